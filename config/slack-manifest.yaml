@@ -1,0 +1,30 @@
+# Creates the Slack app. `sayso init` prints a link that fills this in for you.
+display_information:
+  name: sayso
+  description: Agents and workflows that act only on a person's say-so.
+  background_color: "#1f2a44"
+features:
+  bot_user:
+    display_name: sayso
+  app_home:
+    messages_tab_enabled: true
+    messages_tab_read_only_enabled: true
+  slash_commands:
+    - command: /sayso
+      description: Start runs and check on them
+      usage_hint: run NAME key=value | status | pending | help
+      should_escape: true
+oauth_config:
+  scopes:
+    bot:
+      - channels:read     # find a channel by name, and who is in it
+      - chat:write        # post and update cards
+      - commands          # /sayso
+      - groups:read       # the same for private channels
+      - usergroups:read   # approvers given as user groups
+      - users:read        # tell full members from guests
+      - users:read.email  # approvers given by e-mail
+settings:
+  socket_mode_enabled: true
+  interactivity:
+    is_enabled: true
