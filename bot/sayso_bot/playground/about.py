@@ -1,0 +1,29 @@
+"""What the host tells the page about itself."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+
+class Clock(Protocol):
+    """Time that a visitor can move forward."""
+
+    def now(self) -> float: ...
+
+    async def advance(self, seconds: float, /) -> None: ...
+
+
+@dataclass(frozen=True)
+class Tip:
+    """Something to try. Pressing it switches to `user` and puts `command` in the composer."""
+
+    title: str
+    text: str
+    command: str | None = None
+    user: str | None = None
+
+
+@dataclass(frozen=True)
+class About:
+    model: str = ""
+    tips: list[Tip] = field(default_factory=list)
+    clock: Clock | None = None

@@ -1,0 +1,70 @@
+"""The payloads that Slack sends to an app."""
+
+import secrets
+
+from .forms import entered
+from .markup import escape
+from .protocol import Json
+from .surfaces import Message
+from .workspace import APP, BOT_USER, COMMAND, DOMAIN, TEAM, Channel, User
+
+
+def command(user: User, channel: Channel, text: str) -> Json:
+    return {
+        "command": COMMAND,
+        "text": text,
+        "user_id": user.id,
+        "user_name": user.name,
+        "channel_id": channel.id,
+        "channel_name": channel.name,
+        "team_id": TEAM,
+        "team_domain": DOMAIN,
+        "api_app_id": APP,
+        "is_enterprise_install": "false",
+    }
+
+
+def interaction(type: str, user: User) -> Json:
+    """`team` is where the app is installed. Only `user.team_id` gives an outsider away."""
+    return {
+        "type": type,
+        "user": {"id": user.id, "username": user.name, "name": user.name, "team_id": user.team_id},
+        "team": {"id": TEAM, "domain": DOMAIN},
+        "api_app_id": APP,
+        "enterprise": None,
+        "is_enterprise_install": False,
+    }
+
+
+def action(block: Json, element: Json, entry: object, ts: str) -> Json:
+    ids = {"block_id": block["block_id"], "action_id": element["action_id"], "action_ts": ts}
+    if element["type"] != "button":
+        return ids | entered(element, entry)
+    kept = {key: element[key] for key in ("type", "value", "style", "url") if key in element}
+    return ids | kept | {"text": {**element["text"], "text": escape(element["text"]["text"])}}
+
+
+def in_message(message: Message, channel: Channel) -> Json:
+    container = {
+        "type": "message",
+        "message_ts": message.ts,
+        "channel_id": channel.id,
+        "is_ephemeral": bool(message.only_for),
+    }
+    if message.thread_ts:
+        container["thread_ts"] = message.thread_ts
+    place: Json = {"container": container, "channel": {"id": channel.id, "name": channel.name}}
+    return place if message.only_for else place | {"message": message.payload()}
+
+
+def event(body: Json, ts: str) -> Json:
+    return {
+        "type": "event_callback",
+        "event_id": f"Ev{secrets.token_hex(6).upper()}",
+        "event_time": int(float(ts)),
+        "team_id": TEAM,
+        "api_app_id": APP,
+        "authorizations": [{"team_id": TEAM, "user_id": BOT_USER, "is_bot": True}],
+        "is_ext_shared_channel": False,
+        "event": {**body, "event_ts": ts},
+    }

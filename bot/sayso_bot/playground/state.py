@@ -1,0 +1,36 @@
+"""All that the Web API, the people and the page share."""
+
+import time
+from pathlib import Path
+
+from .about import About
+from .archive import Archive
+from .changes import Changes
+from .history import History
+from .protocol import SlackError
+from .views import Views
+from .workspace import starter_workspace
+
+# Without chat:write.public, which would let the bot post where it has not been invited.
+USUAL_SCOPES = frozenset(
+    {"chat:write", "commands", "users:read", "users:read.email", "usergroups:read"}
+    | {"channels:read", "groups:read", "im:read", "im:write", "im:history"}
+)
+
+
+class State:
+    def __init__(self, path: Path | None, scopes: set[str] | None, about: About) -> None:
+        self.about = about
+        self.scopes = USUAL_SCOPES if scopes is None else frozenset(scopes)
+        self.now = about.clock.now if about.clock else time.time
+        self.origin = ""
+        """The address at which the bot last reached us, and so the base of the URLs it is given."""
+        self.changes = Changes()
+        self.workspace = starter_workspace()
+        self.archive = Archive(path)
+        self.history = History(self.workspace, self.archive, self.changes, self.now)
+        self.views = Views(self.workspace, self.archive, self.changes)
+
+    def require_scope(self, scope: str) -> None:
+        if scope not in self.scopes:
+            raise SlackError("missing_scope", needed=scope, provided=",".join(sorted(self.scopes)))
