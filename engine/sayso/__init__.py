@@ -1,0 +1,46 @@
+"""Agents and workflows that act only on a person's say-so."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sayso.actions.base import ActionFailed, Call, NotDone, OutcomeUnknown
+    from sayso.actions.python import action
+    from sayso.config.config import Config
+    from sayso.errors import SaysoError
+    from sayso.questions.question import Answer
+    from sayso.runs import Caller
+    from sayso.runtime.engine import Engine
+
+__all__ = [
+    "ActionFailed",
+    "Answer",
+    "Call",
+    "Caller",
+    "Config",
+    "Engine",
+    "NotDone",
+    "OutcomeUnknown",
+    "SaysoError",
+    "action",
+]
+
+# Imported on first use, so that `import sayso` does not load a database driver.
+_HOMES = {
+    "ActionFailed": "actions.base",
+    "Answer": "questions.question",
+    "Call": "actions.base",
+    "Caller": "runs",
+    "Config": "config.config",
+    "Engine": "runtime.engine",
+    "NotDone": "actions.base",
+    "OutcomeUnknown": "actions.base",
+    "SaysoError": "errors",
+    "action": "actions.python",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sayso' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"sayso.{_HOMES[name]}"), name)

@@ -1,0 +1,41 @@
+"""Time. The engine reads it only from an injected clock, as seconds since the epoch."""
+
+import re
+import time
+from datetime import UTC, datetime
+
+_UNITS = {"w": 604_800, "d": 86_400, "h": 3_600, "m": 60, "s": 1}
+_PART = r"(\d{1,9}(?:\.\d+)?)\s*([wdhms])\s*"
+_LONGEST = 3_650 * _UNITS["d"]
+
+
+class Clock:
+    def now(self) -> float:
+        return time.time()
+
+
+def parse_duration(text: object) -> float:
+    """Seconds in `90s`, `4h` or `1d12h`. A bare number is refused, since its unit is a guess."""
+    written = str(text).strip().lower()
+    if not re.fullmatch(f"(?:{_PART})+", written):
+        raise ValueError(f"{text!r} is not a duration. Write it with a unit, like 90s, 4h or 3d.")
+    seconds = sum(float(number) * _UNITS[unit] for number, unit in re.findall(_PART, written))
+    if not 0 < seconds <= _LONGEST:
+        raise ValueError(f"{text!r} must be longer than zero and at most ten years.")
+    return seconds
+
+
+def format_duration(seconds: float) -> str:
+    """The two largest units: `3d 4h`, `12m`, `45s`."""
+    parts: list[str] = []
+    left = max(0, round(seconds))
+    for unit in "dhms":
+        count, left = divmod(left, _UNITS[unit])
+        if count or parts:
+            parts.append(f"{count}{unit}" if count else "")
+    return " ".join(parts[:2]).strip() or "0s"
+
+
+def iso(moment: float) -> str:
+    written = datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
+    return written.replace("+00:00", "Z")

@@ -1,0 +1,154 @@
+"""Conditions, for filters and gates.
+
+One that cannot be evaluated raises. It never counts as false, because a false filter can skip
+an approval.
+"""
+
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+
+import regex
+from pydantic_core import core_schema
+
+from sayso.errors import Invalid, LimitPassed, Place
+from sayso.limits import Limits
+from sayso.specs import Mistake, unknown
+from sayso.templates import Missing, Reference, Scope, Template
+from sayso.values import Json, dumps, shorten
+
+_ORDERINGS: dict[str, Callable[[Decimal, Decimal], bool]] = {
+    "greaterThan": operator.gt,
+    "lessThan": operator.lt,
+    "greaterOrEqual": operator.ge,
+    "lessOrEqual": operator.le,
+}
+_COMPARISONS = ["equal", "eq", "notEqual", *_ORDERINGS, "in", "matches"]
+_OPERATORS = [*_COMPARISONS, "hasKey", "and", "or", "not"]
+_TYPES = {bool: "true or false", int: "a number", float: "a number", str: "text", list: "a list"}
+
+
+class Condition:
+    def __init__(self, source: Json, at: Place = ()) -> None:
+        if not isinstance(source, dict) or len(source) != 1:
+            example = '{greaterThan: ["@input.amount", 100]}'
+            raise Mistake(f"A condition has exactly one operator, like {example}.", *at)
+        ((self.operator, given),) = source.items()
+        at = (*at, self.operator)
+        self.parts: list[Condition] = []
+        self.operands: list[Template] = []
+        self.key: Reference | None = None
+        if self.operator in _COMPARISONS:
+            self._read_operands(given, at)
+        elif self.operator == "hasKey":
+            self.key = Reference.parse(given)
+        elif self.operator == "not":
+            self.parts = [Condition(given, at)]
+        elif self.operator not in _OPERATORS:
+            raise Mistake(unknown("operator", self.operator, _OPERATORS), *at)
+        elif isinstance(given, list) and given:
+            self.parts = [Condition(part, (*at, index)) for index, part in enumerate(given)]
+        else:
+            raise Mistake("takes a list of conditions.", *at)
+
+    def _read_operands(self, given: Json, at: Place) -> None:
+        if not isinstance(given, list) or len(given) != 2:
+            raise Mistake("takes a list of two operands.", *at)
+        self.operands = [Template(_spell_length(operand)) for operand in given]
+        if self.operator == "matches" and not self.operands[1].references:
+            try:
+                regex.compile(given[1])
+            except (regex.error, TypeError) as error:
+                raise Mistake(f"is not a regular expression: {error}.", *at, 1) from None
+
+    @property
+    def references(self) -> list[Reference]:
+        own = [self.key] if self.key else []
+        own += [each for part in self.parts for each in part.references]
+        return own + [each for operand in self.operands for each in operand.references]
+
+    def holds(self, scope: Scope, limits: Limits) -> bool:
+        if self.key:
+            try:
+                self.key.resolve(scope)
+            except Missing:
+                return False
+            return True
+        if self.operands:
+            left, right = (_Operand(each, each.render(scope)) for each in self.operands)
+            return self._compare(left, right, limits)
+        results = (part.holds(scope, limits) for part in self.parts)
+        if self.operator == "not":
+            return not next(results)
+        return all(results) if self.operator == "and" else any(results)
+
+    def _compare(self, left: "_Operand", right: "_Operand", limits: Limits) -> bool:
+        if self.operator in _ORDERINGS:
+            return _ORDERINGS[self.operator](left.number(), right.number())
+        if self.operator == "matches":
+            return search(right.expect("text"), left.expect("text"), limits)
+        if self.operator == "in":
+            items = [_Operand(right.template, item) for item in right.expect("a list")]
+            alike = [item for item in items if left.comparable(item)]
+            return any(left.equals(item) for item in alike or items)
+        return not left.equals(right) if self.operator == "notEqual" else left.equals(right)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
+        return core_schema.no_info_after_validator_function(cls, core_schema.dict_schema())
+
+
+def search(pattern: str, text: str, limits: Limits) -> bool:
+    try:
+        return regex.search(pattern, text, timeout=limits.regex_seconds) is not None
+    except TimeoutError:
+        what = f"The regular expression {shorten(pattern, 60)!r} ran for too many seconds"
+        raise LimitPassed(what, "regex_seconds", limits.regex_seconds) from None
+    except regex.error as error:
+        raise Invalid(f"{shorten(pattern, 60)!r} is not a regular expression: {error}.") from None
+
+
+def _spell_length(operand: Json) -> Json:
+    if isinstance(operand, dict) and list(operand) == ["length"]:
+        return f"{Reference.parse(operand['length'])}.length"
+    return operand
+
+
+@dataclass(frozen=True)
+class _Operand:
+    template: Template
+    value: Json
+
+    def __str__(self) -> str:
+        shown = f"{self.type}: {shorten(dumps(self.value), 60)}"
+        return f"{self.template.source} ({shown})" if self.template.references else shown
+
+    @property
+    def type(self) -> str:
+        return "null" if self.value is None else _TYPES.get(type(self.value), "an object")
+
+    @property
+    def expected_null(self) -> bool:
+        """A written null, or one of the engine's own (`@__approved` after a skipped approval)."""
+        ours = all(each.path[0].startswith("__") for each in self.template.references)
+        return self.value is None and ours
+
+    def comparable(self, other: "_Operand") -> bool:
+        return self.type == other.type or self.expected_null or other.expected_null
+
+    def equals(self, other: "_Operand") -> bool:
+        if not self.comparable(other):
+            raise Invalid(f"Cannot compare {self} with {other}.")
+        return bool(self.value == other.value)
+
+    def expect(self, wanted: str) -> Json:
+        if self.type != wanted:
+            raise Invalid(f"Expected {wanted}, but found {self}.")
+        return self.value
+
+    def number(self) -> Decimal:
+        if isinstance(self.value, str) and re.fullmatch(r"\s*[+-]?\d+(\.\d+)?\s*", self.value):
+            return Decimal(self.value)
+        return Decimal(str(self.expect("a number")))

@@ -1,0 +1,133 @@
+"""What a run can need from outside, and how each need ends."""
+
+from collections.abc import Callable
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from sayso.values import Json, JsonObject, with_changes
+
+
+class Record(BaseModel):
+    """Data that sayso itself makes and stores."""
+
+    model_config = ConfigDict(defer_build=True)
+
+
+class Person(Record):
+    id: str
+    name: str
+    email: str | None = None
+
+
+class Decision(Record):
+    """How a question was settled."""
+
+    question_id: str
+    question: str
+    approved: bool | None
+    """True for Approve or Yes, false for Deny, Reject or No, and null for anything else."""
+    option: str | None = None
+    text: str | None = None
+    data: JsonObject | None = None
+    by: list[Person]
+    at: float
+
+
+class Tool(Record):
+    """Something that a step or a model can call by name."""
+
+    name: str
+    description: str
+    parameters: JsonObject
+
+
+class SecretSlot(Record):
+    """Where a secret belongs in a call's arguments: text and secret keys, alternating."""
+
+    at: list[str | int]
+    parts: list[str]
+
+
+class CallAction(Record):
+    type: Literal["action"] = "action"
+    action: str
+    arguments: JsonObject
+    secrets: list[SecretSlot] = []
+    approval: str | None = None
+    """A policy that the caller demands, on top of the action's own gate."""
+    thought: str = ""
+    """Why a model wants the call."""
+    by_model: bool = False
+    step: int | None = None
+
+    def edited(self, changes: JsonObject) -> JsonObject:
+        return with_changes(self.arguments, changes)
+
+
+class CallModel(Record):
+    """The messages are the run's transcript, read from its journal when the call is made."""
+
+    type: Literal["model"] = "model"
+    model: str | None
+    tools: list[Tool]
+    seconds: float | None = None
+
+
+class Ask(Record):
+    type: Literal["ask"] = "ask"
+    purpose: Literal["approval", "form", "pause", "gate", "unknown_outcome"]
+    text: str
+    summary: str = ""
+    by_model: bool = False
+    """A model wrote the summary and, for a pause, the question."""
+    fields: JsonObject = {}
+    options: list[str] = []
+    form: JsonObject | None = None
+    """JSON Schema of the data that an answer carries."""
+    policy: str | None = None
+    urgency: Literal["low", "medium", "high"] | None = None
+    expire_after: float | None = None
+    remind_after: list[float] = []
+    action: str | None = None
+    step: int | None = None
+
+    @property
+    def editable(self) -> bool:
+        """With options, a form is for changing the fields before choosing one."""
+        return self.form is not None and bool(self.options)
+
+    def masked(self, mask: Callable[[Json], Json]) -> Self:
+        parts = {key: mask(getattr(self, key)) for key in ("text", "summary", "fields", "options")}
+        return self.model_copy(update=parts)
+
+
+class StartChild(Record):
+    type: Literal["child"] = "child"
+    definition: str
+    input: JsonObject
+    wait: bool = True
+
+
+class Wait(Record):
+    type: Literal["wait"] = "wait"
+    until: float
+
+
+Request: TypeAlias = Annotated[
+    CallAction | CallModel | Ask | StartChild | Wait, Field(discriminator="type")
+]
+OutcomeStatus: TypeAlias = Literal["ok", "failed", "denied", "expired", "cancelled"]
+
+
+class Outcome(Record):
+    """How an effect ended."""
+
+    status: OutcomeStatus
+    value: Json = None
+    error: str | None = None
+    decisions: list[Decision] = []
+    edited: JsonObject | None = None
+    """The arguments that were used, if an approver changed them."""
+    seconds: float = 0
+    """Time spent working. Waiting for people, or for a retry, is left out."""

@@ -1,0 +1,73 @@
+"""Every error that sayso raises on purpose. Messages name the cause and, where known, the fix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+Place = tuple[str | int, ...]
+
+
+class SaysoError(Exception):
+    """The root of sayso's errors."""
+
+    code = "error"
+
+
+class NotFound(SaysoError):
+    """No such run, question or definition, or none that the caller may see."""
+
+    code = "not_found"
+
+
+class Refused(SaysoError):
+    """The caller may not do this."""
+
+    code = "refused"
+
+
+class TooLate(SaysoError):
+    """The question or run has moved on since the caller saw it."""
+
+    code = "conflict"
+
+
+class Unavailable(SaysoError):
+    """The database or the directory did not answer. Nothing was recorded; try again."""
+
+    code = "unavailable"
+
+
+class AlreadyWorking(SaysoError):
+    """Another process holds the database's lock, and performs its effects."""
+
+
+class LimitPassed(SaysoError):
+    """Something is larger than a setting under `limits` allows."""
+
+    code = "limit_passed"
+
+    def __init__(self, what: str, limit: str, allowed: float) -> None:
+        super().__init__(f"{what}: the limit is {allowed:,} (limits.{limit} in sayso.yaml).")
+        self.limit = limit
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One thing wrong with a document, and where."""
+
+    message: str
+    at: Place = ()
+    source: str = ""
+
+    def __str__(self) -> str:
+        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in self.at)
+        return ": ".join(filter(None, [self.source, place.removeprefix("."), self.message]))
+
+
+class Invalid(SaysoError):
+    """A definition, a setting, an input or an answer is wrong."""
+
+    code = "invalid"
+
+    def __init__(self, problems: str | Sequence[Problem]) -> None:
+        self.problems = [Problem(problems)] if isinstance(problems, str) else list(problems)
+        super().__init__("\n".join(map(str, self.problems)))

@@ -1,0 +1,34 @@
+"""How large things may get. Each is a setting under `limits`, and is named when it is passed."""
+
+from pydantic import PositiveFloat, PositiveInt
+
+from sayso.errors import LimitPassed
+from sayso.specs import Spec
+
+MIB = 1024 * 1024
+
+
+class Limits(Spec):
+    definition_bytes: PositiveInt = MIB
+    value_bytes: PositiveInt = 16 * MIB
+    json_depth: PositiveInt = 64
+    child_depth: PositiveInt = 10
+    foreach_items: PositiveInt = 10_000
+    foreach_concurrency: PositiveInt = 50
+    matcher_rows: PositiveInt = 100_000
+    run_effects: PositiveInt = 100_000
+    run_open_questions: PositiveInt = 1_000
+    run_bytes: PositiveInt = 256 * MIB
+    agent_turns: PositiveInt = 1_000
+    agent_tools: PositiveInt = 128
+    calls_per_turn: PositiveInt = 64
+    observation_chars: PositiveInt = 16_000
+    action_seconds: PositiveFloat = 30
+    model_seconds: PositiveFloat = 120
+    regex_seconds: PositiveFloat = 1
+    starts_per_person: PositiveInt = 60
+    starts_per_key: PositiveInt = 6_000
+
+    def check(self, limit: str, amount: float, what: str) -> None:
+        if amount > (allowed := getattr(self, limit)):
+            raise LimitPassed(what, limit, allowed)

@@ -1,0 +1,63 @@
+"""Keeps secrets out of what is stored and shown."""
+
+import base64
+import json
+import re
+from collections.abc import Iterable
+from urllib.parse import quote, quote_plus
+
+from sayso.values import Json
+
+MASK = "[secret]"
+
+# Masking anything shorter would garble ordinary words and numbers.
+SHORTEST_SECRET = 4
+
+_SECRET_NAME = re.compile(
+    r"(password|passwd|passphrase|secret|token|(api|access|private|secret)[_-]?key|authorization)$",
+    re.IGNORECASE,
+)
+_SECRET_SHAPE = re.compile(
+    r"\b(?:xox[abeprs]-|xapp-|sk-|sk_live_|gh[opsu]_|github_pat_)[\w-]{16,}|\bAKIA[A-Z0-9]{16}\b"
+)
+
+
+class Masker:
+    """Removes known secrets, in the encodings that servers echo them in."""
+
+    def __init__(self, secrets: Iterable[str] = ()) -> None:
+        forms = {form for each in secrets if len(each) >= SHORTEST_SECRET for form in _forms(each)}
+        longest_first = sorted(forms, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(re.escape, longest_first))) if forms else None
+
+    def mask(self, value: Json) -> Json:
+        if self._pattern is None:
+            return value
+        if isinstance(value, str):
+            return self._pattern.sub(MASK, value)
+        if isinstance(value, dict):
+            return {self.mask(key): self.mask(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.mask(item) for item in value]
+        return MASK if type(value) is int and self._pattern.fullmatch(str(value)) else value
+
+
+def _forms(secret: str) -> set[str]:
+    encoded = base64.b64encode(secret.encode()).decode().rstrip("=")
+    escaped = json.dumps(secret)[1:-1]
+    percent = {quote(secret), quote(secret, safe=""), quote_plus(secret)}
+    return {secret, encoded, escaped, escaped.replace("/", "\\/"), *percent}
+
+
+def for_display(value: Json) -> Json:
+    """Hide what only looks like a secret, by its field's name or its shape."""
+    if isinstance(value, str):
+        return _SECRET_SHAPE.sub(MASK, value)
+    if isinstance(value, list):
+        return [for_display(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: MASK if isinstance(item, str) and _SECRET_NAME.search(key) else for_display(item)
+        for key, item in value.items()
+    }

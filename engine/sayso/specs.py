@@ -1,0 +1,138 @@
+"""The base of everything that people write: settings, definitions, actions and requests."""
+
+import difflib
+import re
+import zoneinfo
+from collections.abc import Iterable
+from datetime import time
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    WithJsonSchema,
+    model_validator,
+)
+from pydantic_core import ErrorDetails
+
+from sayso.clock import parse_duration
+from sayso.errors import Invalid, Problem
+
+
+class Mistake(ValueError):
+    """Raised by a validator to point at a place below the value it was given."""
+
+    def __init__(self, message: str, *at: str | int) -> None:
+        super().__init__(message)
+        self.at = at
+
+
+class Spec(BaseModel):
+    """Immutable, and strict about keys: a misspelt `approval` must not leave an action ungated."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            known = cls.spellings()
+            for key in data:
+                if key not in known:
+                    raise Mistake(unknown("key", key, known), key)
+        return data
+
+    @classmethod
+    def spellings(cls) -> list[str]:
+        keys: list[str] = []
+        for name, field in cls.model_fields.items():
+            alias = field.validation_alias or name
+            keys += map(str, alias.choices if isinstance(alias, AliasChoices) else [alias])
+        return keys
+
+
+SpecT = TypeVar("SpecT", bound=BaseModel)
+
+
+def parse(spec: type[SpecT], data: object) -> SpecT:
+    try:
+        return spec.model_validate(data)
+    except ValidationError as error:
+        raise Invalid([_problem(details) for details in error.errors()]) from None
+
+
+def _problem(details: ErrorDetails) -> Problem:
+    at, cause = details["loc"], details.get("ctx", {}).get("error")
+    if isinstance(cause, Exception):
+        return Problem(str(cause), (*at, *getattr(cause, "at", ())))
+    if details["type"] == "missing":
+        return Problem(f"{at[-1]!r} is required.", at[:-1])
+    if details["type"] in ("model_type", "dict_type"):
+        return Problem("should be a mapping of keys to values.", at)
+    return Problem(details["msg"].removeprefix("Input ") + ".", at)
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    by_fold = {each.casefold(): each for each in known}
+    found = difflib.get_close_matches(name[:100].casefold(), by_fold, n=1)
+    return by_fold[found[0]] if found else None
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """Say that a name does not exist, and offer the nearest one or the choices."""
+    choices = sorted(known)
+    message = f"There is no {what} {name[:100]!r}."
+    if close := nearest(name, choices):
+        return f"{message} Did you mean {close!r}?"
+    more = ", …" if len(choices) > 20 else "."
+    return f"{message} Choose from: {', '.join(choices[:20])}{more}" if choices else message
+
+
+def _check_name(name: str) -> str:
+    # Any action or definition can be a model's tool, and these are the rules for tool names.
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
+        raise ValueError(
+            f"{name[:100]!r} cannot be a name. Use up to 64 ASCII letters, digits, _ and -, "
+            "starting with a letter or digit."
+        )
+    return name
+
+
+def _check_zone(name: str) -> str:
+    zones = {zone.casefold(): zone for zone in zoneinfo.available_timezones()}
+    if name.casefold() not in zones:
+        close = nearest(name, zones.values()) or "Europe/Berlin"
+        raise ValueError(f"There is no time zone {name!r}. Use an IANA name, such as {close}.")
+    return zones[name.casefold()]
+
+
+def _read_time(text: object) -> time:
+    found = re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", str(text))
+    if not found:
+        raise ValueError(f"{text!r} is not a time of day. Write it like 09:00 or 17:30.")
+    return time(int(found[1]), int(found[2]))
+
+
+def _check_context_key(name: str) -> str:
+    if name in ("input", "now") or name.startswith("__"):
+        raise ValueError(f"{name!r} is reserved: input, now and __ names cannot be overwritten.")
+    if not re.fullmatch(r"[\w-]+", name):
+        raise ValueError(f"{name!r} could not be referred to. Use letters, digits, _ and -.")
+    return name
+
+
+ContextKey = Annotated[str, AfterValidator(_check_context_key)]
+Zone = Annotated[str, AfterValidator(_check_zone)]
+TimeOfDay = Annotated[
+    time, BeforeValidator(_read_time), WithJsonSchema({"type": "string", "examples": ["09:00"]})
+]
+Name = Annotated[str, AfterValidator(_check_name)]
+Duration = Annotated[
+    float,
+    BeforeValidator(parse_duration),
+    WithJsonSchema({"type": "string", "examples": ["90s", "4h", "3d"]}),
+]
