@@ -1,0 +1,1 @@
+"""Questions: who may answer, when an answer settles one, and how people are chased."""

@@ -1,0 +1,133 @@
+"""Who may answer one question, right now."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from sayso.effects import Person
+from sayso.errors import Refused, Unavailable
+from sayso.principals import CHANNEL, REQUESTER, is_key, is_user
+from sayso.questions.directory import Directory
+from sayso.questions.policy import Policy
+from sayso.questions.question import Question
+
+
+class NotAnApprover(Refused):
+    def __init__(self, approvers: list[str], policy: str) -> None:
+        super().__init__(
+            f"You are not an approver of this question. Its policy, {policy}, lists: "
+            f"{', '.join(approvers)}."
+        )
+        self.approvers, self.policy = approvers, policy
+
+
+@dataclass(frozen=True)
+class Electorate:
+    question: Question
+    policy: Policy
+    operators: list[str]
+    directory: Directory
+    covers: Mapping[str, str] = field(default_factory=dict)
+    """Who covers for each person who is away."""
+
+    @property
+    def approvers(self) -> list[str]:
+        """As the policy writes them, with everyone that the question has been escalated to."""
+        escalated = self.policy.escalated_to(slice(self.question.stage), self.operators)
+        return list(dict.fromkeys([*self.policy.approvers, *escalated]))
+
+    async def seat(self, who: str) -> tuple[Person, str]:
+        """The person, and whose voice they have. Raises `Refused` if they have none."""
+        if is_key(who):
+            if who not in self.approvers or who in self.policy.exclude:
+                raise NotAnApprover(self.approvers, self.question.policy)
+            return Person(id=who, name=who), who
+        person = await self._unbarred(who)
+        if await self.includes(self.approvers, who):
+            return person, who
+        taken = {vote.seat for vote in self.question.votes if vote.by.id != who}
+        absent = [each for each in self.covers if self.stand_in(each) == who]
+        for each in sorted(absent, key=lambda each: each in taken):
+            if await self._is_approver(each):
+                return person, each
+        raise NotAnApprover(self.approvers, self.question.policy)
+
+    async def may_answer(self, who: str) -> bool:
+        try:
+            await self.seat(who)
+        except Refused:
+            return False
+        return True
+
+    def stand_in(self, who: str) -> str:
+        """Follow the chain of cover to someone who is here. A cycle covers for nobody."""
+        chain = [who]
+        while chain[-1] in self.covers:
+            if self.covers[chain[-1]] in chain:
+                return who
+            chain.append(self.covers[chain[-1]])
+        return chain[-1]
+
+    async def everyone(self, names: Iterable[str] | None = None, enough: int = 0) -> list[str]:
+        """The ids of those who may answer, among `names`. It stops looking at `enough`."""
+        found: dict[str, None] = {}
+        for name in self.approvers if names is None else names:
+            for who in sorted(await self._members(name)):
+                if is_key(who) or await self._is_approver(who):
+                    found[who] = None
+                if enough and len(found) >= enough:
+                    return list(found)
+        return list(found)
+
+    async def recipients(self, names: Iterable[str]) -> list[str]:
+        """The people behind these names, each replaced by their cover if they are away."""
+        people = [who for name in names for who in sorted(await self._members(name))]
+        return list(dict.fromkeys(self.stand_in(who) for who in people if not is_key(who)))
+
+    async def awaited(self, names: Iterable[str]) -> list[str]:
+        """The same for those who may answer and have not."""
+        heard = {who for vote in self.question.votes for who in (vote.seat, vote.by.id)}
+        silent = [who for who in await self.everyone(names) if who not in heard]
+        return [who for who in await self.recipients(silent) if who not in heard]
+
+    async def includes(self, names: Iterable[str], who: str) -> bool:
+        failure = None
+        # Ids first, so that someone listed by id is not held up by a group lookup.
+        for name in sorted(names, key=lambda name: not is_user(name)):
+            try:
+                if who in await self._members(name):
+                    return True
+            except Unavailable as error:
+                failure = error
+        if failure:
+            raise failure
+        return False
+
+    async def _is_approver(self, who: str) -> bool:
+        try:
+            await self._unbarred(who)
+        except Refused:
+            return False
+        return await self.includes(self.approvers, who)
+
+    async def _unbarred(self, who: str) -> Person:
+        profile, name = await self.directory.profile(who), self.question.policy
+        if not profile.full_member:
+            raise Refused(
+                "Only full members of this workspace can answer, not guests or outsiders."
+            )
+        if who in self.question.requesters and not self.policy.lets_requester_answer:
+            raise Refused(
+                "You asked for this run, so someone else has to answer. "
+                f"To allow it, set self_approval: true in the policy {name}."
+            )
+        if await self.includes(self.policy.exclude, who):
+            raise Refused(f"The policy {name} lists you under exclude, so you cannot answer.")
+        return profile.person
+
+    async def _members(self, name: str) -> frozenset[str]:
+        if name == REQUESTER:
+            return frozenset(who for who in self.question.requesters if is_user(who))
+        if is_user(name) or is_key(name):
+            return frozenset([name])
+        place = self.question.channel if name == CHANNEL else name
+        return await self.directory.members(place) if place else frozenset()

@@ -1,0 +1,104 @@
+"""What one answer does to a question. Pure: the caller has already been allowed to answer."""
+
+from sayso.effects import Decision, Person
+from sayso.errors import Invalid, Refused, TooLate
+from sayso.limits import Limits
+from sayso.questions.policy import Policy
+from sayso.questions.question import Answer, Question, Vote, verdict
+from sayso.schemas import conform
+from sayso.specs import unknown
+from sayso.values import JsonObject, shorten
+
+
+def require_open(question: Question, revision: int | None) -> None:
+    if question.decision:
+        decision = question.decision
+        names = " and ".join(person.name for person in decision.by)
+        what = f"chose “{shorten(decision.option, 80)}”" if decision.option else "answered"
+        raise TooLate(f"{names} already {what}, so your answer changed nothing.")
+    if question.status == "expired":
+        raise TooLate("This question expired before your answer came, so nothing was decided.")
+    if question.status == "cancelled":
+        raise TooLate(f"This question was withdrawn, so nothing was decided. {question.note}")
+    if revision is not None and revision < question.edited_in:
+        editor = question.edits[-1].by.name
+        raise TooLate(f"{editor} has changed the arguments. Look at the card again, then answer.")
+
+
+def read_vote(
+    question: Question, answer: Answer, policy: Policy, voter: tuple[Person, str], at: float
+) -> Vote:
+    option, text = _option(question, answer), (answer.text or "").strip() or None
+    approved = verdict(option) if option else answer.approved
+    if answer.approved is not None and approved is not None and approved != answer.approved:
+        raise Invalid(f"The option {option!r} contradicts `approved`. Send only one of them.")
+    submits = question.ask.form is not None and not question.ask.options
+    if option is None and approved is None and text is None and not submits:
+        raise Invalid("The answer is empty. Choose an option, or reply in words.")
+    if question.ask.purpose == "unknown_outcome" and option is None:
+        raise Invalid(f"Choose one of: {', '.join(question.ask.options)}.")
+    if text is None and not submits and needs_reason(policy, approved):
+        raise Invalid(f"The policy {question.policy} asks for a reason with this answer.")
+    return Vote(by=voter[0], seat=voter[1], option=option, approved=approved, text=text, at=at)
+
+
+def needs_reason(policy: Policy, approved: bool | None) -> bool:
+    return policy.reason == "always" or (policy.reason == "on_deny" and approved is False)
+
+
+def _option(question: Question, answer: Answer) -> str | None:
+    options = question.ask.options
+    if answer.option is None:
+        fitting = (each for each in options if verdict(each) is answer.approved)
+        return None if answer.approved is None else next(fitting, None)
+    by_fold = {each.casefold(): each for each in options}
+    chosen = answer.option if answer.option in options else by_fold.get(answer.option.casefold())
+    if chosen is None:
+        raise Invalid(unknown("option", answer.option, options))
+    return chosen
+
+
+def read_data(question: Question, answer: Answer, limits: Limits) -> JsonObject | None:
+    """The data that the decision will carry."""
+    ask = question.ask
+    if ask.editable:
+        return ask.fields
+    return conform(answer.data or {}, ask.form, limits) if ask.form else answer.data
+
+
+def cast(question: Question, vote: Vote, data: JsonObject | None, policy: Policy) -> None:
+    """Count a vote, and settle the question if it is enough. A person may change their mind."""
+    for earlier in question.votes:
+        same_choice = (earlier.option, earlier.approved) == (vote.option, vote.approved)
+        if earlier.by.id == vote.by.id and same_choice and not _enough(question, vote, policy):
+            raise Refused("Your answer is already counted. It needs someone else's as well.")
+        if earlier.seat == vote.seat and earlier.by.id != vote.by.id and same_choice:
+            raise Refused(f"{earlier.by.name} has already given this answer in the same seat.")
+    others = [
+        each for each in question.votes if vote.by.id != each.by.id and vote.seat != each.seat
+    ]
+    question.votes = [*others, vote]
+    if _enough(question, vote, policy):
+        question.status, question.closed_at, question.due = "settled", vote.at, None
+        agreed = _agreeing(question, vote)
+        question.decision = Decision(
+            question_id=question.id,
+            question=question.shown.text,
+            approved=vote.approved,
+            option=vote.option,
+            text="\n".join(each.text for each in agreed if each.text) or None,
+            data=data,
+            by=[each.by for each in agreed],
+            at=vote.at,
+        )
+
+
+def _agreeing(question: Question, vote: Vote) -> list[Vote]:
+    choice = (vote.option, vote.approved)
+    return [each for each in question.votes if (each.option, each.approved) == choice]
+
+
+def _enough(question: Question, vote: Vote, policy: Policy) -> bool:
+    # A denial, a reply in words and a form approve nothing, so one person is enough for them.
+    alone = vote.approved is False or (vote.option is None and vote.approved is None)
+    return alone or len(_agreeing(question, vote)) >= policy.quorum
