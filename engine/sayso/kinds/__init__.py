@@ -1,0 +1,17 @@
+"""The kinds of definition. Each is a pure state machine, with no I/O."""
+
+from sayso.errors import Invalid
+from sayso.kinds.agent.definition import Agent
+from sayso.kinds.definition import Definition
+from sayso.kinds.workflow.definition import Workflow
+from sayso.specs import parse
+from sayso.values import Json
+
+KINDS: dict[str, type[Definition]] = {"definition": Workflow, "objective": Agent}
+"""Each kind, by the top-level key that only it has."""
+
+
+def parse_definition(source: Json) -> Definition:
+    if not isinstance(source, dict):
+        raise Invalid("A definition is a mapping, with `name` and `definition`.")
+    return parse(next((kind for key, kind in KINDS.items() if key in source), Workflow), source)

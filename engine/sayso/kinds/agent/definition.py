@@ -1,0 +1,36 @@
+"""An agent: an objective, and the tools that a model may use to reach it."""
+
+from collections.abc import Iterator
+
+from sayso.errors import Problem
+from sayso.kinds.agent.machine import Machine, State
+from sayso.kinds.agent.settings import AgentSettings
+from sayso.kinds.definition import Definition, Use
+from sayso.kinds.transition import Events, Toolbox, Transition
+from sayso.limits import Limits
+from sayso.specs import unknown
+from sayso.values import JsonObject
+
+
+class Agent(Definition, AgentSettings):
+    kind = "agent"
+
+    def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
+        machine = Machine(self, State.model_validate(state or {}), now)
+        if state is None:
+            machine.start()
+        machine.advance(events)
+        return machine.state.model_dump(mode="json", exclude_defaults=True)
+
+    def uses(self) -> Iterator[Use]:
+        yield from super().uses()
+        yield from self.tool_uses(())
+
+    def problems(self, toolbox: Toolbox, limits: Limits) -> Iterator[Problem]:
+        yield from self.limit_problems(limits, ())
+        if self.inputs and self.inputs["additionalProperties"] is False:
+            for reference in self.objective.references:
+                path = reference.path[1:] if reference.path[0] == "input" else reference.path
+                if path and path[0] not in self.inputs["properties"]:
+                    message = unknown("input", path[0], self.inputs["properties"])
+                    yield Problem(message, ("objective",))

@@ -1,0 +1,68 @@
+"""An agent's settings, the same in a file of its own and in a workflow's `loop` step."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from pydantic import AliasChoices, Field, PositiveInt, field_validator
+
+from sayso.errors import LimitPassed, Place, Problem
+from sayso.kinds.agent.builtins import BUILT_INS
+from sayso.kinds.definition import Use, policy_for
+from sayso.limits import Limits
+from sayso.specs import Name, Spec
+from sayso.templates import TextTemplate
+
+
+class ToolChoice(Spec):
+    name: str = Field(validation_alias=AliasChoices("name", "id"))
+    type: Literal["action", "workflow"] | None = None
+    approval: bool | Name = False
+
+
+class OnStuck(Spec):
+    iterations: int = Field(3, ge=2, le=20)
+    action: Literal["fail", "escalate", "retry_with_hint"] = "fail"
+    hint: str = "You are repeating yourself. Try something else, ask a person, or finish."
+
+
+class AgentSettings(Spec):
+    objective: TextTemplate
+    tools: list[ToolChoice] = []
+    model: str | None = None
+    max_iterations: PositiveInt = 25
+    timeout_ms: PositiveInt | None = None
+    on_stuck: OnStuck = Field(default_factory=OnStuck)
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _spell_out_bare_names(cls, tools: Any) -> Any:
+        if not isinstance(tools, list):
+            return tools
+        return [{"name": tool} if isinstance(tool, str) else tool for tool in tools]
+
+    @property
+    def declared(self) -> dict[str, ToolChoice]:
+        """The tools by name. Built-ins are always offered, so listing one changes nothing."""
+        gated_last = sorted(self.tools, key=lambda tool: bool(tool.approval))
+        return {tool.name: tool for tool in gated_last if tool.name not in BUILT_INS}
+
+    def tool_uses(self, at: Place) -> Iterator[Use]:
+        for index, tool in enumerate(self.tools):
+            place = (*at, "tools", index)
+            if policy := policy_for(tool.approval):
+                yield Use("policy", policy, (*place, "approval"))
+                yield Use("action", tool.name, place)
+            elif tool.type == "workflow":
+                yield Use("definition", tool.name, place)
+            elif tool.name not in BUILT_INS:
+                yield Use("action" if tool.type else "tool", tool.name, place)
+
+    def limit_problems(self, limits: Limits, at: Place) -> Iterator[Problem]:
+        for key, limit, amount, what in (
+            ("max_iterations", "agent_turns", self.max_iterations, "Too many turns"),
+            ("tools", "agent_tools", len(self.declared) + len(BUILT_INS), "Too many tools"),
+        ):
+            try:
+                limits.check(limit, amount, what)
+            except LimitPassed as passed:
+                yield Problem(str(passed), (*at, key))

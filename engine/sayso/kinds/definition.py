@@ -1,0 +1,70 @@
+"""What every kind of definition has in common."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from sayso.effects import Tool
+from sayso.errors import Place, Problem
+from sayso.kinds.transition import Events, Toolbox, Transition
+from sayso.limits import Limits
+from sayso.principals import Channel, Principal
+from sayso.schemas import Schema
+from sayso.specs import Name, Spec
+from sayso.templates import Scope, Template
+from sayso.values import JsonObject
+
+
+@dataclass(frozen=True)
+class Use:
+    """A name that a definition refers to, checked when it is saved and pinned when it runs."""
+
+    what: Literal["action", "definition", "step", "tool", "policy"]
+    name: str
+    at: Place
+    arguments: Template | None = None
+
+
+class Definition(Spec):
+    kind: ClassVar[str]
+
+    name: Name
+    description: str = ""
+    inputs: Schema | None = None
+    policy: Name | None = None
+    started_by: list[Principal] | None = None
+    channel: Channel | None = None
+
+    @abstractmethod
+    def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
+        """The kind's state machine: pure, and given no state the first time."""
+
+    def uses(self) -> Iterator[Use]:
+        if self.policy:
+            yield Use("policy", self.policy, ("policy",))
+
+    def problems(self, toolbox: Toolbox, limits: Limits) -> Iterator[Problem]:
+        """Mistakes that only show once every name that it uses is known."""
+        yield from ()
+
+    def embedded(self) -> dict[str, "Definition"]:
+        """Definitions written inside this one, by their address."""
+        return {}
+
+    def context(self, state: JsonObject, now: Transition) -> Scope:
+        """The named values that a run holds."""
+        return {"input": now.input}
+
+    def step_statuses(self, state: JsonObject | None, finished: bool) -> list[JsonObject]:
+        return []
+
+    def as_tool(self) -> Tool:
+        parameters = self.inputs or {"type": "object", "properties": {}}
+        description = self.description or f"Run the {self.kind} {self.name}."
+        return Tool(name=self.name, description=description, parameters=parameters)
+
+
+def policy_for(approval: bool | str) -> str | None:
+    """`approval: true` means the default policy."""
+    return "default" if approval is True else approval or None

@@ -1,0 +1,113 @@
+"""One step of a run, as its kind sees it: what it may read, and what it leaves to be committed."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from sayso.effects import Decision, Outcome, Record, Request, Tool
+from sayso.limits import Limits
+from sayso.runs import Effect, EndStatus, Entry, Run
+from sayso.values import Json, JsonObject
+
+STARTED_SEQ = 0
+"""Every journal opens with the entry that holds the run's input."""
+
+
+class NotLoaded(BaseException):
+    """Asks the runtime to load journal entries and compute the transition again.
+
+    It is no `Exception`, so that no handler for errors can swallow it.
+    """
+
+    def __init__(self, seqs: list[int]) -> None:
+        self.seqs = seqs
+
+
+class Ending(Record):
+    status: EndStatus
+    result: Json = None
+    error: str | None = None
+    seconds: float = 0
+    decisions: list[Decision] = []
+    """For the parent, like `seconds`."""
+
+
+class Toolbox(Protocol):
+    """What a definition may refer to."""
+
+    def tool(self, name: str) -> Tool: ...
+
+    def is_action(self, name: str) -> bool: ...
+
+    def output_key(self, name: str) -> str: ...
+
+    def observation(self, name: str, result: Json) -> Json: ...
+
+
+@dataclass
+class Events:
+    """What has happened since the last transition."""
+
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    cancelled_by: str | None = None
+
+
+@dataclass
+class Transition:
+    run: Run
+    now: float
+    limits: Limits
+    toolbox: Toolbox
+    loaded: Callable[[int], JsonObject | None]
+
+    entries: dict[int, Entry] = field(default_factory=dict)
+    requested: list[Effect] = field(default_factory=list)
+    withdrawn: list[str] = field(default_factory=list)
+    ending: Ending | None = None
+    _requests: int = 0
+
+    @property
+    def input(self) -> JsonObject:
+        given: JsonObject = self.read(STARTED_SEQ)["input"]
+        return given
+
+    def record(self, type: str, data: Mapping[str, Json]) -> int:
+        """Append to the journal. The number returned is all that a checkpoint needs to keep."""
+        seq = self.run.journal_length + len(self.entries)
+        self.entries[seq] = Entry(run_id=self.run.id, seq=seq, at=self.now, type=type, data=data)
+        return seq
+
+    def read(self, seq: int) -> JsonObject:
+        return self.read_many([seq])[0]
+
+    def read_many(self, seqs: Iterable[int]) -> list[JsonObject]:
+        found, absent = [], []
+        for seq in seqs:
+            data = self.entries[seq].data if seq in self.entries else self.loaded(seq)
+            if data is None:
+                absent.append(seq)
+            else:
+                found.append(data)
+        if absent:
+            raise NotLoaded(absent)
+        return found
+
+    def request(self, request: Request, *, cleanup: bool = False) -> str:
+        """Ask for an effect. Its outcome comes back under the id returned, exactly once."""
+        self._requests += 1
+        effect_id = f"{self.run.id}.{self.run.revision}.{self._requests}"
+        self.requested.append(
+            Effect(id=effect_id, run_id=self.run.id, request=request, cleanup=cleanup)
+        )
+        return effect_id
+
+    def withdraw(self, effect_id: str) -> None:
+        """Call an effect off. One that is under way still reports how it really ended."""
+        self.withdrawn.append(effect_id)
+
+    def say(self, text: str, *, channel: str | None = None, by_model: bool = False) -> None:
+        """Tell people something, by default in the run's thread."""
+        self.record("said", {"text": text, "channel": channel, "by_model": by_model})
+
+    def end(self, status: EndStatus, result: Json = None, error: str | None = None) -> None:
+        self.ending = Ending(status=status, result=result, error=error)

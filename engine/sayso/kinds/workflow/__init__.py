@@ -1,0 +1,1 @@
+"""Workflows: steps written as data, with filters, loops and approvals."""

@@ -1,0 +1,20 @@
+"""The `definition` part of a workflow."""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from sayso.conditions import Condition
+from sayso.errors import Place
+from sayso.kinds.workflow.step import Step, walk
+from sayso.specs import Spec
+
+
+class Body(Spec):
+    actions: list[Step] = Field(min_length=1)
+    condition: Condition | None = None
+    cleanup: list[Step] = Field([], alias="finally")
+
+    def steps(self) -> Iterator[tuple[Step, Place]]:
+        yield from walk(self.actions, ("definition", "actions"))
+        yield from walk(self.cleanup, ("definition", "finally"))

@@ -1,0 +1,74 @@
+"""Finds references that nothing can set, before a run meets them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from sayso.errors import LimitPassed, Place, Problem
+from sayso.kinds.transition import Toolbox
+from sayso.kinds.workflow.body import Body
+from sayso.kinds.workflow.scope import BUILT_IN
+from sayso.kinds.workflow.step import Foreach, Step, inside
+from sayso.kinds.workflow.steps.react import React
+from sayso.limits import Limits
+from sayso.specs import nearest, unknown
+from sayso.templates import Reference
+from sayso.values import JsonObject
+
+
+@dataclass(frozen=True)
+class Checker:
+    inputs: JsonObject | None
+    toolbox: Toolbox
+    limits: Limits
+
+    def check(self, body: Body) -> Iterator[Problem]:
+        known = {"input", *BUILT_IN}
+        if body.condition:
+            yield from self.references(
+                body.condition.references, known, ("definition", "condition")
+            )
+        yield from self.steps(body.actions, known, ("definition", "actions"))
+        yield from self.steps(body.cleanup, known, ("definition", "finally"))
+
+    def steps(self, steps: list[Step], known: set[str], at: Place) -> Iterator[Problem]:
+        """Adds the names that these steps set to `known`."""
+        for index, first in enumerate(steps):
+            branches = list(first.branches((*at, index)))
+            for step, place in branches:
+                yield from self.step(step, known, place)
+            for step, _ in branches:
+                known.update(step.properties.sets(), filter(None, [step.key(self.toolbox)]))
+
+    def step(self, step: Step, known: set[str], at: Place) -> Iterator[Problem]:
+        behaviour = step.properties
+        if step.filter:
+            yield from self.references(step.filter.condition.references, known, (*at, "filter"))
+        for place, reference in behaviour.references():
+            yield from self.references([reference], known, (*at, "properties", *place))
+        if step.approval and not self.toolbox.is_action(step.type):
+            message = "gates only an action. Put a PbotApproval step before this one."
+            yield Problem(message, (*at, "approval"))
+        if isinstance(behaviour, React):
+            yield from behaviour.limit_problems(self.limits, (*at, "properties"))
+        if isinstance(behaviour, Foreach):
+            if behaviour.max_concurrency > (most := self.limits.foreach_concurrency):
+                passed = LimitPassed("Too many items at once", "foreach_concurrency", most)
+                yield Problem(str(passed), (*at, "properties", "max_concurrency"))
+            own = known | {"item", behaviour.item_variable_name}
+            yield from self.steps(behaviour.actions_to_execute, own, inside(at))
+
+    def references(
+        self, references: Iterable[Reference], known: set[str], at: Place
+    ) -> Iterator[Problem]:
+        for reference in references:
+            name, *rest = reference.path
+            if name not in known:
+                close = nearest(name, known)
+                hint = (
+                    f"Did you mean @{close}?" if close else "Give an earlier step that outputKey."
+                )
+                yield Problem(f"Nothing before this point sets @{name}. {hint}", at)
+            elif name == "input" and rest and self.inputs:
+                declared = self.inputs["properties"]
+                if rest[0] not in declared and self.inputs["additionalProperties"] is False:
+                    yield Problem(unknown("input", rest[0], declared), at)

@@ -1,0 +1,75 @@
+"""A workflow: steps, written as data."""
+
+from collections import ChainMap
+from collections.abc import Iterator
+
+from sayso.errors import Problem
+from sayso.kinds.definition import Definition, Use, policy_for
+from sayso.kinds.transition import Events, Toolbox, Transition
+from sayso.kinds.workflow.body import Body
+from sayso.kinds.workflow.checks import Checker
+from sayso.kinds.workflow.machine import Machine
+from sayso.kinds.workflow.scope import follow
+from sayso.kinds.workflow.state import State
+from sayso.kinds.workflow.step import address
+from sayso.kinds.workflow.steps.react import React
+from sayso.limits import Limits
+from sayso.templates import Scope
+from sayso.values import JsonObject
+
+
+class Workflow(Definition):
+    kind = "workflow"
+
+    definition: Body
+
+    def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
+        machine = Machine(
+            self.name, self.definition, State.model_validate(state or {}), events, now
+        )
+        if state is None:
+            machine.start()
+        if now.ending is None:
+            machine.advance()
+        if now.ending:
+            now.ending.seconds = machine.state.seconds
+            now.ending.decisions = machine.state.decisions
+        return machine.state.model_dump(mode="json", exclude_defaults=True)
+
+    def uses(self) -> Iterator[Use]:
+        yield from super().uses()
+        for step, at in self.definition.steps():
+            yield from step.properties.uses(step.type, at)
+            for key, policy in (("policy", step.policy), ("approval", policy_for(step.approval))):
+                if policy:
+                    yield Use("policy", policy, (*at, key))
+
+    def problems(self, toolbox: Toolbox, limits: Limits) -> Iterator[Problem]:
+        return Checker(self.inputs, toolbox, limits).check(self.definition)
+
+    def embedded(self) -> dict[str, Definition]:
+        steps = list(self.definition.steps())
+        agents: dict[str, Definition] = {}
+        for step, at in steps:
+            if isinstance(step.properties, React):
+                around = [each.policy for each, place in steps if at[: len(place)] == place]
+                policy = next(filter(None, reversed(around)), self.policy)
+                agent = step.properties.as_agent("agent", policy, self.channel)
+                agents[address(self.name, at)] = agent
+        return agents
+
+    def context(self, state: JsonObject, now: Transition) -> Scope:
+        saved = State.model_validate(state)
+        pointers = ChainMap(saved.cleanup.values if saved.cleanup else {}, saved.main.values)
+        now.read_many({seq for seq, _ in pointers.values()})
+        return {name: follow(pointer, now) for name, pointer in pointers.items()}
+
+    def step_statuses(self, state: JsonObject | None, finished: bool) -> list[JsonObject]:
+        statuses = list((state or {}).get("statuses", []))
+        statuses += [] if finished else ["processing"]
+        steps = [*self.definition.actions, *self.definition.cleanup]
+        statuses += ["skipped" if finished else "pending"] * len(steps)
+        return [
+            {"index": index, "type": step.type, "status": statuses[index]}
+            for index, step in enumerate(steps)
+        ]

@@ -1,0 +1,244 @@
+"""The workflow's state machine.
+
+Each transition walks the frames from the top. A frame goes as far as it can, and stops at a step
+whose effect has no outcome yet.
+"""
+
+from collections import ChainMap
+from dataclasses import dataclass, replace
+
+from sayso.effects import Outcome, Wait
+from sayso.errors import Invalid, Place, SaysoError
+from sayso.kinds.definition import policy_for
+from sayso.kinds.transition import STARTED_SEQ, Events, Transition
+from sayso.kinds.workflow import results
+from sayso.kinds.workflow.body import Body
+from sayso.kinds.workflow.scope import Pointer, StepScope, follow
+from sayso.kinds.workflow.state import Frame, Loop, State, Stop
+from sayso.kinds.workflow.step import Foreach, Step, address, inside
+from sayso.kinds.workflow.steps.approval import EXPORTS, UNDECIDED, Approval
+from sayso.kinds.workflow.steps.base import Done, Site
+from sayso.templates import Reference
+
+# After this many items that needed no effect, let other runs and clicks have the processor.
+_ITEMS_PER_TRANSITION = 200
+
+
+@dataclass(frozen=True)
+class Block:
+    """A list of steps, and what surrounds it."""
+
+    steps: list[Step]
+    at: Place
+    outer: ChainMap[str, Pointer]
+    label: str = ""
+    top_step: int | None = None
+    policy: str | None = None
+    cleanup: bool = False
+
+
+class Machine:
+    def __init__(self, name: str, body: Body, state: State, events: Events, now: Transition):
+        self.name, self.body, self.state, self.events, self.now = name, body, state, events, now
+        self.items_left = _ITEMS_PER_TRANSITION
+
+    def start(self) -> None:
+        main = self.state.main
+        main.values["input"] = (STARTED_SEQ, ("input",))
+        scope = StepScope(self.now, ChainMap(main.values), 0)
+        try:
+            if self.body.condition and not self.body.condition.holds(scope, self.now.limits):
+                self.now.end("condition_not_met")
+        except SaysoError as error:
+            self.now.end("failed", error=f"The workflow's condition: {error}")
+
+    def advance(self) -> None:
+        state = self.state
+        if state.breather in self.events.outcomes:
+            state.breather = None
+        if state.cleanup is None:
+            if self.events.cancelled_by:
+                cause = f"Cancelled by {self.events.cancelled_by}."
+                self.halt(state.main, Stop(status="cancelled", error=cause))
+            main = Block(self.body.actions, ("definition", "actions"), ChainMap())
+            if not self.drive(state.main, main):
+                return
+            state.cleanup = Frame()
+        outer = ChainMap(state.main.values)
+        at = ("definition", "finally")
+        if self.drive(state.cleanup, Block(self.body.cleanup, at, outer, "finally ", cleanup=True)):
+            self.end(state.main, state.cleanup)
+
+    def end(self, main: Frame, cleanup: Frame) -> None:
+        # A failed clean-up matters most: something is left that should have been undone.
+        stop = cleanup.stop or main.stop
+        if stop is None:
+            self.now.end("completed", follow(main.last, self.now) if main.last else None)
+            return
+        errors = [frame.stop.error or "" for frame in (main, cleanup) if frame.stop]
+        status = "failed" if cleanup.stop or stop.status == "ok" else stop.status
+        self.now.end(status, error=" ".join(errors))
+
+    def drive(self, frame: Frame, block: Block) -> bool:
+        """Take a frame as far as it can go. True once it has reached its end."""
+        while frame.index < len(block.steps):
+            try:
+                done = self.resume(frame, block) if frame.busy else self.begin(frame, block)
+            except SaysoError as error:
+                done = Done(Outcome(status="failed", error=str(error)))
+                self.conclude(frame, block, done)
+            if frame.busy:
+                return False
+            if block.top_step is None:
+                self.state.statuses.append(results.step_status(done))
+            frame.index, frame.branch = frame.index + 1, 0
+        return True
+
+    def begin(self, frame: Frame, block: Block) -> Done | None:
+        """Run the step's filters, and start the branch that they choose, if any."""
+        first = block.steps[frame.index]
+        if frame.stop and not _runs_anyway(first, frame.stop, block):
+            return None
+        scope = self.scope(frame, block)
+        for branch, (step, _) in enumerate(first.branches()):
+            frame.branch = branch
+            if step.filter is None or step.filter.condition.holds(scope, self.now.limits):
+                return self.launch(frame, block, scope)
+            # Once denied, `@__approved` stays false, so that no later filter can read it as null.
+            if isinstance(step.properties, Approval) and not frame.stop:
+                seq = self.now.record("skipped", {"value": UNDECIDED})
+                frame.values |= {name: (seq, ("value", key)) for name, key in EXPORTS.items()}
+        return None
+
+    def launch(self, frame: Frame, block: Block, scope: StepScope) -> Done | None:
+        step, at = self.current(frame, block)
+        if isinstance(step.properties, Foreach):
+            frame.loop = self.open_loop(step.properties, scope)
+            return self.resume(frame, block)
+        policy, approval = step.policy or block.policy, policy_for(step.approval)
+        site = Site(scope, step.type, address(self.name, at), policy, approval)
+        begun = step.properties.begin(site)
+        if isinstance(begun, Done):
+            return self.conclude(frame, block, begun)
+        frame.effect = self.now.request(begun, cleanup=block.cleanup)
+        return None
+
+    def resume(self, frame: Frame, block: Block) -> Done | None:
+        if frame.loop:
+            outcome = self.drive_loop(frame, block, frame.loop)
+        else:
+            outcome = self.events.outcomes.get(frame.effect or "")
+        if outcome is None:
+            return None
+        frame.effect = frame.loop = None
+        step, _ = self.current(frame, block)
+        return self.conclude(frame, block, step.properties.finish(outcome))
+
+    def conclude(self, frame: Frame, block: Block, done: Done) -> Done:
+        step, _ = self.current(frame, block)
+        outcome, label = done.outcome, f"{block.label}step {frame.index + 1}"
+        details = outcome.model_dump(exclude_defaults=True, exclude={"value", "seconds"})
+        seq = self.now.record(
+            "step", {"label": label, "type": step.type, "value": outcome.value, **details}
+        )
+        self.state.seconds += outcome.seconds
+        if self.now.run.parent_id:
+            self.state.decisions += outcome.decisions
+        frame.values |= {name: (seq, ("value", key)) for name, key in done.exports.items()}
+        if key := step.key(self.now.toolbox):
+            frame.values[key] = (seq, ("value",))
+        if outcome.value is not None:
+            frame.last = (seq, ("value",))
+        if outcome.status != "ok" and frame.stop is None:
+            cause = f"{label.capitalize()} ({step.type}): {outcome.error}"
+            error = outcome.error if isinstance(step.properties, Foreach) else cause
+            frame.stop = Stop(status=outcome.status, error=error)
+            # Only a denial that `@__approved` shows may let the steps that test it run.
+            frame.stop.testable = outcome.status == "denied" and "__approved" in done.exports
+        elif outcome.status != "ok" and frame.stop:
+            frame.stop.testable = False
+        return done
+
+    def open_loop(self, foreach: Foreach, scope: StepScope) -> Loop:
+        reference = Reference.parse(foreach.items_path)
+        items = reference.resolve(scope)
+        if not isinstance(items, list):
+            raise Invalid(f"{reference} is not a list, so there is nothing to go through.")
+        self.now.limits.check("foreach_items", len(items), f"{reference} has {len(items):,} items")
+        return Loop(items=scope.locate(reference), total=len(items))
+
+    def drive_loop(self, frame: Frame, block: Block, loop: Loop) -> Outcome | None:
+        step, at = self.current(frame, block)
+        foreach = step.properties
+        assert isinstance(foreach, Foreach)
+        scope = self.scope(frame, block)
+        each = Block(
+            foreach.actions_to_execute,
+            inside(at),
+            scope.pointers,
+            f"{block.label}step {frame.index + 1}",
+            scope.step,
+            step.policy or block.policy,
+            block.cleanup,
+        )
+        # A failure is noticed before any other item may take a further step.
+        for index in sorted(loop.active, key=lambda index: not self.failing(loop.active[index])):
+            self.drive_item(loop, foreach, each, index)
+        while not loop.stop and loop.begun < loop.total:
+            if len(loop.active) >= foreach.max_concurrency or not self.may_begin_item(block):
+                return None
+            seq, path = loop.items
+            item = (seq, (*path, str(loop.begun)))
+            loop.active[loop.begun] = Frame(values={"item": item, foreach.item_variable_name: item})
+            loop.begun += 1
+            self.drive_item(loop, foreach, each, loop.begun - 1)
+        return None if loop.active else results.of_loop(loop, foreach, self.now)
+
+    def drive_item(self, loop: Loop, foreach: Foreach, each: Block, index: int) -> None:
+        item = loop.active[index]
+        if not self.drive(item, replace(each, label=f"{each.label}, item {index + 1}, ")):
+            return
+        del loop.active[index]
+        results.note_item(loop, foreach, index, item, self.now)
+        failed = item.stop and item.stop.status == "failed"
+        if failed and foreach.failure_strategy == "stop_on_error" and not loop.stop:
+            assert item.stop
+            self.halt_loop(loop, item.stop)
+
+    def failing(self, frame: Frame) -> bool:
+        outcome = self.events.outcomes.get(frame.effect or "")
+        return outcome is not None and outcome.status == "failed"
+
+    def may_begin_item(self, block: Block) -> bool:
+        self.items_left -= 1
+        if self.items_left < 0 and self.state.breather is None:
+            self.state.breather = self.now.request(Wait(until=self.now.now), cleanup=block.cleanup)
+        return self.items_left >= 0
+
+    def halt(self, frame: Frame, stop: Stop) -> None:
+        """Begin nothing more in a frame, and call off what it waits for."""
+        frame.stop = stop
+        if frame.effect:
+            self.now.withdraw(frame.effect)
+        if frame.loop:
+            self.halt_loop(frame.loop, stop)
+
+    def halt_loop(self, loop: Loop, stop: Stop) -> None:
+        loop.stop = stop
+        for item in loop.active.values():
+            self.halt(item, Stop(status="cancelled", error="The loop was stopped."))
+
+    def scope(self, frame: Frame, block: Block) -> StepScope:
+        top_step = len(self.state.statuses) if block.top_step is None else block.top_step
+        return StepScope(self.now, block.outer.new_child(frame.values), top_step)
+
+    @staticmethod
+    def current(frame: Frame, block: Block) -> tuple[Step, Place]:
+        return list(block.steps[frame.index].branches((*block.at, frame.index)))[frame.branch]
+
+
+def _runs_anyway(step: Step, stop: Stop, block: Block) -> bool:
+    if stop.testable:
+        return step.tests("__approved")
+    # Every `finally` step gets its turn, even after another has failed.
+    return stop.status == "failed" and block.cleanup and block.top_step is None

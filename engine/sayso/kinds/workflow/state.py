@@ -1,0 +1,58 @@
+"""A workflow's checkpoint. Its size follows what is under way, never what has been done."""
+
+from pydantic import Field
+
+from sayso.effects import Decision, OutcomeStatus, Record
+from sayso.kinds.workflow.scope import Pointer
+
+
+class Stop(Record):
+    """Why a list of steps ends early."""
+
+    status: OutcomeStatus
+    error: str | None = None
+    testable: bool = False
+    """Later steps whose filter tests `@__approved` still run."""
+
+
+class Loop(Record):
+    """A foreach under way."""
+
+    items: Pointer
+    total: int
+    begun: int = 0
+    active: dict[int, "Frame"] = {}
+    counts: dict[str, int] = {}
+    ended: list[int] = []
+    """Journal entries of the items that ended lately."""
+    pages: list[int] = []
+    """Journal entries that each list earlier ones."""
+    stop: Stop | None = None
+
+
+class Frame(Record):
+    """A position in one list of steps."""
+
+    index: int = 0
+    branch: int = 0
+    """How many `onFalse` steps deep the step under way is."""
+    effect: str | None = None
+    loop: Loop | None = None
+    values: dict[str, Pointer] = {}
+    last: Pointer | None = None
+    stop: Stop | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self.effect is not None or self.loop is not None
+
+
+class State(Record):
+    main: Frame = Field(default_factory=Frame)
+    cleanup: Frame | None = None
+    statuses: list[str] = []
+    """How each top-level step ended."""
+    breather: str | None = None
+    seconds: float = 0
+    decisions: list[Decision] = []
+    """Kept only by a child run, for its parent."""

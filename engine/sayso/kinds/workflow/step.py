@@ -1,0 +1,140 @@
+"""One step of a workflow, and the table of step types."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AliasChoices,
+    Field,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+from pydantic.json_schema import WithJsonSchema
+
+from sayso.conditions import Condition
+from sayso.effects import Request
+from sayso.errors import Place
+from sayso.kinds.transition import Toolbox
+from sayso.kinds.workflow.steps.approval import Approval
+from sayso.kinds.workflow.steps.base import Behaviour, Done, Site
+from sayso.kinds.workflow.steps.call import Call
+from sayso.kinds.workflow.steps.react import React
+from sayso.specs import ContextKey, Mistake, Name, Spec, unknown
+from sayso.templates import Reference
+
+
+class Filter(Spec):
+    condition: Condition
+
+
+class Foreach(Behaviour):
+    """`loop` with `mode: foreach`. It holds steps, so the machine itself drives it."""
+
+    mode: Literal["foreach"]
+    items_path: str
+    item_variable_name: ContextKey
+    actions_to_execute: list["Step"] = Field(min_length=1)
+    max_concurrency: PositiveInt = 1
+    failure_strategy: Literal["stop_on_error", "continue_on_error"] = "stop_on_error"
+    collect_results: bool = False
+    result_key: ContextKey | None = None
+
+    @field_validator("items_path")
+    @classmethod
+    def _must_be_a_reference(cls, path: str) -> str:
+        return str(Reference.parse(path))
+
+    def begin(self, site: Site) -> Request | Done:
+        raise AssertionError("The machine drives a foreach.")
+
+    def default_key(self, type: str, toolbox: Toolbox) -> str | None:
+        return self.result_key
+
+    def references(self) -> Iterator[tuple[Place, Reference]]:
+        yield ("items_path",), Reference.parse(self.items_path)
+
+
+STEP_TYPES: dict[str, type[Behaviour]] = {
+    "PbotApproval": Approval,
+}
+LOOP_MODES: dict[str, type[Behaviour]] = {"foreach": Foreach, "react": React}
+
+
+class Step(Spec):
+    type: str
+    properties: Annotated[Behaviour, WithJsonSchema({"type": "object"})] = Field(
+        default={}, validate_default=True
+    )
+    filter: Filter | None = None
+    on_false: "Step | None" = Field(None, validation_alias=AliasChoices("onFalse", "on_false"))
+    output_key: ContextKey | None = Field(
+        None, validation_alias=AliasChoices("outputKey", "output_key")
+    )
+    policy: Name | None = None
+    approval: bool | Name = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lift_policy(cls, data: Any) -> Any:
+        """A built-in step may also carry its `policy` among its properties."""
+        if not isinstance(data, dict) or data.get("type") not in ("loop", *STEP_TYPES):
+            return data
+        properties = data.get("properties")
+        if not isinstance(properties, dict) or "policy" not in properties or "policy" in data:
+            return data
+        rest = {key: value for key, value in properties.items() if key != "policy"}
+        return data | {"policy": properties["policy"], "properties": rest}
+
+    @field_validator("properties", mode="plain")
+    @classmethod
+    def _choose_behaviour(cls, properties: Any, info: ValidationInfo) -> Behaviour:
+        if not isinstance(properties, dict):
+            raise Mistake("should be a mapping of keys to values.")
+        type = info.data.get("type", "")
+        if type != "loop":
+            return STEP_TYPES.get(type, Call).model_validate(properties)
+        mode = str(properties.get("mode", ""))
+        if mode not in LOOP_MODES:
+            raise Mistake(unknown("loop mode", mode, LOOP_MODES), "mode")
+        return LOOP_MODES[mode].model_validate(properties)
+
+    @model_validator(mode="after")
+    def _refuse_idle_settings(self) -> Self:
+        if self.on_false and not self.filter:
+            raise Mistake("could never run, because the step has no filter.", "onFalse")
+        if self.approval and not self.properties.gateable:
+            raise Mistake("gates only a call. Put a PbotApproval step before this one.", "approval")
+        return self
+
+    def key(self, toolbox: Toolbox) -> str | None:
+        return self.output_key or self.properties.default_key(self.type, toolbox)
+
+    def branches(self, at: Place = ()) -> Iterator[tuple["Step", Place]]:
+        """This step, then its `onFalse`, then that one's."""
+        yield self, at
+        if self.on_false:
+            yield from self.on_false.branches((*at, "onFalse"))
+
+    def tests(self, name: str) -> bool:
+        references = self.filter.condition.references if self.filter else []
+        return any(each.path[0] == name for each in references)
+
+
+def walk(steps: list[Step], at: Place) -> Iterator[tuple[Step, Place]]:
+    """Every step at any depth, with its place in the definition."""
+    for index, first in enumerate(steps):
+        for step, place in first.branches((*at, index)):
+            yield step, place
+            if isinstance(step.properties, Foreach):
+                yield from walk(step.properties.actions_to_execute, inside(place))
+
+
+def inside(foreach: Place) -> Place:
+    return (*foreach, "properties", "actions_to_execute")
+
+
+def address(workflow: str, at: Place) -> str:
+    """The name under which a definition written inside a step can be started."""
+    return f"{workflow}#{'.'.join(map(str, at))}"

@@ -1,0 +1,1 @@
+"""The types of step, one to a file. `step.STEP_TYPES` lists them."""

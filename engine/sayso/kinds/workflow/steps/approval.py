@@ -1,0 +1,58 @@
+"""`PbotApproval`: stop until a person approves."""
+
+from typing import Literal
+
+from sayso.effects import Ask, Outcome
+from sayso.kinds.workflow.steps.base import Behaviour, Done, Site
+from sayso.templates import Template, TextTemplate
+from sayso.values import JsonObject
+
+EXPORTS = {
+    "__approved": "approved",
+    "__comment": "comment",
+    "__approval_data": "data",
+    "__approvers": "approvers",
+}
+UNDECIDED: JsonObject = {"approved": None, "comment": None, "data": None, "approvers": []}
+
+
+class Approval(Behaviour):
+    comment: TextTemplate
+    request_payload: Template | None = None
+    on_deny: Literal["end", "continue"] = "end"
+
+    def begin(self, site: Site) -> Ask:
+        payload = self.request_payload.render(site.scope) if self.request_payload else {}
+        return Ask(
+            purpose="approval",
+            text=self.comment.text(site.scope),
+            fields=payload if isinstance(payload, dict) else {"details": payload},
+            options=["Approve", "Deny"],
+            policy=site.policy,
+            step=site.scope.step,
+        )
+
+    def finish(self, outcome: Outcome) -> Done:
+        if outcome.status != "ok":
+            return Done(outcome.model_copy(update={"value": UNDECIDED}), EXPORTS)
+        decision = outcome.decisions[-1]
+        # A reply in words approves nothing, and later filters must be able to rely on that.
+        approved = decision.approved is True
+        value = {
+            "approved": approved,
+            "comment": decision.text or "",
+            "data": decision.data or {},
+            "approvers": [person.model_dump() for person in decision.by],
+        }
+        goes_on = approved or self.on_deny == "continue"
+        names = ", ".join(person.name for person in decision.by)
+        ended = Outcome(
+            status="ok" if goes_on else "denied",
+            value=value,
+            error=None if goes_on else f"{names} did not approve.",
+            decisions=outcome.decisions,
+        )
+        return Done(ended, EXPORTS)
+
+    def sets(self) -> list[str]:
+        return list(EXPORTS)

@@ -1,0 +1,61 @@
+"""What a type of step has to provide."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from sayso.effects import Outcome, Request
+from sayso.errors import Place
+from sayso.kinds.definition import Use
+from sayso.kinds.transition import Toolbox
+from sayso.kinds.workflow.scope import StepScope
+from sayso.specs import Spec
+from sayso.templates import Reference, Template
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a step stands, and what it sees from there."""
+
+    scope: StepScope
+    type: str
+    address: str
+    policy: str | None
+    approval: str | None
+
+
+@dataclass(frozen=True)
+class Done:
+    outcome: Outcome
+    exports: dict[str, str] = field(default_factory=dict)
+    """Names to set in the context, each to a key of the outcome's value."""
+
+
+class Behaviour(Spec):
+    """A step's `properties`, and what they make it do."""
+
+    gateable: ClassVar[bool] = False
+
+    @abstractmethod
+    def begin(self, site: Site) -> Request | Done:
+        """Finish at once, or name the effect to wait for."""
+
+    def finish(self, outcome: Outcome) -> Done:
+        return Done(outcome)
+
+    def default_key(self, type: str, toolbox: Toolbox) -> str | None:
+        """Where the result goes when the step has no `outputKey`."""
+        return None
+
+    def sets(self) -> list[str]:
+        """The other names that the step puts into the context."""
+        return []
+
+    def uses(self, type: str, at: Place) -> Iterator[Use]:
+        yield from ()
+
+    def references(self) -> Iterator[tuple[Place, Reference]]:
+        for name, field_info in type(self).model_fields.items():
+            if isinstance(value := getattr(self, name), Template):
+                yield from (((field_info.alias or name,), each) for each in value.references)

@@ -1,0 +1,59 @@
+"""A step whose type names an action, or another definition to run as a child."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import model_validator
+
+from sayso.effects import CallAction, Request, SecretSlot, StartChild
+from sayso.errors import Place
+from sayso.kinds.definition import Use
+from sayso.kinds.transition import Toolbox
+from sayso.kinds.workflow.steps.base import Behaviour, Site
+from sayso.templates import Reference, Scope, Secret, Text, TransportTemplate
+
+
+class Call(Behaviour):
+    gateable = True
+
+    arguments: TransportTemplate
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        # Every key is an argument. The action's own schema judges them.
+        return {"arguments": data}
+
+    def begin(self, site: Site) -> Request:
+        arguments = self.arguments.render(site.scope)
+        if not site.scope.now.toolbox.is_action(site.type):
+            return StartChild(definition=site.type, input=arguments)
+        return CallAction(
+            action=site.type,
+            arguments=arguments,
+            secrets=list(self._slots(site.scope)),
+            approval=site.approval,
+            step=site.scope.step,
+        )
+
+    def _slots(self, scope: Scope) -> Iterator[SecretSlot]:
+        for at, leaf in self.arguments.leaves:
+            if isinstance(leaf, Text) and any(isinstance(each, Secret) for each in leaf.segments):
+                parts = [""]
+                for segment in leaf.segments:
+                    if isinstance(segment, Secret):
+                        parts += [segment.key, ""]
+                    else:
+                        parts[-1] += Text((segment,)).render(scope)
+                yield SecretSlot(at=list(at), parts=parts)
+
+    def default_key(self, type: str, toolbox: Toolbox) -> str:
+        return toolbox.output_key(type)
+
+    def uses(self, type: str, at: Place) -> Iterator[Use]:
+        yield Use("step", type, at, self.arguments)
+
+    def references(self) -> Iterator[tuple[Place, Reference]]:
+        for at, leaf in self.arguments.leaves:
+            segments = leaf.segments if isinstance(leaf, Text) else [leaf]
+            yield from ((at, each) for each in segments if isinstance(each, Reference))
