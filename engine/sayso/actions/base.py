@@ -1,0 +1,120 @@
+"""What every kind of action has in common."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from pydantic import AliasChoices, Field, NonNegativeInt, PositiveInt
+
+from sayso.actions.gate import Gate
+from sayso.effects import Tool
+from sayso.errors import SaysoError
+from sayso.limits import Limits
+from sayso.schemas import Schema, closed, conform
+from sayso.specs import ContextKey, Duration, Name, Spec
+from sayso.templates import Scope, Template, TextTemplate
+from sayso.values import Json, JsonObject
+
+if TYPE_CHECKING:
+    from sayso.actions.world import World
+
+
+class ActionFailed(SaysoError):
+    """The call failed, and trying again will not help."""
+
+
+class NotDone(ActionFailed):
+    """The call certainly had no effect, and may work later."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class OutcomeUnknown(ActionFailed):
+    """The call may or may not have taken effect."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call of an action. A Python action gets it by declaring a parameter of this type."""
+
+    arguments: JsonObject
+    idempotency_key: str
+    """The same on every attempt at this call, across restarts."""
+    run_id: str
+    org: str
+    secrets: Mapping[str, str]
+
+
+class Action(Spec):
+    takes_secrets: ClassVar[bool] = False
+    """Whether a step may put a secret among the arguments."""
+    time_limit: ClassVar[str] = "action_seconds"
+
+    action_name: Name = Field(validation_alias=AliasChoices("action_name", "name"))
+    description: str = ""
+    title: TextTemplate | None = None
+    parameters: Schema | None = None
+    approval: Gate | None = None
+    max_calls: PositiveInt | None = None
+    idempotent: bool = False
+    timeout: Duration | None = None
+    retries: NonNegativeInt = Field(2, le=100)
+    passthrough: bool = True
+    """Accepted for compatibility: a result is always kept."""
+    output_key: ContextKey | None = Field(
+        None, validation_alias=AliasChoices("outputKey", "output_key")
+    )
+
+    @abstractmethod
+    async def perform(self, call: Call, world: "World") -> Json:
+        """Make the call. Raise `ActionFailed`, `NotDone` or `OutcomeUnknown` if it goes wrong."""
+
+    @property
+    def harmless(self) -> bool:
+        """It changes nothing, so nobody ever needs to be asked whether it went through."""
+        return False
+
+    @property
+    def repeatable(self) -> bool:
+        return self.idempotent or self.harmless
+
+    def seconds(self, limits: Limits) -> float:
+        return self.timeout or float(getattr(limits, self.time_limit))
+
+    def templates(self) -> Iterator[tuple[str, Template]]:
+        for name in type(self).model_fields:
+            if name != "title" and isinstance(value := getattr(self, name), Template):
+                yield name, value
+
+    def placeholders(self) -> list[str]:
+        paths = (each.path for _, template in self.templates() for each in template.references)
+        return list(dict.fromkeys(filter(None, map(argument_name, paths))))
+
+    def arguments_schema(self) -> JsonObject:
+        names = self.placeholders()
+        derived = {"properties": {name: {} for name in names}, "required": names}
+        return self.parameters or closed(derived)
+
+    def accept(self, arguments: JsonObject, limits: Limits) -> JsonObject:
+        """The final arguments, which the gate judges and the card shows."""
+        return conform(arguments, self.arguments_schema(), limits)
+
+    def scope(self, arguments: JsonObject) -> Scope:
+        """`{{amount}}` and `@input.amount` both mean an argument."""
+        return {**arguments, "input": arguments}
+
+    def observation(self, result: Json) -> Json:
+        return result
+
+    def as_tool(self) -> Tool:
+        description = self.description or f"Call {self.action_name}."
+        return Tool(
+            name=self.action_name, description=description, parameters=self.arguments_schema()
+        )
+
+
+def argument_name(path: tuple[str, ...]) -> str | None:
+    return next(iter(path[1:]), None) if path[0] == "input" else path[0]

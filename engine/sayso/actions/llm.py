@@ -1,0 +1,46 @@
+"""`kind: llm`: one prompt to the model."""
+
+from typing import Literal
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from sayso.actions.base import Action, ActionFailed, Call
+from sayso.actions.models.base import MODEL_RETRIES, Prompt
+from sayso.actions.world import World
+from sayso.templates import TextTemplate
+from sayso.transcript import Message
+from sayso.values import Json
+
+
+class LlmAction(Action):
+    time_limit = "model_seconds"
+
+    kind: Literal["llm"]
+    template: TextTemplate
+    model: str | None = None
+    max_tokens: PositiveInt = 1024
+    temperature: float | None = None
+    retries: NonNegativeInt = MODEL_RETRIES
+
+    @property
+    def harmless(self) -> bool:
+        return True
+
+    async def perform(self, call: Call, world: World) -> Json:
+        prompt = Prompt(
+            model=self.model,
+            messages=[Message(role="user", text=self.template.text(self.scope(call.arguments)))],
+            max_tokens=self.max_tokens,
+            temperature=self.temperature,
+        )
+        reply = await world.ask_model(prompt)
+        if reply.finish == "refused":
+            raise ActionFailed(f"The model refused: {reply.text or 'it gave no reason.'}")
+        if reply.finish == "cut_off":
+            raise ActionFailed(
+                f"The model's reply was cut off at {self.max_tokens:,} tokens. Raise max_tokens."
+            )
+        return reply.text
+
+    def observation(self, result: Json) -> Json:
+        return {"llm_result": result}

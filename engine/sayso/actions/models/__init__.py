@@ -1,0 +1,1 @@
+"""The model behind agents and `llm` actions."""

@@ -1,0 +1,53 @@
+"""The one interface through which sayso talks to a model."""
+
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from pydantic import PositiveInt
+
+from sayso.effects import Tool
+from sayso.specs import Spec
+from sayso.transcript import Message, Reply
+from sayso.values import JsonObject
+
+MODEL_RETRIES = 300
+"""With the runtime's longest pause between attempts, about a day of outage."""
+
+
+class ModelSettings(Spec):
+    name: str = "gpt-4o"
+    api: Literal["chat", "responses"] = "chat"
+    max_tokens: PositiveInt = 4096
+    max_tokens_field: Literal["max_completion_tokens", "max_tokens"] | None = None
+    """By default the first for OpenAI itself, and the second for other servers."""
+    extra: JsonObject = {}
+    """More fields for each request, such as `reasoning_effort`."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    model: str | None
+    messages: list[Message]
+    tools: list[Tool] = field(default_factory=list)
+    max_tokens: int | None = None
+    temperature: float | None = None
+
+
+@dataclass(frozen=True)
+class Completion:
+    reply: Reply
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Model(Protocol):
+    async def complete(
+        self, prompt: Prompt, settings: ModelSettings, key: str | None
+    ) -> Completion:
+        """Raises `NotDone` for what may pass, and `ActionFailed` for what will not.
+
+        `key` is the org's own API key, if it has one.
+        """
+        ...
+
+    async def close(self) -> None: ...

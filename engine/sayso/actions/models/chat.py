@@ -1,0 +1,63 @@
+"""The wire format of Chat Completions, which OpenAI and compatible servers speak."""
+
+from sayso.actions.models.base import Completion, Prompt
+from sayso.transcript import Message, Reply, ToolCall
+from sayso.values import JsonObject, as_text
+
+# Some servers refuse a history from which these fields of their own replies are missing.
+_ECHOED = ("reasoning_content", "reasoning_details", "extra_content")
+
+
+def request(prompt: Prompt) -> JsonObject:
+    body: JsonObject = {"messages": [_message(each) for each in prompt.messages]}
+    if prompt.tools:
+        body["tools"] = [{"type": "function", "function": t.model_dump()} for t in prompt.tools]
+    return body
+
+
+def _message(message: Message) -> JsonObject:
+    body: JsonObject = {"role": message.role, "content": message.text}
+    if message.call_id:
+        body["tool_call_id"] = message.call_id
+    echoed = message.extra.get("calls", [])
+    if message.calls:
+        body["tool_calls"] = [
+            {
+                "id": call.id,
+                "type": "function",
+                "function": {"name": call.name, "arguments": call.arguments},
+                **(echoed[index] if index < len(echoed) else {}),
+            }
+            for index, call in enumerate(message.calls)
+        ]
+    return body | _echoed(message.extra)
+
+
+def completion(body: JsonObject) -> Completion:
+    choice, usage = body["choices"][0], body.get("usage") or {}
+    message = choice["message"]
+    calls = message.get("tool_calls") or []
+    extra = _echoed(message)
+    if any(echoed := [_echoed(call) for call in calls]):
+        extra["calls"] = echoed
+    text = message.get("refusal") or message.get("content") or ""
+    reply = Reply(text=as_text(text), calls=[_call(each) for each in calls], extra=extra)
+    if message.get("refusal") or choice.get("finish_reason") == "content_filter":
+        reply.finish = "refused"
+    elif choice.get("finish_reason") == "length":
+        reply.finish = "cut_off"
+    tokens = (int(usage.get(key) or 0) for key in ("prompt_tokens", "completion_tokens"))
+    return Completion(reply, *tokens)
+
+
+def _call(call: JsonObject) -> ToolCall:
+    function = call.get("function") or {}
+    return ToolCall(
+        id=str(call.get("id") or ""),
+        name=str(function.get("name") or ""),
+        arguments=as_text(function.get("arguments") or ""),
+    )
+
+
+def _echoed(fields: JsonObject) -> JsonObject:
+    return {key: fields[key] for key in _ECHOED if fields.get(key)}

@@ -1,0 +1,146 @@
+"""Outgoing HTTP for actions and webhooks. Private addresses are reached only through `allow_hosts`.
+
+A name is resolved once, judged, and the connection goes to the very address that was judged.
+"""
+
+import asyncio
+import ipaddress
+import socket
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TypeAlias
+
+import httpx
+
+from sayso.actions.base import ActionFailed, NotDone, OutcomeUnknown
+from sayso.errors import LimitPassed
+
+Address: TypeAlias = ipaddress.IPv4Address | ipaddress.IPv6Address
+
+_REDIRECTS = 5
+_CONNECT_SECONDS = 10
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+# Python releases disagree about whether these are global.
+_RESERVED = [ipaddress.ip_network(each) for each in ("192.0.0.0/24", "64:ff9b:1::/48", "::/96")]
+
+
+def is_public(address: Address) -> bool:
+    if isinstance(address, ipaddress.IPv6Address):
+        nat64 = ipaddress.IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else None
+        if inner := address.ipv4_mapped or address.sixtofour or nat64:
+            return is_public(inner)
+        if address.is_site_local:
+            return False
+    reserved = any(address in network for network in _RESERVED)
+    return address.is_global and not address.is_multicast and not reserved
+
+
+class Network:
+    def __init__(self, allow_hosts: Iterable[str], most_bytes: int) -> None:
+        self._allowed = {each.lower() for each in allow_hosts}
+        self._most_bytes = most_bytes
+
+    @cached_property
+    def _transport(self) -> httpx.AsyncHTTPTransport:
+        # No connection is reused: one that had gone stale would turn a POST into an unknown
+        # outcome, and one to a shared address would skip the check of the next host's name.
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
+        return httpx.AsyncHTTPTransport(limits=limits)
+
+    async def close(self) -> None:
+        if "_transport" in vars(self):
+            await self._transport.aclose()
+
+    async def send(self, request: httpx.Request) -> httpx.Response:
+        """Send a request and follow its redirects. The caller sets the deadline."""
+        response = await self._exchange(request)
+        for _ in range(_REDIRECTS):
+            if (following := _redirected(request, response)) is None:
+                return response
+            try:
+                request, response = following, await self._exchange(following)
+            except NotDone as error:
+                raise OutcomeUnknown(f"After a redirect: {error}") from None
+        raise ActionFailed(f"{request.url.host} redirected more than {_REDIRECTS} times.")
+
+    async def addresses(self, url: httpx.URL) -> list[Address]:
+        """Where a URL leads, provided that sayso may go there."""
+        if url.scheme not in ("http", "https") or not url.host:
+            raise ActionFailed("The URL must start with http:// or https:// and name a host.")
+        port = url.port or (443 if url.scheme == "https" else 80)
+        try:
+            found = await asyncio.get_running_loop().getaddrinfo(
+                url.raw_host.decode(), port, type=socket.SOCK_STREAM
+            )
+        except (OSError, UnicodeError) as error:
+            raise NotDone(f"Could not find {url.host}: {error}.") from None
+        addresses = list(dict.fromkeys(ipaddress.ip_address(each[4][0]) for each in found))
+        for address in addresses:
+            names = {_bracketed(url.host.lower()), _bracketed(str(address))}
+            listed = self._allowed & (names | {f"{name}:{port}" for name in names})
+            if not is_public(address) and not listed:
+                raise ActionFailed(
+                    f"{url.host} is a private address ({address}). To reach it, add "
+                    f'"{_bracketed(url.host)}:{port}" to allow_hosts in sayso.yaml.'
+                )
+        return addresses
+
+    async def _exchange(self, request: httpx.Request) -> httpx.Response:
+        host, failure = request.url.host, ""
+        for address in await self.addresses(request.url):
+            pinned = httpx.Request(
+                request.method,
+                request.url.copy_with(host=str(address)),
+                headers=request.headers,
+                content=request.content,
+                extensions={
+                    "sni_hostname": request.url.raw_host.decode(),
+                    "timeout": {"connect": _CONNECT_SECONDS},
+                },
+            )
+            try:
+                return await self._read(await self._transport.handle_async_request(pinned))
+            except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+                failure = str(error) or "it timed out"
+            except httpx.LocalProtocolError:
+                raise ActionFailed("A header holds a character that HTTP forbids.") from None
+            except (httpx.TransportError, httpx.DecodingError) as error:
+                cause = str(error) or type(error).__name__
+                raise OutcomeUnknown(f"{host} gave no clear answer: {cause}") from None
+        raise NotDone(f"Could not connect to {host}: {failure}")
+
+    async def _read(self, response: httpx.Response) -> httpx.Response:
+        body = bytearray()
+        try:
+            async for chunk in response.aiter_bytes():
+                body += chunk
+                if len(body) > self._most_bytes:
+                    raise LimitPassed(
+                        "The reply has too many bytes", "value_bytes", self._most_bytes
+                    )
+        finally:
+            await response.aclose()
+        response.headers.pop("content-encoding", None)
+        return httpx.Response(response.status_code, headers=response.headers, content=bytes(body))
+
+
+def _redirected(request: httpx.Request, response: httpx.Response) -> httpx.Request | None:
+    if response.status_code not in (301, 302, 303, 307, 308) or "location" not in response.headers:
+        return None
+    url = request.url.join(response.headers["location"])
+    same_origin = (url.scheme, url.netloc) == (request.url.scheme, request.url.netloc)
+    # Headers may hold secrets, and a body was approved for one server only.
+    headers = {
+        name: value
+        for name, value in request.headers.items()
+        if same_origin and name not in ("host", "content-length")
+    }
+    if request.method in ("GET", "HEAD") or response.status_code == 303:
+        return httpx.Request("GET", url, headers=headers)
+    if same_origin and response.status_code in (307, 308):
+        return httpx.Request(request.method, url, headers=headers, content=request.content)
+    return None
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host

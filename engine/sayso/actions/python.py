@@ -1,0 +1,118 @@
+"""Python functions as actions."""
+
+import asyncio
+import functools
+import inspect
+import threading
+import traceback
+import typing
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any, Literal, TypeVar, overload
+
+from pydantic import ConfigDict, PydanticUserError, create_model
+
+from sayso.actions.base import Action, ActionFailed, Call, OutcomeUnknown
+from sayso.actions.world import World
+from sayso.errors import Invalid, SaysoError
+from sayso.specs import parse
+from sayso.values import Json, JsonObject
+
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+_SETTINGS = "__sayso_action__"
+
+
+@overload
+def action(function: FunctionT, /) -> FunctionT: ...
+@overload
+def action(**settings: Json) -> Callable[[FunctionT], FunctionT]: ...
+def action(function: Callable[..., Any] | None = None, /, **settings: Json) -> Any:
+    """Mark a function as an action. Its signature types the arguments; its docstring describes it.
+
+    The keywords are those of an action's file: `name`, `title`, `approval`, `max_calls`,
+    `idempotent`, `timeout` and so on.
+    """
+
+    def mark(marked: FunctionT) -> FunctionT:
+        setattr(marked, _SETTINGS, settings)
+        return marked
+
+    return mark(function) if function else mark
+
+
+def is_action(value: object) -> bool:
+    return inspect.isfunction(value) and hasattr(value, _SETTINGS)
+
+
+def declaration(function: Callable[..., Any]) -> JsonObject:
+    """The JSON that stands for a function in a catalog, and that a run pins."""
+    settings = dict(getattr(function, _SETTINGS, {}))
+    try:
+        schema = _arguments_model(function).model_json_schema()
+    except (PydanticUserError, NameError) as error:
+        cause = str(error).splitlines()[0]
+        raise Invalid(
+            f"The parameters of {function.__name__} must have JSON types: {cause}"
+        ) from None
+    del schema["title"]
+    return {
+        "action_name": settings.pop("name", function.__name__),
+        "kind": "python",
+        "description": inspect.getdoc(function) or "",
+        "parameters": schema,
+    } | settings
+
+
+def _arguments_model(function: Callable[..., Any]) -> Any:
+    hints = typing.get_type_hints(function, include_extras=True)
+    fields: dict[str, Any] = {
+        name: (hints.get(name, Any), ... if each.default is each.empty else each.default)
+        for name, each in inspect.signature(function).parameters.items()
+        if hints.get(name) is not Call and each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
+    }
+    return create_model("Arguments", __config__=ConfigDict(extra="forbid"), **fields)
+
+
+class PythonAction(Action):
+    kind: Literal["python"]
+
+    async def perform(self, call: Call, world: World) -> Json:
+        function = world.functions.get(self.action_name)
+        if function is None:
+            raise ActionFailed(f"The Python action {self.action_name} no longer exists.")
+        model, wants_call = _signature(function)
+        arguments = dict(parse(model, call.arguments)) | dict.fromkeys(wants_call, call)
+        try:
+            if inspect.iscoroutinefunction(function):
+                return await function(**arguments)
+            return await _in_own_thread(lambda: function(**arguments))
+        except SaysoError:
+            raise
+        except (TimeoutError, ConnectionResetError, BrokenPipeError) as error:
+            raise OutcomeUnknown(f"{type(error).__name__}: {error}") from None
+        except (Exception, SystemExit) as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{Path(frame.filename).name}:{frame.lineno}"
+            raise ActionFailed(f"{type(error).__name__}: {error} ({place})") from None
+
+
+@functools.lru_cache(maxsize=1024)
+def _signature(function: Callable[..., Any]) -> tuple[Any, list[str]]:
+    hints = typing.get_type_hints(function)
+    return _arguments_model(function), [name for name, hint in hints.items() if hint is Call]
+
+
+def _in_own_thread(work: Callable[[], Json]) -> "asyncio.Future[Json]":
+    """Not in a pool: slow functions would fill it, and one that hangs would block shutdown."""
+    future: Future[Json] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except (Exception, SystemExit) as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return asyncio.wrap_future(future)

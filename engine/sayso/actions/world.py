@@ -1,0 +1,19 @@
+"""What the runtime lends an action to reach the outside with."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+
+from sayso.actions.models.base import Prompt
+from sayso.actions.network import Network
+from sayso.limits import Limits
+from sayso.transcript import Reply
+from sayso.values import Json
+
+
+@dataclass(frozen=True)
+class World:
+    limits: Limits
+    network: Network
+    ask_model: Callable[[Prompt], Awaitable[Reply]]
+    functions: Mapping[str, Callable[..., Json]]
+    """The bodies of Python actions. They are live: a run pins only how they are declared."""
