@@ -1,0 +1,1 @@
+"""All SQL, behind verbs of the domain."""

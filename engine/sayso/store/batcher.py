@@ -1,0 +1,59 @@
+"""Does all waiting work together. The cost of a database call is per statement, not per row."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Generic, TypeVar
+
+ItemT = TypeVar("ItemT")
+ResultT = TypeVar("ResultT")
+
+_LARGEST_BATCH = 500
+
+
+class Batcher(Generic[ItemT, ResultT]):
+    """There is no timer: a batch is whatever arrived while the last one was being done."""
+
+    def __init__(
+        self, work: Callable[[list[ItemT]], Awaitable[Sequence[ResultT | Exception]]]
+    ) -> None:
+        self._work = work
+        self._waiting: list[tuple[ItemT, asyncio.Future[ResultT]]] = []
+        self._task: asyncio.Task[None] | None = None
+
+    async def __call__(self, item: ItemT) -> ResultT:
+        done: asyncio.Future[ResultT] = asyncio.get_running_loop().create_future()
+        self._waiting.append((item, done))
+        # The work runs in its own task, so a caller that is cancelled cannot interrupt the rest.
+        self._task = self._task or asyncio.create_task(self._drain())
+        return await done
+
+    async def finish(self) -> None:
+        if self._task:
+            await self._task
+
+    async def _drain(self) -> None:
+        try:
+            while self._waiting:
+                batch = self._waiting[:_LARGEST_BATCH]
+                del self._waiting[:_LARGEST_BATCH]
+                await self._do(batch)
+                await asyncio.sleep(0)  # Let the callers just woken join the next batch.
+        finally:
+            self._task = None
+
+    async def _do(self, batch: list[tuple[ItemT, "asyncio.Future[ResultT]"]]) -> None:
+        try:
+            results = await self._work([item for item, _ in batch])
+        except Exception as error:
+            if len(batch) > 1:
+                for member in batch:
+                    await self._do([member])
+                return
+            results = [error]
+        for (_, done), result in zip(batch, results, strict=True):
+            if done.cancelled():
+                continue
+            if isinstance(result, Exception):
+                done.set_exception(result)
+            else:
+                done.set_result(result)

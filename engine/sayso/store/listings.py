@@ -1,0 +1,144 @@
+"""Reads that people ask for: lists of runs, questions and audit entries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from sayso.notices import AuditEntry
+from sayso.questions.question import Question
+from sayso.runs import DEFAULT_ORG, Run
+from sayso.store.database import Database
+from sayso.store.rows import from_rows
+from sayso.store.schema import audit, questions, runs
+
+# Written out, because SQLite uses a partial index only for a literal that matches its own.
+_OPEN = sa.text("questions.status = 'open'")
+
+MOST_COUNTED = 1_000
+"""Counts stop here, so that a listing costs the same however many runs there are."""
+
+
+@dataclass(frozen=True)
+class RunFilter:
+    org: str | None = DEFAULT_ORG
+    channels: Sequence[str] | None = None
+    requester: str | None = None
+    started_by: str | None = None
+    name: str | None = None
+    kind: str | None = None
+    """Naming a kind brings in child runs too. Otherwise only roots are listed."""
+    status: str | None = None
+    finished: bool | None = None
+    waiting: bool | None = None
+
+    def clauses(self) -> list[Any]:
+        wanted = {"org": self.org, "kind": self.kind, "name": self.name, "status": self.status}
+        wanted |= {"requester": self.requester, "started_by": self.started_by}
+        found: list[Any] = [runs.c[name] == value for name, value in wanted.items() if value]
+        if self.kind is None:
+            found.append(runs.c.parent_id.is_(None))
+        if self.channels is not None:
+            found.append(runs.c.channel.in_(self.channels))
+        if self.finished is not None:
+            ended = runs.c.ended_at
+            found.append(ended.is_not(None) if self.finished else ended.is_(None))
+        if self.waiting is not None:
+            found.append(runs.c.open_questions > 0 if self.waiting else runs.c.open_questions == 0)
+        return found
+
+
+@dataclass(frozen=True)
+class QuestionFilter:
+    org: str | None = DEFAULT_ORG
+    channels: Sequence[str] | None = None
+    root_id: str | None = None
+    status: str | None = "open"
+    stale: bool | None = None
+
+    def clauses(self) -> list[Any]:
+        wanted = {"org": self.org, "root_id": self.root_id}
+        found: list[Any] = [questions.c[name] == value for name, value in wanted.items() if value]
+        if self.status:
+            found.append(_OPEN if self.status == "open" else questions.c.status == self.status)
+        if self.channels is not None:
+            places = (questions.c.channel, questions.c.run_channel)
+            found.append(sa.or_(*(place.in_(self.channels) for place in places)))
+        if self.stale is not None:
+            found.append(questions.c.stage > 0 if self.stale else questions.c.stage == 0)
+        return found
+
+
+class Listings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def runs(self, wanted: RunFilter, limit: int, after: str | None = None) -> list[Run]:
+        """Newest first. `after` is the id of the last run of the page before."""
+        query = _newest(runs, runs.c.created_at, after).where(*wanted.clauses())
+        return from_rows(Run, await self._database.rows(query.limit(limit)))
+
+    async def latest_ended(self, wanted: RunFilter, limit: int) -> list[Run]:
+        query = runs.select().where(*wanted.clauses(), runs.c.ended_at.is_not(None))
+        return from_rows(
+            Run, await self._database.rows(query.order_by(runs.c.ended_at.desc()).limit(limit))
+        )
+
+    async def descendants(self, root_id: str) -> list[Run]:
+        query = runs.select().where(runs.c.root_id == root_id, runs.c.parent_id.is_not(None))
+        return from_rows(Run, await self._database.rows(query.order_by(runs.c.created_at)))
+
+    async def run_ids_like(self, prefix: str) -> list[str]:
+        query = sa.select(runs.c.id).where(runs.c.id >= prefix, runs.c.id < prefix + "zzzz")
+        return [row["id"] for row in await self._database.rows(query.limit(2))]
+
+    async def questions(
+        self, wanted: QuestionFilter, limit: int, after: str | None = None
+    ) -> list[Question]:
+        """Newest first."""
+        query = _newest(questions, questions.c.asked_at, after).where(*wanted.clauses())
+        return from_rows(Question, await self._database.rows(query.limit(limit)))
+
+    async def most_urgent(
+        self, wanted: QuestionFilter, limit: int, skip: int = 0
+    ) -> list[Question]:
+        """The stale ones first, and then the longest waiting."""
+        order = (questions.c.stage.desc(), questions.c.asked_at)
+        query = questions.select().where(*wanted.clauses()).order_by(*order)
+        return from_rows(Question, await self._database.rows(query.limit(limit).offset(skip)))
+
+    async def count(
+        self, wanted: RunFilter | QuestionFilter, most: int | None = MOST_COUNTED
+    ) -> int:
+        table = runs if isinstance(wanted, RunFilter) else questions
+        rows = sa.select(sa.literal(1)).select_from(table).where(*wanted.clauses()).limit(most)
+        query = sa.select(sa.func.count().label("count")).select_from(rows.subquery())
+        return int((await self._database.rows(query))[0]["count"])
+
+    async def audit(
+        self,
+        *,
+        org: str | None = None,
+        root_id: str | None = None,
+        since: float | None = None,
+        until: float | None = None,
+        after: int = 0,
+        limit: int = 1_000,
+    ) -> list[AuditEntry]:
+        """Oldest first. `after` is the id of the last entry of the page before."""
+        wanted = {"org": org, "root_id": root_id}
+        clauses = [audit.c[name] == value for name, value in wanted.items() if value]
+        clauses += [] if since is None else [audit.c.at >= since]
+        clauses += [] if until is None else [audit.c.at < until]
+        query = audit.select().where(audit.c.id > after, *clauses).order_by(audit.c.id)
+        return from_rows(AuditEntry, await self._database.rows(query.limit(limit)))
+
+
+def _newest(table: sa.Table, moment: sa.Column[float], after: str | None) -> sa.Select[Any]:
+    query = table.select().order_by(moment.desc(), table.c.id.desc())
+    if after is None:
+        return query
+    last = table.alias()
+    then = sa.select(last.c[moment.name]).where(last.c.id == after).scalar_subquery()
+    return query.where(moment <= then, (moment < then) | (table.c.id < after))

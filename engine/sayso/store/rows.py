@@ -1,0 +1,22 @@
+"""Records as rows. A field with no column of its own goes into the row's `details`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from sqlalchemy import Table
+
+from sayso.effects import Record
+
+RecordT = TypeVar("RecordT", bound=Record)
+
+
+def to_row(record: Record, table: Table) -> dict[str, Any]:
+    columns = set(table.columns.keys())
+    row = {name: value for name, value in vars(record).items() if name in columns}
+    if "details" in columns:
+        row["details"] = record.model_dump(exclude=columns)
+    return row
+
+
+def from_rows(type: type[RecordT], rows: Iterable[Mapping[Any, Any]]) -> list[RecordT]:
+    return [type.model_validate({**row, **row.get("details", {})}) for row in rows]

@@ -1,0 +1,187 @@
+"""The tables. A test holds the migrations equal to them."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Table, Text
+
+from sayso.values import Json, dumps, loads
+
+metadata = sa.MetaData()
+
+
+class JsonText(sa.TypeDecorator[Any]):
+    """JSON kept as text, which preserves key order and NUL on every database."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Json, dialect: sa.Dialect) -> str | None:
+        return None if value is None else dumps(value)
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Json:
+        return None if value is None else loads(value)
+
+
+def _required(name: str, type: Any = Text) -> Column[Any]:
+    return Column(name, type, nullable=False)
+
+
+def _serial() -> Column[int]:
+    return Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+
+
+def _partial(name: str, *columns: str, where: str) -> sa.Index:
+    return sa.Index(name, *columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
+
+
+versions = Table(
+    "versions",
+    metadata,
+    Column("version", Text, primary_key=True),
+    _required("catalog", JsonText),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("org"),
+    _required("kind"),
+    _required("name"),
+    _required("version"),
+    _required("origin", JsonText),
+    _required("requester"),
+    _required("started_by"),
+    Column("channel", Text),
+    _required("root_id"),
+    Column("parent_id", Text),
+    Column("parent_effect", Text),
+    _required("chain", JsonText),
+    _required("cleanup", Boolean),
+    _required("status"),
+    _required("revision", Integer),
+    _required("journal_length", Integer),
+    _required("effect_count", Integer),
+    _required("open_questions", Integer),
+    _required("stored_bytes", BigInteger),
+    _required("input_tokens", BigInteger),
+    _required("output_tokens", BigInteger),
+    _required("created_at", Double),
+    Column("ended_at", Double),
+    Column("parked", JsonText),
+    Column("error", JsonText),
+    Column("checkpoint", JsonText),
+    Column("result", JsonText),
+    sa.Index("runs_newest", "org", "created_at"),
+    _partial("runs_of_channel", "channel", "ended_at", "open_questions", where="parent_id IS NULL"),
+    _partial("runs_of_requester", "requester", "created_at", where="parent_id IS NULL"),
+    _partial("runs_of_root", "root_id", where="parent_id IS NOT NULL"),
+    _partial("runs_parked", "id", where="parked IS NOT NULL"),
+)
+
+journal = Table(
+    "journal",
+    metadata,
+    Column("run_id", Text, primary_key=True),
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    _required("at", Double),
+    _required("type"),
+    _required("data", JsonText),
+)
+
+effects = Table(
+    "effects",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("run_id"),
+    _required("status"),
+    Column("due", Double),
+    _required("details", JsonText),
+    sa.Index("effects_of_run", "run_id"),
+    _partial("effects_due", "due", where="due IS NOT NULL"),
+    _partial("effects_started", "run_id", where="status = 'started'"),
+)
+
+inbox = Table(
+    "inbox",
+    metadata,
+    _serial(),
+    _required("run_id"),
+    _required("key"),
+    _required("event", JsonText),
+    sa.UniqueConstraint("run_id", "key", name="inbox_once"),
+)
+
+questions = Table(
+    "questions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("org"),
+    _required("run_id"),
+    _required("root_id"),
+    Column("channel", Text),
+    Column("run_channel", Text),
+    _required("status"),
+    _required("revision", Integer),
+    _required("stage", Integer),
+    _required("asked_at", Double),
+    Column("due", Double),
+    _required("details", JsonText),
+    sa.Index("questions_of_root", "root_id"),
+    _partial("questions_due", "due", where="due IS NOT NULL"),
+    _partial("questions_open", "org", "stage", "asked_at", where="status = 'open'"),
+    _partial("questions_of_channel", "channel", "stage", "asked_at", where="status = 'open'"),
+    _partial(
+        "questions_shown_elsewhere",
+        "run_channel",
+        where="status = 'open' AND run_channel IS NOT NULL",
+    ),
+)
+
+notices = Table(
+    "notices",
+    metadata,
+    _serial(),
+    _required("key"),
+    _required("type"),
+    _required("root_id"),
+    Column("subject", Text),
+    _required("address"),
+    _required("data", JsonText),
+    Column("receipt", JsonText),
+    Column("error", JsonText),
+    _required("revision", Integer),
+    Column("due", Double),
+    sa.UniqueConstraint("key", name="notices_once"),
+    _partial("notices_of_subject", "subject", where="subject IS NOT NULL"),
+    _partial("notices_due", "address", "due", where="due IS NOT NULL"),
+)
+
+# Facts that must hold once only: idempotency keys, denied calls, and the slots of `max_calls`.
+marks = Table(
+    "marks",
+    metadata,
+    Column("scope", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    _required("root_id"),
+    Column("value", JsonText),
+)
+
+# Triggers in the migration refuse every UPDATE and DELETE here.
+audit = Table(
+    "audit",
+    metadata,
+    _serial(),
+    _required("at", Double),
+    _required("org"),
+    _required("type"),
+    Column("root_id", Text),
+    Column("run_id", Text),
+    Column("question_id", Text),
+    Column("who", Text),
+    Column("route", Text),
+    Column("policy", Text),
+    _required("data", JsonText),
+    sa.Index("audit_of_root", "root_id"),
+)

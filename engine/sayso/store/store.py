@@ -1,0 +1,138 @@
+"""The store: commits changes, and reads what the runtime needs in order to act."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+import sqlalchemy as sa
+
+from sayso.questions.question import Question
+from sayso.runs import Effect, Entry, Letter, Run
+from sayso.store import writer
+from sayso.store.batcher import Batcher
+from sayso.store.change import Change
+from sayso.store.database import Database
+from sayso.store.listings import Listings
+from sayso.store.outbox import Outbox
+from sayso.store.rows import from_rows
+from sayso.store.schema import effects, inbox, journal, marks, questions, runs, versions
+from sayso.values import Json, JsonObject
+
+_SWEEP = 1_000
+_IDS = sa.bindparam("ids", expanding=True, type_=sa.Text)
+_RUNS = runs.select().where(runs.c.id.in_(_IDS))
+_LETTERS = inbox.select().where(inbox.c.run_id.in_(_IDS)).order_by(inbox.c.id)
+_EFFECTS = effects.select().where(effects.c.run_id.in_(_IDS))
+_QUESTIONS = questions.select().where(questions.c.id.in_(_IDS))
+
+
+@dataclass
+class Loaded:
+    """All that one transition reads."""
+
+    run: Run
+    letters: list[Letter]
+    effects: list[Effect]
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.listings = Listings(database)
+        self.outbox = Outbox(database)
+        self.listeners: list[Callable[[Change], None]] = []
+        """Told of each change that this process has committed."""
+        self.commit = Batcher[Change, None](self._commit)
+        self.load = Batcher[str, Loaded | None](self._load)
+        self.run = Batcher[str, Run | None](self._runs)
+        self.question = Batcher[str, Question | None](self._questions)
+
+    async def close(self) -> None:
+        for batcher in (self.commit, self.load, self.run, self.question):
+            await batcher.finish()
+        await self.database.close()
+
+    async def _commit(self, changes: list[Change]) -> list[Exception | None]:
+        conflicts = await self.database.write(partial(writer.apply, changes))
+        for change, conflict in zip(changes, conflicts, strict=True):
+            for listener in () if conflict else self.listeners:
+                listener(change)
+        return list(conflicts)
+
+    async def _load(self, ids: list[str]) -> list[Loaded | None]:
+        def read(connection: sa.Connection) -> list[list[sa.RowMapping]]:
+            # The run comes first: if the rest is newer, its revision is stale and cannot commit.
+            queries = (_RUNS, _LETTERS, _EFFECTS)
+            return [list(connection.execute(each, {"ids": ids}).mappings()) for each in queries]
+
+        run_rows, letter_rows, effect_rows = await self.database.read(read)
+        letters, open_effects = _by_run(letter_rows), _by_run(effect_rows)
+        found = {
+            run.id: Loaded(
+                run, from_rows(Letter, letters[run.id]), from_rows(Effect, open_effects[run.id])
+            )
+            for run in from_rows(Run, run_rows)
+        }
+        return [found.get(id) for id in ids]
+
+    async def _runs(self, ids: list[str]) -> list[Run | None]:
+        rows = {row["id"]: row for row in await self.database.rows(_RUNS, {"ids": ids})}
+        return [from_rows(Run, [rows[id]])[0] if id in rows else None for id in ids]
+
+    async def _questions(self, ids: list[str]) -> list[Question | None]:
+        # Each caller gets an object of its own, since each may go on to change it.
+        rows = {row["id"]: row for row in await self.database.rows(_QUESTIONS, {"ids": ids})}
+        return [from_rows(Question, [rows[id]])[0] if id in rows else None for id in ids]
+
+    async def catalog(self, version: str) -> JsonObject:
+        (row,) = await self.database.rows(versions.select().where(versions.c.version == version))
+        pinned: JsonObject = row["catalog"]
+        return pinned
+
+    async def entries(self, run_id: str, seqs: list[int]) -> list[Entry]:
+        query = journal.select().where(journal.c.run_id == run_id)
+        rows = []
+        for start in range(0, len(seqs), _SWEEP):
+            chunk = query.where(journal.c.seq.in_(seqs[start : start + _SWEEP]))
+            rows += await self.database.rows(chunk)
+        return from_rows(Entry, rows)
+
+    async def journal(self, run_id: str, types: Iterable[str] = (), last: int = 0) -> list[Entry]:
+        query = journal.select().where(journal.c.run_id == run_id).order_by(journal.c.seq.desc())
+        query = query.where(journal.c.type.in_(types)) if types else query
+        return from_rows(Entry, reversed(await self.database.rows(query.limit(last or None))))
+
+    async def marks(self, scope: str, *keys: str) -> dict[str, Json]:
+        query = marks.select().where(marks.c.scope == scope)
+        rows = await self.database.rows(query.where(marks.c.key.in_(keys)) if keys else query)
+        return {row["key"]: row["value"] for row in rows}
+
+    async def started_effects(self) -> list[Effect]:
+        query = effects.select().where(sa.text("status = 'started'"))
+        return from_rows(Effect, await self.database.rows(query))
+
+    async def parked_runs(self) -> list[Run]:
+        query = runs.select().where(runs.c.parked.is_not(None))
+        return from_rows(Run, await self.database.rows(query))
+
+    async def runnable(self, now: float) -> list[str]:
+        """Runs with an event in their inbox or an effect that is due. Parked ones are left out."""
+        parked = sa.select(runs.c.id).where(runs.c.parked.is_not(None))
+        cancel = inbox.c.key == "cancel"
+        waiting = sa.select(inbox.c.run_id).where(cancel | inbox.c.run_id.not_in(parked))
+        due = sa.select(effects.c.run_id).where(
+            effects.c.due <= now, effects.c.run_id.not_in(parked)
+        )
+        return [row["run_id"] for row in await self.database.rows(waiting.union(due).limit(_SWEEP))]
+
+    async def due_questions(self, now: float) -> list[str]:
+        query = sa.select(questions.c.id).where(questions.c.due <= now).order_by(questions.c.due)
+        return [row["id"] for row in await self.database.rows(query.limit(_SWEEP))]
+
+
+def _by_run(rows: list[sa.RowMapping]) -> defaultdict[str, list[sa.RowMapping]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row["run_id"]].append(row)
+    return grouped
