@@ -1,0 +1,1 @@
+"""The configuration: settings, and the catalog of actions and definitions."""

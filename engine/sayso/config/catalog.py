@@ -1,0 +1,110 @@
+"""A catalog: actions, definitions and policies that refer to one another by name.
+
+A run pins the part of the catalog that it can reach. That part is a catalog too, and its version
+is a hash of its content.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Generic, Self, TypeVar
+
+from sayso.actions.base import Action
+from sayso.actions.registry import parse_action
+from sayso.effects import Tool
+from sayso.errors import NotFound
+from sayso.kinds import parse_definition
+from sayso.kinds.definition import Definition
+from sayso.questions.policy import Policy
+from sayso.specs import parse, unknown
+from sayso.values import Json, JsonObject, fingerprint
+
+ParsedT = TypeVar("ParsedT")
+
+
+@dataclass(frozen=True)
+class Written(Generic[ParsedT]):
+    """Something as it was written, and as it was understood."""
+
+    source: JsonObject
+    parsed: ParsedT
+
+
+@dataclass(frozen=True)
+class Catalog:
+    actions: Mapping[str, Written[Action]]
+    definitions: Mapping[str, Written[Definition]]
+    policies: Mapping[str, Written[Policy]]
+    _pinned: dict[str, "Catalog"] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def from_source(cls, source: JsonObject) -> Self:
+        return cls(
+            {name: Written(each, parse_action(each)) for name, each in source["actions"].items()},
+            {n: Written(each, parse_definition(each)) for n, each in source["definitions"].items()},
+            {name: Written(each, parse(Policy, each)) for name, each in source["policies"].items()},
+        )
+
+    @cached_property
+    def source(self) -> JsonObject:
+        parts: dict[str, Mapping[str, Written[Any]]] = {
+            "actions": self.actions,
+            "definitions": self.definitions,
+            "policies": self.policies,
+        }
+        return {
+            key: {name: each.source for name, each in part.items()} for key, part in parts.items()
+        }
+
+    @cached_property
+    def version(self) -> str:
+        return fingerprint(self.source)[:20]
+
+    def pin(self, name: str) -> "Catalog":
+        """Everything that a run of this definition can reach."""
+        if name not in self._pinned:
+            reached = set(self._reach(name, set()))
+            self._pinned[name] = Catalog(
+                {key: each for key, each in self.actions.items() if key in reached},
+                {key: each for key, each in self.definitions.items() if key in reached},
+                self.policies,
+            )
+        return self._pinned[name]
+
+    def _reach(self, name: str, seen: set[str]) -> Iterator[str]:
+        seen.add(name)
+        yield name
+        if name in self.definitions:
+            for use in self.definitions[name].parsed.uses():
+                if use.what != "policy" and use.name not in seen:
+                    yield from self._reach(use.name, seen)
+
+    def spelling(self, name: str) -> str:
+        """A definition's name as the catalog has it, whatever the letter case."""
+        alike = [each for each in self.definitions if each.casefold() == name.casefold()]
+        if not alike:
+            raise NotFound(unknown("definition", name, self.definitions))
+        return name if name in alike else alike[0]
+
+    def definition(self, name: str) -> Definition:
+        return self._embedded[name] if "#" in name else self.definitions[name].parsed
+
+    @cached_property
+    def _embedded(self) -> dict[str, Definition]:
+        inner = (each.parsed.embedded() for each in self.definitions.values())
+        return {address: found for each in inner for address, found in each.items()}
+
+    def action(self, name: str) -> Action:
+        return self.actions[name].parsed
+
+    def is_action(self, name: str) -> bool:
+        return name in self.actions
+
+    def tool(self, name: str) -> Tool:
+        return (self.action(name) if self.is_action(name) else self.definition(name)).as_tool()
+
+    def output_key(self, name: str) -> str:
+        return (self.action(name).output_key if self.is_action(name) else None) or name
+
+    def observation(self, name: str, result: Json) -> Json:
+        return self.action(name).observation(result) if self.is_action(name) else result

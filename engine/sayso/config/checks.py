@@ -1,0 +1,75 @@
+"""Checks that what an action or a definition refers to exists, and fits."""
+
+from collections.abc import Iterator
+
+from sayso.actions.base import Action, argument_name
+from sayso.config.catalog import Catalog
+from sayso.errors import Problem
+from sayso.kinds.definition import Definition, Use
+from sayso.kinds.workflow.step import STEP_TYPES
+from sayso.limits import Limits
+from sayso.specs import unknown
+from sayso.templates import Template
+
+_BUILT_IN_STEPS = ["loop", *STEP_TYPES]
+_UNSUPPORTED = ("gmail_", "outlook_")
+
+
+def action_problems(action: Action, catalog: Catalog) -> Iterator[Problem]:
+    name = action.action_name
+    if name in catalog.definitions or name in _BUILT_IN_STEPS:
+        yield Problem(f"{name!r} is already a definition or a type of step. Choose another name.")
+    for policy in action.approval.policies if action.approval else []:
+        if policy not in catalog.policies:
+            yield Problem(unknown("policy", policy, catalog.policies), ("approval",))
+    schema = action.arguments_schema()
+    if schema["additionalProperties"] is not False:
+        return
+    places = {key: template.references for key, template in action.templates()}
+    places["title"] = action.title.references if action.title else []
+    tiers = action.approval.root if action.approval else []
+    places["approval"] = [each for tier in tiers if tier.when for each in tier.when.references]
+    for key, references in places.items():
+        for argument in filter(None, (argument_name(each.path) for each in references)):
+            if argument not in schema["properties"] and "body" not in schema["properties"]:
+                yield Problem(unknown("parameter", argument, schema["properties"]), (key,))
+
+
+def definition_problems(definition: Definition, catalog: Catalog, limits: Limits) -> list[Problem]:
+    problems = [each for use in definition.uses() for each in _use_problems(use, catalog)]
+    if definition.name in catalog.actions or definition.name in _BUILT_IN_STEPS:
+        taken = f"{definition.name!r} is already an action or a type of step. Choose another name."
+        problems.append(Problem(taken, ("name",)))
+    return problems or list(definition.problems(catalog, limits))
+
+
+def _use_problems(use: Use, catalog: Catalog) -> Iterator[Problem]:
+    callable_names = [*catalog.actions, *catalog.definitions]
+    known = {
+        "policy": list(catalog.policies),
+        "action": list(catalog.actions),
+        "definition": list(catalog.definitions),
+        "tool": callable_names,
+        "step": [*callable_names, *_BUILT_IN_STEPS],
+    }[use.what]
+    if use.name in known:
+        if use.arguments:
+            yield from _argument_problems(use, use.arguments, catalog)
+    elif use.name.startswith(_UNSUPPORTED):
+        yield Problem(f"{use.name!r} is an OAuth mail tool, which sayso does not support.", use.at)
+    else:
+        what = "type of step or action" if use.what == "step" else use.what
+        yield Problem(unknown(what, use.name, known), use.at)
+
+
+def _argument_problems(use: Use, arguments: Template, catalog: Catalog) -> Iterator[Problem]:
+    at, schema = (*use.at, "properties"), catalog.tool(use.name).parameters
+    if arguments.secrets and not (
+        catalog.is_action(use.name) and catalog.action(use.name).takes_secrets
+    ):
+        yield Problem(f"{use.name} could show a secret. Only an HTTP action may be given one.", at)
+    extra = [name for name in arguments.source if name not in schema["properties"]]
+    if extra and schema.get("additionalProperties") is False:
+        yield Problem(unknown("parameter", extra[0], schema["properties"]), (*at, extra[0]))
+    elif absent := [name for name in schema.get("required", []) if name not in arguments.source]:
+        yield Problem(f"{use.name} needs {', '.join(absent)} under `properties`.", use.at)

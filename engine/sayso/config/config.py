@@ -1,0 +1,173 @@
+"""A whole configuration, from a folder or from Python."""
+
+import importlib.util
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from sayso.actions.base import Action
+from sayso.actions.python import declaration, is_action
+from sayso.actions.registry import parse_action
+from sayso.config.catalog import Catalog, Written
+from sayso.config.checks import action_problems, definition_problems
+from sayso.config.documents import Document
+from sayso.config.settings import Settings
+from sayso.errors import Invalid, Problem
+from sayso.kinds import parse_definition
+from sayso.kinds.definition import Definition
+from sayso.limits import Limits
+from sayso.questions.policy import DEFAULT_POLICY
+from sayso.specs import parse
+from sayso.values import Json, JsonObject, fingerprint, plain
+
+SETTINGS_FILE = "sayso.yaml"
+_DATA = (".yaml", ".yml", ".json")
+
+
+@dataclass(frozen=True)
+class Config:
+    settings: Settings
+    catalog: Catalog
+    functions: dict[str, Callable[..., Json]]
+
+    @classmethod
+    def load(cls, folder: Path | str, settings_file: Path | None = None) -> "Config":
+        """Read a configuration folder, or raise `Invalid` with all its problems."""
+        folder = Path(folder)
+        document = Document(settings_file or folder / SETTINGS_FILE)
+        if not document.path.exists():
+            raise Invalid(
+                f"There is no {document.path}. Run `sayso init`, or name your folder with --config."
+            )
+        with document.blamed():
+            builder = _Builder.begin(document.read(Limits()))
+        for path in _files(folder / "actions", (*_DATA, ".py")):
+            builder.read_actions(Document(path))
+        for path in _files(folder / "workflows", _DATA):
+            with builder.collecting(Document(path)) as found:
+                builder.add_definition(found.read(builder.settings.limits), found)
+        return builder.finish()
+
+    @classmethod
+    def of(
+        cls,
+        settings: JsonObject,
+        *,
+        actions: Iterable[JsonObject | Callable[..., Json]] = (),
+        definitions: Iterable[JsonObject] = (),
+    ) -> "Config":
+        """The same from Python values. An action is its JSON, or a function."""
+        builder = _Builder.begin(settings)
+        for action in actions:
+            builder.add_action(action, None)
+        for definition in definitions:
+            builder.add_definition(definition, None)
+        return builder.finish()
+
+
+@dataclass
+class _Builder:
+    settings: Settings
+    policies: JsonObject
+    actions: dict[str, Written[Action]] = field(default_factory=dict)
+    definitions: dict[str, Written[Definition]] = field(default_factory=dict)
+    functions: dict[str, Callable[..., Json]] = field(default_factory=dict)
+    documents: dict[str, Document | None] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+    @classmethod
+    def begin(cls, source: Json) -> Self:
+        settings = parse(Settings, source)
+        written = source["policies"]
+        return cls(settings, {name: written[DEFAULT_POLICY] | own for name, own in written.items()})
+
+    @contextmanager
+    def collecting(self, document: Document) -> Iterator[Document]:
+        try:
+            with document.blamed():
+                yield document
+        except Invalid as error:
+            self.problems += error.problems
+
+    def read_actions(self, document: Document) -> None:
+        with self.collecting(document):
+            if document.path.suffix.lower() != ".py":
+                self.add_action(document.read(self.settings.limits), document)
+                return
+            for function in _marked_functions(document.path):
+                try:
+                    self.add_action(function, document)
+                except Invalid as error:
+                    source = f"{document.path}:{function.__code__.co_firstlineno}"
+                    self.problems += [replace(each, source=source) for each in error.problems]
+
+    def add_action(
+        self, given: JsonObject | Callable[..., Json], document: Document | None
+    ) -> None:
+        source = self.copy(declaration(given) if callable(given) else given)
+        action = parse_action(source)
+        if source["kind"] == "python" and not callable(given):
+            raise Invalid("A Python action is a function marked @sayso.action, in a .py file.")
+        self.register(action.action_name, document)
+        self.actions[action.action_name] = Written(source, action)
+        if callable(given):
+            self.functions[action.action_name] = given
+
+    def add_definition(self, given: JsonObject, document: Document | None) -> None:
+        source = self.copy(given)
+        definition = parse_definition(source)
+        self.register(definition.name, document)
+        self.definitions[definition.name] = Written(source, definition)
+
+    def copy(self, source: Json) -> Json:
+        return plain(source, "The definition", self.settings.limits, "definition_bytes")
+
+    def register(self, name: str, document: Document | None) -> None:
+        if name in self.documents:
+            where = f" in {other.path}" if (other := self.documents[name]) else ""
+            raise Invalid(f"The name {name!r} is already used{where}. Choose another.")
+        self.documents[name] = document
+
+    def finish(self) -> Config:
+        parsed = self.settings.policies
+        policies = {name: Written(each, parsed[name]) for name, each in self.policies.items()}
+        catalog = Catalog(self.actions, self.definitions, policies)
+        # A file that failed to load would be reported again by all that refer to it.
+        for name, document in {} if self.problems else self.documents.items():
+            found = (
+                action_problems(catalog.action(name), catalog)
+                if catalog.is_action(name)
+                else definition_problems(catalog.definition(name), catalog, self.settings.limits)
+            )
+            self.problems += (
+                document.locate(found) if document else [replace(p, source=name) for p in found]
+            )
+        if self.problems:
+            raise Invalid(self.problems)
+        return Config(self.settings, catalog, self.functions)
+
+
+def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    found = (path for path in folder.glob("*") if not path.name.startswith((".", "_")))
+    return sorted(path for path in found if path.suffix.lower() in suffixes)
+
+
+def _marked_functions(path: Path) -> list[Callable[..., Json]]:
+    name = f"sayso_actions_{fingerprint(str(path.resolve()))[:8]}_{path.stem}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        # Compiled afresh: cached bytecode can hide an edit made within the same second.
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", 1)
+        problem = Problem(f"{type(error).__name__}: {error}", source=f"{path}:{line}")
+        raise Invalid([problem]) from None
+    return list(dict.fromkeys(filter(is_action, vars(module).values())))

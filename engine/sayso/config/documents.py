@@ -1,0 +1,134 @@
+"""One YAML or JSON file, read as plain JSON, with line numbers for its problems."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, SequenceNode
+
+from sayso.errors import Invalid, LimitPassed, Place, Problem
+from sayso.limits import Limits
+from sayso.values import Json, plain
+
+_UNQUOTED_HINT = 'Put it in quotes, like "@input.amount" or "{{input.amount}}".'
+
+
+class _Constructor(SafeConstructor):
+    def flatten_mapping(self, node: Any) -> Any:
+        super().flatten_mapping(node)
+        # Merging copies keys before they can be counted, so `<<` needs a bound of its own.
+        if len(node.value) > 10_000:
+            raise Invalid("A mapping has more than 10,000 keys.")
+
+
+# JSON has no dates, so they stay the text that was written.
+_Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+
+
+def _yaml() -> YAML:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _Constructor
+    return yaml
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+
+    def read(self, limits: Limits) -> Json:
+        with self.blamed():
+            limits.check(
+                "definition_bytes", self.path.stat().st_size, "The file has too many bytes"
+            )
+            try:
+                return plain(self._parse(), "The file", limits, "definition_bytes")
+            except RecursionError:
+                depth = limits.json_depth
+                raise LimitPassed("The file is nested too deeply", "json_depth", depth) from None
+
+    def text(self) -> str:
+        try:
+            return self.path.read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError:
+            raise self._at_line(1, "The file is not UTF-8. Save it as UTF-8.") from None
+
+    def _parse(self) -> Json:
+        text = self.text()
+        try:
+            if self.path.suffix.lower() == ".json":
+                return json.loads(text, object_pairs_hook=_without_repeats)
+            return _yaml().load(text)
+        except json.JSONDecodeError as error:
+            raise self._syntax_error(error.lineno, f"This is not JSON: {error.msg}.") from None
+        except YAMLError as error:
+            mark = getattr(error, "problem_mark", None)
+            cause = getattr(error, "problem", None) or str(error).splitlines()[0]
+            raise self._syntax_error(mark.line + 1 if mark else 1, f"Bad YAML: {cause}.") from None
+        except (TypeError, ValueError) as error:
+            raise Invalid(f"The file cannot be read: {error}.") from None
+
+    def _syntax_error(self, line: int, message: str) -> Invalid:
+        written = "".join(self.text().splitlines()[line - 1 : line])
+        if re.search(r"[“”‘’]", written):
+            message += " The line has curly quotes; use straight ones."
+        elif re.search(r"(^|[:\[,-])\s*(@|\{\{)", written):
+            message += f" A value cannot start with @ or {{{{. {_UNQUOTED_HINT}"
+        elif re.match(r"\s*[\t\u00a0]", written):
+            message += " Indent with plain spaces, not tabs or no-break spaces."
+        return self._at_line(line, message)
+
+    def _at_line(self, line: int, message: str) -> Invalid:
+        return Invalid([Problem(message, source=f"{self.path}:{line}")])
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Give any problem raised inside this file's name and line."""
+        try:
+            yield
+        except Invalid as error:
+            raise Invalid(self.locate(error.problems)) from None
+        except LimitPassed as error:
+            raise Invalid([Problem(str(error), source=str(self.path))]) from None
+        except OSError as error:
+            raise Invalid([Problem(f"{error.strerror}.", source=str(self.path))]) from None
+
+    def locate(self, problems: Iterable[Problem]) -> list[Problem]:
+        return [
+            problem
+            if problem.source.startswith(str(self.path))
+            else replace(problem, source=f"{self.path}:{self._line(problem.at)}")
+            for problem in problems
+        ]
+
+    def _line(self, at: Place) -> int:
+        try:
+            # JSON is YAML too, once its tabs are gone.
+            node = _yaml().compose(self.text().replace("\t", " ")) if at else None
+        except YAMLError:
+            return 1
+        line = 0
+        for part in at:
+            if isinstance(node, SequenceNode) and isinstance(part, int) and part < len(node.value):
+                node = node.value[part]
+                line = node.start_mark.line
+            elif isinstance(node, MappingNode):
+                for key, value in node.value:
+                    if key.value == part:
+                        node, line = value, key.start_mark.line
+        return line + 1
+
+
+def _without_repeats(pairs: list[tuple[str, Json]]) -> Json:
+    found: dict[str, Json] = {}
+    for key, value in pairs:
+        if key in found:
+            raise Invalid(f"The key {key!r} appears twice in one object. Keep one.")
+        found[key] = value
+    return found

@@ -1,0 +1,60 @@
+"""`sayso.yaml`."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, field_validator
+
+from sayso.actions.gate import NO_POLICY
+from sayso.actions.models.base import ModelSettings
+from sayso.limits import Limits
+from sayso.principals import CHANNEL, REQUESTER, Channel, Principal
+from sayso.questions.policy import DEFAULT_POLICY, Policy
+from sayso.specs import Mistake, Name, Spec
+
+
+def _check_host(host: str) -> str:
+    if not re.fullmatch(r"([\w.-]+|\[[0-9A-Fa-f:.]+\])(:\d{1,5})?", host):
+        raise ValueError(f"{host!r} is not a host. Write HOST or HOST:PORT, with no http://.")
+    return host
+
+
+class Settings(Spec):
+    channel: Channel | None = None
+    operators: list[Principal] = []
+    model: ModelSettings = Field(default_factory=ModelSettings)
+    allow_hosts: list[Annotated[str, AfterValidator(_check_host)]] = []
+    policies: dict[Name, Policy]
+    limits: Limits = Field(default_factory=Limits)
+
+    @field_validator("channel", mode="before")
+    @classmethod
+    def _catch_comment(cls, channel: Any) -> Any:
+        if channel is None:
+            raise Mistake('is empty. In YAML a # starts a comment, so write "#name" in quotes.')
+        return channel
+
+    @field_validator("model", mode="before")
+    @classmethod
+    def _spell_out_model(cls, model: Any) -> Any:
+        return {"name": model} if isinstance(model, str) else model
+
+    @field_validator("operators")
+    @classmethod
+    def _must_be_fixed_people(cls, operators: list[str]) -> list[str]:
+        if relative := {REQUESTER, CHANNEL} & set(operators):
+            raise Mistake(f"{relative.pop()!r} would make everyone an operator. Name people.")
+        return operators
+
+    @field_validator("policies", mode="before")
+    @classmethod
+    def _inherit_from_default(cls, policies: Any) -> Any:
+        if not isinstance(policies, dict):
+            return policies
+        if not isinstance(default := policies.get(DEFAULT_POLICY), dict):
+            raise Mistake("needs a policy called `default`, with its `approvers`.")
+        if NO_POLICY in policies:
+            raise Mistake("is reserved: in a gate it lets a call pass.", NO_POLICY)
+        return {
+            name: default | own if isinstance(own, dict) else own for name, own in policies.items()
+        }
