@@ -1,0 +1,72 @@
+"""Who may start, see and cancel runs."""
+
+from collections.abc import Iterable
+
+from sayso.effects import Person
+from sayso.errors import Invalid, Refused
+from sayso.kinds.definition import Definition
+from sayso.principals import CHANNEL, REQUESTER, is_email, is_key, is_user
+from sayso.runs import Caller, Run
+from sayso.runtime.desk import Desk
+from sayso.runtime.services import Services
+from sayso.store.listings import QuestionFilter
+
+
+class Access:
+    def __init__(self, services: Services, desk: Desk) -> None:
+        self._services, self._desk = services, desk
+
+    async def person(self, who: str) -> Person:
+        """The key or full member behind an id or an e-mail address."""
+        if is_key(who):
+            return Person(id=who, name=who)
+        directory = self._services.directory
+        found = await directory.members(who.lower()) if is_email(who) else {who}
+        if len(found) != 1 or not is_user(user := min(found)):
+            raise Invalid(f"{who[:100]!r} is not the id or e-mail address of a workspace member.")
+        profile = await directory.profile(user)
+        if not profile.full_member:
+            raise Refused(f"{profile.person.name} is not a full member of this workspace.")
+        return profile.person
+
+    async def is_operator(self, caller: Caller) -> bool:
+        return caller.operator or await self._among(self._services.settings.operators, caller)
+
+    async def may_start(self, definition: Definition, caller: Caller) -> bool:
+        if definition.started_by is None or caller.operator:
+            return True
+        place = definition.channel or self._services.settings.channel or CHANNEL
+        names = [place if name == CHANNEL else name for name in definition.started_by]
+        return await self._among(names, caller)
+
+    async def require_may_start(self, definition: Definition, caller: Caller) -> None:
+        if not await self.may_start(definition, caller):
+            raise Refused(f"You may not start {definition.name}: its started_by does not list you.")
+
+    async def may_cancel(self, run: Run, caller: Caller) -> bool:
+        return caller.who in run.origin.requesters or await self.is_operator(caller)
+
+    async def may_read(self, run: Run, caller: Caller) -> bool:
+        """Its requester, operators and approvers, and the channel that it runs in."""
+        if await self.may_cancel(run, caller):
+            return True
+        if run.channel and await self._among([run.channel], caller):
+            return True
+        asked = QuestionFilter(org=run.org, root_id=run.root_id, status=None)
+        questions = await self._services.store.listings.questions(asked, limit=1_000)
+        for question in {
+            (each.policy, each.stage, each.channel): each for each in questions
+        }.values():
+            if await (await self._desk.electorate(question)).may_answer(caller.who):
+                return True
+        return False
+
+    async def _among(self, names: Iterable[str], caller: Caller) -> bool:
+        names = list(names)
+        if caller.who in names or is_key(caller.who):
+            return caller.who in names
+        for name in names:
+            looked_up = not (is_user(name) or is_key(name) or name in (CHANNEL, REQUESTER))
+            if looked_up and caller.who in await self._services.directory.members(name):
+                return True
+        return False

@@ -1,0 +1,103 @@
+"""Opening and closing questions: what is written with each, whoever causes it."""
+
+from sayso.effects import Ask
+from sayso.ids import derived_id
+from sayso.principals import REQUESTER, is_direct, is_key, is_user
+from sayso.questions.chasing import Timetable
+from sayso.questions.policy import DEFAULT_POLICY, Policy
+from sayso.questions.question import Question, Summons
+from sayso.runs import Closed, Effect, Run
+from sayso.runtime import notices
+from sayso.runtime.services import Services
+from sayso.store.change import Change
+from sayso.values import JsonObject
+
+
+async def open_question(
+    services: Services, change: Change, run: Run, effect: Effect, ask: Ask, now: float
+) -> Question:
+    definition = (await services.library.pinned(run.version)).definition(run.name)
+    name = ask.policy or definition.policy or DEFAULT_POLICY
+    policy = await services.library.policy(name, run.version)
+    channel = policy.channel or definition.channel or run.channel
+    # Nobody else could see a card in the requester's direct messages.
+    if channel and is_direct(channel) and policy.approvers != [REQUESTER]:
+        channel = services.settings.channel
+    masker = (await services.secrets.of(run.org)).masker
+    question = Question(
+        id=derived_id("q", f"{effect.id}:{effect.asked}"),
+        org=run.org,
+        run_id=run.id,
+        root_id=run.root_id,
+        effect_id=effect.id,
+        version=run.version,
+        chain=run.chain,
+        requesters=run.origin.requesters,
+        channel=None,
+        run_channel=run.channel,
+        policy=name,
+        ask=ask.masked(masker.mask),
+        chased_at=now,
+        asked_at=now,
+    )
+    present(change, question, policy, channel, now)
+    change.create_question(question)
+    change.audit(question.audit("asked", now, **shown(question), approvers=policy.approvers))
+    return question
+
+
+def present(
+    change: Change, question: Question, policy: Policy, channel: str | None, now: float
+) -> None:
+    """Put a question before the people that its policy names."""
+    home = question.run_channel or question.channel
+    question.channel = channel
+    question.run_channel = None if home == channel else home
+    if channel and not policy.direct:
+        notices.show_card(change, question, channel, now)
+    if policy.direct or not _plainly_answerable(question, policy):
+        question.summons.append(Summons(why="asked", names=policy.approvers, round=0))
+    schedule(question, policy, now)
+
+
+def schedule(question: Question, policy: Policy, now: float) -> None:
+    question.due = now if question.summons else Timetable(question, policy).due
+
+
+def _plainly_answerable(question: Question, policy: Policy) -> bool:
+    """Whether the policy names enough people outright, so that nobody need be looked up."""
+    named = {name for name in policy.approvers if is_user(name) or is_key(name)}
+    return not policy.exclude and len(named - set(question.requesters)) >= policy.quorum
+
+
+def shown(question: Question) -> JsonObject:
+    """Exactly what people see, for the audit."""
+    keys = {"purpose", "text", "summary", "fields", "options", "action", "urgency"}
+    seen = question.shown.model_dump(include=keys, exclude_defaults=True)
+    return seen | {"chain": question.chain, "requesters": question.requesters}
+
+
+def tell_run(change: Change, question: Question) -> None:
+    closed = Closed(
+        effect_id=question.effect_id,
+        question_id=question.id,
+        purpose=question.ask.purpose,
+        policy=question.policy,
+        decision=question.decision,
+        changes=question.changes,
+    )
+    change.send(question.run_id, question.id, closed)
+
+
+def expire(change: Change, question: Question, now: float) -> None:
+    question.status, question.closed_at, question.due = "expired", now, None
+    change.save_question(question, now)
+    change.audit(question.audit("expired", now))
+    tell_run(change, question)
+
+
+def withdraw(change: Change, question: Question, why: str, now: float) -> None:
+    question.status, question.closed_at, question.due = "cancelled", now, None
+    question.note = why
+    change.save_question(question, now)
+    change.audit(question.audit("withdrawn", now, why=why))

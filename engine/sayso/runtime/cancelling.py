@@ -1,0 +1,43 @@
+"""Cancelling a run, with all that runs under it."""
+
+from sayso.errors import TooLate
+from sayso.notices import AuditEntry
+from sayso.runs import Caller, Cancelled, Run
+from sayso.runtime.services import Services
+from sayso.store.change import Change
+
+
+def interrupt(change: Change, run_id: str, by: str) -> None:
+    """From this commit on, no transition that has not seen the cancellation can claim a call."""
+    change.send(run_id, "cancel", Cancelled(by=by))
+    change.interrupt_run(run_id)
+
+
+async def cancel(services: Services, run: Run, caller: Caller, name: str) -> None:
+    tree = {run.id: run}
+    for child in sorted(await services.store.listings.descendants(run.root_id), key=_depth):
+        # What a `finally` step started has to run however its ancestors end.
+        if child.parent_id in tree and child.cleanup == run.cleanup:
+            tree[child.id] = child
+    unfinished = [each for each in tree.values() if not each.finished]
+    if not unfinished:
+        raise TooLate(f"{run.id} has already ended as {run.status}.")
+    change = Change()
+    for each in unfinished:
+        interrupt(change, each.id, name)
+    change.audit(
+        AuditEntry(
+            at=services.clock.now(),
+            org=run.org,
+            type="cancelled",
+            root_id=run.root_id,
+            run_id=run.id,
+            who=caller.who,
+            route=caller.route,
+        )
+    )
+    await services.store.commit(change)
+
+
+def _depth(run: Run) -> int:
+    return len(run.chain)

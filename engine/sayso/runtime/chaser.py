@@ -1,0 +1,130 @@
+"""Acts on questions that have fallen due: expires, escalates, reminds, and finds whom to tell."""
+
+import logging
+
+from sayso.errors import Unavailable
+from sayso.principals import CHANNEL
+from sayso.questions.chasing import Timetable
+from sayso.questions.electorate import Electorate
+from sayso.questions.question import Question, Summons
+from sayso.runtime import asking, notices
+from sayso.runtime.desk import Desk
+from sayso.runtime.services import Services
+from sayso.runtime.tasks import Tasks
+from sayso.store.change import Change, Conflict
+from sayso.values import shorten
+
+log = logging.getLogger(__name__)
+
+_LOOKUP_RETRY_SECONDS = 15
+
+
+class Chaser:
+    def __init__(self, services: Services, desk: Desk) -> None:
+        self._services, self._desk = services, desk
+        self.questions = Tasks[str](self._chase)
+
+    def on_commit(self, change: Change) -> None:
+        for question in change.questions:
+            if question.due is not None and question.due <= self._services.clock.now():
+                self.questions.wake(question.id)
+
+    async def sweep(self) -> None:
+        for question_id in await self._services.store.due_questions(self._services.clock.now()):
+            self.questions.wake(question_id)
+
+    async def _chase(self, question_id: str) -> None:
+        question, now = await self._desk.question(question_id), self._services.clock.now()
+        if question.due is None or question.due > now:
+            return
+        electorate, change = await self._desk.electorate(question), Change()
+        timetable = Timetable(question, electorate.policy)
+        if timetable.expired(now):
+            asking.expire(change, question, now)
+        else:
+            # The flag is committed before anyone is looked up, so a slow Slack cannot delay it.
+            done = self._keep_time(timetable, electorate, change, now)
+            done = done or await self._summon_all(electorate, change, now)
+            asking.schedule(question, electorate.policy, now)
+            if not done:
+                question.due = now + _LOOKUP_RETRY_SECONDS
+            change.save_question(question, now)
+        try:
+            await self._services.store.commit(change)
+        except Conflict:
+            self.questions.wake(question_id)
+
+    def _keep_time(
+        self, timetable: Timetable, electorate: Electorate, change: Change, now: float
+    ) -> bool:
+        """Whatever was missed while the service was down becomes one notice for each person."""
+        question, round = timetable.question, timetable.question.revision + 1
+        stage, reminds = timetable.stage_at(now), (timetable.reminds_at or now + 1) <= now
+        if escalates := stage > question.stage:
+            names = timetable.policy.escalated_to(
+                slice(question.stage, stage), electorate.operators
+            )
+            question.summons.append(Summons(why="escalated", names=names, round=round))
+            change.audit(question.audit("escalated", now, stage=stage, to=names))
+            change.refresh(question.root_id, now)
+        if reminds:
+            question.summons.append(
+                Summons(why="reminder", names=electorate.approvers, round=round)
+            )
+            question.chased_at = now
+        question.stage = stage
+        return escalates or reminds
+
+    async def _summon_all(self, electorate: Electorate, change: Change, now: float) -> bool:
+        question = electorate.question
+        try:
+            while question.summons:
+                await self._summon(question.summons[0], electorate, change, now)
+                del question.summons[0]
+        except Unavailable as error:
+            log.warning("Cannot tell whom to tell about %s yet: %s", question.id, error)
+        return not question.summons
+
+    async def _summon(
+        self, summons: Summons, electorate: Electorate, change: Change, now: float
+    ) -> None:
+        question, policy = electorate.question, electorate.policy
+        # A channel hears of it in the channel, unless the policy keeps cards out of there.
+        names = [name for name in summons.names if name != CHANNEL or policy.direct]
+        in_channel = question.channel if len(names) < len(summons.names) else None
+        if summons.why == "escalated":
+            people = await electorate.recipients(names)
+            in_channel = in_channel or (None if people or policy.direct else question.channel)
+            for address in filter(None, [*people, in_channel]):
+                notices.show_card(
+                    change, question, address, now, round=summons.round, why="escalated"
+                )
+        elif summons.why == "reminder":
+            people = await electorate.awaited(names)
+            for address in filter(None, [*people, in_channel]):
+                notices.nudge(change, question, address, summons.round, now)
+            change.audit(question.audit("reminded", now, to=[*people, *filter(None, [in_channel])]))
+        else:
+            people = await electorate.awaited(names) if policy.direct else []
+            await self._check_reach(electorate, change, now)
+            for address in people:
+                notices.show_card(change, question, address, now)
+
+    async def _check_reach(self, electorate: Electorate, change: Change, now: float) -> None:
+        question, quorum = electorate.question, electorate.policy.quorum
+        found = len(await electorate.everyone(enough=quorum))
+        question.unreachable = found < quorum
+        if question.unreachable:
+            change.audit(question.audit("unreachable", now, may_answer=found, quorum=quorum))
+            people = [*question.requesters, *self._services.settings.operators]
+            text = _unreachable(question, found, quorum)
+            notices.alert(change, people, f"{question.id}:unreachable", question.root_id, text, now)
+
+
+def _unreachable(question: Question, found: int, quorum: int) -> str:
+    who = f"it needs {quorum} people and only {found} may" if found else "nobody may"
+    return (
+        f"“{shorten(question.shown.text, 150)}” cannot be approved: {who} answer it. Add approvers "
+        f"to the policy {question.policy}. Whoever asked for a run does not count, unless the "
+        "policy has self_approval: true."
+    )

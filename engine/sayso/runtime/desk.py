@@ -1,0 +1,145 @@
+"""The one place where answers are taken. Every route ends here, so the policy cannot be missed."""
+
+from sayso.effects import Person
+from sayso.errors import Invalid, NotFound, Refused, TooLate, Unavailable
+from sayso.questions import voting
+from sayso.questions.chasing import Timetable
+from sayso.questions.electorate import Electorate
+from sayso.questions.question import Answer, Edit, Question
+from sayso.runs import Caller
+from sayso.runtime import asking
+from sayso.runtime.gates import Gates
+from sayso.runtime.services import Services
+from sayso.schemas import conform
+from sayso.store.change import Change, Conflict
+from sayso.values import JsonObject, with_changes
+
+
+class Desk:
+    def __init__(self, services: Services) -> None:
+        self._services, self._store = services, services.store
+
+    async def question(self, question_id: str, org: str | None = None) -> Question:
+        question = await self._store.question(question_id)
+        if question is None or org not in (None, question.org):
+            raise NotFound(f"There is no question {question_id!r}.")
+        return question
+
+    async def electorate(self, question: Question) -> Electorate:
+        services = self._services
+        policy = await services.library.policy(question.policy, question.version)
+        return Electorate(question, policy, services.settings.operators, services.directory)
+
+    async def admit(
+        self, question: Question, caller: Caller, revision: int | None = None
+    ) -> tuple[Person, str]:
+        """The caller and their seat, if they may answer now. A refusal goes into the audit."""
+        electorate, now = await self.electorate(question), self._services.clock.now()
+        change = Change()
+        # The deadline decides, not whether a sweep or the click came first.
+        if question.status == "open" and Timetable(question, electorate.policy).expired(now):
+            asking.expire(change, question, now)
+        try:
+            voting.require_open(question, revision)
+            return await electorate.seat(caller.who)
+        except (Refused, TooLate, Unavailable) as refusal:
+            change.audit(question.audit("refused", now, caller, why=str(refusal)))
+            try:
+                await self._store.commit(change)
+            except Conflict:
+                return await self.admit(await self.question(question.id), caller, revision)
+            raise
+
+    async def answer(self, answer: Answer) -> Question:
+        """Returns once the answer is durable. Raises, saying why, if it does not count."""
+        secrets = await self._services.secrets.of(answer.caller.org)
+        said = {"text": answer.text, "data": answer.data}
+        answer = answer.model_copy(
+            update=await secrets.admit(said, "The answer", self._services.limits)
+        )
+        while True:
+            if earlier := await self.answered_with(answer.caller, answer.key):
+                return earlier
+            question, change = await self.question(answer.question_id, answer.caller.org), Change()
+            # What was on the question when this answer first saw it is what the person answered.
+            answer.revision = question.revision if answer.revision is None else answer.revision
+            await self._take(answer, question, change)
+            if answer.key:
+                change.claim(_scope(answer.caller), answer.key, question.root_id, question.id)
+            try:
+                await self._store.commit(change)
+            except Conflict:
+                continue
+            return question
+
+    async def answered_with(self, caller: Caller, key: str | None) -> Question | None:
+        """The question that this caller has already answered under this idempotency key."""
+        marks = await self._store.marks(_scope(caller), key) if key else {}
+        return await self.question(marks[key]) if key and marks else None
+
+    async def _take(self, answer: Answer, question: Question, change: Change) -> None:
+        voter = await self.admit(question, answer.caller, answer.revision)
+        now, chooses = self._services.clock.now(), answer.option or answer.approved is not None
+        editing = question.ask.editable and answer.data is not None
+        if editing and await self._edit(answer, question, voter[0], change) and chooses:
+            # The edit may have moved the question to a policy that does not list the editor.
+            voter = await (await self.electorate(question)).seat(answer.caller.who)
+        policy = (await self.electorate(question)).policy
+        if chooses or not editing:
+            vote = voting.read_vote(question, answer, policy, voter, now)
+            data = voting.read_data(question, answer, self._services.limits)
+            voting.cast(question, vote, data, policy)
+            cast = vote.model_dump(include={"option", "approved", "text"}, exclude_none=True)
+            cast |= {"on_behalf_of": vote.seat} if vote.seat != vote.by.id else {}
+            change.audit(question.audit("voted", now, answer.caller, name=vote.by.name, **cast))
+        if decision := question.decision:
+            settled = decision.model_dump(include={"approved", "option", "text", "by"})
+            settled |= {} if question.ask.editable or not decision.data else {"data": decision.data}
+            change.audit(question.audit("settled", now, answer.caller, **settled))
+            asking.tell_run(change, question)
+        change.save_question(question, now)
+
+    async def _edit(self, answer: Answer, question: Question, by: Person, change: Change) -> bool:
+        """Change the fields, judge the gate again and void every vote. False if nothing changed."""
+        before, ask, now = question.shown, question.ask, self._services.clock.now()
+        # A masked value that comes back as it was shown is no change.
+        given = {k: v for k, v in (answer.data or {}).items() if v != before.fields.get(k)}
+        fields, text, policy = await self._revise(question, with_changes(ask.fields, given))
+        if fields == ask.fields:
+            if answer.option or answer.approved is not None:
+                return False
+            raise Invalid("Nothing was changed.")
+        changes = {
+            key: fields.get(key)
+            for key in ask.fields | fields
+            if fields.get(key) != ask.fields.get(key)
+        }
+        question.ask = ask.model_copy(update={"fields": fields, "text": text})
+        question.edits.append(Edit(by=by, changes=changes, at=now))
+        question.votes, question.edited_in = [], question.revision + 1
+        if policy != question.policy:
+            question.policy = policy
+            rules = (await self.electorate(question)).policy
+            asking.present(change, question, rules, rules.channel or question.channel, now)
+        after = question.shown
+        versions = {"before": before.fields, "after": after.fields, "text": after.text}
+        change.audit(question.audit("edited", now, answer.caller, name=by.name, **versions))
+        return True
+
+    async def _revise(self, question: Question, fields: JsonObject) -> tuple[JsonObject, str, str]:
+        ask, services = question.ask, self._services
+        if ask.action is None:
+            return conform(fields, ask.form or {}, services.limits), ask.text, question.policy
+        gates = await Gates.of(services, question.org, question.version, ask.action)
+        fields = gates.pinned.accept(fields, services.limits)
+        # An edit never removes the need for an approval, even if the gate would now let it pass.
+        wanted = gates.policies(fields) or [question.policy]
+        return (
+            fields,
+            gates.title(fields),
+            question.policy if question.policy in wanted else wanted[0],
+        )
+
+
+def _scope(caller: Caller) -> str:
+    return f"answers:{caller.org}:{caller.who}"

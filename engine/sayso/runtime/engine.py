@@ -1,0 +1,204 @@
+"""The engine: the one object that a service, a terminal or a test holds."""
+
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import UTC
+from pathlib import Path
+from typing import Self
+
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+
+from sayso.actions.models.base import Model
+from sayso.actions.models.openai import OpenAIModel
+from sayso.actions.network import Network
+from sayso.clock import Clock
+from sayso.config.config import Config
+from sayso.errors import NotFound, Refused, Unavailable
+from sayso.kinds.transition import Transition
+from sayso.questions.directory import Directory, NoDirectory
+from sayso.questions.question import Answer, Question
+from sayso.runs import DEFAULT_ORG, Caller, Run
+from sayso.runtime import cancelling
+from sayso.runtime.access import Access
+from sayso.runtime.chaser import Chaser
+from sayso.runtime.desk import Desk
+from sayso.runtime.journal import JournalCache, Reader
+from sayso.runtime.library import Library
+from sayso.runtime.secrets import Secrets
+from sayso.runtime.services import Services
+from sayso.runtime.starter import Starter
+from sayso.runtime.tasks import Tasks
+from sayso.runtime.watch import Watch
+from sayso.runtime.worker import Worker
+from sayso.store.database import Database
+from sayso.store.listings import QuestionFilter
+from sayso.store.migrate import migrate
+from sayso.store.store import Store
+from sayso.values import JsonObject
+
+log = logging.getLogger(__name__)
+
+
+class Engine:
+    def __init__(self, services: Services, model: Model) -> None:
+        self.services, self.store, self.clock = services, services.store, services.clock
+        self.desk = Desk(services)
+        self.access = Access(services, self.desk)
+        self.network = Network(services.settings.allow_hosts, services.limits.value_bytes)
+        self.watch = Watch()
+        self.sweeps: list[Callable[[], Awaitable[None]]] = []
+        """Each acts on the rows that are due. They are called every second while working."""
+        self._model = model
+        self._starter = Starter(services, self.access)
+        self._tasks: list[Tasks[str] | Tasks[tuple[str, int]]] = []
+        self.store.listeners.append(self.watch.on_commit)
+
+    @classmethod
+    @asynccontextmanager
+    async def open(
+        cls,
+        config: Config,
+        database: str | Path,
+        *,
+        directory: Directory | None = None,
+        model: Model | None = None,
+        clock: Clock | None = None,
+        hidden: Iterable[str] = (),
+        work: bool = True,
+    ) -> AsyncIterator[Self]:
+        """Open the engine on a SQLite file or a database URL.
+
+        `hidden` lists the process's own secrets, to be masked like stored ones. With `work=False`
+        it only reads and writes, and leaves advancing runs to the process that holds the lock.
+        """
+        async with AsyncExitStack() as stack:
+            store, model = Store(Database(str(database))), model or OpenAIModel()
+            stack.push_async_callback(store.close)
+            stack.push_async_callback(model.close)
+            await migrate(store.database)
+            library, secrets = Library(config, store), Secrets(hidden)
+            services = Services(
+                store, library, secrets, directory or NoDirectory(), clock or Clock()
+            )
+            engine = cls(services, model)
+            stack.push_async_callback(engine.network.close)
+            if work:
+                await stack.enter_async_context(engine.working())
+            yield engine
+
+    @asynccontextmanager
+    async def working(self) -> AsyncIterator[None]:
+        """Recover what a crash left, then advance runs and keep time until the block ends."""
+        async with AsyncExitStack() as stack:
+            stack.enter_context(self.store.database.lock())
+            worker = Worker(self.services, self._model, self.network)
+            chaser = Chaser(self.services, self.desk)
+            sweeper = Tasks[str](lambda _: self.sweep())
+            self._tasks = [worker.runs, worker.calls, chaser.questions]
+            stack.push_async_callback(worker.close)
+            stack.push_async_callback(chaser.questions.close, 1)
+            stack.push_async_callback(sweeper.close, 1)
+            await worker.recover()
+            self.store.listeners += [worker.on_commit, chaser.on_commit]
+            self.sweeps += [worker.sweep, chaser.sweep]
+
+            async def tick() -> None:
+                sweeper.wake("The sweep")
+
+            # The memory store, because every persistent one pickles. Deadlines are rows anyway.
+            scheduler = AsyncIOScheduler(timezone=UTC)
+            scheduler.add_job(tick, "interval", seconds=1, misfire_grace_time=None)
+            scheduler.start()
+            stack.callback(scheduler.shutdown)
+            await tick()
+            yield
+
+    async def sweep(self) -> None:
+        for sweep in self.sweeps:
+            try:
+                await sweep()
+            except Unavailable as error:
+                log.warning("A sweep has to wait: %s", error)
+
+    async def settle(self) -> None:
+        """Do all that is due, and return when every run is waiting or has ended."""
+        await self.sweep()
+        while busy := [tasks for tasks in self._tasks if tasks]:
+            await busy[0].idle()
+
+    async def start(
+        self,
+        name: str,
+        input: JsonObject,
+        caller: Caller,
+        *,
+        requested_by: str | None = None,
+        key: str | None = None,
+    ) -> Run:
+        """Start a run. With the same `key`, the same caller gets the same run again."""
+        catalog = await self.services.library.live(caller.org)
+        name = catalog.spelling(name)
+        return await self._starter.start(catalog, name, input, caller, requested_by, key)
+
+    async def answer(self, answer: Answer) -> Question:
+        return await self.desk.answer(answer)
+
+    async def cancel(self, run_id: str, caller: Caller) -> None:
+        run = await self.run(run_id, caller.org)
+        if not await self.access.may_cancel(run, caller):
+            raise Refused("Only its requester or an operator may cancel a run.")
+        name = (await self.access.person(caller.who)).name
+        await cancelling.cancel(self.services, run, caller, name)
+
+    async def run(self, run_id: str, org: str | None = DEFAULT_ORG) -> Run:
+        run = await self.store.run(run_id)
+        if run is None or org not in (None, run.org):
+            raise NotFound(f"There is no run {run_id[:100]!r}.")
+        return run
+
+    async def find_run(self, typed: str, org: str | None = DEFAULT_ORG) -> Run:
+        """A run by its id as a person types it: in any case, or only its beginning."""
+        typed = typed.lower()
+        found = await self.store.listings.run_ids_like(typed) if len(typed) >= 8 else []
+        return await self.run(found[0] if len(found) == 1 else typed, org)
+
+    async def wait(self, run_id: str, *, or_asks: bool = False) -> Run:
+        """Wait until a run has ended or is parked, or, with `or_asks`, until it needs a person."""
+
+        async def look() -> Run | None:
+            run = await self.run(run_id, None)
+            asks = or_asks and run.open_questions and await self.open_questions(run)
+            return run if run.finished or run.parked or asks else None
+
+        return await self.watch.until(run_id, look)
+
+    async def open_questions(self, run: Run) -> list[Question]:
+        """What a run and the runs under it are waiting on, the most urgent first."""
+        wanted = QuestionFilter(org=None, root_id=run.root_id)
+        found = await self.store.listings.most_urgent(
+            wanted, self.services.limits.run_open_questions
+        )
+        if run.id == run.root_id:
+            return found
+        under = {run.id}
+        for child in await self.store.listings.descendants(run.root_id):
+            under |= {child.id} if child.parent_id in under else set()
+        return [question for question in found if question.run_id in under]
+
+    async def steps(self, run: Run) -> list[JsonObject]:
+        """How far each of a run's top-level steps has got."""
+        definition = (await self.services.library.pinned(run.version)).definition(run.name)
+        return definition.step_statuses((run.checkpoint or {}).get("state"), run.finished)
+
+    async def context(self, run: Run) -> JsonObject:
+        """A run's input and named values."""
+        catalog = await self.services.library.pinned(run.version)
+
+        async def read(reader: Reader) -> JsonObject:
+            view = Transition(run, self.clock.now(), self.services.limits, catalog, reader)
+            if run.checkpoint is None or run.parked:
+                return {"input": view.input}
+            return dict(catalog.definition(run.name).context(run.checkpoint["state"], view))
+
+        return await JournalCache(self.store).reading(run.id, read)

@@ -1,0 +1,82 @@
+"""Gates: which policies must approve a call, what their card shows, and what an edit does."""
+
+from dataclasses import dataclass
+
+from sayso.actions.base import Action
+from sayso.effects import Ask, CallAction
+from sayso.errors import Invalid, SaysoError
+from sayso.limits import Limits
+from sayso.runtime.services import Services
+from sayso.values import JsonObject, fingerprint
+
+RETRY, TREAT_AS_DONE, FAIL = "Retry", "Treat as done", "Fail"
+
+
+@dataclass(frozen=True)
+class Gates:
+    """An action as its run pinned it and as it is now. Whichever is tighter applies."""
+
+    pinned: Action
+    live: Action
+    limits: Limits
+
+    @classmethod
+    async def of(cls, services: Services, org: str, version: str, name: str) -> "Gates":
+        pinned = (await services.library.pinned(version)).action(name)
+        catalog = await services.library.live(org)
+        return cls(
+            pinned, catalog.action(name) if catalog.is_action(name) else pinned, services.limits
+        )
+
+    @property
+    def max_calls(self) -> int | None:
+        return min(filter(None, [self.pinned.max_calls, self.live.max_calls]), default=None)
+
+    def policies(self, arguments: JsonObject, demanded: str | None = None) -> list[str]:
+        scope = self.pinned.scope(arguments)
+        gates = filter(None, [self.live.approval, self.pinned.approval])
+        try:
+            judged = [gate.judge(scope, self.limits) for gate in gates]
+        except SaysoError as error:
+            raise Invalid(f"Not run, because its gate could not be judged: {error}") from None
+        return list(dict.fromkeys(filter(None, [*judged, demanded])))
+
+    def title(self, arguments: JsonObject) -> str:
+        usual = f"Run {self.pinned.action_name}?"
+        try:
+            return (
+                self.pinned.title.text(self.pinned.scope(arguments)) if self.pinned.title else usual
+            )
+        except Invalid:  # It names an optional argument that this call leaves out.
+            return usual
+
+    def ask_approval(self, call: CallAction, policy: str) -> Ask:
+        return Ask(
+            purpose="gate",
+            text=self.title(call.arguments),
+            summary=call.thought,
+            by_model=call.by_model,
+            fields=call.arguments,
+            options=["Approve", "Deny"],
+            form=self.pinned.arguments_schema(),
+            policy=policy,
+            action=call.action,
+            step=call.step,
+        )
+
+
+def ask_about_outcome(call: CallAction, cause: str | None, policy: str | None) -> Ask:
+    return Ask(
+        purpose="unknown_outcome",
+        text=f"Did {call.action} go through?",
+        summary=f"sayso cannot tell, and will not guess. {cause} Check before you retry.",
+        fields=call.arguments,
+        options=[RETRY, TREAT_AS_DONE, FAIL],
+        policy=policy,
+        action=call.action,
+        step=call.step,
+    )
+
+
+def denial_mark(action: str, arguments: JsonObject) -> str:
+    return f"denied:{action}:{fingerprint(arguments)}"

@@ -1,0 +1,66 @@
+"""Which notices a run and its questions give rise to."""
+
+from collections.abc import Iterable
+
+from sayso.notices import Notice
+from sayso.principals import is_key
+from sayso.questions.question import Question
+from sayso.runs import Entry, Run
+from sayso.store.change import Change
+from sayso.values import Json
+
+
+def show_status(change: Change, run: Run, now: float) -> None:
+    """The root's one status message, under which its progress and result go."""
+    if run.channel:
+        root = run.root_id
+        notice = Notice(key=root, type="status", root_id=root, subject=root, address=run.channel)
+        change.notify(notice, now)
+
+
+def show_said(change: Change, run: Run, said: Entry) -> None:
+    if not said.data["channel"]:
+        show_status(change, run, said.at)
+    if address := said.data["channel"] or run.channel:
+        key = f"{run.id}:{said.seq}"
+        notice = Notice(key=key, type="said", root_id=run.root_id, address=address, data=said.data)
+        change.notify(notice, said.at)
+
+
+def show_result(change: Change, run: Run, now: float) -> None:
+    if run.channel:
+        key = f"{run.id}:result"
+        change.notify(Notice(key=key, type="result", root_id=run.id, address=run.channel), now)
+
+
+def show_card(change: Change, question: Question, address: str, now: float, **data: Json) -> None:
+    key = f"{question.id}:{data.get('round', 0)}@{address}"
+    card = Notice(
+        key=key,
+        type="card",
+        root_id=question.root_id,
+        subject=question.id,
+        address=address,
+        data=data,
+    )
+    change.notify(card, now)
+
+
+def nudge(change: Change, question: Question, address: str, round: int, now: float) -> None:
+    key, data = f"{question.id}:{round}@{address}", {"question_id": question.id}
+    change.notify(
+        Notice(key=key, type="nudge", root_id=question.root_id, address=address, data=data), now
+    )
+
+
+def alert(
+    change: Change, people: Iterable[str], key: str, root_id: str, text: str, now: float
+) -> None:
+    """Tell people, once for each key, that something needs them. A group stands for its members."""
+    for address in people:
+        if not is_key(address):
+            data = {"text": text, "key": key}
+            notice = Notice(
+                key=f"{key}@{address}", type="alert", root_id=root_id, address=address, data=data
+            )
+            change.notify(notice, now)

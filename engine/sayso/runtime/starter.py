@@ -1,0 +1,94 @@
+"""Starting a run, once, for someone who may."""
+
+from collections import deque
+
+from cachetools import TTLCache
+
+from sayso.config.catalog import Catalog
+from sayso.errors import Invalid
+from sayso.ids import new_id
+from sayso.principals import is_key
+from sayso.runs import Caller, Origin, Run
+from sayso.runtime import notices
+from sayso.runtime.access import Access
+from sayso.runtime.births import begin_run
+from sayso.runtime.services import Services
+from sayso.store.change import Change, Conflict
+from sayso.values import JsonObject
+
+_MINUTE = 60
+
+
+class Starter:
+    def __init__(self, services: Services, access: Access) -> None:
+        self._services, self._access = services, access
+        self._recent = TTLCache[str, deque[float]](10_000, _MINUTE, services.clock.now)
+
+    async def start(
+        self,
+        catalog: Catalog,
+        name: str,
+        input: JsonObject,
+        caller: Caller,
+        requested_by: str | None,
+        key: str | None,
+    ) -> Run:
+        services, scope = self._services, f"starts:{caller.org}:{caller.key or caller.who}:{name}"
+        if earlier := await self._started_with(scope, key):
+            return earlier
+        if not isinstance(input, dict):
+            raise Invalid("The input must be a JSON object.")
+        pinned, definition = catalog.pin(name), catalog.definition(name)
+        origin = await self._origin(caller, requested_by)
+        await self._access.require_may_start(definition, caller)
+        secrets = await services.secrets.of(caller.org)
+        input = await secrets.admit(input, "The input", services.limits)
+        run_id, now = new_id("agent" if definition.kind == "agent" else "run"), services.clock.now()
+        run = Run(
+            id=run_id,
+            root_id=run_id,
+            org=caller.org,
+            kind=definition.kind,
+            name=name,
+            chain=[name],
+            version=pinned.version,
+            origin=origin,
+            requester=origin.requester.id,
+            started_by=caller.key or caller.who,
+            channel=caller.channel or definition.channel or services.settings.channel,
+            created_at=now,
+        )
+        change = Change()
+        begin_run(change, run, definition, input, services.limits)
+        self._count(caller, now)
+        if not services.library.is_stored(pinned.version):
+            change.pin(pinned.version, pinned.source)
+        if caller.channel:
+            notices.show_status(change, run, now)
+        if key:
+            change.claim(scope, key, run.id, run.id)
+        try:
+            await services.store.commit(change)
+        except Conflict:
+            if earlier := await self._started_with(scope, key):
+                return earlier
+            raise
+        return run
+
+    async def _started_with(self, scope: str, key: str | None) -> Run | None:
+        marks = await self._services.store.marks(scope, key) if key else {}
+        return await self._services.store.run(marks[key]) if key and marks else None
+
+    async def _origin(self, caller: Caller, requested_by: str | None) -> Origin:
+        person = await self._access.person(caller.who)
+        requester = await self._access.person(requested_by) if requested_by else person
+        return Origin(caller=caller, requester=requester)
+
+    def _count(self, caller: Caller, now: float) -> None:
+        who = caller.key or caller.who
+        starts = self._recent[who] = self._recent.get(who, deque())
+        while starts and starts[0] <= now - _MINUTE:
+            starts.popleft()
+        limit = "starts_per_key" if is_key(who) else "starts_per_person"
+        self._services.limits.check(limit, len(starts) + 1, "Too many starts in one minute")
+        starts.append(now)

@@ -1,0 +1,115 @@
+"""A run as a story: what was thought, called and answered, in order, children included."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from sayso.kinds.agent.builtins import COMPLETE, LOG_PROGRESS, PAUSE
+from sayso.masking import for_display
+from sayso.notices import AuditEntry
+from sayso.runs import Entry, Run
+from sayso.store.store import Store
+from sayso.values import Json, JsonObject, as_text
+
+_MOST_CHILDREN = 50
+_MOST_ENTRIES = 2_000
+_QUESTION_NOTES = {
+    "escalated": "The question went stale, and was escalated",
+    "expired": "The question expired",
+    "withdrawn": "The question was withdrawn",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    at: float
+    depth: int
+    type: Literal[
+        "started", "thought", "call", "result", "failure", "asked", "answer", "note", "ended"
+    ]
+    label: str
+    text: str = ""
+
+
+async def story(store: Store, run: Run) -> list[Line]:
+    """The latest entries of a very long run, and its first children."""
+    tree = {run.id: run}
+    for child in await store.listings.descendants(run.root_id):
+        if child.parent_id in tree and len(tree) <= _MOST_CHILDREN:
+            tree[child.id] = child
+    depths = {each.id: len(each.chain) - len(run.chain) for each in tree.values()}
+    lines: list[Line] = []
+    for each in tree.values():
+        entries = await store.journal(each.id, last=_MOST_ENTRIES)
+        lines += _journal_lines(each, entries, depths[each.id])
+    for entry in await store.listings.audit(root_id=run.root_id, limit=_MOST_ENTRIES):
+        if entry.run_id in tree:
+            lines += _audit_lines(entry, depths[entry.run_id])
+    for each in reversed(tree.values()):
+        if each.ended_at is not None:
+            label = f"{each.chain[-1]} {each.status.replace('_', ' ')}"
+            lines.append(Line(each.ended_at, depths[each.id], "ended", label, each.error or ""))
+    masked = (replace(x, label=for_display(x.label), text=for_display(x.text)) for x in lines)
+    return sorted(masked, key=lambda line: line.at)
+
+
+def _journal_lines(run: Run, entries: list[Entry], depth: int) -> Iterator[Line]:
+    turns = {entry.seq: entry.data for entry in entries if entry.type == "turn"}
+    for entry in entries:
+        data, at = entry.data, entry.at
+        if entry.type == "started":
+            by = "" if run.parent_id else f" by {run.origin.requester.name}"
+            given = (
+                data["input"].get("objective", data["input"]) if run.parent_id else data["input"]
+            )
+            yield Line(at, depth, "started", f"{run.chain[-1]} started{by}", _shown(given or ""))
+        elif entry.type == "turn":
+            yield from _turn_lines(data, at, depth)
+        elif entry.type == "observation" and data["turn"] in turns:
+            name = turns[data["turn"]]["calls"][data["index"]]["name"]
+            if data["status"] != "ok" or name not in (PAUSE, COMPLETE, LOG_PROGRESS):
+                yield _outcome_line(name, data, at, depth)
+        elif entry.type == "step":
+            yield _outcome_line(f"{data['label'].capitalize()}: {data['type']}", data, at, depth)
+        elif entry.type == "said":
+            yield Line(at, depth, "note", "Said", _shown(data["text"]))
+        elif entry.type == "stuck":
+            yield Line(at, depth, "failure", "Stuck", f"The agent {data['how']}.")
+
+
+def _turn_lines(turn: JsonObject, at: float, depth: int) -> Iterator[Line]:
+    if turn["text"]:
+        yield Line(at, depth, "thought", "Thought", _shown(turn["text"]))
+    for call in turn["calls"]:
+        arguments = call["arguments"] or {}
+        if call["name"] == COMPLETE:
+            yield Line(at, depth, "note", "Answer", _shown(arguments.get("answer", "")))
+        elif call["name"] not in (PAUSE, LOG_PROGRESS):
+            yield Line(at, depth, "call", f"Call {call['name']}", _shown(arguments))
+
+
+def _outcome_line(label: str, outcome: JsonObject, at: float, depth: int) -> Line:
+    if outcome["status"] != "ok":
+        return Line(at, depth, "failure", f"{label} {outcome['status']}", outcome.get("error", ""))
+    value = outcome.get("value")
+    # An agent's or an approval's result has been told already, line by line.
+    told = value is None or (isinstance(value, dict) and {"decisions", "approvers"} & value.keys())
+    return Line(at, depth, "result", label, "" if told else _shown(value))
+
+
+def _audit_lines(entry: AuditEntry, depth: int) -> Iterator[Line]:
+    data, at = entry.data, entry.at
+    if entry.type == "asked":
+        yield Line(at, depth, "asked", "Asked", data["text"])
+    elif entry.type == "voted":
+        cover = f" (for {data['on_behalf_of']})" if "on_behalf_of" in data else ""
+        chose = f"chose {data['option']}" if "option" in data else "answered"
+        yield Line(at, depth, "answer", f"{data['name']}{cover} {chose}", data.get("text", ""))
+    elif entry.type == "edited":
+        yield Line(at, depth, "answer", f"{data['name']} edited the call", as_text(data["after"]))
+    elif entry.type in _QUESTION_NOTES:
+        yield Line(at, depth, "note", _QUESTION_NOTES[entry.type])
+
+
+def _shown(value: Json) -> str:
+    return as_text(for_display(value))
