@@ -1,0 +1,1 @@
+"""The service around the engine: Slack, HTTP, the terminal and the demo."""

@@ -1,0 +1,85 @@
+"""Delivers the engine's notices. They are rows, so none is lost to a restart or an outage."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Protocol
+
+from sayso.errors import Unavailable
+from sayso.notices import Notice
+from sayso.runtime.engine import Engine
+from sayso.runtime.tasks import Tasks
+from sayso.store.change import Change
+from sayso.store.outbox import Lane
+
+log = logging.getLogger(__name__)
+
+
+class Later(Exception):
+    """Not now. The lane waits, so that its notices stay in order."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
+class Courier(Protocol):
+    async def deliver(self, notice: Notice, change: Change) -> float | None:
+        """Deliver a notice and set its receipt or error. Returns when to come back to it."""
+        ...
+
+
+class Delivery:
+    def __init__(self, engine: Engine, courier_for: Callable[[str], Courier]) -> None:
+        self._engine, self._courier_for = engine, courier_for
+        self._lanes = Tasks[Lane](self._drain)
+        self._finder = Tasks[str](self._find_lanes)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator["Delivery"]:
+        self._engine.store.listeners.append(self._on_commit)
+        self._engine.sweeps.append(self._sweep)
+        await self._sweep()
+        try:
+            yield self
+        finally:
+            await self._finder.close(1)
+            await self._lanes.close(2)
+
+    async def settle(self) -> None:
+        """Return once nothing is due."""
+        await self._sweep()
+        while self._finder or self._lanes:
+            await self._finder.idle()
+            await self._lanes.idle()
+
+    def _on_commit(self, change: Change) -> None:
+        if change.notifies:
+            self._finder.wake("Delivery")
+
+    async def _sweep(self) -> None:
+        self._finder.wake("Delivery")
+
+    async def _find_lanes(self, _: str) -> None:
+        for lane in await self._engine.store.outbox.lanes(self._engine.clock.now()):
+            self._lanes.wake(lane)
+
+    async def _drain(self, lane: Lane) -> None:
+        notice = await self._engine.store.outbox.next(lane, self._engine.clock.now())
+        if notice is None:
+            return
+        change, again = Change(), None
+        try:
+            again = await self._courier_for(notice.address).deliver(notice, change)
+        except (Later, Unavailable) as wait:
+            # Briefly, so that a more urgent notice can be picked in its place.
+            await asyncio.sleep(min(getattr(wait, "seconds", 1), 1))
+            self._lanes.wake(lane)
+            return
+        except Exception as error:
+            log.exception("Could not deliver %s", notice.key)
+            notice.error = repr(error)
+        change.delivered(notice, again)
+        await self._engine.store.commit(change)
+        self._lanes.wake(lane)
+        self._finder.wake("Delivery")  # A card that changed meanwhile is now due in another lane.

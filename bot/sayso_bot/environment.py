@@ -1,0 +1,44 @@
+"""Settings that differ between machines, from the environment and from `.env`."""
+
+from pathlib import Path
+
+from dotenv import load_dotenv
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from sayso.errors import Invalid, Problem
+
+
+class Environment(BaseSettings):
+    model_config = SettingsConfigDict(env_ignore_empty=True, str_strip_whitespace=True)
+
+    slack_bot_token: str | None = Field(None, repr=False)
+    slack_app_token: str | None = Field(None, repr=False)
+    slack_signing_secret: str | None = Field(None, repr=False)
+    slack_api_url: str = "https://slack.com/api/"
+    openai_api_key: str | None = Field(None, repr=False)
+    openai_base_url: str | None = None
+    sayso_config: Path = Path("config")
+    sayso_database_url: str = Field("sqlite:///sayso.db", repr=False)
+    sayso_host: str = "127.0.0.1"
+    sayso_port: int = Field(3009, ge=0, le=65535)
+    sayso_secret_key: str | None = Field(None, repr=False)
+
+    @classmethod
+    def read(cls, config: Path | None = None) -> "Environment":
+        # Into the process's environment, so that Python actions find their own variables too.
+        try:
+            load_dotenv(".env", encoding="utf-8-sig")
+            return cls(sayso_config=config) if config else cls()
+        except UnicodeDecodeError:
+            raise Invalid(".env is not UTF-8. Save it as UTF-8.") from None
+        except ValidationError as error:
+            problems = [Problem(e["msg"], source=str(e["loc"][0]).upper()) for e in error.errors()]
+            raise Invalid(problems) from None
+
+    @property
+    def secrets(self) -> list[str]:
+        tokens = (self.slack_bot_token, self.slack_app_token, self.slack_signing_secret)
+        own = (*tokens, self.openai_api_key, self.sayso_secret_key)
+        # Servers that need no key are given a word such as "local", which is no secret.
+        return [each for each in own if each and len(each) >= 16]

@@ -1,0 +1,99 @@
+"""The service: the engine, Slack and HTTP, wired together in one process."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from aiohttp import web
+from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
+from slack_bolt.async_app import AsyncApp
+from slack_sdk.socket_mode.aiohttp import SocketModeClient
+
+from sayso.actions.models.openai import OpenAIModel
+from sayso.clock import Clock
+from sayso.config.config import Config
+from sayso.errors import Invalid
+from sayso.runtime.engine import Engine
+from sayso_bot.delivery import Delivery
+from sayso_bot.environment import Environment
+from sayso_bot.slack import checkup, connection
+from sayso_bot.slack.app import bolt_app
+from sayso_bot.slack.courier import SlackCourier
+from sayso_bot.slack.directory import SlackDirectory
+from sayso_bot.slack.listeners import Listeners
+from sayso_bot.slack.pace import Pace
+from sayso_bot.slack.presenter import Presenter
+
+
+@dataclass(frozen=True)
+class Service:
+    engine: Engine
+    delivery: Delivery
+    bolt: AsyncApp
+    listeners: Listeners
+    socket: SocketModeClient | None
+    """None when Slack calls over HTTP."""
+
+    async def slack_events(self, request: web.Request) -> web.StreamResponse:
+        if self.socket:
+            raise web.HTTPNotFound
+        return await to_aiohttp_response(
+            await self.bolt.async_dispatch(await to_bolt_request(request))
+        )
+
+
+@asynccontextmanager
+async def running(
+    config: Config,
+    environment: Environment,
+    *,
+    clock: Clock | None = None,
+    pace: Pace | None = None,
+) -> AsyncIterator[Service]:
+    """Check the tokens and channels, and only then begin to work."""
+    clock = clock or Clock()
+    async with AsyncExitStack() as stack:
+        client = await stack.enter_async_context(connection.web_client(environment))
+        workspace = await connection.identify(client)
+        socket_url = await connection.socket_url(client, environment)
+        directory = SlackDirectory(client, workspace, clock)
+        stack.push_async_callback(directory.close)
+        with directory.patient():
+            problems = checkup.missing_scopes(workspace)
+            problems = problems or [
+                each async for each in checkup.channel_problems(config, directory)
+            ]
+        if problems:
+            raise Invalid(problems)
+        engine = await stack.enter_async_context(
+            Engine.open(
+                config,
+                environment.sayso_database_url,
+                directory=directory,
+                model=OpenAIModel(environment.openai_api_key, environment.openai_base_url),
+                clock=clock,
+                hidden=environment.secrets,
+            )
+        )
+        presenter = Presenter(engine, directory, workspace)
+        courier = SlackCourier(client, presenter, pace or Pace())
+        delivery = await stack.enter_async_context(Delivery(engine, lambda _: courier).running())
+        listeners = Listeners()
+        stack.push_async_callback(listeners.finish)
+        bolt, socket = (
+            bolt_app(client, presenter, listeners, environment.slack_signing_secret),
+            None,
+        )
+        if socket_url and environment.slack_app_token:
+            connecting = connection.socket(bolt, environment.slack_app_token, socket_url)
+            socket = await stack.enter_async_context(connecting)
+        yield Service(engine, delivery, bolt, listeners, socket)
+
+
+async def until_stopped() -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    await stop.wait()

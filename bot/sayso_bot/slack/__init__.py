@@ -1,0 +1,1 @@
+"""Slack: listeners, cards, modals and delivery. Only this package knows Slack."""

@@ -1,0 +1,42 @@
+"""The Bolt app: which listener takes which payload."""
+
+import re
+
+from slack_bolt.async_app import AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+from slack_sdk.web.async_client import AsyncWebClient
+
+from sayso_bot.slack import modals
+from sayso_bot.slack.clicks import Clicks
+from sayso_bot.slack.commands import Commands
+from sayso_bot.slack.listeners import Listeners
+from sayso_bot.slack.presenter import Presenter
+from sayso_bot.slack.replies import Replies
+
+
+def bolt_app(
+    client: AsyncWebClient, presenter: Presenter, listeners: Listeners, signing_secret: str | None
+) -> AsyncApp:
+    workspace = presenter.workspace
+
+    async def authorize() -> AuthorizeResult:
+        """Known since start-up. Bolt would otherwise ask Slack inside the first click's 3 s."""
+        return AuthorizeResult(
+            enterprise_id=workspace.enterprise_id,
+            team_id=workspace.team_id,
+            bot_token=client.token,
+            bot_user_id=workspace.bot_user_id,
+            bot_id=workspace.bot_id,
+        )
+
+    app = AsyncApp(
+        name="sayso", client=client, signing_secret=signing_secret or "", authorize=authorize
+    )
+    replies = Replies(client, presenter.directory)
+    clicks, commands = Clicks(presenter, replies), Commands(presenter, replies)
+    # Any name, so that a second deployment can be installed as /sayso-staging.
+    app.command(re.compile(".*"))(listeners.tracked(commands.on_command))
+    app.view(modals.START)(listeners.tracked(commands.on_start_form))
+    app.action(re.compile(".*"))(listeners.tracked(clicks.on_click))
+    app.view(modals.ANSWER)(listeners.tracked(clicks.on_submit))
+    return app

@@ -1,0 +1,182 @@
+"""Block Kit, within Slack's limits.
+
+Text that a person, a model or a tool wrote goes only into `rich_text` and `plain_text`, which
+have no markup, so it cannot ping, link or restyle anything. `mrkdwn` is for sayso's own words.
+"""
+
+import html
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from sayso.clock import iso
+from sayso.principals import is_group, is_user
+from sayso.values import JsonObject, as_text
+
+Block: TypeAlias = dict[str, Any]
+Span: TypeAlias = str | Block
+
+# Slack publishes no number for a whole message; it has been seen to refuse 11,341 characters.
+MESSAGE_ROOM = 9_000
+
+# These would hide text, or show it in another order than the one in which it runs.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
+)
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    """What a notification shows."""
+    blocks: list[Block]
+
+    def arguments(self) -> JsonObject:
+        return {"text": escape(clip(self.text, 500)) or "sayso", "blocks": self.blocks}
+
+
+def length(text: str) -> int:
+    """In UTF-16 units, the most that Slack could mean by characters."""
+    return len(text.encode("utf-16-le")) // 2
+
+
+def clip(text: str, most: int) -> str:
+    if length(text[: most + 1]) <= most:
+        return text
+    return text[:most].encode("utf-16-le")[: (most - 1) * 2].decode("utf-16-le", "ignore") + "…"
+
+
+def escape(text: str) -> str:
+    return html.escape(text, quote=False)
+
+
+def visible(text: str) -> str:
+    return _INVISIBLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def size(blocks: object) -> int:
+    return length(json.dumps(blocks, ensure_ascii=False))
+
+
+@dataclass
+class Cutter:
+    """Shortens what is too long, and remembers having done so."""
+
+    most: int
+    has_cut: bool = field(default=False, init=False)
+
+    def text(self, text: str) -> str:
+        if len(text) <= self.most:
+            return text
+        self.has_cut = True
+        return f"{text[: self.most]}… [cut: {len(text) - self.most:,} more characters]"
+
+    def some(self, items: list[Any]) -> list[Any]:
+        most = max(2, self.most // 12)
+        self.has_cut |= len(items) > most
+        return items[:most]
+
+
+def fit(build: Callable[[Cutter], list[Block]], room: int = MESSAGE_ROOM) -> list[Block]:
+    """The least shortened form of a message that fits."""
+    for most in (2_800, 1_400, 700, 350, 180, 90, 45):
+        if size(blocks := build(Cutter(most))) <= room:
+            return blocks
+    return build(Cutter(24))
+
+
+def styled(text: str, style: str) -> Block:
+    return {"type": "text", "text": visible(text) or " ", "style": {style: True}}
+
+
+def bold(text: str) -> Block:
+    return styled(text, "bold")
+
+
+def code(text: str) -> Block:
+    return styled(text, "code")
+
+
+def link(url: str, label: str) -> Block:
+    return {"type": "link", "url": url, "text": label}
+
+
+def _spans(kind: str, spans: Iterable[Span]) -> Block:
+    elements = [
+        {"type": "text", "text": visible(span)} if isinstance(span, str) else span
+        for span in spans
+        if span
+    ]
+    return {"type": f"rich_text_{kind}", "elements": elements or [{"type": "text", "text": " "}]}
+
+
+def line(*spans: Span) -> Block:
+    return _spans("section", spans)
+
+
+def quote(*spans: Span) -> Block:
+    return _spans("quote", spans)
+
+
+def preformatted(text: str) -> Block:
+    return _spans("preformatted", [text])
+
+
+def rich(*parts: Block) -> Block:
+    return {"type": "rich_text", "elements": list(parts)}
+
+
+def field_lines(fields: JsonObject, cutter: Cutter) -> Iterator[Block]:
+    names = cutter.some(list(fields))
+    for name in names:
+        value = cutter.text(as_text(fields[name])) or '""'
+        label = bold(cutter.text(" ".join(name.split())))
+        # Set apart, a value with several lines cannot pass for several fields.
+        if len(value.splitlines()) > 1 or len(value) > 120:
+            yield from (line(label), preformatted(value))
+        else:
+            yield line(label, f"  {value}")
+    if len(names) < len(fields):
+        yield line(styled(f"[cut: {len(fields) - len(names):,} more fields]", "italic"))
+
+
+def plain(text: str, most: int) -> Block:
+    return {"type": "plain_text", "text": clip(visible(text), most) or " ", "emoji": False}
+
+
+def context(*markup: str) -> Block:
+    """Small print. Anything in it that sayso did not write must be `escape`d."""
+    parts = list(filter(None, markup))
+    while length(" · ".join(parts)) > 3_000:
+        parts.pop()
+    text = {"type": "mrkdwn", "text": " · ".join(parts) or " ", "verbatim": True}
+    return {"type": "context", "elements": [text]}
+
+
+def button(label: str, action_id: str, style: str | None = None, **more: Any) -> Block:
+    styling = {"style": style} if style else {}
+    return {"type": "button", "text": plain(label, 75), "action_id": action_id, **styling, **more}
+
+
+def mention(who: str) -> str:
+    if is_user(who):
+        return f"<@{who}>"
+    return f"<!subteam^{who}>" if is_group(who) and who.startswith("S") else f"`{escape(who)}`"
+
+
+def mentions(people: list[str], joiner: str = ", ") -> str:
+    more = f" and {len(people) - 10} more" if len(people) > 10 else ""
+    return joiner.join(map(mention, people[:10])) + more
+
+
+def when(moment: float) -> str:
+    """Shown in each reader's own time zone."""
+    fallback = iso(moment)[:16].replace("T", " ")
+    return f"<!date^{int(moment)}^{{date_short_pretty}} at {{time}}|{fallback} UTC>"
+
+
+def notice(text: str) -> Message:
+    """A message that is only text."""
+    return Message(text, fit(lambda cutter: [rich(line(cutter.text(text)))]))

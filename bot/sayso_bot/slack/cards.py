@@ -1,0 +1,198 @@
+"""A question's card. It is a pure function of the stored question and its policy."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sayso.effects import Decision
+from sayso.masking import for_display
+from sayso.principals import CHANNEL
+from sayso.questions.chasing import Timetable
+from sayso.questions.policy import Policy
+from sayso.questions.question import Question, verdict
+from sayso.questions.voting import needs_reason
+from sayso.values import shorten
+from sayso_bot.slack import blocks
+from sayso_bot.slack.blocks import Block, Cutter, Message, bold, context, line, quote, rich, styled
+
+OPTION, REPLY, EDIT, FILL, CHOOSE, SHOW_ALL = (
+    "option",
+    "reply",
+    "edit",
+    "fill",
+    "choose",
+    "show_all",
+)
+
+_BUTTONS_PER_BLOCK = 25
+_STYLES = {True: "primary", False: "danger", None: None}
+
+
+class Seen(NamedTuple):
+    """What a person was looking at when they clicked. It travels in the buttons' block id."""
+
+    question_id: str
+    revision: int
+
+    @classmethod
+    def read(cls, block_id: str) -> "Seen":
+        question_id, revision, _ = block_id.split(":")
+        return cls(question_id, int(revision))
+
+
+@dataclass(frozen=True)
+class Card:
+    question: Question
+    policy: Policy
+    approvers: list[str]
+    """As ids, where Slack knows them."""
+
+    def message(self, *, escalated: bool = False, room: int = blocks.MESSAGE_ROOM) -> Message:
+        lead = "Escalated: " if escalated and self.question.status == "open" else ""
+        built = blocks.fit(lambda cutter: self._blocks(cutter, escalated, room), room)
+        return Message(lead + self.question.shown.text, built)
+
+    def _blocks(self, cutter: Cutter, escalated: bool, room: int) -> list[Block]:
+        question = self.question
+        waited = f"⏰ *Escalated:* nobody has settled this since {blocks.when(question.asked_at)}."
+        top = [context(waited)] if escalated and question.status == "open" else []
+        body, outcome = rich(*heading(question, cutter)), list(self._outcome(cutter))
+        buttons = list(self._buttons(room // 2, cutter))
+        rows = [
+            {
+                "type": "actions",
+                "block_id": f"{question.id}:{question.revision}:{start}",
+                "elements": buttons[start : start + _BUTTONS_PER_BLOCK],
+            }
+            for start in range(0, len(buttons), _BUTTONS_PER_BLOCK)
+        ]
+        return [*top, body, context(*self._origin()), *rows, *outcome]
+
+    def _origin(self) -> Iterator[str]:
+        question, ask = self.question, self.question.ask
+        yield " › ".join(f"`{name}`" for name in filter(None, [*question.chain, ask.action]))
+        yield question.root_id
+        yield f"started by {blocks.mention(question.requesters[0])}"
+        if ask.by_model:
+            yield (
+                "🤖 asked by an AI agent"
+                if ask.purpose == "pause"
+                else "🤖 proposed by an AI agent"
+            )
+        if ask.urgency == "high":
+            yield "*urgent*"
+
+    def _buttons(self, room: int, cutter: Cutter) -> Iterator[Block]:
+        ask = self.question.shown
+        if self.question.status == "open":
+            options = [self._option(index, label) for index, label in enumerate(ask.options)]
+            cutter.has_cut |= any(blocks.length(label) > 75 for label in ask.options)
+            # Slack cannot show them all, so the rest are chosen from a list in a modal.
+            if blocks.size(options) > room:
+                options = [*options[:2], blocks.button("More options…", CHOOSE)]
+            yield from options
+            if ask.form and not ask.options:
+                yield blocks.button("Fill in…", FILL, "primary")
+            elif ask.purpose != "unknown_outcome":
+                yield from [blocks.button("Edit…", EDIT)] if ask.editable and ask.fields else []
+                yield blocks.button("Reply…", REPLY)
+        if cutter.has_cut:
+            yield blocks.button("Show all", SHOW_ALL)
+
+    def _option(self, index: int, label: str) -> Block:
+        approves = verdict(label)
+        made = blocks.button(label, f"{OPTION}:{index}", _STYLES[approves])
+        if (
+            self.policy.confirm
+            and approves is not False
+            and not needs_reason(self.policy, approves)
+        ):
+            made["confirm"] = {
+                "title": blocks.plain("Are you sure?", 100),
+                "text": blocks.plain(self.question.shown.text, 300),
+                "confirm": blocks.plain(label, 30),
+                "deny": blocks.plain("Go back", 30),
+            }
+        return made
+
+    def _outcome(self, cutter: Cutter) -> Iterator[Block]:
+        question = self.question
+        closed = blocks.when(question.closed_at or 0)
+        if question.edits:
+            edit = question.edits[-1]
+            changed = blocks.escape(shorten(", ".join(edit.changes), 200))
+            yield context(f"✏️ {blocks.mention(edit.by.id)} changed {changed}", blocks.when(edit.at))
+        if question.status == "open":
+            yield from self._progress()
+            yield context(*self._waiting())
+        elif question.decision:
+            yield from self._decision(question.decision, cutter)
+        elif question.status == "expired":
+            yield context("⌛ *Expired* with no answer", closed)
+        else:
+            yield context("🚫 *Withdrawn*", closed)
+        if question.note:
+            yield rich(line(styled(cutter.text(question.note), "italic")))
+
+    def _progress(self) -> Iterator[Block]:
+        votes = self.question.votes
+        for option, count in Counter(vote.option for vote in votes).most_common(3):
+            tally = f"{shorten(option or 'Approve', 75)}: {count} of {self.policy.quorum}"
+            voters = [vote.by.id for vote in votes if vote.option == option]
+            yield context(
+                f"🗳️ {blocks.escape(for_display(tally))}", ", ".join(map(self._voter, voters[:10]))
+            )
+
+    def _waiting(self) -> Iterator[str]:
+        question, timetable = self.question, Timetable(self.question, self.policy)
+        voted = {vote.seat for vote in question.votes}
+        people = [who for who in self.approvers if who not in (CHANNEL, *voted)]
+        people = [who for who in people if not who.startswith("key:")] or people
+        names = [blocks.mentions(people), "anyone in the channel" * (CHANNEL in self.approvers)]
+        if question.stale:
+            yield "*Stale*"
+        if question.unreachable:
+            yield "⚠️ *Too few people may answer this*"
+        count = f"{self.policy.quorum} of " if self.policy.quorum > 1 and not question.votes else ""
+        yield f"Waiting for {count}{' or '.join(filter(None, names))}"
+        if timetable.escalates_at:
+            yield f"escalates {blocks.when(timetable.escalates_at)}"
+        if timetable.expires_at:
+            yield f"expires {blocks.when(timetable.expires_at)}"
+
+    def _decision(self, decision: Decision, cutter: Cutter) -> Iterator[Block]:
+        who = " and ".join(self._voter(person.id) for person in decision.by[:10])
+        if decision.approved is not None:
+            what = f"*{'Approved' if decision.approved else 'Denied'}* by {who}"
+        elif decision.option:
+            what = f"{who} chose:"
+        elif self.question.ask.purpose in ("approval", "gate"):
+            what = f"*Not approved.* {who} replied:"
+        else:
+            what = f"*Answered* by {who}"
+        yield context(what, blocks.when(decision.at))
+        said = [decision.option] if decision.approved is None else []
+        if words := "\n".join(filter(None, [*said, decision.text])):
+            yield rich(quote(cutter.text(for_display(words))))
+
+    def _voter(self, who: str) -> str:
+        seat = next((vote.seat for vote in self.question.votes if vote.by.id == who), who)
+        return blocks.mention(who) + (f" (for {blocks.mention(seat)})" if seat != who else "")
+
+
+def heading(question: Question, cutter: Cutter) -> Iterator[Block]:
+    """The question, what its asker says, and its fields."""
+    ask = question.shown
+    yield line(f"{icon(question)} ", bold(cutter.text(ask.text)))
+    if ask.summary and ask.by_model:
+        yield quote(styled("The agent says: ", "italic"), cutter.text(ask.summary))
+    elif ask.summary:
+        yield line(cutter.text(ask.summary))
+    yield from blocks.field_lines(ask.fields, cutter)
+
+
+def icon(question: Question) -> str:
+    if question.decision:
+        return {True: "✅", False: "⛔", None: "💬"}[question.decision.approved]
+    return "🔴" if question.stale else {"open": "🟠", "expired": "⌛"}.get(question.status, "🚫")

@@ -1,0 +1,185 @@
+"""`/sayso`."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from slack_bolt.async_app import AsyncAck
+
+from sayso.errors import Invalid, NotFound, Refused
+from sayso.runs import Caller, Run
+from sayso.runtime.story import story
+from sayso.schemas import conform, from_typed
+from sayso.specs import unknown
+from sayso.values import JsonObject
+from sayso_bot.slack import blocks, modals, run_messages, typed
+from sayso_bot.slack.blocks import Block, Message
+from sayso_bot.slack.checkup import channel_fault
+from sayso_bot.slack.forms import Form
+from sayso_bot.slack.overviews import Overviews, help_message
+from sayso_bot.slack.presenter import Presenter
+from sayso_bot.slack.replies import Replies
+
+_ACK_BY_SECONDS = 2.5
+
+
+@dataclass(frozen=True)
+class Command:
+    caller: Caller
+    rest: str
+    key: str
+    """The same only when Slack delivers the same command again."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    message: Message | None = None
+    public: bool = False
+    modal: Block | None = None
+
+
+Handler: TypeAlias = Callable[[Command], Awaitable[Reply]]
+
+
+class Commands:
+    def __init__(self, presenter: Presenter, replies: Replies) -> None:
+        self._engine, self._directory = presenter.engine, presenter.directory
+        self._overviews, self._replies = Overviews(presenter), replies
+        self._handlers: dict[str, Handler] = {
+            "run": self._run,
+            "status": self._status,
+            "pending": self._pending,
+            "trace": self._trace,
+            "cancel": self._cancel,
+            "list": self._list,
+            "help": self._help,
+        }
+
+    async def on_command(self, ack: AsyncAck, body: JsonObject) -> None:
+        replying = asyncio.create_task(self._reply(body))
+        prompt, _ = await asyncio.wait([replying], timeout=_ACK_BY_SECONDS)
+        if not prompt:
+            await ack("Still working on that…")
+        reply = await replying
+        audience = "in_channel" if reply.public else "ephemeral"
+        if prompt:
+            said = reply.message.arguments() if reply.message else {}
+            await ack(**said, response_type=audience if said else None)
+        elif reply.message:
+            await self._replies.respond(body, reply.message, response_type=audience)
+        if reply.modal:
+            await self._replies.open(body, reply.modal)
+
+    async def _reply(self, body: JsonObject) -> Reply:
+        user, channel = body["user_id"], body["channel_id"]
+        # The bot cannot post in other people's direct messages, so it uses the person's own.
+        caller = Caller(who=user, route="command", channel=user if channel[0] == "D" else channel)
+        try:
+            word, rest = typed.first_word(typed.clean(body.get("text", "")))
+            word = word.lower().strip("-–—") or "help"
+            if word not in self._handlers:
+                raise Invalid(await self._unknown_command(word, caller))
+            await self._engine.access.person(user)
+            return await self._handlers[word](Command(caller, rest, body["trigger_id"]))
+        except Exception as error:
+            return Reply(blocks.notice(await self._replies.explain(error)))
+
+    async def _unknown_command(self, word: str, caller: Caller) -> str:
+        names = (await self._engine.services.library.live(caller.org)).definitions
+        if word in map(str.lower, names):
+            return f"To start {word}, type: /sayso run {word}"
+        return unknown("command", word, self._handlers)
+
+    async def _run(self, command: Command) -> Reply:
+        name, rest = typed.first_word(command.rest)
+        if not name:
+            return await self._list(command)
+        caller, channel = command.caller, command.caller.channel or ""
+        catalog = await self._engine.services.library.live(caller.org)
+        definition = catalog.definition(catalog.spelling(name))
+        await self._engine.access.require_may_start(definition, caller)
+        if channel != caller.who and (fault := await channel_fault(channel, self._directory)):
+            raise Invalid(fault)
+        given, schema = from_typed(typed.assignments(rest), definition.inputs), definition.inputs
+        if schema and set(schema.get("required", [])) - given.keys():
+            conform(given, schema | {"required": []}, self._engine.services.limits)
+            return Reply(modal=modals.starting(definition, given, channel))
+        run = await self._engine.start(definition.name, given, caller, key=command.key)
+        # In a channel the run's status message is the reply.
+        return Reply(
+            blocks.notice(f"Started {run.id}. Follow it in your messages with sayso.")
+            if channel == caller.who
+            else None
+        )
+
+    async def on_start_form(self, ack: AsyncAck, body: JsonObject, view: JsonObject) -> None:
+        kept, form = json.loads(view["private_metadata"]), Form({})
+        caller = Caller(who=body["user"]["id"], route="modal", channel=kept["channel"])
+        try:
+            catalog = await self._engine.services.library.live(caller.org)
+            form = Form(catalog.definition(catalog.spelling(kept["name"])).inputs or {})
+            await self._engine.start(
+                kept["name"], form.read(view["state"]["values"]), caller, key=view["id"]
+            )
+        except Exception as error:
+            if isinstance(error, Invalid) and (errors := form.errors(error)):
+                await ack(response_action="errors", errors=errors)
+            else:
+                await ack(
+                    response_action="push",
+                    view=modals.explanation(await self._replies.explain(error)),
+                )
+        else:
+            await ack()
+
+    async def _status(self, command: Command) -> Reply:
+        caller, (word, _) = command.caller, typed.first_word(command.rest)
+        if word.lower() == "all":
+            if not await self._engine.access.is_operator(caller):
+                raise Refused(
+                    "Only operators can see all runs. /sayso status shows this channel's."
+                )
+            return Reply(await self._overviews.status(None))
+        here, public = (
+            await self._directory.addresses(caller.channel or ""),
+            caller.channel != caller.who,
+        )
+        if not word:
+            return Reply(await self._overviews.status(here), public)
+        run = await self._readable_run(command, "status")
+        return Reply(await self._overviews.one_run(run), public and run.channel in here)
+
+    async def _pending(self, command: Command) -> Reply:
+        return Reply(await self._overviews.pending(command.caller.who))
+
+    async def _trace(self, command: Command) -> Reply:
+        run = await self._readable_run(command, "trace")
+        return Reply(run_messages.trace(run, await story(self._engine.store, run)))
+
+    async def _cancel(self, command: Command) -> Reply:
+        run = await self._readable_run(command, "cancel")
+        await self._engine.cancel(run.id, command.caller)
+        return Reply(
+            blocks.notice(f"Cancelled {run.id}. Only its clean-up steps, if any, will still run.")
+        )
+
+    async def _list(self, command: Command) -> Reply:
+        return Reply(await self._overviews.definitions(command.caller))
+
+    async def _help(self, _: Command) -> Reply:
+        return Reply(help_message())
+
+    async def _readable_run(self, command: Command, verb: str) -> Run:
+        word, _ = typed.first_word(command.rest)
+        if not word:
+            raise Invalid(f"Say which run: /sayso {verb} RUN. /sayso status lists them.")
+        try:
+            run = await self._engine.find_run(word.rstrip(".,"), None)
+            if await self._engine.access.may_read(run, command.caller):
+                return run
+        except NotFound:
+            pass
+        # The same words either way, so that ids cannot be probed.
+        raise NotFound(f"There is no run {word[:60]!r} that you may see. /sayso status lists runs.")

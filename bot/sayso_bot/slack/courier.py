@@ -1,0 +1,170 @@
+"""Makes Slack match the engine's notices."""
+
+import logging
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from sayso.clock import format_duration
+from sayso.notices import Notice
+from sayso.principals import is_channel, is_user
+from sayso.runtime import notices
+from sayso.store.change import Change
+from sayso.values import JsonObject, fingerprint, shorten
+from sayso_bot.slack import blocks, run_messages
+from sayso_bot.slack.blocks import Message, bold, context, line, rich
+from sayso_bot.slack.connection import error_code
+from sayso_bot.slack.pace import Pace
+from sayso_bot.slack.presenter import Presenter
+
+log = logging.getLogger(__name__)
+
+_RETRY_UNDELIVERED_SECONDS = 60
+# A bad token is among these, so that nothing is lost while an operator replaces it.
+_PASSING = {
+    *("service_unavailable", "request_timeout", "team_added_to_org", "message_limit_exceeded"),
+    *("internal_error", "fatal_error", "rate_limited", "ratelimited"),
+    *("invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"),
+}
+_FIXES = {
+    "not_in_channel": "Type /invite @sayso there.",
+    "channel_not_found": "Check the name; if it is private, type /invite @sayso there.",
+    "is_archived": "Unarchive it.",
+}
+
+
+class Undeliverable(Exception):
+    """Slack refused, and will go on refusing until someone changes something."""
+
+
+class SlackCourier:
+    def __init__(self, client: AsyncWebClient, presenter: Presenter, pace: Pace) -> None:
+        self._client, self._presenter, self._pace = client, presenter, pace
+        self._engine, self._directory = presenter.engine, presenter.directory
+
+    async def deliver(self, notice: Notice, change: Change) -> float | None:
+        if not is_user(notice.address) and not is_channel(notice.address):
+            people, now = (
+                sorted(await self._directory.members(notice.address)),
+                self._engine.clock.now(),
+            )
+            notices.alert(
+                change, people, notice.data["key"], notice.root_id, notice.data["text"], now
+            )
+            return None
+        message = await self._render(notice)
+        if message is None:
+            return None
+        digest = fingerprint(arguments := message.arguments())
+        if notice.receipt and notice.receipt.get("digest") == digest:
+            return None
+        try:
+            sent = await self._send(notice, arguments)
+        except Undeliverable as refusal:
+            notice.error = str(refusal)
+            log.warning("Slack refused %s in %s: %s", notice.key, notice.address, refusal)
+            return await self._report(notice, change)
+        notice.receipt, notice.error = sent | {"digest": digest}, None
+        return None
+
+    async def _render(self, notice: Notice) -> Message | None:
+        match notice.type:
+            case "card":
+                return await self._card(notice)
+            case "nudge":
+                return await self._nudge(notice)
+            case "status":
+                return await self._presenter.status(await self._engine.run(notice.root_id, None))
+            case "said":
+                return run_messages.said(notice.data)
+            case "result":
+                return run_messages.result(await self._engine.run(notice.root_id, None))
+            case _:
+                text = f"⚠️ {notice.data['text']}"
+                more = context(f"`/sayso trace {notice.root_id}`")
+                return Message(text, [*blocks.notice(text).blocks, more])
+
+    async def _card(self, notice: Notice) -> Message | None:
+        question = await self._engine.desk.question(notice.subject or "")
+        escalated = notice.data.get("why") == "escalated"
+        # A channel's first card is also the record of a decision, so it is posted even if late.
+        record = question.status == "settled" and not (
+            escalated or notice.error or is_user(notice.address)
+        )
+        if notice.receipt is None and question.status != "open" and not record:
+            return None
+        return (await self._presenter.card(question)).message(escalated=escalated)
+
+    async def _nudge(self, notice: Notice) -> Message | None:
+        question = await self._engine.desk.question(notice.data["question_id"])
+        if question.status != "open":
+            return None
+        text = shorten(question.shown.text, 300)
+        url = (await self._presenter.links([question.id], notice.address)).get(question.id)
+        waited = format_duration(self._engine.clock.now() - question.asked_at)
+        ways = [
+            f"<{url}|Open the card>" if url else "",
+            "`/sayso pending`",
+            f"waiting for {waited}",
+        ]
+        return Message(
+            f"Reminder: {text}", [rich(line("🔔 Still waiting: ", bold(text))), context(*ways)]
+        )
+
+    async def _send(self, notice: Notice, arguments: JsonObject) -> JsonObject:
+        method, address = "update" if notice.receipt else "post", notice.address
+        place = await self._place(notice)
+        self._pace.take(method, address, urgent=notice.type == "card")
+        try:
+            if notice.receipt:
+                reply = await self._client.chat_update(**place, **arguments, parse="none")
+            else:
+                inert: JsonObject = {"parse": "none", "unfurl_links": False, "unfurl_media": False}
+                reply = await self._client.chat_postMessage(**place, **arguments, **inert)
+        except (SlackApiError, aiohttp.ClientError, TimeoutError) as error:
+            raise self._classify(error, method, address) from None
+        self._pace.succeeded(method, address)
+        return {"channel": reply["channel"], "ts": reply["ts"]}
+
+    async def _place(self, notice: Notice) -> JsonObject:
+        if notice.receipt:
+            return {"channel": notice.receipt["channel"], "ts": notice.receipt["ts"]}
+        if notice.type in ("said", "result") and not notice.data.get("channel"):
+            for status in await self._engine.store.outbox.about(notice.root_id):
+                if status.receipt:
+                    return {"channel": status.receipt["channel"], "thread_ts": status.receipt["ts"]}
+        if (channel := await self._directory.channel_id(notice.address)) is None:
+            raise Undeliverable("channel_not_found")
+        return {"channel": channel}
+
+    def _classify(self, error: Exception, method: str, address: str) -> Exception:
+        code, response = error_code(error), getattr(error, "response", None)
+        if response is not None and getattr(response, "status_code", None) == 429:
+            headers = {name.lower(): value for name, value in response.headers.items()}
+            return self._pace.limited(method, float(headers.get("retry-after", 1)))
+        if (
+            isinstance(error, SlackApiError)
+            and code not in _PASSING
+            and not code.startswith("HTTP")
+        ):
+            return Undeliverable(code)
+        # The post may have gone through. A card posted twice is harmless, and one lost is not.
+        log.warning("Slack did not take a message for %s (%s). Trying again.", address, code)
+        return self._pace.failed(method, address)
+
+    async def _report(self, notice: Notice, change: Change) -> float | None:
+        """Tell the requester and the operators, and keep offering an open question's card."""
+        posted_elsewhere = notice.type == "said" and notice.data["channel"]
+        if notice.receipt or not (notice.type == "card" or posted_elsewhere):
+            return None
+        run, now = await self._engine.run(notice.root_id, None), self._engine.clock.now()
+        what = "a question" if notice.type == "card" else "a message"
+        place = await self._directory.label(notice.address)
+        text = f"sayso could not post {what} of {run.name} to {place} ({notice.error})."
+        text += f" {_FIXES[notice.error]}" if notice.error in _FIXES else ""
+        if notice.type == "card":
+            text += " It keeps trying, and approvers can answer with /sayso pending."
+        people = [*run.origin.requesters, *self._engine.services.settings.operators]
+        notices.alert(change, people, f"{run.id}:undelivered:{notice.address}", run.id, text, now)
+        return now + _RETRY_UNDELIVERED_SECONDS if notice.type == "card" else None

@@ -1,0 +1,203 @@
+"""Lists for people: the status of runs, what waits on someone, and what they can start."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from sayso.clock import format_duration
+from sayso.principals import CHANNEL
+from sayso.questions.question import Question
+from sayso.runs import Caller, Run
+from sayso.schemas import fields
+from sayso.store.listings import MOST_COUNTED, QuestionFilter, RunFilter
+from sayso.values import shorten
+from sayso_bot.slack import blocks, cards, run_messages
+from sayso_bot.slack.blocks import Block, Cutter, Message, bold, code, context, line, rich
+from sayso_bot.slack.presenter import Presenter
+
+_WAITING_SHOWN, _OTHERS_SHOWN, _PENDING_SHOWN = 10, 4, 4
+_PENDING_SEARCHED, _PAGE = 5_000, 500
+
+HELP = {
+    "run NAME key=value …": "Start a run. Leave the values out to get a form.",
+    "list": "What you can run.",
+    "status": "This channel's runs, stale ones first. Operators can ask for `status all`.",
+    "status RUN": "One run's steps.",
+    "pending": "The questions that wait on you, ready to answer.",
+    "trace RUN": "What a run thought, called and was told.",
+    "cancel RUN": "Stop a run that you started.",
+}
+
+
+def help_message() -> Message:
+    lines = [
+        line(code(f"/sayso {usage}"), f"  {what.replace('`', '')}") for usage, what in HELP.items()
+    ]
+    return Message(
+        "How to use /sayso", [rich(line(bold("sayso acts only on a person's say-so.")), *lines)]
+    )
+
+
+@dataclass(frozen=True)
+class Overviews:
+    presenter: Presenter
+
+    async def definitions(self, caller: Caller) -> Message:
+        engine = self.presenter.engine
+        catalog = await engine.services.library.live(caller.org)
+        every = [catalog.definition(name) for name in sorted(catalog.definitions)]
+        allowed = [each for each in every if await engine.access.may_start(each, caller)]
+        if not allowed:
+            return blocks.notice("There is nothing that you can run yet.")
+
+        def build(cutter: Cutter) -> list[Block]:
+            lines = []
+            for each in (shown := cutter.some(allowed)):
+                inputs = "".join(f" {name}=…" for name in list(fields(each.inputs or {}))[:8])
+                lines.append(
+                    line(
+                        code(f"/sayso run {each.name}{inputs}"),
+                        f"  {cutter.text(each.description)}",
+                    )
+                )
+            rest = ", ".join(each.name for each in allowed[len(shown) :])
+            return [rich(*lines, *([line(f"Also: {shorten(rest, 2_000)}")] if rest else []))]
+
+        return Message("What you can run", blocks.fit(build))
+
+    async def status(self, channels: list[str] | None) -> Message:
+        """The runs of one channel, or of all. It names people without notifying them."""
+        listings = self.presenter.engine.store.listings
+        asked, runs = QuestionFilter(channels=channels), RunFilter(channels=channels)
+        working = replace(runs, finished=False, waiting=False)
+        stale, fresh, running = await asyncio.gather(
+            listings.count(replace(asked, stale=True)),
+            listings.count(replace(asked, stale=False)),
+            listings.count(working),
+        )
+        counts = {"🔴 {} stale": stale, "🟠 {} waiting": fresh, "🔵 {} running": running}
+        summary = "   ".join(text.format(_count(n)) for text, n in counts.items() if n)
+        summary = summary or "Nothing is running or waiting" + (" here." if channels else ".")
+        waiting = await self.question_lines(await listings.most_urgent(asked, _WAITING_SHOWN))
+        others = [
+            *await listings.runs(working, _OTHERS_SHOWN),
+            *await listings.latest_ended(runs, _OTHERS_SHOWN),
+        ]
+        other_lines = await self.run_lines(others)
+
+        def build(cutter: Cutter) -> list[Block]:
+            shown = cutter.some(waiting)
+            unseen = stale + fresh - len(shown)
+            more = "more than 1,000" if MOST_COUNTED in (stale, fresh) else f"{unseen:,} more"
+            rest = (
+                [context(f"…and {more} waiting", "`/sayso pending` shows yours")]
+                if unseen > 0
+                else []
+            )
+            below = [{"type": "divider"}, rich(*cutter.some(other_lines))] if others else []
+            return [
+                rich(line(bold(summary))),
+                *(block for each in shown for block in each),
+                *rest,
+                *below,
+            ]
+
+        return Message(summary, blocks.fit(build))
+
+    async def question_lines(self, questions: list[Question]) -> list[list[Block]]:
+        links = await self.presenter.links([each.id for each in questions])
+        return await asyncio.gather(
+            *(self._question_line(each, links.get(each.id)) for each in questions)
+        )
+
+    async def _question_line(self, question: Question, url: str | None) -> list[Block]:
+        card, directory = await self.presenter.card(question), self.presenter.directory
+        people = [who for who in card.approvers if not who.startswith("key:")] or card.approvers
+        names = [
+            await directory.label(who) if who != CHANNEL else "the channel" for who in people[:3]
+        ]
+        text = shorten(" ".join(question.shown.text.split()), 100)
+        age = format_duration(self.presenter.engine.clock.now() - question.asked_at)
+        small_print = context(
+            f"`{question.chain[0]}`",
+            question.root_id,
+            blocks.escape(f"waiting {age} for {shorten(', '.join(names), 120)}"),
+            f"<{url}|Open the card>" if url else "",
+        )
+        return [rich(line(f"{cards.icon(question)} {text}")), small_print]
+
+    async def run_lines(self, runs: list[Run]) -> list[Block]:
+        links, now = (
+            await self.presenter.links([run.id for run in runs]),
+            self.presenter.engine.clock.now(),
+        )
+        lines = []
+        for run in runs:
+            icon, words = run_messages.state(run)
+            ago = format_duration(now - (run.ended_at or run.created_at))
+            named = blocks.link(links[run.id], run.id) if run.id in links else run.id
+            timing = f"{ago} ago" if run.finished else f"started {ago} ago"
+            lines.append(line(f"{icon} ", bold(run.name), f" {words} · {timing} · ", named))
+        return lines
+
+    async def one_run(self, run: Run) -> Message:
+        engine = self.presenter.engine
+        heading = await self.presenter.status(run)
+        steps = await engine.steps(run)
+        waiting = await self.question_lines((await engine.open_questions(run))[:5])
+        marks = {"completed": "✅", "processing": "▶️", "pending": "⚪", "skipped": "⏭️"}
+
+        def build(cutter: Cutter) -> list[Block]:
+            lines = [
+                line(
+                    f"{marks.get(step['status'], '❌')} {step['index'] + 1}. ",
+                    code(step["type"]),
+                    f"  {step['status']}",
+                )
+                for step in cutter.some(steps)
+            ]
+            lines += [line(f"…and {len(steps) - len(lines)} more steps")] * (
+                len(lines) < len(steps)
+            )
+            lines += run_messages.result_lines(run, cutter)
+            return [
+                *heading.blocks,
+                *([rich(*lines)] if lines else []),
+                *(b for each in waiting for b in each),
+            ]
+
+        return Message(heading.text, blocks.fit(build))
+
+    async def awaiting(self, who: str) -> tuple[list[Question], bool]:
+        """The open questions that this person may answer, and whether all were looked at."""
+        engine, found = self.presenter.engine, []
+        allowed: dict[object, bool] = {}
+        for skip in range(0, _PENDING_SEARCHED, _PAGE):
+            page = await engine.store.listings.most_urgent(QuestionFilter(), _PAGE, skip)
+            for each in page:
+                alike = (each.policy, each.stage, each.channel, *each.requesters)
+                if alike not in allowed:
+                    allowed[alike] = await (await engine.desk.electorate(each)).may_answer(who)
+                if allowed[alike] and all(vote.by.id != who for vote in each.votes):
+                    found.append(each)
+            if len(page) < _PAGE or len(found) >= _PAGE:
+                return found, len(page) < _PAGE
+        return found, False
+
+    async def pending(self, who: str) -> Message:
+        found, complete = await self.awaiting(who)
+        count = f"{len(found):,} question{'s' * (len(found) != 1)}"
+        summary = f"Waiting on you: {'' if complete else 'at least '}{count}"
+        if complete and not found:
+            return blocks.notice("Nothing is waiting on you.")
+        content = [rich(line(bold(summary)))]
+        for shown, question in enumerate(found):
+            card = (await self.presenter.card(question)).message(room=blocks.MESSAGE_ROOM // 2)
+            if shown == _PENDING_SHOWN or blocks.size(content + card.blocks) > blocks.MESSAGE_ROOM:
+                content.append(context("Answer these, and the next ones take their place."))
+                break
+            content += [{"type": "divider"}, *card.blocks]
+        return Message(summary, content)
+
+
+def _count(number: int) -> str:
+    return f"{number:,}+" if number >= MOST_COUNTED else f"{number:,}"

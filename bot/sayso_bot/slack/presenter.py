@@ -1,0 +1,55 @@
+"""Gathers what a card or a message needs from the engine and from Slack."""
+
+from dataclasses import dataclass
+
+from sayso.errors import Unavailable
+from sayso.kinds.transition import STARTED_SEQ
+from sayso.principals import REQUESTER, is_channel, is_user
+from sayso.questions.question import Question
+from sayso.runs import Run
+from sayso.runtime.engine import Engine
+from sayso_bot.slack import run_messages
+from sayso_bot.slack.blocks import Message
+from sayso_bot.slack.cards import Card
+from sayso_bot.slack.connection import Workspace
+from sayso_bot.slack.directory import SlackDirectory
+
+
+@dataclass(frozen=True)
+class Presenter:
+    engine: Engine
+    directory: SlackDirectory
+    workspace: Workspace
+
+    async def card(self, question: Question) -> Card:
+        electorate = await self.engine.desk.electorate(question)
+        approvers: list[str] = []
+        for name in electorate.approvers:
+            if name == REQUESTER:
+                approvers += filter(is_user, question.requesters)
+            else:
+                approvers.append(await self._identify(name))
+        barred = [] if electorate.policy.lets_requester_answer else question.requesters
+        awaited = [who for who in dict.fromkeys(approvers) if who not in barred]
+        return Card(question, electorate.policy, awaited or approvers)
+
+    async def status(self, run: Run) -> Message:
+        (started,) = await self.engine.store.entries(run.id, [STARTED_SEQ])
+        waiting = [] if run.finished else await self.engine.open_questions(run)
+        return run_messages.status(run, waiting, started.data["input"])
+
+    async def links(self, subjects: list[str], reader: str | None = None) -> dict[str, str]:
+        """A link to each subject's message: the reader's own copy, or else the channel's."""
+        shown = [each for each in await self.engine.store.outbox.about(*subjects) if each.receipt]
+        public = [each for each in reversed(shown) if is_channel(each.address)]
+        return {
+            each.subject: self.workspace.permalink(each.receipt["channel"], each.receipt["ts"])
+            for each in [*public, *(each for each in shown if each.address == reader)]
+            if each.subject and each.receipt
+        }
+
+    async def _identify(self, name: str) -> str:
+        try:
+            return await self.directory.identify(name)
+        except Unavailable:  # The card is worth more than a live mention on it.
+            return name

@@ -1,0 +1,74 @@
+"""Answering the one person who clicked or typed."""
+
+import logging
+from collections.abc import Awaitable
+from dataclasses import dataclass
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.webhook.async_client import AsyncWebhookClient
+
+from sayso.errors import SaysoError, Unavailable
+from sayso.questions.electorate import NotAnApprover
+from sayso.values import JsonObject
+from sayso_bot.slack import blocks, modals
+from sayso_bot.slack.blocks import Block, Message
+from sayso_bot.slack.connection import error_code
+from sayso_bot.slack.directory import SlackDirectory
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Replies:
+    client: AsyncWebClient
+    directory: SlackDirectory
+
+    async def explain(self, error: Exception) -> str:
+        if isinstance(error, NotAnApprover):
+            names = [await self.directory.label(name) for name in error.approvers[:10]]
+            return str(
+                NotAnApprover([n for n in names if not n.startswith("key:")] or names, error.policy)
+            )
+        if isinstance(error, Unavailable):
+            log.warning("%s", error)
+            return f"Nothing was recorded. {error}"
+        if isinstance(error, SaysoError):
+            return str(error)
+        log.error("A Slack listener failed", exc_info=error)
+        return "Something went wrong in sayso, and its log says what. Please try again."
+
+    async def respond(self, body: JsonObject, message: Message, **how: object) -> None:
+        """Privately, and without replacing the clicked message, unless `how` says otherwise."""
+        webhook = AsyncWebhookClient(
+            body["response_url"], session=self.client.session, retry_handlers=[]
+        )
+        webhook.proxy = self.client.proxy
+        usual = {"response_type": "ephemeral", "replace_original": False}
+        await self.quietly(webhook.send_dict(message.arguments() | usual | how))
+
+    async def tell(self, body: JsonObject, text: str) -> None:
+        if body.get("response_url"):
+            await self.respond(body, blocks.notice(text))
+        elif not await self._open(body, modals.explanation(text)):
+            # A click in the Home tab or in a modal has nowhere else to be answered.
+            message = blocks.notice(text).arguments()
+            await self.quietly(self.client.chat_postMessage(channel=body["user"]["id"], **message))
+
+    async def open(self, body: JsonObject, view: Block) -> None:
+        if not await self._open(body, view):
+            again = "type the command" if "command" in body else "click"
+            await self.tell(body, f"Slack did not open the form in time. Please {again} again.")
+
+    async def _open(self, body: JsonObject, view: Block) -> bool:
+        return await self.quietly(self.client.views_open(trigger_id=body["trigger_id"], view=view))
+
+    async def quietly(self, call: Awaitable[object]) -> bool:
+        """Whether a call worked. Its failure must not undo an acknowledgement."""
+        try:
+            await call
+        except (SlackApiError, aiohttp.ClientError, TimeoutError) as error:
+            log.warning("Slack refused a reply: %s", error_code(error))
+            return False
+        return True

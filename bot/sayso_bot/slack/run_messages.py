@@ -1,0 +1,100 @@
+"""The messages about one run: its status, its progress, its result and its story."""
+
+from sayso.clock import format_duration
+from sayso.masking import for_display
+from sayso.questions.question import Question
+from sayso.runs import Run
+from sayso.runtime.story import Line
+from sayso.values import JsonObject, as_text
+from sayso_bot.slack import blocks
+from sayso_bot.slack.blocks import Block, Cutter, Message, bold, context, line, quote, rich, styled
+
+_ENDINGS = {
+    "completed": ("✅", "completed"),
+    "failed": ("❌", "failed"),
+    "denied": ("⛔", "was denied"),
+    "expired": ("⌛", "expired"),
+    "cancelled": ("🚫", "was cancelled"),
+    "condition_not_met": ("⚪", "did not run: its condition was not met"),
+}
+_STORY_ICONS = {
+    "started": "▶️",
+    "thought": "💭",
+    "call": "🔧",
+    "result": "↩️",
+    "failure": "⚠️",
+    "asked": "❓",
+    "answer": "👤",
+    "note": "📝",
+    "ended": "🏁",
+}
+
+
+def state(run: Run, waiting: list[Question] | None = None) -> tuple[str, str]:
+    """An icon, and words that follow the run's name."""
+    if run.finished:
+        return _ENDINGS[run.status]
+    if run.parked:
+        return "🅿️", "is parked, and needs an operator"
+    if any(question.stale for question in waiting or []):
+        return "🔴", "is stale: nobody has answered in time"
+    if count := len(waiting) if waiting is not None else run.open_questions:
+        return "🟠", "is waiting for an answer" if count == 1 else f"is waiting for {count} answers"
+    return "🔵", "is running"
+
+
+def status(run: Run, waiting: list[Question], input: JsonObject) -> Message:
+    icon, words = state(run, waiting)
+    given = "  ".join(f"{key}={as_text(value)}" for key, value in for_display(input).items())
+    inputs = [line(blocks.code(blocks.clip(given, 300)))] if given else []
+    took = f"took {format_duration(run.ended_at - run.created_at)}" if run.ended_at else ""
+    small_print = context(run.id, f"started by {blocks.mention(run.requester)}", took)
+    heading = line(f"{icon} ", bold(run.chain[-1]), f" {words}")
+    return Message(f"{run.chain[-1]} {words}", [rich(heading, *inputs), small_print])
+
+
+def said(data: JsonObject) -> Message:
+    text = for_display(data["text"])
+    if not data["by_model"]:
+        return blocks.notice(text)
+    marked = styled("🤖 ", "italic")
+    return Message(text, blocks.fit(lambda cutter: [rich(line(marked, cutter.text(text)))]))
+
+
+def result(run: Run) -> Message:
+    icon, words = state(run)
+
+    def build(cutter: Cutter) -> list[Block]:
+        body = rich(line(f"{icon} ", bold(run.chain[-1]), f" {words}"), *result_lines(run, cutter))
+        more = f"`/sayso trace {run.id}` tells the whole story"
+        return [body, context(blocks.mention(run.requester), more)]
+
+    return Message(f"{run.chain[-1]} {words}", blocks.fit(build))
+
+
+def result_lines(run: Run, cutter: Cutter) -> list[Block]:
+    value = for_display(run.result)
+    if run.error:
+        return [quote(cutter.text(for_display(run.error)))]
+    if isinstance(value, dict) and {"answer", "iterations", "decisions"} <= value.keys():
+        return [quote(styled("The agent says: ", "italic"), cutter.text(as_text(value["answer"])))]
+    if isinstance(value, dict):
+        # An approval's result is on its card already.
+        return [] if "approvers" in value else list(blocks.field_lines(value, cutter))
+    return [] if value is None else [quote(cutter.text(as_text(value)))]
+
+
+def trace(run: Run, story: list[Line]) -> Message:
+    def build(cutter: Cutter) -> list[Block]:
+        latest = cutter.some(story[::-1])[::-1]
+        skipped = len(story) - len(latest)
+        lines = [line(styled(f"[cut: {skipped:,} earlier lines]", "italic"))] if skipped else []
+        for each in latest:
+            text = cutter.text(" ".join(each.text.split()))
+            indent = "\u2003" * min(each.depth, 5)
+            lines.append(line(f"{indent}{_STORY_ICONS[each.type]} ", bold(each.label), f"  {text}"))
+        whole = f"`sayso show {run.id}` prints it whole" if cutter.has_cut else ""
+        used = run.input_tokens + run.output_tokens
+        return [rich(*lines), context(run.id, f"{used:,} tokens" if used else "", whole)]
+
+    return Message(f"The trace of {run.id}", blocks.fit(build))

@@ -1,0 +1,74 @@
+"""Reads a slash command as people type it, and as Slack rewrites it on the way."""
+
+import json
+import re
+
+from sayso.errors import Invalid
+from sayso.values import shorten
+
+_STRAIGHT = str.maketrans("“”„«»‘’‚\u00a0\u202f\u2009", '"""""\'\'\'   ', "\u200b\ufeff")
+_ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
+_KEY = re.compile(r"\s*[-–—]*([\w-]+)\s*=[ \t]*")
+_QUOTED = re.compile(r"""(["'`])(.*?)\1(?=\s|$)""", re.DOTALL)
+
+
+def unlinked(text: str) -> str:
+    """Undo Slack's escaping. A mention becomes its id, and a link what was typed."""
+    text = re.sub(r"<([^<>|]*)(?:\|([^<>]*))?>", lambda found: _target(found[1], found[2]), text)
+    return re.sub("|".join(_ENTITIES), lambda found: _ENTITIES[found[0]], text)
+
+
+def _target(target: str, label: str | None) -> str:
+    if target.startswith(("@", "#", "!subteam^")):
+        return re.sub(r"^(@|#|!subteam\^)", "", target)
+    if target.startswith("!"):
+        return f"@{target[1:]}"
+    if target.startswith("tel:") or target == f"http://{label}":
+        return label or target
+    return target.removeprefix("mailto:")
+
+
+def clean(text: str) -> str:
+    text = unlinked(text).translate(_STRAIGHT).strip()
+    # Pasted from a page, a whole command often arrives in backticks or bold.
+    pasted = re.fullmatch(r"(`+|\*)(.*)\1", text, re.DOTALL)
+    return pasted[2].strip() if pasted else text
+
+
+def first_word(text: str) -> tuple[str, str]:
+    word, rest = [*text.split(maxsplit=1), "", ""][:2]
+    return word.strip("`*\"'"), rest
+
+
+def assignments(text: str) -> dict[str, str]:
+    """The `key=value` pairs. A value with spaces is quoted, unless it is JSON."""
+    pairs: dict[str, str] = {}
+    while text.strip():
+        if (key := _KEY.match(text)) is None:
+            stray = shorten(text.split()[0], 60)
+            raise Invalid(
+                f"{stray!r} is not key=value. Put quotes around a value that has spaces, "
+                'like reason="charged twice".'
+            )
+        if key[1] in pairs:
+            raise Invalid(f"{key[1]} is given twice. Keep one.")
+        pairs[key[1]], text = _value(key[1], text[key.end() :], spaced=key[0][-1] != "=")
+    return pairs
+
+
+def _value(key: str, text: str, *, spaced: bool) -> tuple[str, str]:
+    if quoted := _QUOTED.match(text):
+        return quoted[2], text[quoted.end() :]
+    if text.startswith(('"', "'")):
+        raise Invalid(f"The value of {key} opens a quote that it does not close.")
+    if not text.strip() or (spaced and _KEY.match(text)):
+        raise Invalid(f"{key} has no value. Write {key}=something, or leave it out.")
+    if text.startswith(("{", "[")):
+        try:
+            end = json.JSONDecoder().raw_decode(text)[1]
+        except (ValueError, RecursionError):
+            pass
+        else:
+            return text[:end], text[end:]
+    word = text.split(maxsplit=1)[0]
+    return word, text.lstrip()[len(word) :]
