@@ -1,0 +1,3 @@
+from sayso_bot.cli import main
+
+main()

@@ -1,0 +1,123 @@
+"""Commands that set sayso up and run it: demo, init, check and serve."""
+
+import asyncio
+import secrets
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sayso.errors import Invalid
+from sayso_bot.cli.options import ConfigFolder
+
+app = typer.Typer()
+
+_ENV = """\
+# From the Slack app's page: OAuth & Permissions, Bot User OAuth Token.
+SLACK_BOT_TOKEN=
+# From Basic Information, App-Level Tokens, with the scope connections:write.
+SLACK_APP_TOKEN=
+# For agents. For a compatible server, set OPENAI_BASE_URL too.
+OPENAI_API_KEY=
+"""
+_SECRET_KEY = """\
+# Encrypts stored secrets, which cannot be read without it. Back it up.
+SAYSO_SECRET_KEY={}
+"""
+
+
+@app.command()
+def demo(
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 3009,
+    data: Annotated[Path, typer.Option(metavar="DIR", help="Where it keeps its runs.")] = Path(
+        ".sayso-demo"
+    ),
+) -> None:
+    """Try sayso in a local Slack. Needs no account or key."""
+    from sayso_bot import logs, service
+    from sayso_bot.demo import demo
+    from sayso_bot.environment import Environment
+
+    async def run() -> None:
+        async with demo.running(port, data, environment) as url:
+            print(f"The sayso playground is at {url}  (Ctrl-C stops it)", flush=True)
+            await service.until_stopped()
+
+    environment = Environment.read()
+    logs.configure()
+    data.mkdir(parents=True, exist_ok=True)
+    asyncio.run(run())
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> None:
+    """Write the starter configuration and a .env, and say how to create the Slack app."""
+    from sayso_bot import starter
+
+    config = folder / "config"
+    if config.exists() and (config.is_file() or any(config.iterdir())):
+        raise Invalid(f"{config} already exists, and was left alone. Name another folder.")
+    ignored = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(starter.folder(), config, ignore=ignored, dirs_exist_ok=True)
+    (env := folder / ".env").touch(mode=0o600)
+    present = env.read_bytes()
+    with env.open("a") as file:
+        file.write("\n" if present else _ENV)
+        if b"SAYSO_SECRET_KEY" not in present:
+            file.write(_SECRET_KEY.format(secrets.token_urlsafe(32)))
+    if not (ignore := folder / ".gitignore").exists():
+        ignore.write_text(".env\nsayso.db*\n.sayso-demo/\n")
+    enter = "" if folder == Path() else f"cd {folder} && "
+    print(
+        f"Wrote {config} and {env}.\n\n"
+        "1. Create the Slack app, and install it in your workspace:\n\n"
+        f"{starter.create_app_link()}\n\n"
+        f"2. Put its two tokens into {env}.\n"
+        "3. In Slack, create #approvals and type there: /invite @sayso\n"
+        f"4. Run: {enter}sayso serve\n"
+        "5. In Slack, type: /sayso run hello"
+    )
+
+
+@app.command()
+def check(config: ConfigFolder = None) -> None:
+    """Validate the configuration, offline."""
+    from sayso.config.config import Config
+    from sayso_bot.environment import Environment
+
+    folder = Environment.read(config).sayso_config
+    catalog = Config.load(folder).catalog
+    counts = {
+        "definitions": catalog.definitions,
+        "actions": catalog.actions,
+        "policies": catalog.policies,
+    }
+    print(f"{folder} is valid.")
+    for what, names in counts.items():
+        print(f"  {what}: {', '.join(names) or 'none'}")
+
+
+@app.command()
+def serve(config: ConfigFolder = None) -> None:
+    """Run the service against Slack."""
+    from sayso.config.config import Config
+    from sayso_bot import logs, service
+    from sayso_bot.api import server
+    from sayso_bot.environment import Environment
+
+    async def run() -> None:
+        site = server.application()
+        async with (
+            service.running(loaded, environment) as started,
+            server.listening(site, environment.sayso_host, environment.sayso_port) as url,
+        ):
+            site[server.SERVICE].set_result(started)
+            slack = "Socket Mode" if started.socket else f"{url}/slack/events"
+            print(f"sayso is serving at {url}, and hears Slack through {slack}", flush=True)
+            await service.until_stopped()
+
+    environment = Environment.read(config)
+    loaded = Config.load(environment.sayso_config)
+    logs.configure()
+    asyncio.run(run())

@@ -1,0 +1,52 @@
+"""Starts the playground and the service on one loopback port."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from sayso.config.config import Config
+from sayso_bot import service, starter
+from sayso_bot.api import server
+from sayso_bot.demo import model
+from sayso_bot.demo.tips import TIPS
+from sayso_bot.environment import Environment
+from sayso_bot.playground import APP_TOKEN, BOT_TOKEN, About, Playground
+
+
+@web.middleware
+async def _only_from_this_machine(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """The demo takes calls without a key, so other sites' pages must not be able to make them."""
+    local = request.url.host in ("127.0.0.1", "localhost")
+    if not local or request.headers.get("Origin") not in (None, f"http://{request.host}"):
+        raise web.HTTPForbidden(text="The demo answers only its own page, on this machine.")
+    return await handler(request)
+
+
+@asynccontextmanager
+async def running(port: int, data: Path, found: Environment) -> AsyncIterator[str]:
+    """Of the environment that it finds, the demo uses only the model's settings."""
+    config = Config.load(starter.folder(), Path(__file__).with_name("sayso.yaml"))
+    scripted = not (found.openai_api_key or found.openai_base_url)
+    label = (
+        "Scripted model: no AI is running" if scripted else f"Model: {config.settings.model.name}"
+    )
+    scopes = set(starter.manifest()["oauth_config"]["scopes"]["bot"])
+    app = server.application()
+    app.middlewares.insert(0, _only_from_this_machine)
+    app.router.add_post("/model/chat/completions", model.complete)
+    Playground(data / "slack.jsonl", scopes, About(label, TIPS)).mount(app)
+    async with server.listening(app, "127.0.0.1", port) as url:
+        environment = Environment.model_construct(
+            slack_bot_token=BOT_TOKEN,
+            slack_app_token=APP_TOKEN,
+            slack_api_url=f"{url}/slack/api/",
+            openai_api_key=found.openai_api_key,
+            openai_base_url=f"{url}/model" if scripted else found.openai_base_url,
+            sayso_database_url=str(data / "sayso.db"),
+        )
+        async with service.running(config, environment) as started:
+            app[server.SERVICE].set_result(started)
+            yield url

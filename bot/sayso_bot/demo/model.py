@@ -1,0 +1,119 @@
+"""The demo's stand-in for a model: a few rules behind the Chat Completions protocol.
+
+It looks things up, drafts, asks before it finishes, and reports what it was told.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+
+from aiohttp import web
+
+from sayso.kinds.agent.builtins import COMPLETE, PAUSE
+from sayso.values import Json, JsonObject
+
+
+async def complete(request: web.Request) -> web.Response:
+    body = await request.json()
+    message = _Conversation(body["messages"], body.get("tools", [])).reply()
+    return web.json_response({"choices": [{"message": {"role": "assistant", **message}}]})
+
+
+@dataclass(frozen=True)
+class _Conversation:
+    messages: list[JsonObject]
+    tools: list[JsonObject]
+
+    def reply(self) -> JsonObject:
+        if not self.tools:
+            return {
+                "content": f"We are sorry about the trouble with {self.order}. We have checked "
+                "the order, and will confirm your refund as soon as it is approved."
+            }
+        thought, name, arguments = self.next_call()
+        function = {"name": name, "arguments": json.dumps(arguments)}
+        call = {"id": f"call_{len(self.messages)}", "type": "function", "function": function}
+        return {"content": thought, "tool_calls": [call]}
+
+    def next_call(self) -> tuple[str, str, JsonObject]:
+        results = self.results()
+        for tool in (each["function"] for each in self.tools):
+            if tool["name"].startswith("__"):
+                continue
+            if tool["name"] not in results:
+                return self.thought(tool["name"]), tool["name"], self.arguments(tool)
+            if isinstance(result := results[tool["name"]], dict) and "error" in result:
+                return self.finish(f"No refund was made. {result['error']}")
+        if "issue_refund" in results:
+            return self.finish(f"Refunded ${results['issue_refund']['amount']} for {self.order}.")
+        if PAUSE not in results or results[PAUSE]["option"] == "Need more information":
+            return "This needs a person's approval.", PAUSE, self.question(PAUSE in results)
+        verdicts = {True: "was approved", False: "was denied", None: "was not approved"}
+        told = results[PAUSE]
+        words = (
+            "" if told["option"] == told["human_input"] else f" They said: {told['human_input']}"
+        )
+        refund = f"The ${self.amount} refund for {self.order}"
+        return self.finish(f"{refund} {verdicts[told['approved']]}.{words}")
+
+    def question(self, in_full: bool) -> JsonObject:
+        details = (
+            f" The order: {json.dumps(next(iter(self.results().values())))}" if in_full else ""
+        )
+        return {
+            "question": f"Refund ${self.amount} for {self.order}?",
+            "options": ["Approve", "Deny", *([] if in_full else ["Need more information"])],
+            "context_summary": f"{self.findings()}{details}",
+            "urgency": "medium",
+        }
+
+    def findings(self) -> str:
+        order = self.results().get("lookup_order")
+        note = order.get("note") if isinstance(order, dict) else None
+        return f"{note or 'I looked up the order.'} A reply to the customer is drafted."
+
+    def thought(self, tool: str) -> str:
+        if tool == "issue_refund":
+            return self.findings()
+        return "I should draft a reply." if "draft" in tool else "I should look up the order first."
+
+    def arguments(self, tool: JsonObject) -> JsonObject:
+        known = {
+            "amount": self.amount,
+            "query": {"order_id": self.order},
+            "issue": f"The customer asks for a ${self.amount} refund on {self.order}.",
+            "order_details": json.dumps(self.results().get("lookup_order")),
+        }
+        return {name: known.get(name, self.order) for name in tool["parameters"]["properties"]}
+
+    def finish(self, answer: str) -> tuple[str, str, JsonObject]:
+        return "I have what I need to finish.", COMPLETE, {"answer": answer, "confidence": 0.95}
+
+    def results(self) -> dict[str, Json]:
+        """The latest result of each tool."""
+        calls = (call for message in self.messages for call in message.get("tool_calls", []))
+        names = {call["id"]: call["function"]["name"] for call in calls}
+        answered = (each for each in self.messages if each["role"] == "tool")
+        return {names[each["tool_call_id"]]: _parsed(each["content"]) for each in answered}
+
+    @property
+    def objective(self) -> str:
+        return str(next(each["content"] for each in self.messages if each["role"] == "user"))
+
+    @property
+    def order(self) -> str:
+        found = re.search(r"ORD-\w+|(?<=on order )[\w-]+", self.objective, re.IGNORECASE)
+        return found[0] if found else "the order"
+
+    @property
+    def amount(self) -> float:
+        found = re.search(r"\$(\d+(?:\.\d+)?)", self.objective)
+        amount = float(found[1]) if found else 0.0
+        return int(amount) if amount.is_integer() else amount
+
+
+def _parsed(text: str) -> Json:
+    try:
+        return json.loads(text.splitlines()[-1])
+    except (ValueError, IndexError):
+        return text

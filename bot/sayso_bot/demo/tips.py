@@ -1,0 +1,26 @@
+"""What the playground suggests trying."""
+
+from sayso_bot.playground import Tip
+
+TIPS = [
+    Tip(
+        "Ask an agent for a refund",
+        "It looks up the order, drafts a reply, and stops to ask.",
+        "/sayso run refund order=ORD-12345 amount=150",
+        "U0REQUESTER",
+    ),
+    Tip(
+        "Answer as the Approver",
+        "The Requester cannot approve their own run. Stop and restart the demo first if you "
+        "like: the card will still work.",
+        user="U0APPROVER",
+    ),
+    Tip("See what is waiting", "Stale questions come first.", "/sayso status"),
+    Tip(
+        "Approve a deploy",
+        "A plain approval, with no model. Missing values open a form.",
+        "/sayso run deploy",
+        "U0REQUESTER",
+    ),
+    Tip("Try one alone", "A question that you may answer yourself.", "/sayso run hello"),
+]

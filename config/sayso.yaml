@@ -1,0 +1,24 @@
+# Where questions go when a run was not started from a channel. Invite the bot: /invite @sayso
+channel: "#approvals"
+
+# They see and cancel every run, hear of failures, and get stale questions.
+# Use member ids (U0123ABCD), e-mail addresses or groups ("@handle").
+operators: []
+
+model: gpt-4o
+
+policies:
+  default:
+    # Any full member of the channel that the card is in, except whoever started the run.
+    # Before you put real work behind it, name people or a group instead.
+    approvers: [channel]
+    escalate:
+      - {after: 24h}
+
+  # The others inherit what they leave out from default.
+  solo:
+    approvers: [requester]
+
+  large:
+    quorum: 2
+    expire_after: 3d

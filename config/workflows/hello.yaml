@@ -1,0 +1,11 @@
+name: hello
+description: A first question, which you may answer yourself.
+policy: solo
+definition:
+  actions:
+    - type: PbotApproval
+      properties:
+        comment: Shall I say hello?
+    - type: greet
+      properties:
+        name: "@__requester.name"
