@@ -1,0 +1,56 @@
+import pytest
+
+from sayso_bot import starter
+from sayso_bot.playground import Playground
+from tests.kit.processes import Terminal
+from tests.kit.rigs import Rig, SlackRig
+from tests.kit.servers import ModelServer, Server
+
+
+@pytest.fixture
+def database(tmp_path):
+    return f"sqlite:///{tmp_path}/sayso.db"
+
+
+@pytest.fixture
+async def model():
+    async with ModelServer() as server:
+        yield server
+
+
+@pytest.fixture
+async def remote():
+    async with Server() as server:
+        yield server
+
+
+@pytest.fixture
+async def rig(database, model):
+    rig = Rig(database, model)
+    yield rig
+    await rig.down()
+
+
+@pytest.fixture
+async def slack():
+    """A Slack that grants only the manifest's scopes."""
+    playground = Playground(scopes=set(starter.manifest()["oauth_config"]["scopes"]["bot"]))
+    async with playground.serving():
+        yield playground
+
+
+@pytest.fixture
+async def bot(database, model, slack):
+    rig = SlackRig(database, model, slack)
+    yield rig
+    await rig.down()
+    malformed = ("invalid_blocks", "invalid_arguments", "msg_blocks_too_long", "msg_too_long")
+    refused = (*malformed, "block_mismatch", "view_too_large", "missing_scope")
+    assert [call for call in slack.calls if call.error in refused] == []
+
+
+@pytest.fixture
+async def terminal(tmp_path):
+    terminal = Terminal(tmp_path)
+    yield terminal
+    await terminal.close()

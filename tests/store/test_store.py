@@ -1,0 +1,82 @@
+import asyncio
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from sayso.errors import Invalid, SaysoError
+from sayso.notices import AuditEntry
+from sayso.runs import Usage
+from sayso.store import migrate, schema
+from sayso.store.batcher import Batcher
+from sayso.store.change import Change, Conflict
+from tests.kit.definitions import approval, workflow
+
+
+@pytest.fixture
+async def store(rig):
+    await rig.up(workflow(approval()))
+    return rig.engine.store
+
+
+def marking(key):
+    change = Change()
+    change.claim("scope", key, "run", key)
+    return change
+
+
+async def test_the_migrations_add_up_to_the_schema(store):
+    def differences(connection):
+        context = MigrationContext.configure(connection, opts={"compare_type": False})
+        return context.get_current_revision(), compare_metadata(context, schema.metadata)
+
+    assert await store.database.read(differences) == (migrate.HEAD, [])
+
+
+async def test_a_database_from_a_newer_release_is_left_alone(store):
+    newer = sa.text("UPDATE alembic_version SET version_num = '9999'")
+    await store.database.write(lambda connection: connection.execute(newer))
+    with pytest.raises(Invalid, match="newer sayso"):
+        await migrate.migrate(store.database)
+
+
+async def test_one_bad_change_does_not_take_its_batch_with_it(store):
+    changes = [marking(key) for key in "abac"]
+    results = await asyncio.gather(*map(store.commit, changes), return_exceptions=True)
+    assert [type(each) for each in results] == [type(None), type(None), Conflict, type(None)]
+    assert set(await store.marks("scope")) == set("abc")
+
+
+async def test_of_two_changes_to_one_run_in_a_batch_the_first_wins_whole(rig, store):
+    run = await rig.start()
+    changes = [marking("first"), marking("second")]
+    for change in changes:
+        change.save_run(run, Usage())
+    results = await asyncio.gather(*map(store.commit, changes), return_exceptions=True)
+    assert [type(each) for each in results] == [type(None), Conflict]
+    assert list(await store.marks("scope")) == ["first"]
+
+
+@pytest.mark.parametrize("statement", ["DELETE FROM audit", "UPDATE audit SET who = 'U1'"])
+async def test_the_audit_is_append_only(store, statement):
+    change = Change()
+    change.audit(AuditEntry(at=1, org="default", type="voted"))
+    await store.commit(change)
+    with pytest.raises((Conflict, SaysoError), match="append-only"):
+        await store.database.write(lambda connection: connection.execute(sa.text(statement)))
+
+
+async def test_waiting_work_is_done_together_and_outlives_a_cancelled_caller():
+    batches = []
+
+    async def double(items):
+        batches.append(items)
+        return [item * 2 for item in items]
+
+    batcher = Batcher(double)
+    calls = [asyncio.create_task(batcher(n)) for n in range(4)]
+    await asyncio.sleep(0)
+    calls[0].cancel()
+    assert await asyncio.gather(*calls[1:]) == [2, 4, 6]
+    assert batches == [[0, 1, 2, 3]]
