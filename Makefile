@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint lock
+.PHONY: demo test lint lock screenshot
 
 demo: $(VENV)/installed
 	$(BIN)/sayso demo
@@ -15,6 +15,9 @@ lint: $(VENV)/installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+screenshot: $(VENV)/installed
+	$(BIN)/python -m tests.screenshot
 
 lock: $(VENV)/installed
 	$(BIN)/uv pip compile -q --no-header --no-annotate --universal --python-version 3.11 \
