@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Protocol
 
@@ -30,8 +30,8 @@ class Courier(Protocol):
 
 
 class Delivery:
-    def __init__(self, engine: Engine, courier_for: Callable[[str], Courier]) -> None:
-        self._engine, self._courier_for = engine, courier_for
+    def __init__(self, engine: Engine, slack: Courier) -> None:
+        self._engine, self._slack = engine, slack
         self._lanes = Tasks[Lane](self._drain)
         self._finder = Tasks[str](self._find_lanes)
 
@@ -69,8 +69,9 @@ class Delivery:
         if notice is None:
             return
         change, again = Change(), None
+        courier = self._engine.webhooks if notice.type == "event" else self._slack
         try:
-            again = await self._courier_for(notice.address).deliver(notice, change)
+            again = await courier.deliver(notice, change)
         except (Later, Unavailable) as wait:
             # Briefly, so that a more urgent notice can be picked in its place.
             await asyncio.sleep(min(getattr(wait, "seconds", 1), 1))

@@ -27,3 +27,15 @@ def roll_out(service: str, version: str, environment: str) -> str:
 def greet(name: str) -> str:
     """Say hello to someone."""
     return f"Hello, {name}! This step waited for your say-so."
+
+
+@sayso.action(idempotent=True)
+def grant_access(user: str, system: str) -> str:
+    """Give someone access to a system."""
+    return f"{user} would now have access to {system}. This sample grants nothing."
+
+
+@sayso.action(idempotent=True, retries=20)
+def revoke_access(user: str, system: str) -> str:
+    """Take that access away again."""
+    return f"{user} would now have lost access to {system}."

@@ -25,6 +25,17 @@ def parse_duration(text: object) -> float:
     return seconds
 
 
+def parse_moment(text: str) -> float:
+    """An ISO 8601 time. One without an offset is refused, since its zone is a guess."""
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError:
+        moment = None
+    if moment is None or moment.tzinfo is None:
+        raise ValueError(f"{text[:60]!r} is not a time with a zone, like 2030-01-31T09:00:00Z.")
+    return moment.timestamp()
+
+
 def format_duration(seconds: float) -> str:
     """The two largest units: `3d 4h`, `12m`, `45s`."""
     parts: list[str] = []

@@ -36,6 +36,10 @@ class Unavailable(SaysoError):
     code = "unavailable"
 
 
+class WrongSecretKey(Unavailable):
+    """Secrets cannot be stored or read. Runs wait for the right key, and none fails for it."""
+
+
 class AlreadyWorking(SaysoError):
     """Another process holds the database's lock, and performs its effects."""
 

@@ -19,6 +19,7 @@ _SECRET_NAME = re.compile(
 )
 _SECRET_SHAPE = re.compile(
     r"\b(?:xox[abeprs]-|xapp-|sk-|sk_live_|gh[opsu]_|github_pat_)[\w-]{16,}|\bAKIA[A-Z0-9]{16}\b"
+    r"|\bsayso_[\w-]{1,64}_[0-9a-f]{48}\b"
 )
 
 

@@ -1,11 +1,12 @@
 """What the engine has to tell people, and what it writes down about them."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 from sayso.effects import Record
-from sayso.values import JsonObject
+from sayso.runs import Caller
+from sayso.values import Json, JsonObject
 
-NoticeType: TypeAlias = Literal["card", "nudge", "status", "said", "result", "alert"]
+NoticeType: TypeAlias = Literal["card", "nudge", "status", "said", "result", "alert", "event"]
 
 
 class Notice(Record):
@@ -43,3 +44,7 @@ class AuditEntry(Record):
     policy: str | None = None
     data: JsonObject = {}
     id: int | None = None
+
+    @classmethod
+    def by(cls, caller: Caller, type: str, at: float, **more: Json) -> Self:
+        return cls(at=at, org=caller.org, type=type, who=caller.who, route=caller.route, **more)

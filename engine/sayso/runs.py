@@ -1,6 +1,6 @@
 """A run and the rows that belong to it."""
 
-from typing import Annotated, ClassVar, Literal, TypeAlias
+from typing import Annotated, ClassVar, Literal, TypeAlias, get_args
 
 from pydantic import Field
 
@@ -15,6 +15,7 @@ EndStatus: TypeAlias = Literal[
 ]
 RunStatus: TypeAlias = Literal["running", "paused"] | EndStatus
 UNFINISHED = ("running", "paused")
+STATUSES = (*UNFINISHED, *get_args(EndStatus))
 
 
 class Caller(Record):

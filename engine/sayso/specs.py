@@ -40,11 +40,14 @@ class Spec(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, data: Any) -> Any:
         if isinstance(data, dict):
-            known = cls.spellings()
-            for key in data:
-                if key not in known:
-                    raise Mistake(unknown("key", key, known), key)
+            cls.refuse_keys_outside(cls.spellings(), data)
         return data
+
+    @staticmethod
+    def refuse_keys_outside(known: list[str], keys: Iterable[str]) -> None:
+        for key in keys:
+            if key not in known:
+                raise Mistake(unknown("key", key, known), key)
 
     @classmethod
     def spellings(cls) -> list[str]:
@@ -117,7 +120,7 @@ def _read_time(text: object) -> time:
     return time(int(found[1]), int(found[2]))
 
 
-def _check_context_key(name: str) -> str:
+def check_context_key(name: str) -> str:
     if name in ("input", "now") or name.startswith("__"):
         raise ValueError(f"{name!r} is reserved: input, now and __ names cannot be overwritten.")
     if not re.fullmatch(r"[\w-]+", name):
@@ -125,7 +128,7 @@ def _check_context_key(name: str) -> str:
     return name
 
 
-ContextKey = Annotated[str, AfterValidator(_check_context_key)]
+ContextKey = Annotated[str, AfterValidator(check_context_key)]
 Zone = Annotated[str, AfterValidator(_check_zone)]
 TimeOfDay = Annotated[
     time, BeforeValidator(_read_time), WithJsonSchema({"type": "string", "examples": ["09:00"]})

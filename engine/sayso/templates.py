@@ -18,9 +18,8 @@ from sayso.values import Json, as_text
 Scope: TypeAlias = Mapping[str, Json]
 
 _PATH = r"[\w-]+(?:\.[\w-]+)*"
-_SEGMENT = re.compile(
-    rf"\{{\{{\s*@?(?P<path>{_PATH})\s*\}}\}}|orgconfig:(?P<secret>[\w-]+(?:[:.][\w-]+)*)"
-)
+SECRET_KEY = r"[\w-]+(?:[:.][\w-]+)*"
+_SEGMENT = re.compile(rf"\{{\{{\s*@?(?P<path>{_PATH})\s*\}}\}}|orgconfig:(?P<secret>{SECRET_KEY})")
 
 
 class Missing(Invalid):

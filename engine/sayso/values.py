@@ -104,3 +104,13 @@ class _Copier:
 
     def refuse(self, message: str, at: Place) -> Invalid:
         return Invalid([Problem(message, at, self.what)])
+
+
+def without_repeats(pairs: list[tuple[str, Json]]) -> Json:
+    """For `json.loads`, which would otherwise keep the last of two values without a word."""
+    found: dict[str, Json] = {}
+    for key, value in pairs:
+        if key in found:
+            raise Invalid(f"The key {key!r} appears twice in one object. Keep one.")
+        found[key] = value
+    return found

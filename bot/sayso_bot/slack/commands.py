@@ -87,7 +87,7 @@ class Commands:
             return Reply(blocks.notice(await self._replies.explain(error)))
 
     async def _unknown_command(self, word: str, caller: Caller) -> str:
-        names = (await self._engine.services.library.live(caller.org)).definitions
+        names = self._engine.services.library.live(caller.org).definitions
         if word in map(str.lower, names):
             return f"To start {word}, type: /sayso run {word}"
         return unknown("command", word, self._handlers)
@@ -97,7 +97,7 @@ class Commands:
         if not name:
             return await self._list(command)
         caller, channel = command.caller, command.caller.channel or ""
-        catalog = await self._engine.services.library.live(caller.org)
+        catalog = self._engine.services.library.live(caller.org)
         definition = catalog.definition(catalog.spelling(name))
         await self._engine.access.require_may_start(definition, caller)
         if channel != caller.who and (fault := await channel_fault(channel, self._directory)):
@@ -118,7 +118,7 @@ class Commands:
         kept, form = json.loads(view["private_metadata"]), Form({})
         caller = Caller(who=body["user"]["id"], route="modal", channel=kept["channel"])
         try:
-            catalog = await self._engine.services.library.live(caller.org)
+            catalog = self._engine.services.library.live(caller.org)
             form = Form(catalog.definition(catalog.spelling(kept["name"])).inputs or {})
             await self._engine.start(
                 kept["name"], form.read(view["state"]["values"]), caller, key=view["id"]

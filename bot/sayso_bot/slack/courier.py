@@ -82,8 +82,8 @@ class SlackCourier:
                 return run_messages.result(await self._engine.run(notice.root_id, None))
             case _:
                 text = f"⚠️ {notice.data['text']}"
-                more = context(f"`/sayso trace {notice.root_id}`")
-                return Message(text, [*blocks.notice(text).blocks, more])
+                more = [context(f"`/sayso trace {notice.root_id}`")] if notice.root_id else []
+                return Message(text, [*blocks.notice(text).blocks, *more])
 
     async def _card(self, notice: Notice) -> Message | None:
         question = await self._engine.desk.question(notice.subject or "")

@@ -43,7 +43,7 @@ class Overviews:
 
     async def definitions(self, caller: Caller) -> Message:
         engine = self.presenter.engine
-        catalog = await engine.services.library.live(caller.org)
+        catalog = engine.services.library.live(caller.org)
         every = [catalog.definition(name) for name in sorted(catalog.definitions)]
         allowed = [each for each in every if await engine.access.may_start(each, caller)]
         if not allowed:

@@ -1,16 +1,22 @@
 """The kinds of action."""
 
 from sayso.actions.base import Action
+from sayso.actions.db import DbAction
 from sayso.actions.http import HttpAction
 from sayso.actions.llm import LlmAction
+from sayso.actions.matcher import MatcherAction
 from sayso.actions.python import PythonAction
+from sayso.actions.table import TableAction
 from sayso.errors import Invalid, Problem
 from sayso.specs import parse, unknown
 from sayso.values import Json
 
 KINDS: dict[str, type[Action]] = {
+    "custom-table": TableAction,
+    "db": DbAction,
     "http": HttpAction,
     "llm": LlmAction,
+    "matcher": MatcherAction,
     "python": PythonAction,
 }
 
@@ -22,3 +28,9 @@ def parse_action(source: Json) -> Action:
     if kind not in KINDS:
         raise Invalid([Problem(unknown("kind of action", kind, KINDS), ("kind",))])
     return parse(KINDS[kind], source)
+
+
+BUILT_IN = {
+    kind: parse_action({"action_name": kind, "kind": kind}) for kind in ("custom-table", "matcher")
+}
+"""These are types of step too, and need no registration."""

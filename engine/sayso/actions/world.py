@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sayso.actions.models.base import Prompt
 from sayso.actions.network import Network
 from sayso.limits import Limits
+from sayso.tables import Operation
 from sayso.transcript import Reply
 from sayso.values import Json
 
@@ -15,5 +16,6 @@ class World:
     limits: Limits
     network: Network
     ask_model: Callable[[Prompt], Awaitable[Reply]]
+    use_table: Callable[[Operation], Awaitable[Json]]
     functions: Mapping[str, Callable[..., Json]]
     """The bodies of Python actions. They are live: a run pins only how they are declared."""

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
 from sayso.actions.base import Action
-from sayso.actions.registry import parse_action
+from sayso.actions.registry import BUILT_IN, parse_action
 from sayso.effects import Tool
 from sayso.errors import NotFound
 from sayso.kinds import parse_definition
@@ -60,6 +60,22 @@ class Catalog:
     def version(self) -> str:
         return fingerprint(self.source)[:20]
 
+    def plus(self, other: "Catalog") -> "Catalog":
+        actions = {**self.actions, **other.actions}
+        return Catalog(actions, {**self.definitions, **other.definitions}, self.policies)
+
+    def has(self, name: str) -> bool:
+        return name in self.actions or name in self.definitions
+
+    def users(self, name: str) -> list[str]:
+        """The other definitions that refer to this action or definition."""
+        return [
+            user
+            for user, each in self.definitions.items()
+            if user != name
+            and any(u.name == name and u.what != "policy" for u in each.parsed.uses())
+        ]
+
     def pin(self, name: str) -> "Catalog":
         """Everything that a run of this definition can reach."""
         if name not in self._pinned:
@@ -95,10 +111,10 @@ class Catalog:
         return {address: found for each in inner for address, found in each.items()}
 
     def action(self, name: str) -> Action:
-        return self.actions[name].parsed
+        return BUILT_IN.get(name) or self.actions[name].parsed
 
     def is_action(self, name: str) -> bool:
-        return name in self.actions
+        return name in self.actions or name in BUILT_IN
 
     def tool(self, name: str) -> Tool:
         return (self.action(name) if self.is_action(name) else self.definition(name)).as_tool()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sayso.actions.base import Action, argument_name
+from sayso.actions.registry import BUILT_IN
 from sayso.config.catalog import Catalog
 from sayso.errors import Problem
 from sayso.kinds.definition import Definition, Use
@@ -11,14 +12,20 @@ from sayso.limits import Limits
 from sayso.specs import unknown
 from sayso.templates import Template
 
-_BUILT_IN_STEPS = ["loop", *STEP_TYPES]
+_BUILT_IN_STEPS = ["loop", *STEP_TYPES, *BUILT_IN]
 _UNSUPPORTED = ("gmail_", "outlook_")
 
 
-def action_problems(action: Action, catalog: Catalog) -> Iterator[Problem]:
+def problems_of(name: str, catalog: Catalog, limits: Limits) -> list[Problem]:
+    if name in catalog.actions:
+        return list(_action_problems(catalog.actions[name].parsed, catalog))
+    return _definition_problems(catalog.definition(name), catalog, limits)
+
+
+def _action_problems(action: Action, catalog: Catalog) -> Iterator[Problem]:
     name = action.action_name
     if name in catalog.definitions or name in _BUILT_IN_STEPS:
-        yield Problem(f"{name!r} is already a definition or a type of step. Choose another name.")
+        yield Problem(f"{name!r} is already taken. Choose another name.")
     for policy in action.approval.policies if action.approval else []:
         if policy not in catalog.policies:
             yield Problem(unknown("policy", policy, catalog.policies), ("approval",))
@@ -35,19 +42,19 @@ def action_problems(action: Action, catalog: Catalog) -> Iterator[Problem]:
                 yield Problem(unknown("parameter", argument, schema["properties"]), (key,))
 
 
-def definition_problems(definition: Definition, catalog: Catalog, limits: Limits) -> list[Problem]:
+def _definition_problems(definition: Definition, catalog: Catalog, limits: Limits) -> list[Problem]:
     problems = [each for use in definition.uses() for each in _use_problems(use, catalog)]
-    if definition.name in catalog.actions or definition.name in _BUILT_IN_STEPS:
-        taken = f"{definition.name!r} is already an action or a type of step. Choose another name."
+    if definition.name in _BUILT_IN_STEPS:
+        taken = f"{definition.name!r} is already a type of step. Choose another name."
         problems.append(Problem(taken, ("name",)))
     return problems or list(definition.problems(catalog, limits))
 
 
 def _use_problems(use: Use, catalog: Catalog) -> Iterator[Problem]:
-    callable_names = [*catalog.actions, *catalog.definitions]
+    callable_names = [*catalog.actions, *BUILT_IN, *catalog.definitions]
     known = {
         "policy": list(catalog.policies),
-        "action": list(catalog.actions),
+        "action": [*catalog.actions, *BUILT_IN],
         "definition": list(catalog.definitions),
         "tool": callable_names,
         "step": [*callable_names, *_BUILT_IN_STEPS],

@@ -13,7 +13,7 @@ from sayso.actions.base import Action
 from sayso.actions.python import declaration, is_action
 from sayso.actions.registry import parse_action
 from sayso.config.catalog import Catalog, Written
-from sayso.config.checks import action_problems, definition_problems
+from sayso.config.checks import problems_of
 from sayso.config.documents import Document
 from sayso.config.settings import Settings
 from sayso.errors import Invalid, Problem
@@ -138,11 +138,7 @@ class _Builder:
         catalog = Catalog(self.actions, self.definitions, policies)
         # A file that failed to load would be reported again by all that refer to it.
         for name, document in {} if self.problems else self.documents.items():
-            found = (
-                action_problems(catalog.action(name), catalog)
-                if catalog.is_action(name)
-                else definition_problems(catalog.definition(name), catalog, self.settings.limits)
-            )
+            found = problems_of(name, catalog, self.settings.limits)
             self.problems += (
                 document.locate(found) if document else [replace(p, source=name) for p in found]
             )

@@ -15,7 +15,7 @@ from ruamel.yaml.nodes import MappingNode, SequenceNode
 
 from sayso.errors import Invalid, LimitPassed, Place, Problem
 from sayso.limits import Limits
-from sayso.values import Json, plain
+from sayso.values import Json, plain, without_repeats
 
 _UNQUOTED_HINT = 'Put it in quotes, like "@input.amount" or "{{input.amount}}".'
 
@@ -63,7 +63,7 @@ class Document:
         text = self.text()
         try:
             if self.path.suffix.lower() == ".json":
-                return json.loads(text, object_pairs_hook=_without_repeats)
+                return json.loads(text, object_pairs_hook=without_repeats)
             return _yaml().load(text)
         except json.JSONDecodeError as error:
             raise self._syntax_error(error.lineno, f"This is not JSON: {error.msg}.") from None
@@ -123,12 +123,3 @@ class Document:
                     if key.value == part:
                         node, line = value, key.start_mark.line
         return line + 1
-
-
-def _without_repeats(pairs: list[tuple[str, Json]]) -> Json:
-    found: dict[str, Json] = {}
-    for key, value in pairs:
-        if key in found:
-            raise Invalid(f"The key {key!r} appears twice in one object. Keep one.")
-        found[key] = value
-    return found

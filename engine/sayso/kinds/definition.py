@@ -10,6 +10,7 @@ from sayso.errors import Place, Problem
 from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.limits import Limits
 from sayso.principals import Channel, Principal
+from sayso.schedule import Schedule
 from sayso.schemas import Schema
 from sayso.specs import Name, Spec
 from sayso.templates import Scope, Template
@@ -47,6 +48,9 @@ class Definition(Spec):
     def problems(self, toolbox: Toolbox, limits: Limits) -> Iterator[Problem]:
         """Mistakes that only show once every name that it uses is known."""
         yield from ()
+
+    def recurs(self) -> Schedule | None:
+        return None
 
     def embedded(self) -> dict[str, "Definition"]:
         """Definitions written inside this one, by their address."""

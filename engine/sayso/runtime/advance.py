@@ -21,6 +21,7 @@ from sayso.runtime import asking, notices
 from sayso.runtime.births import begin_run
 from sayso.runtime.calls import Calls
 from sayso.runtime.cancelling import interrupt
+from sayso.runtime.events import announce_run
 from sayso.runtime.journal import Reader
 from sayso.runtime.ledger import Ledger
 from sayso.runtime.services import Services
@@ -160,7 +161,7 @@ class Advance:
             created_at=self.now,
             **{name: getattr(run, name) for name in Run.inherited},
         )
-        begin_run(self.ledger.change, child, definition, request.input, limits)
+        begin_run(self.services, self.ledger.change, child, definition, request.input)
         effect.status, effect.waits_on = "delegated", child.id
         effect.request = request.model_copy(update={"input": {}})  # The child's journal has it.
         if not request.wait:
@@ -204,6 +205,7 @@ class Advance:
         self.ledger.effects.clear()
         run.status, run.result, run.error = ending.status, ending.result, ending.error
         run.ended_at, run.parked = self.now, None
+        announce_run(self.services, change, run)
         if run.id == run.root_id:
             change.refresh(run.id, self.now)
             if run.origin.caller.channel:

@@ -8,6 +8,7 @@ from sayso.questions.policy import DEFAULT_POLICY, Policy
 from sayso.questions.question import Question, Summons
 from sayso.runs import Closed, Effect, Run
 from sayso.runtime import notices
+from sayso.runtime.events import announce_question
 from sayso.runtime.services import Services
 from sayso.store.change import Change
 from sayso.values import JsonObject
@@ -23,7 +24,7 @@ async def open_question(
     # Nobody else could see a card in the requester's direct messages.
     if channel and is_direct(channel) and policy.approvers != [REQUESTER]:
         channel = services.settings.channel
-    masker = (await services.secrets.of(run.org)).masker
+    masker = services.secrets.of(run.org).masker
     question = Question(
         id=derived_id("q", f"{effect.id}:{effect.asked}"),
         org=run.org,
@@ -43,6 +44,7 @@ async def open_question(
     present(change, question, policy, channel, now)
     change.create_question(question)
     change.audit(question.audit("asked", now, **shown(question), approvers=policy.approvers))
+    announce_question(services, change, question, now, by_agent=run.kind == "agent")
     return question
 
 
@@ -77,7 +79,9 @@ def shown(question: Question) -> JsonObject:
     return seen | {"chain": question.chain, "requesters": question.requesters}
 
 
-def tell_run(change: Change, question: Question) -> None:
+def close(services: Services, change: Change, question: Question, now: float) -> None:
+    """Hand a question that was settled, or that expired, back to its run."""
+    announce_question(services, change, question, now)
     closed = Closed(
         effect_id=question.effect_id,
         question_id=question.id,
@@ -89,11 +93,11 @@ def tell_run(change: Change, question: Question) -> None:
     change.send(question.run_id, question.id, closed)
 
 
-def expire(change: Change, question: Question, now: float) -> None:
+def expire(services: Services, change: Change, question: Question, now: float) -> None:
     question.status, question.closed_at, question.due = "expired", now, None
     change.save_question(question, now)
     change.audit(question.audit("expired", now))
-    tell_run(change, question)
+    close(services, change, question, now)
 
 
 def withdraw(change: Change, question: Question, why: str, now: float) -> None:

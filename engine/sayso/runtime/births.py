@@ -2,17 +2,18 @@
 
 from sayso.kinds.definition import Definition
 from sayso.kinds.transition import STARTED_SEQ
-from sayso.limits import Limits
 from sayso.runs import Entry, Run, Started
+from sayso.runtime.events import announce_run
+from sayso.runtime.services import Services
 from sayso.schemas import conform
 from sayso.store.change import Change
 from sayso.values import JsonObject
 
 
 def begin_run(
-    change: Change, run: Run, definition: Definition, input: JsonObject, limits: Limits
+    services: Services, change: Change, run: Run, definition: Definition, input: JsonObject
 ) -> None:
-    input = conform(input, definition.inputs, limits) if definition.inputs else input
+    input = conform(input, definition.inputs, services.limits) if definition.inputs else input
     run.journal_length = STARTED_SEQ + 1
     change.create_run(run)
     change.append(
@@ -21,3 +22,4 @@ def begin_run(
         )
     )
     change.send(run.id, "started", Started())
+    announce_run(services, change, run)

@@ -25,17 +25,8 @@ async def cancel(services: Services, run: Run, caller: Caller, name: str) -> Non
     change = Change()
     for each in unfinished:
         interrupt(change, each.id, name)
-    change.audit(
-        AuditEntry(
-            at=services.clock.now(),
-            org=run.org,
-            type="cancelled",
-            root_id=run.root_id,
-            run_id=run.id,
-            who=caller.who,
-            route=caller.route,
-        )
-    )
+    now = services.clock.now()
+    change.audit(AuditEntry.by(caller, "cancelled", now, root_id=run.root_id, run_id=run.id))
     await services.store.commit(change)
 
 

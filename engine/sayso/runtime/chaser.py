@@ -9,6 +9,7 @@ from sayso.questions.electorate import Electorate
 from sayso.questions.question import Question, Summons
 from sayso.runtime import asking, notices
 from sayso.runtime.desk import Desk
+from sayso.runtime.events import announce_question
 from sayso.runtime.services import Services
 from sayso.runtime.tasks import Tasks
 from sayso.store.change import Change, Conflict
@@ -40,7 +41,7 @@ class Chaser:
         electorate, change = await self._desk.electorate(question), Change()
         timetable = Timetable(question, electorate.policy)
         if timetable.expired(now):
-            asking.expire(change, question, now)
+            asking.expire(self._services, change, question, now)
         else:
             # The flag is committed before anyone is looked up, so a slow Slack cannot delay it.
             done = self._keep_time(timetable, electorate, change, now)
@@ -72,7 +73,9 @@ class Chaser:
                 Summons(why="reminder", names=electorate.approvers, round=round)
             )
             question.chased_at = now
-        question.stage = stage
+        question.stage, was_stale = stage, question.stale
+        if question.stale and not was_stale:
+            announce_question(self._services, change, question, now)
         return escalates or reminds
 
     async def _summon_all(self, electorate: Electorate, change: Change, now: float) -> bool:

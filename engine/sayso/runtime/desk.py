@@ -38,7 +38,7 @@ class Desk:
         change = Change()
         # The deadline decides, not whether a sweep or the click came first.
         if question.status == "open" and Timetable(question, electorate.policy).expired(now):
-            asking.expire(change, question, now)
+            asking.expire(self._services, change, question, now)
         try:
             voting.require_open(question, revision)
             return await electorate.seat(caller.who)
@@ -52,7 +52,7 @@ class Desk:
 
     async def answer(self, answer: Answer) -> Question:
         """Returns once the answer is durable. Raises, saying why, if it does not count."""
-        secrets = await self._services.secrets.of(answer.caller.org)
+        secrets = self._services.secrets.of(answer.caller.org)
         said = {"text": answer.text, "data": answer.data}
         answer = answer.model_copy(
             update=await secrets.admit(said, "The answer", self._services.limits)
@@ -96,7 +96,7 @@ class Desk:
             settled = decision.model_dump(include={"approved", "option", "text", "by"})
             settled |= {} if question.ask.editable or not decision.data else {"data": decision.data}
             change.audit(question.audit("settled", now, answer.caller, **settled))
-            asking.tell_run(change, question)
+            asking.close(self._services, change, question, now)
         change.save_question(question, now)
 
     async def _edit(self, answer: Answer, question: Question, by: Person, change: Change) -> bool:

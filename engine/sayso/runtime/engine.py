@@ -24,18 +24,25 @@ from sayso.runtime.access import Access
 from sayso.runtime.chaser import Chaser
 from sayso.runtime.desk import Desk
 from sayso.runtime.journal import JournalCache, Reader
+from sayso.runtime.keys import Keys
 from sayso.runtime.library import Library
+from sayso.runtime.registrar import Registrar
+from sayso.runtime.resources import Resources
+from sayso.runtime.schedules import Schedules
 from sayso.runtime.secrets import Secrets
 from sayso.runtime.services import Services
 from sayso.runtime.starter import Starter
+from sayso.runtime.tables import Tables
 from sayso.runtime.tasks import Tasks
 from sayso.runtime.watch import Watch
+from sayso.runtime.webhooks import Webhooks
 from sayso.runtime.worker import Worker
 from sayso.store.database import Database
 from sayso.store.listings import QuestionFilter
 from sayso.store.migrate import migrate
 from sayso.store.store import Store
 from sayso.values import JsonObject
+from sayso.views import QuestionView, RunDetails
 
 log = logging.getLogger(__name__)
 
@@ -46,11 +53,14 @@ class Engine:
         self.desk = Desk(services)
         self.access = Access(services, self.desk)
         self.network = Network(services.settings.allow_hosts, services.limits.value_bytes)
+        self.registrar = Registrar(services)
+        self.keys = Keys(services)
+        self.webhooks = Webhooks(services, self.network)
         self.watch = Watch()
-        self.sweeps: list[Callable[[], Awaitable[None]]] = []
+        self.sweeps: list[Callable[[], Awaitable[None]]] = [services.resources.refresh]
         """Each acts on the rows that are due. They are called every second while working."""
         self._model = model
-        self._starter = Starter(services, self.access)
+        self.starter = Starter(services, self.access)
         self._tasks: list[Tasks[str] | Tasks[tuple[str, int]]] = []
         self.store.listeners.append(self.watch.on_commit)
 
@@ -64,6 +74,7 @@ class Engine:
         directory: Directory | None = None,
         model: Model | None = None,
         clock: Clock | None = None,
+        secret_key: str | None = None,
         hidden: Iterable[str] = (),
         work: bool = True,
     ) -> AsyncIterator[Self]:
@@ -77,9 +88,14 @@ class Engine:
             stack.push_async_callback(store.close)
             stack.push_async_callback(model.close)
             await migrate(store.database)
-            library, secrets = Library(config, store), Secrets(hidden)
+            resources = Resources(store, clock := clock or Clock())
+            await resources.refresh()
+            library, secrets = (
+                Library(config, store, resources),
+                Secrets(resources, secret_key, hidden),
+            )
             services = Services(
-                store, library, secrets, directory or NoDirectory(), clock or Clock()
+                store, resources, library, secrets, directory or NoDirectory(), clock
             )
             engine = cls(services, model)
             stack.push_async_callback(engine.network.close)
@@ -91,6 +107,7 @@ class Engine:
     async def working(self) -> AsyncIterator[None]:
         """Recover what a crash left, then advance runs and keep time until the block ends."""
         async with AsyncExitStack() as stack:
+            self.services.secrets.require_readable()
             stack.enter_context(self.store.database.lock())
             worker = Worker(self.services, self._model, self.network)
             chaser = Chaser(self.services, self.desk)
@@ -101,7 +118,11 @@ class Engine:
             stack.push_async_callback(sweeper.close, 1)
             await worker.recover()
             self.store.listeners += [worker.on_commit, chaser.on_commit]
-            self.sweeps += [worker.sweep, chaser.sweep]
+            self.sweeps += [
+                worker.sweep,
+                chaser.sweep,
+                Schedules(self.services, self.starter).sweep,
+            ]
 
             async def tick() -> None:
                 sweeper.wake("The sweep")
@@ -137,9 +158,12 @@ class Engine:
         key: str | None = None,
     ) -> Run:
         """Start a run. With the same `key`, the same caller gets the same run again."""
-        catalog = await self.services.library.live(caller.org)
+        catalog = self.services.library.live(caller.org)
         name = catalog.spelling(name)
-        return await self._starter.start(catalog, name, input, caller, requested_by, key)
+        return await self.starter.start(catalog, name, input, caller, requested_by, key)
+
+    def tables(self, caller: Caller) -> Tables:
+        return Tables(self.services, caller)
 
     async def answer(self, answer: Answer) -> Question:
         return await self.desk.answer(answer)
@@ -163,15 +187,20 @@ class Engine:
         found = await self.store.listings.run_ids_like(typed) if len(typed) >= 8 else []
         return await self.run(found[0] if len(found) == 1 else typed, org)
 
-    async def wait(self, run_id: str, *, or_asks: bool = False) -> Run:
-        """Wait until a run has ended or is parked, or, with `or_asks`, until it needs a person."""
+    async def wait(
+        self, run_id: str, *, or_asks: bool = False, timeout: float | None = None
+    ) -> Run:
+        """Wait until a run has ended or is parked, or, with `or_asks`, until it needs a person.
+
+        After `timeout` seconds, the run is returned as it stands.
+        """
 
         async def look() -> Run | None:
             run = await self.run(run_id, None)
-            asks = or_asks and run.open_questions and await self.open_questions(run)
+            asks = or_asks and await self.open_questions(run)
             return run if run.finished or run.parked or asks else None
 
-        return await self.watch.until(run_id, look)
+        return await self.watch.until(run_id, look, timeout) or await self.run(run_id, None)
 
     async def open_questions(self, run: Run) -> list[Question]:
         """What a run and the runs under it are waiting on, the most urgent first."""
@@ -185,6 +214,11 @@ class Engine:
         for child in await self.store.listings.descendants(run.root_id):
             under |= {child.id} if child.parent_id in under else set()
         return [question for question in found if question.run_id in under]
+
+    async def details(self, run: Run) -> RunDetails:
+        waiting = [QuestionView.of(each) for each in await self.open_questions(run)]
+        steps, context = await self.steps(run), await self.context(run)
+        return RunDetails.of(run, steps=steps, context=context, waiting_on=waiting)
 
     async def steps(self, run: Run) -> list[JsonObject]:
         """How far each of a run's top-level steps has got."""

@@ -23,7 +23,7 @@ class Gates:
     @classmethod
     async def of(cls, services: Services, org: str, version: str, name: str) -> "Gates":
         pinned = (await services.library.pinned(version)).action(name)
-        catalog = await services.library.live(org)
+        catalog = services.library.live(org)
         return cls(
             pinned, catalog.action(name) if catalog.is_action(name) else pinned, services.limits
         )

@@ -16,6 +16,7 @@ from sayso.masking import Masker
 from sayso.runs import Effect, Returned, Run
 from sayso.runtime.secrets import OrgSecrets
 from sayso.runtime.services import Services
+from sayso.runtime.tables import Tables
 from sayso.transcript import Reply, messages
 from sayso.values import Json, JsonObject, shorten
 
@@ -39,7 +40,7 @@ class Attempt:
         began, outcome = time.monotonic(), Outcome(status="ok")
         returned = Returned(effect_id=self.effect.id, attempt=self.effect.attempt, outcome=outcome)
         try:
-            self.secrets = await self.services.secrets.of(self.run.org)
+            self.secrets = self.services.secrets.of(self.run.org)
             outcome.value = await self._storable(await self._perform())
         except SaysoError as error:
             outcome.status, outcome.error = "failed", self._worded(error)
@@ -64,13 +65,18 @@ class Attempt:
         action = (await self.services.library.pinned(self.run.version)).action(request.action)
         wanted = [key for _, template in action.templates() for key in template.secrets]
         wanted += [key for slot in request.secrets for key in slot.parts[1::2]]
+        if not self.secrets.values.keys() >= set(wanted):  # Another process may just have set it.
+            await self.services.resources.refresh()
+            self.secrets = self.services.secrets.of(self.run.org)
         if absent := [key for key in wanted if key not in self.secrets.values]:
             raise ActionFailed(
                 f"The secret {absent[0]} is not set. Run: sayso secret set {absent[0]}"
             )
         arguments = _with_secrets(request, self.secrets.values)
         call = Call(arguments, self.effect.id, self.run.id, self.run.org, self.secrets.values)
-        world = World(limits, self.network, self._ask_model, self.services.library.config.functions)
+        tables = Tables(self.services, self.run.origin.caller, self.run, self.effect.id)
+        functions = self.services.library.config.functions
+        world = World(limits, self.network, self._ask_model, tables.perform, functions)
         try:
             async with asyncio.timeout(seconds := action.seconds(limits)):
                 return await action.perform(call, world)

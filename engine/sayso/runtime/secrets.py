@@ -1,14 +1,22 @@
-"""An org's secrets."""
+"""Each org's secrets: stored encrypted, and masked in all that comes from outside."""
 
 import asyncio
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from urllib.parse import unquote
 
-from sayso.errors import LimitPassed
+from sayso.errors import Invalid, LimitPassed
 from sayso.limits import Limits
-from sayso.masking import Masker
-from sayso.values import Json, plain
+from sayso.masking import SHORTEST_SECRET, Masker
+from sayso.runtime.cipher import Cipher
+from sayso.runtime.resources import Resources
+from sayso.store.change import Change
+from sayso.templates import SECRET_KEY
+from sayso.values import Json, JsonObject, plain
+
+_LONGEST_SECRET = 20_000
 
 
 @dataclass(frozen=True)
@@ -35,8 +43,48 @@ def _small(limits: Limits) -> Limits:
 
 
 class Secrets:
-    def __init__(self, hidden: Iterable[str]) -> None:
-        self._own = OrgSecrets({}, Masker(hidden))
+    def __init__(self, resources: Resources, secret_key: str | None, hidden: Iterable[str]) -> None:
+        self._resources, self._hidden = resources, list(hidden)
+        self.cipher = Cipher(secret_key)
+        self._opened: dict[str, tuple[int, OrgSecrets]] = {}
 
-    async def of(self, org: str) -> OrgSecrets:
-        return self._own
+    def of(self, org: str) -> OrgSecrets:
+        stamp, secrets = self._opened.get(org, (0, None))
+        if secrets is None or stamp != self._resources.stamp:
+            values = {
+                key: self.cipher.open(each.data["sealed"], f"{org}:{key}")
+                for key, each in self._resources.of(org, "secret").items()
+                if each.data
+            }
+            passwords = filter(None, map(_password_in, values.values()))
+            secrets = OrgSecrets(values, Masker([*self._hidden, *values.values(), *passwords]))
+            self._opened[org] = (self._resources.stamp, secrets)
+        return secrets
+
+    def require_readable(self) -> None:
+        for org in self._resources.orgs("secret"):
+            self.of(org)
+
+    async def set(self, org: str, key: str, value: str) -> str:
+        """Returns the key, as definitions write it after `orgconfig:`."""
+        key = key.removeprefix("orgconfig:")
+        if not re.fullmatch(SECRET_KEY, key) or len(key) > 200:
+            raise Invalid(f"{key[:100]!r} cannot name a secret. Write it like api:crm_token.")
+        if not SHORTEST_SECRET <= len(value) <= _LONGEST_SECRET:
+            raise Invalid(
+                f"A secret has {SHORTEST_SECRET} to {_LONGEST_SECRET:,} characters. "
+                "A shorter one could not be masked: write it into the action instead."
+            )
+
+        def sealed(_: Change) -> JsonObject:
+            self.require_readable()  # Or the database would end up under two keys.
+            return {"sealed": self.cipher.seal(value, f"{org}:{key}")}
+
+        await self._resources.save(org, "secret", key, sealed)
+        return key
+
+
+def _password_in(secret: str) -> str | None:
+    """A server that is given a URL may echo only its password."""
+    found = re.match(r"[\w+]+://[^/:@]*:([^/]+)@", secret)
+    return unquote(found[1]) if found else None

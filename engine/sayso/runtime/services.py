@@ -7,6 +7,7 @@ from sayso.config.settings import Settings
 from sayso.limits import Limits
 from sayso.questions.directory import Directory
 from sayso.runtime.library import Library
+from sayso.runtime.resources import Resources
 from sayso.runtime.secrets import Secrets
 from sayso.store.store import Store
 
@@ -14,6 +15,7 @@ from sayso.store.store import Store
 @dataclass(frozen=True)
 class Services:
     store: Store
+    resources: Resources
     library: Library
     secrets: Secrets
     directory: Directory

@@ -1,10 +1,12 @@
 """Starting a run, once, for someone who may."""
 
 from collections import deque
+from dataclasses import replace
 
 from cachetools import TTLCache
 
 from sayso.config.catalog import Catalog
+from sayso.config.checks import problems_of
 from sayso.errors import Invalid
 from sayso.ids import new_id
 from sayso.principals import is_key
@@ -39,9 +41,11 @@ class Starter:
         if not isinstance(input, dict):
             raise Invalid("The input must be a JSON object.")
         pinned, definition = catalog.pin(name), catalog.definition(name)
+        if not services.library.is_stored(pinned.version):
+            self._check(pinned)
         origin = await self._origin(caller, requested_by)
         await self._access.require_may_start(definition, caller)
-        secrets = await services.secrets.of(caller.org)
+        secrets = services.secrets.of(caller.org)
         input = await secrets.admit(input, "The input", services.limits)
         run_id, now = new_id("agent" if definition.kind == "agent" else "run"), services.clock.now()
         run = Run(
@@ -59,7 +63,7 @@ class Starter:
             created_at=now,
         )
         change = Change()
-        begin_run(change, run, definition, input, services.limits)
+        begin_run(services, change, run, definition, input)
         self._count(caller, now)
         if not services.library.is_stored(pinned.version):
             change.pin(pinned.version, pinned.source)
@@ -74,6 +78,12 @@ class Starter:
                 return earlier
             raise
         return run
+
+    def _check(self, pinned: Catalog) -> None:
+        """A file that a registered definition relies on may have changed since it was saved."""
+        for name in [*pinned.actions, *pinned.definitions]:
+            if problems := problems_of(name, pinned, self._services.limits):
+                raise Invalid([replace(each, source=name) for each in problems])
 
     async def _started_with(self, scope: str, key: str | None) -> Run | None:
         marks = await self._services.store.marks(scope, key) if key else {}

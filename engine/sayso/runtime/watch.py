@@ -1,6 +1,8 @@
 """Waiting for a run or a question to change."""
 
 import asyncio
+import math
+import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -23,13 +25,16 @@ class Watch:
             for moved in self._watchers.get(subject, ()):
                 moved.set()
 
-    async def until(self, subject: str, look: Callable[[], Awaitable[ResultT | None]]) -> ResultT:
+    async def until(
+        self, subject: str, look: Callable[[], Awaitable[ResultT | None]], timeout: float | None
+    ) -> ResultT | None:
         """Call `look` now and whenever the subject moves, until it finds something."""
+        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         self._watchers[subject].add(moved := asyncio.Event())
         try:
-            while (found := await look()) is None:
+            while (found := await look()) is None and (left := deadline - time.monotonic()) > 0:
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(_LOOK_AGAIN_SECONDS):
+                    async with asyncio.timeout(min(left, _LOOK_AGAIN_SECONDS)):
                         await moved.wait()
                 moved.clear()
             return found

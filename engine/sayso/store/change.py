@@ -8,6 +8,7 @@ from typing import Any
 
 from sayso.notices import AuditEntry, Notice
 from sayso.questions.question import Question
+from sayso.resources import Resource
 from sayso.runs import Effect, Entry, Event, Letter, Run, Usage
 from sayso.store import schema
 from sayso.store.rows import to_row
@@ -80,7 +81,9 @@ class Change:
         self.rows["consume"].append({"letter": letter.id})
 
     def create_question(self, question: Question) -> None:
-        self.rows["save_question"].append(to_row(question, schema.questions))
+        self.rows["save_question"].append(
+            to_row(question, schema.questions) | {"purpose": question.ask.purpose}
+        )
         self.questions.append(question)
 
     def save_question(self, question: Question, now: float) -> None:
@@ -105,6 +108,15 @@ class Change:
             claims.remove(own[0])
         else:
             self.rows["release"].append({"s": scope, "k": key})
+
+    def register(self, resource: Resource) -> None:
+        """Replace or delete a resource, or be a `Conflict` if its stamp is taken."""
+        self.rows["retire"].append({f"its_{name}": value for name, value in resource})
+        self.rows["register"].append(vars(resource))
+
+    def drop_table(self, table_id: int) -> None:
+        for verb in ("drop_cells", "drop_rows"):
+            self.rows[verb].append({"table": table_id})
 
     def audit(self, entry: AuditEntry) -> None:
         self.rows["audit"].append({name: value for name, value in entry if name != "id"})

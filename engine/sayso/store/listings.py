@@ -56,10 +56,17 @@ class QuestionFilter:
     root_id: str | None = None
     status: str | None = "open"
     stale: bool | None = None
+    forms: bool | None = None
+    started_by: str | None = None
 
     def clauses(self) -> list[Any]:
         wanted = {"org": self.org, "root_id": self.root_id}
         found: list[Any] = [questions.c[name] == value for name, value in wanted.items() if value]
+        if self.forms is not None:
+            found.append((questions.c.purpose == "form") == self.forms)
+        if self.started_by:
+            its_run = runs.c.id == questions.c.root_id
+            found.append(sa.exists().where(its_run, runs.c.started_by == self.started_by))
         if self.status:
             found.append(_OPEN if self.status == "open" else questions.c.status == self.status)
         if self.channels is not None:
@@ -88,6 +95,12 @@ class Listings:
     async def descendants(self, root_id: str) -> list[Run]:
         query = runs.select().where(runs.c.root_id == root_id, runs.c.parent_id.is_not(None))
         return from_rows(Run, await self._database.rows(query.order_by(runs.c.created_at)))
+
+    async def child_ids(self, run: Run) -> list[str]:
+        query = sa.select(runs.c.id).where(
+            runs.c.root_id == run.root_id, runs.c.parent_id == run.id
+        )
+        return [row["id"] for row in await self._database.rows(query.order_by(runs.c.created_at))]
 
     async def run_ids_like(self, prefix: str) -> list[str]:
         query = sa.select(runs.c.id).where(runs.c.id >= prefix, runs.c.id < prefix + "zzzz")

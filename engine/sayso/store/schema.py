@@ -122,6 +122,7 @@ questions = Table(
     _required("root_id"),
     Column("channel", Text),
     Column("run_channel", Text),
+    _required("purpose"),
     _required("status"),
     _required("revision", Integer),
     _required("stage", Integer),
@@ -158,7 +159,7 @@ notices = Table(
     _partial("notices_due", "address", "due", where="due IS NOT NULL"),
 )
 
-# Facts that must hold once only: idempotency keys, denied calls, and the slots of `max_calls`.
+# Small facts: idempotency keys, denied calls, the slots of `max_calls`, and how far schedules are.
 marks = Table(
     "marks",
     metadata,
@@ -166,6 +167,37 @@ marks = Table(
     Column("key", Text, primary_key=True),
     _required("root_id"),
     Column("value", JsonText),
+)
+
+# A log, so that a process catches up by reading the stamps that it has not seen.
+resources = Table(
+    "resources",
+    metadata,
+    Column("stamp", Integer, primary_key=True, autoincrement=False),
+    _required("org"),
+    _required("type"),
+    _required("name"),
+    Column("data", JsonText),
+    _required("at", Double),
+    _partial("resources_current", "org", "type", "name", where="data IS NOT NULL"),
+)
+
+table_rows = Table(
+    "table_rows",
+    metadata,
+    _serial(),
+    _required("table_id", Integer),
+    _required("data", JsonText),
+    sa.Index("rows_of_table", "table_id", "id"),
+)
+
+# One for each value in a custom table, so that any field finds its rows without a scan.
+table_cells = Table(
+    "table_cells",
+    metadata,
+    Column("table_id", Integer, primary_key=True, autoincrement=False),
+    Column("mark", Text, primary_key=True),
+    Column("row_id", BigInteger, primary_key=True, autoincrement=False),
 )
 
 # Triggers in the migration refuse every UPDATE and DELETE here.

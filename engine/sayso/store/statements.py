@@ -16,7 +16,10 @@ from sayso.store.schema import (
     marks,
     notices,
     questions,
+    resources,
     runs,
+    table_cells,
+    table_rows,
     versions,
 )
 
@@ -52,7 +55,16 @@ def writes(dialect: str) -> dict[str, Any]:
         "save_question": upsert(questions),
         "release": marks.delete().where(marks.c.scope == given("s"), marks.c.key == given("k")),
         "claim": marks.insert(),
-        "mark": insert_once(marks),
+        "mark": upsert(marks),
+        "retire": resources.update()
+        .where(
+            resources.c.data.is_not(None),
+            *(resources.c[name] == given(f"its_{name}") for name in ("org", "type", "name")),
+        )
+        .values(data=sa.null()),
+        "register": resources.insert(),
+        "drop_cells": table_cells.delete().where(table_cells.c.table_id == given("table")),
+        "drop_rows": table_rows.delete().where(table_rows.c.table_id == given("table")),
         "audit": audit.insert(),
         # A notice whose subject changed while it was being delivered stays due.
         "delivered": notices.update()

@@ -8,6 +8,7 @@ from functools import partial
 import sqlalchemy as sa
 
 from sayso.questions.question import Question
+from sayso.resources import Resource
 from sayso.runs import Effect, Entry, Letter, Run
 from sayso.store import writer
 from sayso.store.batcher import Batcher
@@ -16,7 +17,8 @@ from sayso.store.database import Database
 from sayso.store.listings import Listings
 from sayso.store.outbox import Outbox
 from sayso.store.rows import from_rows
-from sayso.store.schema import effects, inbox, journal, marks, questions, runs, versions
+from sayso.store.schema import effects, inbox, journal, marks, questions, resources, runs, versions
+from sayso.store.tables import TableStore
 from sayso.values import Json, JsonObject
 
 _SWEEP = 1_000
@@ -41,15 +43,17 @@ class Store:
         self.database = database
         self.listings = Listings(database)
         self.outbox = Outbox(database)
+        self.tables = TableStore(database)
         self.listeners: list[Callable[[Change], None]] = []
         """Told of each change that this process has committed."""
         self.commit = Batcher[Change, None](self._commit)
         self.load = Batcher[str, Loaded | None](self._load)
         self.run = Batcher[str, Run | None](self._runs)
         self.question = Batcher[str, Question | None](self._questions)
+        self.resources_after = Batcher[int, list[Resource]](self._resources)
 
     async def close(self) -> None:
-        for batcher in (self.commit, self.load, self.run, self.question):
+        for batcher in (self.commit, self.load, self.run, self.question, self.resources_after):
             await batcher.finish()
         await self.database.close()
 
@@ -107,6 +111,11 @@ class Store:
         query = marks.select().where(marks.c.scope == scope)
         rows = await self.database.rows(query.where(marks.c.key.in_(keys)) if keys else query)
         return {row["key"]: row["value"] for row in rows}
+
+    async def _resources(self, stamps: list[int]) -> list[list[Resource]]:
+        query = resources.select().where(resources.c.stamp > min(stamps))
+        found = from_rows(Resource, await self.database.rows(query.order_by(resources.c.stamp)))
+        return [found] * len(stamps)
 
     async def started_effects(self) -> list[Effect]:
         query = effects.select().where(sa.text("status = 'started'"))

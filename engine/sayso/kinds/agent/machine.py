@@ -48,8 +48,7 @@ class Machine:
             objective = self.agent.objective.text({**given, "input": given})
         except SaysoError as error:
             return self.stop("failed", f"The objective: {error}")
-        named = {part for each in self.agent.objective.references for part in each.path[:2]}
-        rest = {key: value for key, value in given.items() if key not in named}
+        rest = self.agent.unnamed(given)
         self.prompt(builtins.SYSTEM_PROMPT, role="system")
         return self.prompt(f"{objective}\n\nInput: {as_text(rest)}" if rest else objective)
 

@@ -11,6 +11,7 @@ from sayso.kinds.definition import Use, policy_for
 from sayso.limits import Limits
 from sayso.specs import Name, Spec
 from sayso.templates import TextTemplate
+from sayso.values import JsonObject
 
 
 class ToolChoice(Spec):
@@ -45,6 +46,13 @@ class AgentSettings(Spec):
         """The tools by name. Built-ins are always offered, so listing one changes nothing."""
         gated_last = sorted(self.tools, key=lambda tool: bool(tool.approval))
         return {tool.name: tool for tool in gated_last if tool.name not in BUILT_INS}
+
+    def unnamed(self, input: JsonObject) -> JsonObject:
+        """The part of an input that the objective does not already spell out."""
+        paths = {each.path for each in self.objective.references}
+        if ("input",) in paths:
+            return {}
+        return {k: v for k, v in input.items() if not paths & {(k,), ("input", k)}}
 
     def tool_uses(self, at: Place) -> Iterator[Use]:
         for index, tool in enumerate(self.tools):

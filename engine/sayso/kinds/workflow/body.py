@@ -7,12 +7,14 @@ from pydantic import Field
 from sayso.conditions import Condition
 from sayso.errors import Place
 from sayso.kinds.workflow.step import Step, walk
+from sayso.schedule import Schedule
 from sayso.specs import Spec
 
 
 class Body(Spec):
     actions: list[Step] = Field(min_length=1)
     condition: Condition | None = None
+    schedule: Schedule | None = None
     cleanup: list[Step] = Field([], alias="finally")
 
     def steps(self) -> Iterator[tuple[Step, Place]]:

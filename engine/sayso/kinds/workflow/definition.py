@@ -3,7 +3,7 @@
 from collections import ChainMap
 from collections.abc import Iterator
 
-from sayso.errors import Problem
+from sayso.errors import Invalid, Problem
 from sayso.kinds.definition import Definition, Use, policy_for
 from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.kinds.workflow.body import Body
@@ -14,6 +14,8 @@ from sayso.kinds.workflow.state import State
 from sayso.kinds.workflow.step import address
 from sayso.kinds.workflow.steps.react import React
 from sayso.limits import Limits
+from sayso.schedule import Schedule
+from sayso.schemas import conform
 from sayso.templates import Scope
 from sayso.values import JsonObject
 
@@ -45,7 +47,16 @@ class Workflow(Definition):
                     yield Use("policy", policy, (*at, key))
 
     def problems(self, toolbox: Toolbox, limits: Limits) -> Iterator[Problem]:
-        return Checker(self.inputs, toolbox, limits).check(self.definition)
+        yield from Checker(self.inputs, toolbox, limits).check(self.definition)
+        if self.definition.schedule and self.inputs:
+            try:
+                conform({}, self.inputs, limits)
+            except Invalid as error:
+                message = f"gives a run no input, so each needs a default. {error}"
+                yield Problem(message, ("definition", "schedule"))
+
+    def recurs(self) -> Schedule | None:
+        return self.definition.schedule
 
     def embedded(self) -> dict[str, Definition]:
         steps = list(self.definition.steps())

@@ -20,7 +20,11 @@ from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.steps.approval import Approval
 from sayso.kinds.workflow.steps.base import Behaviour, Done, Site
 from sayso.kinds.workflow.steps.call import Call
+from sayso.kinds.workflow.steps.form import Form
+from sayso.kinds.workflow.steps.matcher import Matcher
+from sayso.kinds.workflow.steps.post import Post
 from sayso.kinds.workflow.steps.react import React
+from sayso.kinds.workflow.steps.wait import Waiting
 from sayso.specs import ContextKey, Mistake, Name, Spec, unknown
 from sayso.templates import Reference
 
@@ -58,6 +62,10 @@ class Foreach(Behaviour):
 
 STEP_TYPES: dict[str, type[Behaviour]] = {
     "PbotApproval": Approval,
+    "PbotForm": Form,
+    "matcher": Matcher,
+    "slack_post": Post,
+    "wait": Waiting,
 }
 LOOP_MODES: dict[str, type[Behaviour]] = {"foreach": Foreach, "react": React}
 

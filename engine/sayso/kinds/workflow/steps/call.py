@@ -47,7 +47,7 @@ class Call(Behaviour):
                         parts[-1] += Text((segment,)).render(scope)
                 yield SecretSlot(at=list(at), parts=parts)
 
-    def default_key(self, type: str, toolbox: Toolbox) -> str:
+    def default_key(self, type: str, toolbox: Toolbox) -> str | None:
         return toolbox.output_key(type)
 
     def uses(self, type: str, at: Place) -> Iterator[Use]:

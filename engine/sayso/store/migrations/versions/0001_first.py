@@ -112,6 +112,7 @@ def upgrade() -> None:
         sa.Column("root_id", sa.Text(), nullable=False),
         sa.Column("channel", sa.Text()),
         sa.Column("run_channel", sa.Text()),
+        sa.Column("purpose", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("stage", sa.Integer(), nullable=False),
@@ -148,6 +149,23 @@ def upgrade() -> None:
         ["run_channel"],
         sqlite_where=sa.text("status = 'open' AND run_channel IS NOT NULL"),
         postgresql_where=sa.text("status = 'open' AND run_channel IS NOT NULL"),
+    )
+    op.create_table(
+        "resources",
+        sa.Column("stamp", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("org", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("data", sa.Text()),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("stamp"),
+    )
+    op.create_index(
+        "resources_current",
+        "resources",
+        ["org", "type", "name"],
+        sqlite_where=sa.text("data IS NOT NULL"),
+        postgresql_where=sa.text("data IS NOT NULL"),
     )
     op.create_table(
         "runs",
@@ -210,6 +228,21 @@ def upgrade() -> None:
         sqlite_where=sa.text("parked IS NOT NULL"),
         postgresql_where=sa.text("parked IS NOT NULL"),
     )
+    op.create_table(
+        "table_cells",
+        sa.Column("table_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("mark", sa.Text(), nullable=False),
+        sa.Column("row_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("table_id", "mark", "row_id"),
+    )
+    op.create_table(
+        "table_rows",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("table_id", sa.Integer(), nullable=False),
+        sa.Column("data", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("rows_of_table", "table_rows", ["table_id", "id"])
     op.create_table(
         "versions",
         sa.Column("version", sa.Text(), nullable=False),

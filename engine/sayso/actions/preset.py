@@ -1,0 +1,51 @@
+"""The base of actions that take a built-in step's fields."""
+
+from typing import Any, ClassVar, Generic, TypeVar, cast
+
+from pydantic import model_validator
+
+from sayso.actions.base import Action
+from sayso.errors import Invalid
+from sayso.limits import Limits
+from sayso.schemas import closed
+from sayso.specs import Spec, parse
+from sayso.templates import Template
+from sayso.values import JsonObject
+
+FieldsT = TypeVar("FieldsT", bound=Spec)
+
+
+class Preset(Action, Generic[FieldsT]):
+    """The registration fixes some of the fields. Callers give the rest, and can override none."""
+
+    takes: ClassVar[type[Spec]]
+
+    fixed: Template
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        theirs = cls.takes.spellings()
+        own = {key: value for key, value in data.items() if key not in theirs}
+        cls.refuse_keys_outside([*theirs, *(set(cls.spellings()) - {"fixed"})], data)
+        return own | {"fixed": {key: data[key] for key in theirs if key in data}}
+
+    def arguments_schema(self) -> JsonObject:
+        if self.parameters:
+            return self.parameters
+        whole, names = self.takes.model_json_schema(), self.placeholders()
+        free = {k: v for k, v in whole["properties"].items() if k not in self.fixed.source}
+        required = [*names, *(name for name in whole["required"] if name in free)]
+        return closed({"properties": {name: {} for name in names} | free, "required": required})
+
+    def accept(self, arguments: JsonObject, limits: Limits) -> JsonObject:
+        names = self.placeholders()
+        if taken := [key for key in arguments if key in self.fixed.source and key not in names]:
+            raise Invalid(f"{self.action_name} fixes {', '.join(taken)}, which cannot be changed.")
+        arguments = super().accept(arguments, limits)
+        self.fields(arguments)
+        return arguments
+
+    def fields(self, arguments: JsonObject) -> FieldsT:
+        given = {key: value for key, value in arguments.items() if key in self.takes.spellings()}
+        return cast(FieldsT, parse(self.takes, given | self.fixed.render(self.scope(arguments))))

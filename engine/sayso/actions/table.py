@@ -1,0 +1,20 @@
+"""`kind: custom-table`: reads or changes the rows of one of the org's tables."""
+
+from typing import Literal
+
+from sayso.actions.base import Call
+from sayso.actions.preset import Preset
+from sayso.actions.world import World
+from sayso.tables import Operation
+from sayso.values import Json
+
+
+class TableAction(Preset[Operation]):
+    takes = Operation
+
+    kind: Literal["custom-table"]
+    idempotent: bool = True
+    """A change is committed together with its call's key, so repeating it does nothing."""
+
+    async def perform(self, call: Call, world: World) -> Json:
+        return await world.use_table(self.fields(call.arguments))

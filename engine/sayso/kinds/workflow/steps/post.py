@@ -1,0 +1,37 @@
+"""`slack_post`: say something, in the run's thread or in a channel."""
+
+from typing import Self
+
+from pydantic import AliasChoices, Field, model_validator
+
+from sayso.effects import Outcome
+from sayso.errors import Invalid
+from sayso.kinds.workflow.steps.base import Behaviour, Done, Site
+from sayso.principals import check_channel, is_channel, is_user
+from sayso.templates import Scope, TextTemplate
+
+
+class Post(Behaviour):
+    text: TextTemplate = Field(validation_alias=AliasChoices("text", "message"))
+    channel: TextTemplate | None = None
+
+    @model_validator(mode="after")
+    def _check_a_written_channel(self) -> Self:
+        if self.channel and not self.channel.references:
+            self._address({})
+        return self
+
+    def begin(self, site: Site) -> Done:
+        try:
+            address = self._address(site.scope)
+        except ValueError as error:
+            raise Invalid(str(error)) from None
+        site.scope.now.say(self.text.text(site.scope), channel=address)
+        return Done(Outcome(status="ok"))
+
+    def _address(self, scope: Scope) -> str | None:
+        if self.channel is None:
+            return None
+        if is_user(name := self.channel.text(scope)):
+            return name
+        return check_channel(name if is_channel(name) else f"#{name}")

@@ -1,0 +1,36 @@
+"""`wait`: go on after a while, or at a time."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from sayso.clock import parse_duration, parse_moment
+from sayso.effects import Wait
+from sayso.errors import Invalid
+from sayso.kinds.workflow.steps.base import Behaviour, Site
+from sayso.specs import Mistake
+from sayso.templates import Scope, Template
+
+
+class Waiting(Behaviour):
+    duration: Template | None = Field(None, alias="for")
+    until: Template | None = None
+
+    @model_validator(mode="after")
+    def _needs_one_end(self) -> Self:
+        if (self.duration is None) == (self.until is None):
+            raise Mistake("needs either `for` or `until`.")
+        if not list(self.references()):
+            self._end({}, 0)
+        return self
+
+    def begin(self, site: Site) -> Wait:
+        try:
+            return Wait(until=self._end(site.scope, site.scope.now.now))
+        except ValueError as error:
+            raise Invalid(str(error)) from None
+
+    def _end(self, scope: Scope, now: float) -> float:
+        if self.until:
+            return parse_moment(self.until.text(scope))
+        return now + parse_duration(self.duration and self.duration.text(scope))

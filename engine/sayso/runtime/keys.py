@@ -1,0 +1,80 @@
+"""API keys. Only a hash of each is stored."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from pydantic import Field
+
+from sayso.errors import Invalid
+from sayso.resources import NO_ORG
+from sayso.runs import DEFAULT_ORG, Caller
+from sayso.runtime.services import Services
+from sayso.specs import Name, Spec
+from sayso.store.change import Change
+from sayso.values import JsonObject
+
+Scope: TypeAlias = Literal["run", "read", "answer", "admin"]
+
+_PREFIX = "sayso_"
+# The terminal, the demo and schedules act under these names.
+_RESERVED = ("cli", "demo", "schedule")
+
+
+class Key(Spec):
+    name: Name
+    scopes: list[Scope] = Field(min_length=1)
+    org: Name = DEFAULT_ORG
+    user: str | None = Field(None, pattern=r"^[UW][A-Z0-9]+$")
+    """The Slack user that it acts as."""
+    workflows: list[Name] = []
+    """If any are named, the only definitions that it may start, read and answer."""
+
+    def has(self, *scopes: Scope) -> bool:
+        return not {"admin", *scopes}.isdisjoint(self.scopes)
+
+    def covers(self, definition: str) -> bool:
+        return not self.workflows or definition.lower() in map(str.lower, self.workflows)
+
+    def caller(self, route: str) -> Caller:
+        own = f"key:{self.name}"
+        return Caller(
+            who=self.user or own, key=own, route=route, org=self.org, operator=self.has("admin")
+        )
+
+
+@dataclass(frozen=True)
+class Keys:
+    services: Services
+
+    def all(self) -> list[Key]:
+        stored = self.services.resources.of(NO_ORG, "key").values()
+        return [Key(**each.data["key"]) for each in stored if each.data]
+
+    def find(self, token: str) -> Key | None:
+        # A token names its key, so that finding one does not read them all.
+        name = token.removeprefix(_PREFIX).rpartition("_")[0]
+        stored = self.services.resources.of(NO_ORG, "key").get(name)
+        if stored and stored.data and secrets.compare_digest(stored.data["hash"], _hash(token)):
+            return Key(**stored.data["key"])
+        return None
+
+    async def create(self, key: Key) -> str:
+        """Returns the token, which cannot be shown again."""
+        token = f"{_PREFIX}{key.name}_{secrets.token_hex(24)}"
+
+        def stored(_: Change) -> JsonObject:
+            if key.name in (*_RESERVED, *self.services.resources.of(NO_ORG, "key")):
+                raise Invalid(f"The key name {key.name!r} is taken. Choose another.")
+            return {"hash": _hash(token), "key": key.model_dump()}
+
+        await self.services.resources.save(NO_ORG, "key", key.name, stored)
+        return token
+
+    async def revoke(self, name: str) -> None:
+        await self.services.resources.delete(NO_ORG, "key", name.removeprefix("key:"))
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,0 +1,111 @@
+"""The rows of custom tables."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from sayso.errors import NotFound
+from sayso.notices import AuditEntry
+from sayso.store import writer
+from sayso.store.change import Change
+from sayso.store.database import Database
+from sayso.store.schema import marks, resources, table_cells, table_rows
+from sayso.values import JsonObject, fingerprint
+
+_EDITS = "table edits"
+_DROP_CELL = table_cells.delete().where(
+    *(column == sa.bindparam(column.name) for column in table_cells.c)
+)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Set `values` in the rows that `where` selects. If there are none, add `new_rows`."""
+
+    table_id: int
+    where: JsonObject | None
+    values: JsonObject
+    new_rows: Callable[[], list[JsonObject]]
+    entry: AuditEntry
+    once: tuple[str, str] | None
+    """A run, and the key under which it makes this edit only once."""
+
+
+class TableStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def rows(
+        self, table_id: int, where: JsonObject, limit: int, before: int | None
+    ) -> dict[int, JsonObject]:
+        query = _select(table_id, where).order_by(table_rows.c.id.desc()).limit(limit)
+        query = query if before is None else query.where(table_rows.c.id < before)
+        return {row["id"]: row["data"] for row in await self._database.rows(query)}
+
+    async def edit(self, edit: Edit) -> list[JsonObject]:
+        """Returns the rows as they now are."""
+        return await self._database.write(partial(_edit, edit))
+
+
+def _edit(edit: Edit, connection: sa.Connection) -> list[JsonObject]:
+    # The table's own row is locked, so that two upserts cannot both find nothing.
+    table = sa.select(resources.c.data).where(resources.c.stamp == edit.table_id)
+    if connection.scalar(table.with_for_update()) is None:
+        raise NotFound("The table has been deleted.")
+    if edit.once:
+        mark = sa.select(marks.c.value).where(marks.c.scope == _EDITS, marks.c.key == edit.once[1])
+        if (earlier := connection.scalar(mark)) is not None:
+            return list(earlier)
+    before: dict[int, JsonObject] = {}
+    if edit.where is not None:
+        before = {
+            row.id: row.data for row in connection.execute(_select(edit.table_id, edit.where))
+        }
+    after = _update(edit, before, connection) if before else _insert(edit, connection)
+    if cells := _cells(edit.table_id, after):
+        connection.execute(table_cells.insert(), cells)
+    change = Change()
+    for id, row in after.items():
+        data = edit.entry.data | {"row": id, "before": before.get(id), "after": row}
+        change.audit(edit.entry.model_copy(update={"data": data}))
+    if edit.once:
+        change.claim(_EDITS, edit.once[1], edit.once[0], list(after.values()))
+    writer.apply([change], connection)
+    return list(after.values())
+
+
+def _update(
+    edit: Edit, before: dict[int, JsonObject], connection: sa.Connection
+) -> dict[int, JsonObject]:
+    after = {id: row | edit.values for id, row in before.items()}
+    update = table_rows.update().where(table_rows.c.id == sa.bindparam("row"))
+    connection.execute(update, [{"row": id, "data": row} for id, row in after.items()])
+    connection.execute(_DROP_CELL, _cells(edit.table_id, before))
+    return after
+
+
+def _insert(edit: Edit, connection: sa.Connection) -> dict[int, JsonObject]:
+    if not (rows := [{"table_id": edit.table_id, "data": row} for row in edit.new_rows()]):
+        return {}
+    insert = table_rows.insert().returning(table_rows.c.id, table_rows.c.data)
+    return dict(sorted((row.id, row.data) for row in connection.execute(insert, rows)))
+
+
+def _select(table_id: int, where: JsonObject) -> Any:
+    query = sa.select(table_rows.c.id, table_rows.c.data)
+    for item in where.items():
+        cell = table_cells.alias()
+        query = query.join(cell, cell.c.row_id == table_rows.c.id)
+        query = query.where(cell.c.table_id == table_id, cell.c.mark == fingerprint(item))
+    return query if where else query.where(table_rows.c.table_id == table_id)
+
+
+def _cells(table_id: int, rows: dict[int, JsonObject]) -> list[dict[str, Any]]:
+    return [
+        {"table_id": table_id, "mark": fingerprint(item), "row_id": id}
+        for id, row in rows.items()
+        for item in row.items()
+    ]

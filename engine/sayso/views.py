@@ -1,0 +1,101 @@
+"""Runs and questions as other systems read them: over HTTP, in webhooks and with `--json`."""
+
+from typing import Self
+
+from sayso.clock import iso
+from sayso.effects import Person, Record
+from sayso.notices import AuditEntry
+from sayso.questions.question import Question
+from sayso.runs import Run, RunStatus
+from sayso.values import Json, JsonObject
+
+
+class RunView(Record):
+    id: str
+    name: str
+    kind: str
+    status: RunStatus
+    version: str
+    parent_id: str | None
+    requested_by: Person
+    result: Json
+    error: str | None
+    parked: str | None
+    input_tokens: int
+    output_tokens: int
+    created_at: str
+    completed_at: str | None
+
+    @classmethod
+    def of(cls, run: Run, **more: Json) -> Self:
+        own = {
+            "name": run.chain[-1],
+            "requested_by": run.origin.requester,
+            "created_at": iso(run.created_at),
+            "completed_at": iso(run.ended_at) if run.ended_at else None,
+        }
+        return cls.model_validate(vars(run) | own | more)
+
+
+class QuestionView(Record):
+    id: str
+    run_id: str
+    root_id: str
+    step_index: int | None
+    purpose: str
+    status: str
+    stale: bool
+    revision: int
+    question: str
+    summary: str
+    action: str | None
+    fields: JsonObject
+    options: list[str]
+    form: JsonObject | None
+    policy: str
+    approved: bool | None = None
+    option: str | None = None
+    text: str | None = None
+    data: JsonObject | None = None
+    decided_by: list[Person] = []
+    note: str | None
+    asked_at: str
+    closed_at: str | None
+
+    @classmethod
+    def of(cls, question: Question) -> Self:
+        ask, decision = question.shown, question.decision
+        asked = {key: getattr(ask, key) for key in vars(ask).keys() - {"text", "policy"}}
+        own = {
+            "question": ask.text,
+            "step_index": ask.step,
+            "stale": question.stale,
+            "asked_at": iso(question.asked_at),
+            "closed_at": iso(question.closed_at) if question.closed_at else None,
+        }
+        decided = vars(decision) | {"decided_by": decision.by} if decision else {}
+        return cls.model_validate(vars(question) | asked | decided | own)
+
+
+class RunDetails(RunView):
+    steps: list[JsonObject]
+    context: JsonObject
+    waiting_on: list[QuestionView]
+
+
+class AuditView(Record):
+    id: int
+    at: str
+    org: str
+    type: str
+    root_id: str | None
+    run_id: str | None
+    question_id: str | None
+    who: str | None
+    route: str | None
+    policy: str | None
+    data: JsonObject
+
+    @classmethod
+    def of(cls, entry: AuditEntry) -> Self:
+        return cls.model_validate(vars(entry) | {"at": iso(entry.at)})
