@@ -11,13 +11,13 @@ from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
-from sayso.actions.models.openai import OpenAIModel
 from sayso.clock import Clock
 from sayso.config.config import Config
-from sayso.errors import Invalid
+from sayso.errors import Invalid, Unavailable
 from sayso.runtime.engine import Engine
 from sayso_bot.delivery import Delivery
 from sayso_bot.environment import Environment
+from sayso_bot.opening import open_engine
 from sayso_bot.slack import checkup, connection
 from sayso_bot.slack.app import bolt_app
 from sayso_bot.slack.courier import SlackCourier
@@ -35,6 +35,15 @@ class Service:
     listeners: Listeners
     socket: SocketModeClient | None
     """None when Slack calls over HTTP."""
+
+    async def readiness(self) -> dict[str, bool]:
+        try:
+            await asyncio.wait_for(self.engine.services.resources.refresh(), 2)
+        except (Unavailable, TimeoutError):
+            database = False
+        else:
+            database = True
+        return {"database": database, "slack": not self.socket or await self.socket.is_connected()}
 
     async def slack_events(self, request: web.Request) -> web.StreamResponse:
         if self.socket:
@@ -67,19 +76,10 @@ async def running(
             ]
         if problems:
             raise Invalid(problems)
-        engine = await stack.enter_async_context(
-            Engine.open(
-                config,
-                environment.sayso_database_url,
-                directory=directory,
-                model=OpenAIModel(environment.openai_api_key, environment.openai_base_url),
-                clock=clock,
-                hidden=environment.secrets,
-            )
-        )
+        engine = await stack.enter_async_context(open_engine(config, environment, directory, clock))
         presenter = Presenter(engine, directory, workspace)
         courier = SlackCourier(client, presenter, pace or Pace())
-        delivery = await stack.enter_async_context(Delivery(engine, lambda _: courier).running())
+        delivery = await stack.enter_async_context(Delivery(engine, courier).running())
         listeners = Listeners()
         stack.push_async_callback(listeners.finish)
         bolt, socket = (

@@ -3,38 +3,57 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING
 
 from aiohttp import web
 
 from sayso.errors import Invalid
-
-if TYPE_CHECKING:
-    from sayso_bot.service import Service
+from sayso.runtime.engine import Engine
+from sayso_bot.api import dispatch, openapi
+from sayso_bot.api.routes import ROUTES
+from sayso_bot.service import Service
 
 # The demo's Slack is served by this same application, so it listens before the service exists.
-SERVICE = web.AppKey("service", asyncio.Future["Service"])
+SERVICE = web.AppKey("service", asyncio.Future[Service])
 
 
 def application() -> web.Application:
-    app = web.Application()
+    app = web.Application(middlewares=[dispatch.errors_as_json])
     app[SERVICE] = asyncio.get_running_loop().create_future()
     app.router.add_get("/health", _health)
+    app.router.add_get("/health/ready", _ready)
+    app.router.add_get("/openapi.json", _openapi)
     app.router.add_post("/slack/events", _slack_events)
+    for route in (route for routes in ROUTES for route in routes.all):
+        app.router.add_route(route.method, route.path, dispatch.serving(route, _engine))
     return app
 
 
-async def service_of(request: web.Request) -> "Service":
+async def _service(request: web.Request) -> Service:
     return await asyncio.shield(request.app[SERVICE])
 
 
+async def _engine(request: web.Request) -> Engine:
+    return (await _service(request)).engine
+
+
 async def _health(request: web.Request) -> web.Response:
-    await service_of(request)
+    await _service(request)
     return web.json_response({"status": "ok"})
 
 
+async def _ready(request: web.Request) -> web.Response:
+    checks = await (await _service(request)).readiness()
+    ready = all(checks.values())
+    body = {"status": "ok" if ready else "unavailable", "checks": checks}
+    return web.json_response(body, status=200 if ready else 503)
+
+
+async def _openapi(_: web.Request) -> web.Response:
+    return web.json_response(await asyncio.to_thread(openapi.document))
+
+
 async def _slack_events(request: web.Request) -> web.StreamResponse:
-    return await (await service_of(request)).slack_events(request)
+    return await (await _service(request)).slack_events(request)
 
 
 @asynccontextmanager

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from sayso.errors import SaysoError
-from sayso_bot.cli import setup
+from sayso_bot.cli import credentials, runs, setup
 
 app = typer.Typer(
     help="Agents and workflows that act only on a person's say-so, given in Slack.",
@@ -14,6 +14,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(setup.app)
+app.add_typer(runs.app)
+app.add_typer(credentials.keys, name="key")
+app.add_typer(credentials.secrets, name="secret")
 
 
 def main() -> None:

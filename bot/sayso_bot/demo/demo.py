@@ -1,7 +1,9 @@
 """Starts the playground and the service on one loopback port."""
 
+import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from aiohttp import web
@@ -10,6 +12,7 @@ from aiohttp.typedefs import Handler
 from sayso.config.config import Config
 from sayso_bot import service, starter
 from sayso_bot.api import server
+from sayso_bot.api.dispatch import KEYLESS
 from sayso_bot.demo import model
 from sayso_bot.demo.tips import TIPS
 from sayso_bot.environment import Environment
@@ -25,10 +28,19 @@ async def _only_from_this_machine(request: web.Request, handler: Handler) -> web
     return await handler(request)
 
 
+async def _echo(request: web.Request) -> web.Response:
+    """Something for a first HTTP action to call."""
+    said = {"url": str(request.url), "method": request.method, "args": dict(request.query)}
+    return web.json_response(said | {"data": await request.text()})
+
+
 @asynccontextmanager
 async def running(port: int, data: Path, found: Environment) -> AsyncIterator[str]:
     """Of the environment that it finds, the demo uses only the model's settings."""
     config = Config.load(starter.folder(), Path(__file__).with_name("sayso.yaml"))
+    if not (key_file := data / "secret.key").exists():
+        key_file.touch(mode=0o600)
+        key_file.write_text(secrets.token_urlsafe(32))
     scripted = not (found.openai_api_key or found.openai_base_url)
     label = (
         "Scripted model: no AI is running" if scripted else f"Model: {config.settings.model.name}"
@@ -36,6 +48,8 @@ async def running(port: int, data: Path, found: Environment) -> AsyncIterator[st
     scopes = set(starter.manifest()["oauth_config"]["scopes"]["bot"])
     app = server.application()
     app.middlewares.insert(0, _only_from_this_machine)
+    app[KEYLESS] = True
+    app.router.add_route("*", "/anything{path:.*}", _echo)
     app.router.add_post("/model/chat/completions", model.complete)
     Playground(data / "slack.jsonl", scopes, About(label, TIPS)).mount(app)
     async with server.listening(app, "127.0.0.1", port) as url:
@@ -46,7 +60,10 @@ async def running(port: int, data: Path, found: Environment) -> AsyncIterator[st
             openai_api_key=found.openai_api_key,
             openai_base_url=f"{url}/model" if scripted else found.openai_base_url,
             sayso_database_url=str(data / "sayso.db"),
+            sayso_secret_key=key_file.read_text(),
         )
+        own = {"allow_hosts": [url.removeprefix("http://")]}
+        config = replace(config, settings=config.settings.model_copy(update=own))
         async with service.running(config, environment) as started:
             app[server.SERVICE].set_result(started)
             yield url

@@ -1,0 +1,134 @@
+"""Takes a request to its handler: the key, then the scope, then the body, and errors as JSON."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import BaseModel
+
+from sayso.errors import Invalid, LimitPassed, Refused, SaysoError
+from sayso.limits import Limits
+from sayso.runtime.engine import Engine
+from sayso.runtime.keys import Key, Scope
+from sayso.specs import parse, unknown
+from sayso.values import Json, dumps, plain, without_repeats
+from sayso_bot.api.routing import Route
+from sayso_bot.api.visit import Visit
+
+log = logging.getLogger(__name__)
+
+KEYLESS = web.AppKey("keyless", bool)
+"""Set only by the demo."""
+
+_LONGEST_HEADER = 255
+_READ_INLINE = 50_000
+
+
+class Unauthorized(SaysoError):
+    code = "unauthorized"
+
+
+_STATUSES = {
+    "unauthorized": 401,
+    "refused": 403,
+    "not_found": 404,
+    "conflict": 409,
+    "invalid": 400,
+    "limit_passed": 413,
+    "unavailable": 503,
+}
+
+
+@web.middleware
+async def errors_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except SaysoError as error:
+        too_fast = isinstance(error, LimitPassed) and error.limit.startswith("starts_")
+        return _error(429 if too_fast else _STATUSES.get(error.code, 400), error.code, str(error))
+    except (web.HTTPNotFound, web.HTTPMethodNotAllowed) as error:
+        if request.match_info.http_exception is None:
+            raise
+        routes = {
+            f"{r.method} {r.resource.canonical}" for r in request.app.router.routes() if r.resource
+        }
+        message = unknown("route", f"{request.method} {request.path}", routes)
+        return _error(error.status, "not_found", message)
+    except (web.HTTPException, ConnectionError):
+        raise
+    except Exception:
+        log.exception("%s %s failed", request.method, request.path)
+        return _error(500, "error", "Something went wrong in sayso, and its log says what.")
+
+
+def _error(status: int, code: str, message: str) -> web.Response:
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}}.get(status)
+    body = {"error": {"code": code, "message": message}}
+    return web.json_response(body, status=status, headers=headers)
+
+
+def serving(route: Route, engine_of: Callable[[web.Request], Awaitable[Engine]]) -> Handler:
+    types = route.types
+
+    async def handle(request: web.Request) -> web.Response:
+        visit = await authenticate(request, await engine_of(request), *route.scopes)
+        arguments: dict[str, object] = dict(request.match_info)
+        if "\0" in request.path + request.query_string:
+            raise Invalid("The URL holds a NUL.")
+        if "query" in types:
+            arguments["query"] = parse(types["query"], dict(request.query))
+        if wanted := types.get("body"):
+            body = await _body(request, visit.engine.services.limits)
+            is_model = isinstance(wanted, type) and issubclass(wanted, BaseModel)
+            arguments["body"] = parse(wanted, body) if is_model else body
+        reply = await route.handler(visit, **arguments)
+        return web.json_response(reply, status=route.status, dumps=dumps)
+
+    return handle
+
+
+async def authenticate(request: web.Request, engine: Engine, *scopes: Scope) -> Visit:
+    # So that a revoked key is refused at once, and what another machine saved is seen.
+    await engine.services.resources.refresh()
+    headers, org = request.headers, request.headers.get("X-Org-Id")
+    scheme, _, token = headers.get("Authorization", "").partition(" ")
+    key = engine.keys.find(token.strip()) if scheme.lower() == "bearer" else None
+    if request.app.get(KEYLESS) and not scheme:
+        key = parse(Key, {"name": "demo", "scopes": ["admin"]} | ({"org": org} if org else {}))
+    if key is None:
+        raise Unauthorized("Send `Authorization: Bearer KEY`, with a key from `sayso key create`.")
+    if org and org != key.org:
+        raise Refused(f"This key belongs to the org {key.org}, and X-Org-Id names another.")
+    if not key.has(*scopes):
+        raise Refused(f"This needs a key with the scope {' or '.join(scopes) or 'admin'}.")
+    return Visit(engine, key, _idempotency_key(headers))
+
+
+def _idempotency_key(headers: Mapping[str, str]) -> str | None:
+    key = headers.get("Idempotency-Key", "")
+    if len(key) > _LONGEST_HEADER or not (key.isascii() and key.isprintable()):
+        raise Invalid(f"Idempotency-Key must be at most {_LONGEST_HEADER} ASCII characters.")
+    return key or None
+
+
+async def _body(request: web.Request, limits: Limits) -> Json:
+    raw, too_large = bytearray(), "The request has too many bytes"
+    limits.check("value_bytes", request.content_length or 0, too_large)
+    async for chunk in request.content.iter_any():
+        raw += chunk
+        limits.check("value_bytes", len(raw), too_large)
+
+    def read() -> Json:
+        try:
+            value = json.loads(raw.strip() or "{}", object_pairs_hook=without_repeats)
+        except ValueError as error:
+            raise Invalid(f"The body is not JSON: {error}.") from None
+        except RecursionError:
+            what = "The request is nested too deeply"
+            raise LimitPassed(what, "json_depth", limits.json_depth) from None
+        return plain(value, "The request", limits)
+
+    return read() if len(raw) < _READ_INLINE else await asyncio.to_thread(read)

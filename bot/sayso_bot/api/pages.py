@@ -1,0 +1,48 @@
+"""Lists: newest first, a page at a time."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from pydantic import Field
+
+from sayso.effects import Record
+from sayso.resources import Resource
+from sayso.specs import Spec
+
+ItemT = TypeVar("ItemT")
+
+
+class Paging(Spec):
+    limit: int = Field(50, ge=1, le=1_000)
+    cursor: str | None = Field(None, pattern=r"^[\w:.-]+$")
+    """The `next_cursor` of the page before."""
+
+    def next(self, page: Sequence[ItemT], cursor: Callable[[ItemT], object]) -> str | None:
+        return str(cursor(page[-1])) if len(page) == self.limit else None
+
+    def of_names(
+        self, registered: Iterable[Resource], files: Iterable[str] = ()
+    ) -> tuple[list[str], str | None]:
+        """A page of what is held in memory. Files count as the oldest."""
+        newest = sorted(registered, key=lambda each: -each.stamp)
+        names = list(dict.fromkeys([*(each.name for each in newest), *files]))
+        start = names.index(self.cursor) + 1 if self.cursor in names else 0
+        page = names[start : start + self.limit]
+        return page, self.next(page, str)
+
+
+class NumberedPaging(Paging):
+    cursor: str | None = Field(None, pattern=r"^[0-9]{1,18}$")
+
+    @property
+    def number(self) -> int:
+        return int(self.cursor or 0)
+
+
+class Page(Record):
+    next_cursor: str | None
+
+
+class Deleted(Record):
+    id: str
+    deleted: bool = True

@@ -1,0 +1,94 @@
+"""Custom tables."""
+
+from typing import Any
+
+from pydantic import AliasChoices, Field
+
+from sayso.effects import Record
+from sayso.specs import Spec, parse
+from sayso.tables import Operation, Table
+from sayso.values import JsonObject
+from sayso.views import AuditView
+from sayso_bot.api.pages import Deleted, NumberedPaging, Page
+from sayso_bot.api.routing import Routes, flat_or_under_data
+from sayso_bot.api.visit import Visit
+
+route = Routes("Tables")
+
+
+class Bulk(Spec):
+    rows: list[JsonObject] = Field(validation_alias=AliasChoices("rows", "data"), max_length=10_000)
+
+
+class Update(Spec):
+    keys: list[str]
+    values: list[Any]
+    fields: JsonObject
+
+
+class Changed(Record):
+    count: int
+    rows: list[JsonObject]
+
+
+class Rows(Page):
+    rows: list[JsonObject]
+
+
+class TableAudit(Page):
+    entries: list[AuditView]
+
+
+@route("POST /custom-tables", status=201)
+async def create_table(visit: Visit, body: Table) -> Table:
+    """Create a table."""
+    await visit.engine.tables(visit.caller).create(body)
+    return body
+
+
+@route("GET /custom-tables/{name}", "read")
+async def get_table(visit: Visit, name: str) -> Table:
+    """Read a table's fields."""
+    return visit.engine.tables(visit.caller).get(name)[1]
+
+
+@route("DELETE /custom-tables/{name}")
+async def delete_table(visit: Visit, name: str) -> Deleted:
+    """Delete a table with its rows."""
+    await visit.engine.tables(visit.caller).delete(name)
+    return Deleted(id=name)
+
+
+@route("POST /custom-tables/{name}/insert", status=201)
+async def insert_row(visit: Visit, name: str, body: JsonObject) -> Changed:
+    """Add a row. Its fields stand at the top, or under `data`."""
+    return await insert_rows(visit, name, Bulk(rows=[flat_or_under_data(body)]))
+
+
+@route("POST /custom-tables/{name}/bulk-insert", status=201)
+async def insert_rows(visit: Visit, name: str, body: Bulk) -> Changed:
+    """Add rows, all or none."""
+    rows = await visit.engine.tables(visit.caller).insert(name, body.rows)
+    return Changed(count=len(rows), rows=rows)
+
+
+@route("PUT /custom-tables/{name}/update")
+async def update_rows(visit: Visit, name: str, body: Update) -> Changed:
+    """Set `fields` in the rows whose `keys` have these `values`."""
+    asked = parse(Operation, body.model_dump() | {"table": name, "operation": "update"})
+    return Changed(**await visit.engine.tables(visit.caller).perform(asked))
+
+
+@route("GET /custom-tables/{name}/rows", "read")
+async def list_rows(visit: Visit, name: str, query: NumberedPaging) -> Rows:
+    """List rows."""
+    rows = await visit.engine.tables(visit.caller).rows(name, {}, query.limit, query.number or None)
+    return Rows(rows=list(rows.values()), next_cursor=query.next(list(rows), str))
+
+
+@route("GET /custom-tables/{name}/audit", "read")
+async def list_changes(visit: Visit, name: str, query: NumberedPaging) -> TableAudit:
+    """List every change of a row, oldest first."""
+    found = await visit.engine.tables(visit.caller).audit(name, query.limit, query.number)
+    cursor = query.next(found, lambda entry: entry.id)
+    return TableAudit(entries=list(map(AuditView.of, found)), next_cursor=cursor)

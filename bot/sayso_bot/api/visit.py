@@ -1,0 +1,47 @@
+"""One authenticated request: who is calling, and what they may see."""
+
+from dataclasses import dataclass
+
+from sayso.errors import NotFound, Refused
+from sayso.questions.question import Question
+from sayso.runs import Caller, Run
+from sayso.runtime.engine import Engine
+from sayso.runtime.keys import Key
+
+
+@dataclass(frozen=True)
+class Visit:
+    engine: Engine
+    key: Key
+    idempotency_key: str | None
+
+    @property
+    def org(self) -> str:
+        return self.key.org
+
+    @property
+    def caller(self) -> Caller:
+        return self.key.caller("http")
+
+    @property
+    def only_its_own(self) -> str | None:
+        """The key, if it may read only the runs that it started."""
+        return None if self.key.has("read", "answer") else self.caller.key
+
+    async def run(self, id: str) -> Run:
+        run = await self.engine.run(id, self.org)
+        if self.only_its_own not in (None, run.started_by) or not self.key.covers(run.chain[0]):
+            raise NotFound(f"There is no run {id[:100]!r}.")
+        return run
+
+    async def question(self, id: str) -> Question:
+        question = await self.engine.desk.question(id, self.org)
+        try:
+            await self.run(question.root_id)
+        except NotFound:
+            raise NotFound(f"There is no question {id!r}.") from None
+        return question
+
+    def require_covers(self, definition: str) -> None:
+        if not self.key.covers(definition):
+            raise Refused(f"This key may run only: {', '.join(self.key.workflows)}.")

@@ -1,0 +1,102 @@
+"""Commands for API keys and secrets."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sayso_bot.cli.options import AsJson, ConfigFolder, Org
+
+if TYPE_CHECKING:
+    from sayso.runtime.engine import Engine
+
+keys = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
+secrets = typer.Typer(help="Set, list and delete secrets.", no_args_is_help=True)
+
+
+@keys.command("create")
+def create_key(
+    name: str,
+    scope: Annotated[list[str], typer.Option(help="run, read, answer or admin. Repeatable.")],
+    org: Org = "default",
+    user: Annotated[str | None, typer.Option(metavar="U…", help="Act as this Slack user.")] = None,
+    workflow: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this definition. Repeatable.")
+    ] = None,
+    config: ConfigFolder = None,
+) -> None:
+    """Print a new key. It cannot be shown again."""
+    from sayso.runtime.keys import Key
+    from sayso.specs import parse
+    from sayso_bot.cli.session import with_engine
+
+    scopes = [each.strip().lower() for given in scope for each in given.split(",")]
+    given = {"scopes": scopes, "org": org, "user": user, "workflows": workflow or []}
+    key = parse(Key, {"name": name, **given})
+    print(with_engine(config, lambda engine: engine.keys.create(key)))
+
+
+@keys.command("list")
+def list_keys(as_json: AsJson = False, config: ConfigFolder = None) -> None:
+    """List the keys that work."""
+    from sayso_bot.cli.printing import print_json, print_table
+    from sayso_bot.cli.session import with_engine
+
+    async def show(engine: "Engine") -> None:
+        if as_json:
+            return print_json(engine.keys.all())
+        rows = (
+            [key.name, key.org, ", ".join(key.scopes), key.user or "", ", ".join(key.workflows)]
+            for key in engine.keys.all()
+        )
+        return print_table(["Name", "Org", "Scopes", "Acts as", "Only"], rows, "No keys.")
+
+    with_engine(config, show)
+
+
+@keys.command("revoke")
+def revoke_key(name: str, config: ConfigFolder = None) -> None:
+    """Make a key stop working, at once."""
+    from sayso_bot.cli.session import with_engine
+
+    with_engine(config, lambda engine: engine.keys.revoke(name))
+    print(f"Revoked {name}.")
+
+
+@secrets.command("set")
+def set_secret(
+    key: str,
+    value: Annotated[
+        str | None, typer.Argument(help="Leave it out to be asked, or to pipe it in.")
+    ] = None,
+    org: Org = "default",
+    config: ConfigFolder = None,
+) -> None:
+    """Store a secret, encrypted."""
+    from sayso_bot.cli.session import with_engine
+
+    if value is None and sys.stdin.isatty():
+        value = typer.prompt(key, hide_input=True)
+    text = sys.stdin.read().strip("\ufeff\r\n") if value is None else value
+    stored = with_engine(config, lambda engine: engine.services.secrets.set(org, key, text))
+    print(f"Stored. Use it in an action as orgconfig:{stored}")
+
+
+@secrets.command("list")
+def list_secrets(org: Org = "default", config: ConfigFolder = None) -> None:
+    """List the names of secrets."""
+    from sayso_bot.cli.session import with_engine
+
+    async def show(engine: "Engine") -> None:
+        print("\n".join(sorted(engine.services.resources.of(org, "secret"))) or "No secrets.")
+
+    with_engine(config, show)
+
+
+@secrets.command("delete")
+def delete_secret(key: str, org: Org = "default", config: ConfigFolder = None) -> None:
+    """Delete a secret."""
+    from sayso_bot.cli.session import with_engine
+
+    with_engine(config, lambda engine: engine.services.resources.delete(org, "secret", key))
+    print(f"Deleted {key}.")

@@ -1,0 +1,174 @@
+"""Commands that operate on runs: run, runs, show, answer and cancel."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sayso.errors import Invalid, TooLate
+from sayso_bot.cli.options import AsJson, ConfigFolder, Org, RunId, Values, assignments
+
+if TYPE_CHECKING:
+    from sayso.questions.question import Question
+    from sayso.runtime.engine import Engine
+    from sayso.views import RunDetails
+
+app = typer.Typer()
+
+_LONGEST_WAIT = 30
+
+
+@app.command()
+def run(
+    name: str,
+    values: Values = None,
+    requested_by: Annotated[
+        str | None, typer.Option(metavar="USER", help="Who asked for it, and so cannot answer.")
+    ] = None,
+    wait: Annotated[bool, typer.Option(help="Wait until it ends, through its questions.")] = False,
+    org: Org = "default",
+    as_json: AsJson = False,
+    config: ConfigFolder = None,
+) -> None:
+    """Start a run, and follow it until it ends or needs a person."""
+    from sayso.schemas import from_typed
+    from sayso_bot.cli.session import caller, with_engine
+
+    async def start(engine: "Engine") -> "RunDetails":
+        catalog = engine.services.library.live(org)
+        given = from_typed(assignments(values), catalog.definition(catalog.spelling(name)).inputs)
+        started = await engine.start(name, given, caller(org), requested_by=requested_by)
+        return await _follow(engine, started.id, to_the_end=wait)
+
+    ended = with_engine(config, start, people=True)
+    _print(ended, as_json)
+    raise typer.Exit(ended.status not in ("running", "paused", "completed", "condition_not_met"))
+
+
+@app.command()
+def runs(
+    status: Annotated[str | None, typer.Option(help="Such as paused or failed.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=10_000)] = 20,
+    org: Org = "default",
+    as_json: AsJson = False,
+    config: ConfigFolder = None,
+) -> None:
+    """List runs, newest first."""
+    from sayso.clock import iso
+    from sayso.runs import STATUSES
+    from sayso.specs import unknown
+    from sayso.store.listings import RunFilter
+    from sayso.views import RunView
+    from sayso_bot.cli.printing import print_json, print_table
+    from sayso_bot.cli.session import with_engine
+
+    if status and (status := status.lower()) not in STATUSES:
+        raise Invalid(unknown("status", status, STATUSES))
+    wanted = RunFilter(org, status=status)
+    found = with_engine(config, lambda engine: engine.store.listings.runs(wanted, limit))
+    if as_json:
+        return print_json(list(map(RunView.of, found)))
+    rows = (
+        [
+            each.id,
+            each.name,
+            "waiting" if each.open_questions and not each.finished else each.status,
+            each.origin.requester.name,
+            iso(each.created_at)[:16].replace("T", " "),
+        ]
+        for each in found
+    )
+    return print_table(["Run", "Name", "Status", "Started by", "At (UTC)"], rows, "No runs.")
+
+
+@app.command()
+def show(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> None:
+    """Tell a run's story: what was thought, called and decided."""
+    from sayso.runtime.story import Line, story
+    from sayso_bot.cli.printing import print_json, print_run, print_story
+    from sayso_bot.cli.session import with_engine
+
+    async def read(engine: "Engine") -> tuple["RunDetails", list[Line]]:
+        found = await engine.find_run(run, None)
+        return await engine.details(found), await story(engine.store, found)
+
+    details, lines = with_engine(config, read)
+    if as_json:
+        return print_json(details.model_dump() | {"story": lines})
+    print_story(lines)
+    print()
+    return print_run(details)
+
+
+@app.command()
+def answer(
+    id: Annotated[str, typer.Argument(metavar="QUESTION|RUN")],
+    words: Annotated[list[str] | None, typer.Argument(metavar="[OPTION] [key=value ...]")] = None,
+    text: Annotated[str | None, typer.Option(help="A comment, or a reply in words.")] = None,
+    user: Annotated[
+        str | None, typer.Option(metavar="U…", help="Answer as this Slack user, not as key:cli.")
+    ] = None,
+    as_json: AsJson = False,
+    config: ConfigFolder = None,
+) -> None:
+    """Answer a question, if its policy allows it. Values fill in a form or edit a call."""
+    from sayso.questions.question import Answer
+    from sayso.schemas import from_typed
+    from sayso_bot.cli.session import caller, with_engine
+
+    async def give(engine: "Engine") -> "RunDetails":
+        question, given = await _question(engine, id), words or []
+        is_option = given and ("=" not in given[0] or given[0] in question.ask.options)
+        option, pairs = (given[0], given[1:]) if is_option else (None, given)
+        await engine.answer(
+            Answer(
+                question_id=question.id,
+                caller=caller(question.org, user),
+                option=option,
+                text=text,
+                data=from_typed(assignments(pairs), question.ask.form) if pairs else None,
+            )
+        )
+        return await _follow(engine, question.root_id)
+
+    _print(with_engine(config, give, people=True), as_json)
+
+
+@app.command()
+def cancel(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> None:
+    """Cancel a run. Its clean-up steps still run."""
+    from sayso_bot.cli.session import caller, with_engine
+
+    async def stop(engine: "Engine") -> "RunDetails":
+        found = await engine.find_run(run, None)
+        await engine.cancel(found.id, caller(found.org))
+        return await _follow(engine, found.id, to_the_end=True, timeout=_LONGEST_WAIT)
+
+    _print(with_engine(config, stop, people=True), as_json)
+
+
+async def _question(engine: "Engine", id: str) -> "Question":
+    if id.lower().startswith("q-"):
+        return await engine.desk.question(id.lower())
+    waiting = await engine.open_questions(run := await engine.find_run(id, None))
+    if len(waiting) != 1:
+        raise TooLate(f"{run.id} has {len(waiting)} open questions. See: sayso show {run.id}")
+    return waiting[0]
+
+
+async def _follow(
+    engine: "Engine", run_id: str, *, to_the_end: bool = False, timeout: float | None = None
+) -> "RunDetails":
+    from sayso_bot.cli.session import working
+
+    async with working(engine) as here:
+        if to_the_end:
+            await engine.wait(run_id, timeout=timeout)
+        elif not here:
+            await engine.wait(run_id, or_asks=True, timeout=_LONGEST_WAIT)
+    return await engine.details(await engine.run(run_id, None))
+
+
+def _print(run: "RunDetails", as_json: bool) -> None:
+    from sayso_bot.cli.printing import print_json, print_run
+
+    (print_json if as_json else print_run)(run)

@@ -1,0 +1,58 @@
+"""The engine as a terminal command holds it: on the same database as the service."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from sayso.clock import Clock
+from sayso.config.config import Config
+from sayso.errors import AlreadyWorking
+from sayso.runs import Caller
+from sayso.runtime.engine import Engine
+from sayso_bot.environment import Environment
+from sayso_bot.opening import open_engine
+
+ResultT = TypeVar("ResultT")
+
+
+def caller(org: str, user: str | None = None) -> Caller:
+    """Whoever can open the database administers sayso. The audit says that it was the terminal."""
+    return Caller(who=user or "key:cli", key="key:cli", route="terminal", org=org, operator=True)
+
+
+def with_engine(
+    config: Path | None, work: Callable[[Engine], Awaitable[ResultT]], *, people: bool = False
+) -> ResultT:
+    """With `people`, Slack is asked who is who, if there is a token for it."""
+
+    async def run() -> ResultT:
+        async with AsyncExitStack() as stack:
+            directory = None
+            if people and environment.slack_bot_token:
+                from sayso_bot.slack.connection import identify, web_client
+                from sayso_bot.slack.directory import SlackDirectory
+
+                client = await stack.enter_async_context(web_client(environment))
+                directory = SlackDirectory(client, await identify(client), Clock())
+                stack.enter_context(directory.patient())
+            opening = open_engine(loaded, environment, directory, Clock(), work=False)
+            return await work(await stack.enter_async_context(opening))
+
+    environment = Environment.read(config)
+    loaded = Config.load(environment.sayso_config)
+    return asyncio.run(run())
+
+
+@asynccontextmanager
+async def working(engine: Engine) -> AsyncIterator[bool]:
+    """Advance runs here, unless a service is doing that. Yields whether it is done here."""
+    async with AsyncExitStack() as stack:
+        here = False
+        with suppress(AlreadyWorking):
+            await stack.enter_async_context(engine.working())
+            here = True
+        yield here
+        if here:
+            await engine.settle()
