@@ -3,8 +3,11 @@
 import re
 from contextlib import AsyncExitStack
 
+import aiohttp
+
 import sayso
 from sayso.actions.models.openai import OpenAIModel
+from sayso.runtime.keys import Key
 from sayso.store.listings import QuestionFilter, RunFilter
 from sayso.testing import MovableClock
 from sayso_bot import service
@@ -22,7 +25,7 @@ class Rig:
     def __init__(self, database, model):
         self.database, self.model = database, model
         self.clock, self.stack = MovableClock(1_800_000_000), AsyncExitStack()
-        self.done = []
+        self.secret_key, self.done = SECRET_KEY, []
         """The arguments of every call of the action `do`."""
 
     async def up(self, *definitions, actions=(), **options):
@@ -47,7 +50,9 @@ class Rig:
 
     async def open(self):
         model = OpenAIModel(base_url=self.model.url)
-        opening = sayso.Engine.open(self.config, self.database, model=model, clock=self.clock)
+        opening = sayso.Engine.open(
+            self.config, self.database, model=model, clock=self.clock, secret_key=self.secret_key
+        )
         self.engine = await self.stack.enter_async_context(opening)
 
     async def settle(self):
@@ -122,6 +127,7 @@ class SlackRig(Rig):
         self.engine, site = self.service.engine, server.application()
         site[server.SERVICE].set_result(self.service)
         self.url = await self.stack.enter_async_context(server.listening(site, "127.0.0.1", 0))
+        self.http = await self.stack.enter_async_context(aiohttp.ClientSession(self.url))
         if self.over_http:
             self.slack.send_over_http(f"{self.url}/slack/events", SIGNING_SECRET)
         else:
@@ -133,6 +139,11 @@ class SlackRig(Rig):
         await self.service.listeners.finish()
         await self.engine.settle()
         await self.service.delivery.settle()
+
+    async def api(self, *scopes, name="robot", **more):
+        """A client of the HTTP API, with a new key."""
+        key = Key(name=name, scopes=list(scopes or ["admin"]), **more)
+        return Api(self, await self.engine.keys.create(key))
 
     async def type(self, text, user=REQUESTER, channel=APPROVALS):
         """Type a command. Returns the reply that came with its acknowledgement, if any."""
@@ -171,3 +182,19 @@ class SlackRig(Rig):
 
     def direct(self, user):
         return self.slack.messages(self.slack.dm(user))
+
+
+class Api:
+    def __init__(self, rig, token):
+        self.rig, self.token = rig, token
+
+    async def __call__(self, line, body=None, expect=None, data=None, **headers):
+        """Returns the reply's JSON, or the message of the error that was expected."""
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        headers = {"Authorization": f"Bearer {self.token}", **headers}
+        sending = self.rig.http.request(*line.split(), json=body, data=data, headers=headers)
+        async with sending as response:
+            reply = await response.json()
+        assert response.status == expect if expect else response.ok, (response.status, reply)
+        await self.rig.settle()
+        return reply["error"]["message"] if "error" in reply and expect else reply

@@ -6,12 +6,11 @@ import math
 import time
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field, NonNegativeFloat, WithJsonSchema
 from rapidfuzz import fuzz, utils
 
 from sayso.actions.base import ActionFailed, Call
@@ -25,9 +24,13 @@ from sayso.values import Json, JsonObject, as_text, fingerprint, shorten
 _COMPARED = 20
 
 
+# With `items: true`, checking the schema costs almost nothing a row.
+Rows = Annotated[list[Any], WithJsonSchema({"type": "array", "items": True})]
+
+
 class Matching(Spec):
-    left: list[Any]
-    right: list[Any]
+    left: Rows
+    right: Rows
     match_on: list[str] = Field(alias="matchOn")
     tolerance: NonNegativeFloat | None = None
     days: NonNegativeFloat | None = Field(None, alias="dateWindowDays")
@@ -59,8 +62,7 @@ class MatcherAction(Preset[Matching]):
         return await asyncio.to_thread(_Matcher(self.fields(call.arguments), deadline).result)
 
 
-@dataclass(frozen=True)
-class _Point:
+class _Point(NamedTuple):
     """What is compared of one record."""
 
     exact: Hashable

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from sayso.actions.base import Action, argument_name
 from sayso.actions.registry import BUILT_IN
 from sayso.config.catalog import Catalog
-from sayso.errors import Problem
+from sayso.errors import Invalid, Problem
 from sayso.kinds.definition import Definition, Use
 from sayso.kinds.workflow.step import STEP_TYPES
 from sayso.limits import Limits
+from sayso.schemas import conform
 from sayso.specs import unknown
 from sayso.templates import Template
+from sayso.values import JsonObject
 
 _BUILT_IN_STEPS = ["loop", *STEP_TYPES, *BUILT_IN]
 _UNSUPPORTED = ("gmail_", "outlook_")
@@ -43,14 +45,14 @@ def _action_problems(action: Action, catalog: Catalog) -> Iterator[Problem]:
 
 
 def _definition_problems(definition: Definition, catalog: Catalog, limits: Limits) -> list[Problem]:
-    problems = [each for use in definition.uses() for each in _use_problems(use, catalog)]
+    problems = [each for use in definition.uses() for each in _use_problems(use, catalog, limits)]
     if definition.name in _BUILT_IN_STEPS:
         taken = f"{definition.name!r} is already a type of step. Choose another name."
         problems.append(Problem(taken, ("name",)))
     return problems or list(definition.problems(catalog, limits))
 
 
-def _use_problems(use: Use, catalog: Catalog) -> Iterator[Problem]:
+def _use_problems(use: Use, catalog: Catalog, limits: Limits) -> Iterator[Problem]:
     callable_names = [*catalog.actions, *BUILT_IN, *catalog.definitions]
     known = {
         "policy": list(catalog.policies),
@@ -61,7 +63,7 @@ def _use_problems(use: Use, catalog: Catalog) -> Iterator[Problem]:
     }[use.what]
     if use.name in known:
         if use.arguments:
-            yield from _argument_problems(use, use.arguments, catalog)
+            yield from _argument_problems(use, use.arguments, catalog, limits)
     elif use.name.startswith(_UNSUPPORTED):
         yield Problem(f"{use.name!r} is an OAuth mail tool, which sayso does not support.", use.at)
     else:
@@ -69,7 +71,9 @@ def _use_problems(use: Use, catalog: Catalog) -> Iterator[Problem]:
         yield Problem(unknown(what, use.name, known), use.at)
 
 
-def _argument_problems(use: Use, arguments: Template, catalog: Catalog) -> Iterator[Problem]:
+def _argument_problems(
+    use: Use, arguments: Template, catalog: Catalog, limits: Limits
+) -> Iterator[Problem]:
     at, schema = (*use.at, "properties"), catalog.tool(use.name).parameters
     if arguments.secrets and not (
         catalog.is_action(use.name) and catalog.action(use.name).takes_secrets
@@ -80,3 +84,13 @@ def _argument_problems(use: Use, arguments: Template, catalog: Catalog) -> Itera
         yield Problem(unknown("parameter", extra[0], schema["properties"]), (*at, extra[0]))
     elif absent := [name for name in schema.get("required", []) if name not in arguments.source]:
         yield Problem(f"{use.name} needs {', '.join(absent)} under `properties`.", use.at)
+    else:
+        varying = {place[0] for place, _ in arguments.leaves}
+        written = {key: value for key, value in arguments.source.items() if key not in varying}
+        each_alone: JsonObject = {
+            key: schema[key] for key in ("properties", "$defs") if key in schema
+        }
+        try:
+            conform(Template(written).render({}), each_alone, limits)
+        except Invalid as error:
+            yield from (Problem(each.message, (*at, *each.at)) for each in error.problems)

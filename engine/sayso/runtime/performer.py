@@ -124,7 +124,7 @@ class Attempt:
 
 def _with_secrets(call: CallAction, secrets: dict[str, str]) -> JsonObject:
     """Fill the slots by position. No text is ever searched for a secret's name."""
-    arguments = copy.deepcopy(call.arguments)
+    arguments = copy.deepcopy(call.arguments) if call.secrets else call.arguments
     for slot in call.secrets:
         holder: Json = arguments
         for part in slot.at[:-1]:

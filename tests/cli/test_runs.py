@@ -1,0 +1,47 @@
+import json
+
+import httpx
+
+from tests.kit.definitions import APPROVER, approval, settings, step, workflow
+
+FLOW = workflow(
+    approval("Ship {{input.what}}?"),
+    step(
+        "PbotForm", expected_keys=["count"], schema={"properties": {"count": {"type": "integer"}}}
+    ),
+)
+
+
+async def test_a_run_is_started_answered_and_read_with_no_service(terminal):
+    terminal.configure(settings(), [], [FLOW])
+    started = await terminal.run("run", "Flow", "what=[red]\x1b[2Jit")
+    assert "Ship [red]\\x1b[2Jit?" in started.out
+    run_id = started.out.split()[0]
+    assert "not an approver" in (await terminal.run("answer", run_id, "approve")).err
+    await terminal.run("answer", run_id[:9], "approve", "--user", APPROVER)
+    ended = await terminal.run("answer", run_id, "count=1,500", "--user", APPROVER, "--json")
+    assert json.loads(ended.out)["context"]["count"] == 1500
+    assert f"{APPROVER} chose Approve" in (await terminal.run("show", run_id)).out
+    row = (await terminal.run("runs")).out.splitlines()[-1]
+    assert row.split()[:4] == [run_id, "flow", "completed", "key:cli"]
+
+
+async def test_commands_work_beside_a_service(terminal, slack):
+    terminal.configure(settings(), [], [FLOW])
+    terminal.use(slack)
+    terminal.env["SAYSO_SECRET_KEY"] = "k" * 32
+    service = await terminal.serve()
+    run = json.loads((await terminal.run("run", "flow", "what=it", "--json")).out)
+    assert run["waiting_on"][0]["question"] == "Ship it?"
+    assert "cancelled" in (await terminal.run("cancel", run["id"])).out
+
+    await terminal.run("secret", "set", "api:crm", input="a secret\r\n")
+    token = (await terminal.run("key", "create", "ci", "--scope", "admin")).out.removesuffix("\n")
+    async with httpx.AsyncClient(
+        trust_env=False, headers={"Authorization": f"Bearer {token}"}
+    ) as http:
+        assert (await http.get(f"{service.url}/org-config")).json()["configs"][0][
+            "key"
+        ] == "api:crm"
+        await terminal.run("key", "revoke", "ci")
+        assert (await http.get(f"{service.url}/org-config")).status_code == 401
