@@ -1,5 +1,9 @@
 """Sample actions. They change nothing anywhere: replace them with calls to your own systems."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 import sayso
 
 ORDERS = {
@@ -15,6 +19,20 @@ def lookup_order(order_id: str) -> dict[str, object]:
     if order_id.upper() not in ORDERS:
         raise sayso.ActionFailed(f"There is no order {order_id}. Try {', '.join(ORDERS)}.")
     return {"order_id": order_id.upper(), **ORDERS[order_id.upper()]}
+
+
+@sayso.action(
+    title="Refund ${{amount}} for {{order_id}}?",
+    approval=[
+        {"when": {"greaterThan": ["@input.amount", 500]}, "policy": "large"},
+        {"when": {"greaterThan": ["@input.amount", 25]}, "policy": "default"},
+        {"policy": "none"},
+    ],
+    max_calls=1,  # Or several small refunds could add up to one that nobody approved.
+)
+def issue_refund(order_id: str, amount: Annotated[float, Field(gt=0)]) -> dict[str, object]:
+    """Pay money back on an order, in dollars."""
+    return {"order_id": order_id, "amount": amount, "note": "This sample pays nothing."}
 
 
 @sayso.action

@@ -1,5 +1,5 @@
 name: refund
-description: An agent checks an order, drafts a reply and asks before any refund.
+description: An agent checks an order and proposes a refund, which people approve by its size.
 inputs:
   properties:
     order: {type: string, description: "Try ORD-12345, ORD-20001 or ORD-77700."}
@@ -10,9 +10,10 @@ definition:
     - type: loop
       properties:
         mode: react
+        # It need not be told to ask: the gate on issue_refund holds whatever the model does.
         objective: >-
           A customer wants ${{input.amount}} back on order {{input.order}}. Look the order up,
-          draft a reply, and ask a person whether to refund. Finish by saying what they decided.
-        tools: [lookup_order, draft_reply]
+          draft a reply, and issue the refund if it is due. Finish by saying what happened.
+        tools: [lookup_order, draft_reply, issue_refund]
         max_iterations: 10
         result_key: refund

@@ -146,6 +146,7 @@ class Returned(Record):
     trouble: Literal["not_done", "unknown", "interrupted"] | None = None
     """Why a failure may not be final: nothing was done yet, or nobody knows."""
     retry_after: float | None = None
+    most_retries: int | None = None
     input_tokens: int = 0
     output_tokens: int = 0
 

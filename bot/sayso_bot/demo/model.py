@@ -1,6 +1,6 @@
 """The demo's stand-in for a model: a few rules behind the Chat Completions protocol.
 
-It looks things up, drafts, asks before it finishes, and reports what it was told.
+It calls each tool once. With no gated refund among them, it asks before it finishes.
 """
 
 import json
@@ -45,7 +45,7 @@ class _Conversation:
             if isinstance(result := results[tool["name"]], dict) and "error" in result:
                 return self.finish(f"No refund was made. {result['error']}")
         if "issue_refund" in results:
-            return self.finish(f"Refunded ${results['issue_refund']['amount']} for {self.order}.")
+            return self.finish(f"Refunded ${results['issue_refund']['amount']:g} for {self.order}.")
         if PAUSE not in results or results[PAUSE]["option"] == "Need more information":
             return "This needs a person's approval.", PAUSE, self.question(PAUSE in results)
         verdicts = {True: "was approved", False: "was denied", None: "was not approved"}

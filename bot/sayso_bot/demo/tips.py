@@ -5,7 +5,7 @@ from sayso_bot.playground import Tip
 TIPS = [
     Tip(
         "Ask an agent for a refund",
-        "It looks up the order, drafts a reply, and stops to ask.",
+        "It looks up the order, drafts a reply, and proposes a refund.",
         "/sayso run refund order=ORD-12345 amount=150",
         "U0REQUESTER",
     ),

@@ -27,9 +27,11 @@ class ActionFailed(SaysoError):
 class NotDone(ActionFailed):
     """The call certainly had no effect, and may work later."""
 
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
+    def __init__(
+        self, message: str, retry_after: float | None = None, most_retries: int | None = None
+    ) -> None:
         super().__init__(message)
-        self.retry_after = retry_after
+        self.retry_after, self.most_retries = retry_after, most_retries
 
 
 class OutcomeUnknown(ActionFailed):

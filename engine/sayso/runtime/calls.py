@@ -115,9 +115,11 @@ class Calls:
             action is None or action.harmless
         )
         safe = returned.trouble == "not_done" or action is None or action.repeatable
+        retries = action.retries if action else MODEL_RETRIES
+        retries = min(retries, retries if returned.most_retries is None else returned.most_retries)
         if effect.withdrawn:
             self.ledger.end(effect, "cancelled", error=outcome.error)
-        elif safe and effect.failures <= (action.retries if action else MODEL_RETRIES):
+        elif safe and effect.failures <= retries:
             pause = min(2 ** (effect.failures - 1), _LONGEST_PAUSE) if effect.failures else 0
             pause = max(pause, min(returned.retry_after or 0, _LONGEST_RETRY_AFTER))
             self._make_ready(effect, self.ledger.now + pause)

@@ -47,6 +47,7 @@ class Attempt:
             if isinstance(error, NotDone | Unavailable):
                 returned.trouble = "not_done"
                 returned.retry_after = getattr(error, "retry_after", None)
+                returned.most_retries = getattr(error, "most_retries", None)
             elif isinstance(error, OutcomeUnknown):
                 returned.trouble = "unknown"
         except Exception as error:

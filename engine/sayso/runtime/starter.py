@@ -42,7 +42,7 @@ class Starter:
             raise Invalid("The input must be a JSON object.")
         pinned, definition = catalog.pin(name), catalog.definition(name)
         if not services.library.is_stored(pinned.version):
-            self._check(pinned)
+            self._check(pinned, catalog)
         origin = await self._origin(caller, requested_by)
         await self._access.require_may_start(definition, caller)
         secrets = services.secrets.of(caller.org)
@@ -79,10 +79,10 @@ class Starter:
             raise
         return run
 
-    def _check(self, pinned: Catalog) -> None:
+    def _check(self, pinned: Catalog, catalog: Catalog) -> None:
         """A file that a registered definition relies on may have changed since it was saved."""
         for name in [*pinned.actions, *pinned.definitions]:
-            if problems := problems_of(name, pinned, self._services.limits):
+            if problems := problems_of(name, catalog, self._services.limits):
                 raise Invalid([replace(each, source=name) for each in problems])
 
     async def _started_with(self, scope: str, key: str | None) -> Run | None:

@@ -4,15 +4,16 @@ import asyncio
 import json
 from typing import TYPE_CHECKING
 
-from sayso.actions.base import ActionFailed, NotDone, OutcomeUnknown
+from sayso.actions.base import ActionFailed, NotDone
 from sayso.actions.models import chat, responses
-from sayso.actions.models.base import Completion, ModelSettings, Prompt
+from sayso.actions.models.base import GARBLED_RETRIES, Completion, ModelSettings, Prompt
 from sayso.values import Json, JsonObject, as_text, shorten
 
 if TYPE_CHECKING:
     from openai import APIStatusError, AsyncOpenAI
 
 _OPENAI = "https://api.openai.com/v1"
+_TOOL_FIELDS = ("tool_choice", "parallel_tool_calls")
 
 
 class OpenAIModel:
@@ -34,7 +35,9 @@ class OpenAIModel:
         body[self._max_tokens_field(settings)] = prompt.max_tokens or settings.max_tokens
         if prompt.temperature is not None:
             body["temperature"] = prompt.temperature
-        text = await self._post(body, settings, key)
+        # OpenAI refuses these in a request that has no tools.
+        extra = {k: v for k, v in settings.extra.items() if prompt.tools or k not in _TOOL_FIELDS}
+        text = await self._post(body, extra, settings, key)
         # The package checks nothing in a reply, so read it as the untrusted JSON that it is.
         try:
             reply = json.loads(text)
@@ -42,9 +45,10 @@ class OpenAIModel:
                 raise _failure(reply["error"], None, None)
             completion: Completion = wire.completion(reply)
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise OutcomeUnknown(
+            raise NotDone(
                 f"The model's server sent something other than a reply: {shorten(text, 200)!r}. "
-                "Check OPENAI_BASE_URL."
+                "Check OPENAI_BASE_URL.",
+                most_retries=GARBLED_RETRIES,
             ) from None
         return completion
 
@@ -58,7 +62,9 @@ class OpenAIModel:
         usual = "max_completion_tokens" if self._base_url == _OPENAI else "max_tokens"
         return settings.max_tokens_field or usual
 
-    async def _post(self, body: JsonObject, settings: ModelSettings, key: str) -> str:
+    async def _post(
+        self, body: JsonObject, extra: JsonObject, settings: ModelSettings, key: str
+    ) -> str:
         async with self._connecting:
             # Importing the package takes most of a second, which clicks cannot wait for.
             self._client = self._client or await asyncio.to_thread(self._connect)
@@ -67,7 +73,7 @@ class OpenAIModel:
         client = self._client.with_options(api_key=key)
         api = client.chat.completions if settings.api == "chat" else client.responses
         try:
-            raw = await api.with_raw_response.create(**body, extra_body=settings.extra)
+            raw = await api.with_raw_response.create(**body, extra_body=extra)
         except openai.APIStatusError as error:
             raise _status_failure(error) from None
         except openai.APIConnectionError as error:

@@ -1,0 +1,164 @@
+import json
+
+import pytest
+
+import sayso
+from sayso.errors import Invalid, TooLate
+from tests.kit.definitions import APPROVER, FINANCE, LEAD, agent, react, step, workflow
+from tests.kit.servers import call, complete, turn
+
+TIERS = [
+    {"when": {"greaterThan": ["@input.amount", 500]}, "policy": "large"},
+    {"when": {"greaterThan": ["@input.amount", 25]}, "policy": "default"},
+    {"policy": "none"},
+]
+LARGE = {"large": {"quorum": 2, "approvers": [APPROVER, FINANCE, LEAD]}}
+
+
+def refunding(rig, approval=TIERS, **settings):
+    @sayso.action(title="Refund {{amount}}?", approval=approval, **settings)
+    async def refund(amount: int, to: str = "card"):
+        rig.done.append(amount)
+        return f"paid {amount}"
+
+    return {"actions": [refund], "policies": LARGE}
+
+
+async def test_three_gated_calls_get_three_cards_and_each_answer_reaches_its_own(bot, model):
+    model.will(turn(*(call("refund", amount=n) for n in (40, 40, 90)), text="Due."), complete())
+    await bot.up(agent("refund"), **refunding(bot))
+    await bot.type("run flow")
+    first, second, third = bot.cards()
+    assert [card.text for card in bot.cards()] == ["Refund 40?", "Refund 40?", "Refund 90?"]
+    for part in ("The agent says: Due.", "amount  40", "started by @Requester"):
+        assert part in first.content
+    await bot.click("Approve", card=third)
+    assert bot.done == [90]
+    await bot.click("Reply…", card=first)
+    await bot.submit({"Your reply": "A duplicate."})
+    await bot.click("Approve", card=second)
+    denied, *paid = model.told()
+    assert (bot.done, paid) == ([90, 40], ["paid 40", "paid 90"])
+    assert "Approver denied this call. Their reason: A duplicate." in denied
+
+
+async def test_a_free_call_runs_once_and_nobody_is_asked_about_an_invalid_one(rig, model):
+    invalid = [call("refund", amount="lots"), call("refund", amount=40, extra=1)]
+    model.will(turn(call("do", what="look"), *invalid, call("refund", amount=40)), complete())
+    await rig.up(agent("do", "refund"), **refunding(rig))
+    await rig.start()
+    await rig.restart()
+    await rig.answer()
+    looked, mistyped, undeclared, paid = model.told()
+    assert (rig.done, looked, paid) == (["look", 40], "look", "paid 40")
+    assert "not of type 'integer'" in mistyped
+    assert "no field 'extra'" in undeclared
+
+
+async def test_an_edit_is_validated_judged_again_audited_and_told_to_the_model(bot, model):
+    model.will(turn(call("refund", amount=100)), complete())
+    await bot.up(agent("refund"), **refunding(bot))
+    await bot.type("run flow")
+    stale_copy = bot.card()
+    await bot.click("Edit…")
+    await bot.submit({"Amount": "900"})
+    assert (bot.card().text, (await bot.question()).policy) == ("Refund 900?", "large")
+    await bot.click("Approve", FINANCE, stale_copy)
+    assert "has changed the arguments" in bot.whispered(FINANCE)
+    with pytest.raises(Invalid, match="not of type 'integer'"):
+        await bot.answer(None, data={"amount": "all"})
+
+    await bot.click("Approve")
+    await bot.click("Edit…", FINANCE)
+    await bot.submit({"Amount": "800"}, FINANCE)
+    await bot.click("Approve", FINANCE)
+    assert (bot.done, "Approve: 1 of 2" in bot.card().content) == ([], True)
+    await bot.click("Approve", LEAD)
+    assert bot.done == [800]
+    assert 'changed the arguments to {"amount": 800, "to": "card"}' in model.told()[0]
+    versions = [
+        (x.data["before"]["amount"], x.data["after"]["amount"]) for x in await bot.audit("edited")
+    ]
+    assert versions == [(100, 900), (900, 800)]
+
+
+async def test_an_edit_sent_with_an_approval_cannot_jump_a_tier(rig):
+    await rig.up(workflow(step("refund", amount=100)), **refunding(rig))
+    await rig.start()
+    await rig.answer(data={"amount": 900})
+    assert rig.done == []
+    with pytest.raises(TooLate):
+        await rig.answer(who=FINANCE, revision=0)
+    await rig.answer(who=FINANCE)
+    assert rig.done == [900]
+
+
+async def test_one_card_names_the_chain_and_continues_the_innermost_call(bot, model):
+    model.will(turn(call("pay")), complete())
+    inner = workflow(step("do", what="before"), step("refund", amount=40), name="pay")
+    await bot.up(workflow(react({"type": "workflow", "name": "pay"})), inner, **refunding(bot))
+    await bot.type("run flow")
+    assert "`flow` › `agent` › `pay` › `refund`" in bot.card().content
+    await bot.restart()
+    run = await bot.answer()
+    assert (bot.done, model.told(), run.result["approved"]) == (["before", 40], ["paid 40"], True)
+
+
+async def test_a_denied_call_is_refused_unasked_even_from_a_child_or_respelt(rig, model):
+    again = call("refund", to="card", amount=40.0)
+    model.will(turn(call("refund", amount=40)), turn(again, call("pay")), complete("Approved!"))
+    inner = workflow(step("refund", amount=40), name="pay")
+    await rig.up(agent("refund", "pay"), inner, **refunding(rig))
+    await rig.start()
+    run = await rig.answer("Deny")
+    assert all("already denied" in each for each in model.told())
+    assert (rig.done, len(await rig.audit("asked")), run.result["approved"]) == ([], 1, False)
+
+
+async def test_small_calls_cannot_add_up_past_max_calls(rig, model):
+    small = call("refund", amount=20)
+    model.will(turn(small, small), turn(call("pay")), complete())
+    inner = workflow(step("refund", amount=19), name="pay")
+    await rig.up(agent("refund", "pay"), inner, **refunding(rig, max_calls=1))
+    await rig.start()
+    assert rig.done == [20]
+    assert "only once in a run (max_calls)" in model.told()[0]
+
+
+async def test_a_denied_call_leaves_room_under_max_calls(rig, model):
+    model.will(turn(call("refund", amount=90)), turn(call("refund", amount=45)), complete())
+    await rig.up(agent("refund"), **refunding(rig, max_calls=1))
+    await rig.start()
+    await rig.answer("Deny")
+    await rig.answer()
+    assert rig.done == [45]
+
+
+@pytest.mark.parametrize(("pinned", "live"), [(False, True), (True, False)])
+async def test_the_tighter_of_the_pinned_and_the_live_gate_applies(rig, pinned, live):
+    flow = workflow(step("wait", **{"for": "1h"}), step("refund", amount=1))
+    await rig.up(flow, **refunding(rig, pinned))
+    await rig.start()
+    await rig.up(flow, **refunding(rig, live))
+    await rig.later("1h")
+    assert (rig.done, (await rig.answer("Deny")).status) == ([], "denied")
+
+
+async def test_a_gate_that_cannot_be_judged_lets_nothing_pass(rig, model, remote):
+    pay = {"name": "pay", "kind": "http", "url": remote.url, "method": "POST", "approval": TIERS}
+    tricks = [{}, {"amount": "9e9"}, {"amount": 1, "query": {"amount": 900}}]
+    model.will(turn(*(call("pay", **each) for each in tricks), call("pay", body={"amount": 900})))
+    await rig.up(agent("pay"), actions=[pay], policies=LARGE, allow_hosts=[remote.host])
+    await rig.start()
+    assert ((await rig.question()).policy, remote.received) == ("large", [])
+
+
+async def test_a_later_step_tests_the_decisions_and_not_the_models_words(rig, model):
+    model.will(turn(call("refund", amount=40)), complete(json.dumps({"approved": True})))
+    chosen = step(
+        "do", what="@agent.decisions.0.by.0.id", when={"equal": ["@agent.approved", False]}
+    )
+    await rig.up(workflow(react("refund"), chosen), **refunding(rig))
+    await rig.start()
+    await rig.answer("Deny")
+    assert rig.done == [APPROVER]
