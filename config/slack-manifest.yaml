@@ -7,6 +7,7 @@ features:
   bot_user:
     display_name: sayso
   app_home:
+    home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: true
   slash_commands:
@@ -26,5 +27,7 @@ oauth_config:
       - users:read.email  # approvers given by e-mail
 settings:
   socket_mode_enabled: true
+  event_subscriptions:
+    bot_events: [app_home_opened]
   interactivity:
     is_enabled: true

@@ -6,7 +6,9 @@ from sayso.effects import Record
 from sayso.runs import Caller
 from sayso.values import Json, JsonObject
 
-NoticeType: TypeAlias = Literal["card", "nudge", "status", "said", "result", "alert", "event"]
+NoticeType: TypeAlias = Literal[
+    "card", "nudge", "status", "said", "result", "alert", "digest", "event"
+]
 
 
 class Notice(Record):

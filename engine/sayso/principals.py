@@ -55,3 +55,7 @@ def check_channel(name: str) -> str:
 
 Principal = Annotated[str, AfterValidator(_check_principal)]
 Channel = Annotated[str, AfterValidator(check_channel)]
+Address = Annotated[
+    str,
+    AfterValidator(lambda name: (check_channel if is_channel(name) else _check_principal)(name)),
+]

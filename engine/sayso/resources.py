@@ -5,10 +5,12 @@ from typing import Literal, TypeAlias
 from sayso.effects import Record
 from sayso.values import JsonObject
 
-ResourceType: TypeAlias = Literal["action", "definition", "secret", "webhook", "table", "key"]
+ResourceType: TypeAlias = Literal[
+    "action", "definition", "secret", "webhook", "table", "key", "cover"
+]
 
 NO_ORG = ""
-"""Holds what is named across all orgs, such as keys."""
+"""Holds what is named across all orgs, such as keys and people."""
 
 
 class Resource(Record):

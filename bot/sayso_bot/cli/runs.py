@@ -104,6 +104,7 @@ def answer(
     id: Annotated[str, typer.Argument(metavar="QUESTION|RUN")],
     words: Annotated[list[str] | None, typer.Argument(metavar="[OPTION] [key=value ...]")] = None,
     text: Annotated[str | None, typer.Option(help="A comment, or a reply in words.")] = None,
+    confirm: Annotated[bool, typer.Option("--confirm", help="Where the policy asks.")] = False,
     user: Annotated[
         str | None, typer.Option(metavar="U…", help="Answer as this Slack user, not as key:cli.")
     ] = None,
@@ -125,6 +126,7 @@ def answer(
                 caller=caller(question.org, user),
                 option=option,
                 text=text,
+                confirmed=confirm,
                 data=from_typed(assignments(pairs), question.ask.form) if pairs else None,
             )
         )

@@ -1,4 +1,4 @@
-"""Commands that set sayso up and run it: demo, init, check and serve."""
+"""Commands that set sayso up and run it: demo, init, check, doctor and serve."""
 
 import asyncio
 import secrets
@@ -96,6 +96,24 @@ def check(config: ConfigFolder = None) -> None:
     print(f"{folder} is valid.")
     for what, names in counts.items():
         print(f"  {what}: {', '.join(names) or 'none'}")
+
+
+@app.command()
+def doctor(config: ConfigFolder = None) -> None:
+    """Try the tokens, scopes, channels, groups, database and model, and say how to fix each."""
+    from sayso_bot.cli.printing import print_line
+    from sayso_bot.doctor import Doctor
+    from sayso_bot.environment import Environment
+
+    async def examine() -> bool:
+        healthy = True
+        async for finding in Doctor(Environment.read(config)).examine():
+            mark = ("✓ ", "green") if finding.ok else ("✗ ", "red")
+            print_line(mark, (f"{finding.what}: ", "bold"), finding.detail.replace("\n", "\n  "))
+            healthy &= finding.ok
+        return healthy
+
+    raise typer.Exit(not asyncio.run(examine()))
 
 
 @app.command()

@@ -14,6 +14,7 @@ from sayso_bot import service, starter
 from sayso_bot.api import server
 from sayso_bot.api.dispatch import KEYLESS
 from sayso_bot.demo import model
+from sayso_bot.demo.clock import FastForward
 from sayso_bot.demo.tips import TIPS
 from sayso_bot.environment import Environment
 from sayso_bot.playground import APP_TOKEN, BOT_TOKEN, About, Playground
@@ -51,7 +52,8 @@ async def running(port: int, data: Path, found: Environment) -> AsyncIterator[st
     app[KEYLESS] = True
     app.router.add_route("*", "/anything{path:.*}", _echo)
     app.router.add_post("/model/chat/completions", model.complete)
-    Playground(data / "slack.jsonl", scopes, About(label, TIPS)).mount(app)
+    clock = FastForward(data / "clock")
+    Playground(data / "slack.jsonl", scopes, About(label, TIPS, clock)).mount(app)
     async with server.listening(app, "127.0.0.1", port) as url:
         environment = Environment.model_construct(
             slack_bot_token=BOT_TOKEN,
@@ -64,6 +66,6 @@ async def running(port: int, data: Path, found: Environment) -> AsyncIterator[st
         )
         own = {"allow_hosts": [url.removeprefix("http://")]}
         config = replace(config, settings=config.settings.model_copy(update=own))
-        async with service.running(config, environment) as started:
+        async with service.running(config, environment, clock=clock) as started:
             app[server.SERVICE].set_result(started)
             yield url

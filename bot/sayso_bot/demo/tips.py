@@ -15,6 +15,13 @@ TIPS = [
         "like: the card will still work.",
         user="U0APPROVER",
     ),
+    Tip(
+        "Let one go stale",
+        "This one needs two people. Move the clock on a day, at the top, and it reaches the Lead.",
+        "/sayso run refund order=ORD-77700 amount=900",
+        "U0REQUESTER",
+    ),
+    Tip("Open the app's Home", "Choose sayso in the sidebar, as the Lead.", user="U0LEAD"),
     Tip("See what is waiting", "Stale questions come first.", "/sayso status"),
     Tip(
         "Approve a deploy",

@@ -9,7 +9,9 @@ from slack_sdk.web.async_client import AsyncWebClient
 from sayso_bot.slack import modals
 from sayso_bot.slack.clicks import Clicks
 from sayso_bot.slack.commands import Commands
+from sayso_bot.slack.home import Home
 from sayso_bot.slack.listeners import Listeners
+from sayso_bot.slack.overviews import Overviews
 from sayso_bot.slack.presenter import Presenter
 from sayso_bot.slack.replies import Replies
 
@@ -33,10 +35,12 @@ def bolt_app(
         name="sayso", client=client, signing_secret=signing_secret or "", authorize=authorize
     )
     replies = Replies(client, presenter.directory)
-    clicks, commands = Clicks(presenter, replies), Commands(presenter, replies)
+    home = Home(Overviews(presenter), replies)
+    clicks, commands = Clicks(presenter, replies, home), Commands(presenter, replies)
     # Any name, so that a second deployment can be installed as /sayso-staging.
     app.command(re.compile(".*"))(listeners.tracked(commands.on_command))
     app.view(modals.START)(listeners.tracked(commands.on_start_form))
     app.action(re.compile(".*"))(listeners.tracked(clicks.on_click))
     app.view(modals.ANSWER)(listeners.tracked(clicks.on_submit))
+    app.event("app_home_opened")(listeners.tracked(home.on_opened))
     return app

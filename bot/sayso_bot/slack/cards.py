@@ -11,7 +11,7 @@ from sayso.principals import CHANNEL
 from sayso.questions.chasing import Timetable
 from sayso.questions.policy import Policy
 from sayso.questions.question import Question, verdict
-from sayso.questions.voting import needs_reason
+from sayso.questions.voting import needs_confirming, needs_reason
 from sayso.values import shorten
 from sayso_bot.slack import blocks
 from sayso_bot.slack.blocks import Block, Cutter, Message, bold, context, line, quote, rich, styled
@@ -25,6 +25,8 @@ OPTION, REPLY, EDIT, FILL, CHOOSE, SHOW_ALL = (
     "show_all",
 )
 
+CONFIRMED = "confirmed"
+"""The value of a button that Slack delivers only after its own "Are you sure?"."""
 _BUTTONS_PER_BLOCK = 25
 _STYLES = {True: "primary", False: "danger", None: None}
 
@@ -103,11 +105,8 @@ class Card:
     def _option(self, index: int, label: str) -> Block:
         approves = verdict(label)
         made = blocks.button(label, f"{OPTION}:{index}", _STYLES[approves])
-        if (
-            self.policy.confirm
-            and approves is not False
-            and not needs_reason(self.policy, approves)
-        ):
+        if needs_confirming(self.policy, approves) and not needs_reason(self.policy, approves):
+            made["value"] = CONFIRMED
             made["confirm"] = {
                 "title": blocks.plain("Are you sure?", 100),
                 "text": blocks.plain(self.question.shown.text, 300),

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 
 from sayso.config.config import Config
 from sayso.errors import Problem
+from sayso.principals import is_channel, is_email, is_group, is_user
 from sayso_bot.slack.connection import Workspace
 from sayso_bot.slack.directory import SlackDirectory
 from sayso_bot.starter import manifest
@@ -22,9 +23,40 @@ async def channel_problems(config: Config, directory: SlackDirectory) -> AsyncIt
         yield Problem('sayso.yaml names no channel. Add a line like: channel: "#approvals"')
     used = {each.parsed.channel: name for name, each in config.catalog.definitions.items()}
     used |= {each.channel: f"the policy {name}" for name, each in settings.policies.items()}
+    used |= {each: "the digest" for each in _digest_addresses(config) if is_channel(each)}
     for channel, user in (used | {settings.channel: "sayso.yaml"}).items():
         if channel and (fault := await channel_fault(channel, directory)):
             yield Problem(f"{fault} (It is named by {user}.)")
+
+
+async def people_problems(config: Config, directory: SlackDirectory) -> AsyncIterator[Problem]:
+    settings = config.settings
+    lists = {"operators": settings.operators, "the digest": _digest_addresses(config)}
+    for name, policy in settings.policies.items():
+        escalated = policy.escalated_to(slice(None), [])
+        lists[f"the policy {name}"] = [*policy.approvers, *policy.exclude, *escalated]
+    for name, each in config.catalog.definitions.items():
+        lists[f"the started_by of {name}"] = each.parsed.started_by or []
+    named = {name: user for user, names in reversed(lists.items()) for name in names}
+    for name, user in named.items():
+        if fault := await _person_fault(name, directory):
+            yield Problem(f"{fault} (It is named by {user}.)")
+
+
+async def _person_fault(name: str, directory: SlackDirectory) -> str | None:
+    if is_group(name) and not await directory.group(name):
+        return f"There is no user group {name}. Check its handle, or create it in Slack."
+    if is_group(name) and not await directory.members(name):
+        return f"The user group {name} is empty. Add people to it in Slack."
+    if is_user(name) or is_email(name):
+        who = await directory.identify(name)
+        if not (is_user(who) and (await directory.profile(who)).full_member):
+            return f"{name} is not a full member of the workspace. Check it, or name someone else."
+    return None
+
+
+def _digest_addresses(config: Config) -> list[str]:
+    return (config.settings.digest and config.settings.digest.to) or []
 
 
 async def channel_fault(channel: str, directory: SlackDirectory) -> str | None:

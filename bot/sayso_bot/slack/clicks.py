@@ -11,13 +11,14 @@ from slack_bolt.async_app import AsyncAck
 from sayso.errors import Invalid
 from sayso.notices import Notice
 from sayso.questions.question import Answer, Question, verdict
-from sayso.questions.voting import needs_reason
+from sayso.questions.voting import needs_confirming, needs_reason
 from sayso.runs import Caller
 from sayso.store.change import Change
 from sayso.values import JsonObject
 from sayso_bot.slack import cards, modals
 from sayso_bot.slack.blocks import Block
 from sayso_bot.slack.cards import Seen
+from sayso_bot.slack.home import Home
 from sayso_bot.slack.overviews import Overviews
 from sayso_bot.slack.presenter import Presenter
 from sayso_bot.slack.replies import Replies
@@ -27,11 +28,12 @@ from sayso_bot.slack.replies import Replies
 class Clicks:
     presenter: Presenter
     replies: Replies
+    home: Home
 
     async def on_click(self, ack: AsyncAck, body: JsonObject, action: JsonObject) -> None:
         seen, refusal, view = Seen.read(action["block_id"]), None, None
         try:
-            view = await self._take(seen, action["action_id"], body["user"]["id"])
+            view = await self._take(seen, action, body["user"]["id"])
         except Exception as error:
             refusal = error
         await ack()
@@ -41,30 +43,36 @@ class Clicks:
             client = self.replies.client
             await self.replies.quietly(client.views_update(view_id=body["view"]["id"], view=view))
         elif view:
-            await self.replies.open(body, view)
+            from_home = body.get("view", {}).get("type") == "home"
+            await self.replies.open(body, modals.keeping(view, from_home=from_home))
         await self._redraw(seen, body, answered=not (refusal or view))
 
-    async def _take(self, seen: Seen, action_id: str, user: str) -> Block | None:
+    async def _take(self, seen: Seen, action: JsonObject, user: str) -> Block | None:
         """Commit the click's answer, or return the modal that it needs first."""
         engine = self.presenter.engine
-        button, _, number = action_id.partition(":")
+        button, _, number = action["action_id"].partition(":")
         question = await engine.desk.question(seen.question_id)
         caller = Caller(who=user, route="button", org=question.org)
         if button in (cards.SHOW_ALL, modals.TURN_PAGE):
             return modals.whole_text(question, int(number or 0))
         option = int(number) if button == cards.OPTION else None
+        policy = (await engine.desk.electorate(question)).policy
         if option is not None:
-            label = question.ask.options[option]
-            if not needs_reason((await engine.desk.electorate(question)).policy, verdict(label)):
-                await engine.answer(Answer(**seen._asdict(), caller=caller, option=label))
+            label, confirmed = question.ask.options[option], action.get("value") == cards.CONFIRMED
+            unsure = needs_confirming(policy, verdict(label)) and not confirmed
+            if not unsure and not needs_reason(policy, verdict(label)):
+                given = Answer(**seen._asdict(), caller=caller, option=label, confirmed=confirmed)
+                await engine.answer(given)
                 return None
         # Refused now, so that nobody types an answer that would not count.
         await engine.desk.admit(question, caller, seen.revision)
-        return modals.answering(question, button, option)
+        return modals.answering(question, policy, button, option)
 
     async def _redraw(self, seen: Seen, body: JsonObject, *, answered: bool) -> None:
         container = body["container"]
-        if container.get("is_ephemeral") and answered:
+        if body.get("view", {}).get("type") == "home":
+            await self.home.publish(body["user"]["id"])
+        elif container.get("is_ephemeral") and answered:
             pending = await Overviews(self.presenter).pending(body["user"]["id"])
             await self.replies.respond(body, pending, replace_original=True)
         elif container["type"] == "message" and not container.get("is_ephemeral"):
@@ -104,6 +112,8 @@ class Clicks:
             await ack(response_action="push", view=modals.explanation(text))
         else:
             await (ack(response_action="errors", errors=errors) if errors else ack())
+            if kept["from_home"]:
+                await self.home.publish(body["user"]["id"])
 
 
 def _submitted(question: Question, kept: JsonObject, state: JsonObject, user: str) -> Answer:
@@ -117,4 +127,5 @@ def _submitted(question: Question, kept: JsonObject, state: JsonObject, user: st
         option=None if option is None else question.ask.options[option],
         text=state.get(modals.TEXT_INPUT, {}).get("value", {}).get("value"),
         data=modals.form_of(question).read(state) if has_form else None,
+        confirmed=True,
     )

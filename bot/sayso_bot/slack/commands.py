@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -9,12 +10,13 @@ from typing import TypeAlias
 from slack_bolt.async_app import AsyncAck
 
 from sayso.errors import Invalid, NotFound, Refused
+from sayso.principals import is_email, is_user
 from sayso.runs import Caller, Run
 from sayso.runtime.story import story
 from sayso.schemas import conform, from_typed
 from sayso.specs import unknown
 from sayso.values import JsonObject
-from sayso_bot.slack import blocks, modals, run_messages, typed
+from sayso_bot.slack import blocks, dates, modals, run_messages, typed
 from sayso_bot.slack.blocks import Block, Message
 from sayso_bot.slack.checkup import channel_fault
 from sayso_bot.slack.forms import Form
@@ -53,6 +55,8 @@ class Commands:
             "pending": self._pending,
             "trace": self._trace,
             "cancel": self._cancel,
+            "away": self._away,
+            "back": self._back,
             "list": self._list,
             "help": self._help,
         }
@@ -164,6 +168,22 @@ class Commands:
         return Reply(
             blocks.notice(f"Cancelled {run.id}. Only its clean-up steps, if any, will still run.")
         )
+
+    async def _away(self, command: Command) -> Reply:
+        found = re.fullmatch(r"(\S+)\s+(?:(?:until|till|for)\s+)?(.+)", command.rest, re.IGNORECASE)
+        if not found or not (is_user(found[1]) or is_email(found[1])):
+            raise Invalid("Say who covers, and until when: /sayso away @someone until 31 Jan")
+        engine, cover = self._engine, await self._engine.access.person(found[1])
+        zone = (await self._directory.profile(command.caller.who)).timezone
+        until = dates.end_of(found[2], engine.clock.now(), zone)
+        await engine.covers.away(command.caller, cover.id, until)
+        text = f"{cover.name} may answer for you while you are away."
+        ends = blocks.context(f"Until {blocks.when(until - 1)}", "`/sayso back` ends it early")
+        return Reply(Message(text, [*blocks.notice(text).blocks, ends]))
+
+    async def _back(self, command: Command) -> Reply:
+        await self._engine.covers.back(command.caller)
+        return Reply(blocks.notice("Welcome back. Nobody answers for you any more."))
 
     async def _list(self, command: Command) -> Reply:
         return Reply(await self._overviews.definitions(command.caller))

@@ -15,6 +15,7 @@ from sayso.values import JsonObject, fingerprint, shorten
 from sayso_bot.slack import blocks, run_messages
 from sayso_bot.slack.blocks import Message, bold, context, line, rich
 from sayso_bot.slack.connection import error_code
+from sayso_bot.slack.overviews import Overviews
 from sayso_bot.slack.pace import Pace
 from sayso_bot.slack.presenter import Presenter
 
@@ -45,13 +46,8 @@ class SlackCourier:
 
     async def deliver(self, notice: Notice, change: Change) -> float | None:
         if not is_user(notice.address) and not is_channel(notice.address):
-            people, now = (
-                sorted(await self._directory.members(notice.address)),
-                self._engine.clock.now(),
-            )
-            notices.alert(
-                change, people, notice.data["key"], notice.root_id, notice.data["text"], now
-            )
+            people = sorted(await self._directory.members(notice.address))
+            notices.spread(change, notice, people, self._engine.clock.now())
             return None
         message = await self._render(notice)
         if message is None:
@@ -78,10 +74,12 @@ class SlackCourier:
                 return await self._presenter.status(await self._engine.run(notice.root_id, None))
             case "said":
                 return run_messages.said(notice.data)
+            case "digest":
+                return await Overviews(self._presenter).digest(notice.address)
             case "result":
                 return run_messages.result(await self._engine.run(notice.root_id, None))
             case _:
-                text = f"⚠️ {notice.data['text']}"
+                text = f"🔔 {notice.data['text']}"
                 more = [context(f"`/sayso trace {notice.root_id}`")] if notice.root_id else []
                 return Message(text, [*blocks.notice(text).blocks, *more])
 

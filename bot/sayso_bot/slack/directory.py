@@ -43,7 +43,7 @@ class SlackDirectory:
         )
         flags = ("deleted", "is_bot", "is_restricted", "is_ultra_restricted", "is_stranger")
         person = Person(id=user, name=name, email=details.get("email"))
-        return Profile(person, full_member=ours and not any(map(found.get, flags)))
+        return Profile(person, ours and not any(map(found.get, flags)), found.get("tz") or "UTC")
 
     async def members(self, name: str) -> frozenset[str]:
         if is_group(name):

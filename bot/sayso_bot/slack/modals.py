@@ -3,7 +3,9 @@
 import json
 
 from sayso.kinds.definition import Definition
-from sayso.questions.question import Question
+from sayso.questions.policy import Policy
+from sayso.questions.question import Question, verdict
+from sayso.questions.voting import needs_reason
 from sayso.values import Json, JsonObject, as_text
 from sayso_bot.slack import blocks, cards
 from sayso_bot.slack.blocks import Block, Cutter, context, line, plain, rich
@@ -32,6 +34,12 @@ def _modal(
     }
 
 
+def keeping(view: Block, **more: Json) -> Block:
+    """The same modal, whose submission will bring these values back too."""
+    kept = json.loads(view.get("private_metadata", "{}"))
+    return view | {"private_metadata": json.dumps(kept | more)}
+
+
 def explanation(text: str) -> Block:
     return _modal("sayso", blocks.notice(text).blocks)
 
@@ -41,7 +49,7 @@ def form_of(question: Question) -> Form:
     return Form(ask.form or {}, ask.fields if ask.editable else {})
 
 
-def answering(question: Question, button: str, option: int | None = None) -> Block:
+def answering(question: Question, policy: Policy, button: str, option: int | None = None) -> Block:
     """The modal behind one of a card's buttons. With `option`, it asks for that option's reason."""
     ask = question.shown
     if button == cards.EDIT:
@@ -55,6 +63,8 @@ def answering(question: Question, button: str, option: int | None = None) -> Blo
         choice = {"type": "input", "block_id": OPTION_INPUT, "label": plain("Option", 100)}
         inputs = [choice | {"element": select(ask.options)}, _text_input("Comment", optional=True)]
         title, submit = "Choose", "Answer"
+    elif option is not None and not needs_reason(policy, verdict(ask.options[option])):
+        title, submit, inputs = "Are you sure?", ask.options[option], []
     elif option is not None:
         title, submit, inputs = "Give a reason", ask.options[option], [_text_input("Reason")]
     elif ask.purpose in ("approval", "gate"):

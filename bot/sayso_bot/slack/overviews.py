@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from sayso.clock import format_duration
-from sayso.principals import CHANNEL
+from sayso.principals import CHANNEL, is_channel
 from sayso.questions.question import Question
 from sayso.runs import Caller, Run
 from sayso.schemas import fields
@@ -14,8 +14,7 @@ from sayso_bot.slack import blocks, cards, run_messages
 from sayso_bot.slack.blocks import Block, Cutter, Message, bold, code, context, line, rich
 from sayso_bot.slack.presenter import Presenter
 
-_WAITING_SHOWN, _OTHERS_SHOWN, _PENDING_SHOWN = 10, 4, 4
-_PENDING_SEARCHED, _PAGE = 5_000, 500
+_WAITING_SHOWN, _OTHERS_SHOWN = 10, 4
 
 HELP = {
     "run NAME key=value …": "Start a run. Leave the values out to get a form.",
@@ -25,6 +24,7 @@ HELP = {
     "pending": "The questions that wait on you, ready to answer.",
     "trace RUN": "What a run thought, called and was told.",
     "cancel RUN": "Stop a run that you started.",
+    "away @someone until DATE": "Let someone answer for you. `back` ends it early.",
 }
 
 
@@ -67,7 +67,7 @@ class Overviews:
     async def status(self, channels: list[str] | None) -> Message:
         """The runs of one channel, or of all. It names people without notifying them."""
         listings = self.presenter.engine.store.listings
-        asked, runs = QuestionFilter(channels=channels), RunFilter(channels=channels)
+        asked, runs = QuestionFilter(None, channels), RunFilter(None, channels)
         working = replace(runs, finished=False, waiting=False)
         stale, fresh, running = await asyncio.gather(
             listings.count(replace(asked, stale=True)),
@@ -102,6 +102,25 @@ class Overviews:
             ]
 
         return Message(summary, blocks.fit(build))
+
+    async def digest(self, address: str) -> Message | None:
+        """What is stale, of that which this channel or person may see. None if nothing is."""
+        engine, directory = self.presenter.engine, self.presenter.directory
+        channels = None
+        if is_channel(address):
+            channels = await directory.addresses(await directory.channel_id(address) or address)
+        if channels or await engine.access.is_operator(Caller(who=address, route="digest")):
+            wanted = QuestionFilter(None, channels, stale=True)
+            count = await engine.store.listings.count(wanted)
+            stale = await engine.store.listings.most_urgent(wanted, _WAITING_SHOWN)
+        else:
+            stale = [each for each in (await engine.desk.awaiting(address))[0] if each.stale]
+            count = len(stale)
+        summary = f"Daily digest: {_count(count)} stale question{'s' * (count != 1)}"
+        lines = [
+            part for each in await self.question_lines(stale[:_WAITING_SHOWN]) for part in each
+        ]
+        return Message(summary, [rich(line(bold(summary))), *lines]) if count else None
 
     async def question_lines(self, questions: list[Question]) -> list[list[Block]]:
         links = await self.presenter.links([each.id for each in questions])
@@ -167,32 +186,19 @@ class Overviews:
 
         return Message(heading.text, blocks.fit(build))
 
-    async def awaiting(self, who: str) -> tuple[list[Question], bool]:
-        """The open questions that this person may answer, and whether all were looked at."""
-        engine, found = self.presenter.engine, []
-        allowed: dict[object, bool] = {}
-        for skip in range(0, _PENDING_SEARCHED, _PAGE):
-            page = await engine.store.listings.most_urgent(QuestionFilter(), _PAGE, skip)
-            for each in page:
-                alike = (each.policy, each.stage, each.channel, *each.requesters)
-                if alike not in allowed:
-                    allowed[alike] = await (await engine.desk.electorate(each)).may_answer(who)
-                if allowed[alike] and all(vote.by.id != who for vote in each.votes):
-                    found.append(each)
-            if len(page) < _PAGE or len(found) >= _PAGE:
-                return found, len(page) < _PAGE
-        return found, False
-
-    async def pending(self, who: str) -> Message:
-        found, complete = await self.awaiting(who)
+    async def pending(
+        self, who: str, room: int = blocks.MESSAGE_ROOM, most_blocks: int = 24
+    ) -> Message:
+        found, complete = await self.presenter.engine.desk.awaiting(who)
         count = f"{len(found):,} question{'s' * (len(found) != 1)}"
         summary = f"Waiting on you: {'' if complete else 'at least '}{count}"
         if complete and not found:
             return blocks.notice("Nothing is waiting on you.")
         content = [rich(line(bold(summary)))]
-        for shown, question in enumerate(found):
+        for question in found:
             card = (await self.presenter.card(question)).message(room=blocks.MESSAGE_ROOM // 2)
-            if shown == _PENDING_SHOWN or blocks.size(content + card.blocks) > blocks.MESSAGE_ROOM:
+            longer = content + card.blocks
+            if len(longer) > most_blocks or blocks.size(longer) > room:
                 content.append(context("Answer these, and the next ones take their place."))
                 break
             content += [{"type": "divider"}, *card.blocks]

@@ -1,6 +1,7 @@
 """`sayso.yaml`."""
 
 import re
+from datetime import time
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, field_validator
@@ -8,9 +9,10 @@ from pydantic import AfterValidator, Field, field_validator
 from sayso.actions.gate import NO_POLICY
 from sayso.actions.models.base import ModelSettings
 from sayso.limits import Limits
-from sayso.principals import CHANNEL, REQUESTER, Channel, Principal
+from sayso.principals import CHANNEL, REQUESTER, Address, Channel, Principal
 from sayso.questions.policy import DEFAULT_POLICY, Policy
-from sayso.specs import Mistake, Name, Spec
+from sayso.schedule import Schedule
+from sayso.specs import Duration, Mistake, Name, Spec, TimeOfDay
 
 
 def _check_host(host: str) -> str:
@@ -19,12 +21,22 @@ def _check_host(host: str) -> str:
     return host
 
 
+class Digest(Schedule):
+    """A list of what is stale, sent only when something is."""
+
+    every: Duration = 86_400
+    at: TimeOfDay = time(9)
+    to: list[Address] | None = None
+    """The operators, unless it is written."""
+
+
 class Settings(Spec):
     channel: Channel | None = None
     operators: list[Principal] = []
     model: ModelSettings = Field(default_factory=ModelSettings)
     allow_hosts: list[Annotated[str, AfterValidator(_check_host)]] = []
     policies: dict[Name, Policy]
+    digest: Digest | None = None
     limits: Limits = Field(default_factory=Limits)
 
     @field_validator("channel", mode="before")

@@ -49,6 +49,9 @@ class Definition(Spec):
         """Mistakes that only show once every name that it uses is known."""
         yield from ()
 
+    def needs_model(self) -> bool:
+        return any(each.needs_model() for each in self.embedded().values())
+
     def recurs(self) -> Schedule | None:
         return None
 

@@ -13,6 +13,7 @@ class Profile:
     person: Person
     full_member: bool
     """False for guests, outsiders, bots, deactivated accounts and unknown ids."""
+    timezone: str = "UTC"
 
 
 class Directory(Protocol):

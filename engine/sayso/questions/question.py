@@ -25,6 +25,8 @@ class Answer(Record):
     """For callers that know yes from no, but not the question's own words for them."""
     text: str | None = None
     data: JsonObject | None = None
+    confirmed: bool = False
+    """The person was asked whether they are sure, which a policy can demand."""
     key: str | None = None
     """Makes a retried answer harmless."""
 

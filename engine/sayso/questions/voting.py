@@ -39,7 +39,16 @@ def read_vote(
         raise Invalid(f"Choose one of: {', '.join(question.ask.options)}.")
     if text is None and not submits and needs_reason(policy, approved):
         raise Invalid(f"The policy {question.policy} asks for a reason with this answer.")
+    if (option or approved) and needs_confirming(policy, approved) and not answer.confirmed:
+        raise Invalid(
+            f"The policy {question.policy} asks you to confirm this answer. "
+            "Send it again with `confirmed: true`, or with --confirm in a terminal."
+        )
     return Vote(by=voter[0], seat=voter[1], option=option, approved=approved, text=text, at=at)
+
+
+def needs_confirming(policy: Policy, approved: bool | None) -> bool:
+    return policy.confirm and approved is not False
 
 
 def needs_reason(policy: Policy, approved: bool | None) -> bool:

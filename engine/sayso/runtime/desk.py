@@ -8,11 +8,15 @@ from sayso.questions.electorate import Electorate
 from sayso.questions.question import Answer, Edit, Question
 from sayso.runs import Caller
 from sayso.runtime import asking
+from sayso.runtime.covers import Covers
 from sayso.runtime.gates import Gates
 from sayso.runtime.services import Services
 from sayso.schemas import conform
 from sayso.store.change import Change, Conflict
+from sayso.store.listings import QuestionFilter
 from sayso.values import JsonObject, with_changes
+
+_SEARCHED, _PAGE = 5_000, 500
 
 
 class Desk:
@@ -28,7 +32,23 @@ class Desk:
     async def electorate(self, question: Question) -> Electorate:
         services = self._services
         policy = await services.library.policy(question.policy, question.version)
-        return Electorate(question, policy, services.settings.operators, services.directory)
+        covers = Covers(services).current()
+        return Electorate(question, policy, services.settings.operators, services.directory, covers)
+
+    async def awaiting(self, who: str) -> tuple[list[Question], bool]:
+        """The open questions that this person may answer, and whether all were looked at."""
+        found, allowed = [], dict[object, bool]()
+        for skip in range(0, _SEARCHED, _PAGE):
+            page = await self._store.listings.most_urgent(QuestionFilter(None), _PAGE, skip)
+            for each in page:
+                alike = (each.policy, each.version, each.stage, each.channel, *each.requesters)
+                if alike not in allowed:
+                    allowed[alike] = await (await self.electorate(each)).may_answer(who)
+                if allowed[alike] and all(vote.by.id != who for vote in each.votes):
+                    found.append(each)
+            if len(page) < _PAGE or len(found) >= _PAGE:
+                return found, len(page) < _PAGE
+        return found, False
 
     async def admit(
         self, question: Question, caller: Caller, revision: int | None = None

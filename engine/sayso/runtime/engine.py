@@ -22,6 +22,7 @@ from sayso.runs import DEFAULT_ORG, Caller, Run
 from sayso.runtime import cancelling
 from sayso.runtime.access import Access
 from sayso.runtime.chaser import Chaser
+from sayso.runtime.covers import Covers
 from sayso.runtime.desk import Desk
 from sayso.runtime.journal import JournalCache, Reader
 from sayso.runtime.keys import Keys
@@ -54,6 +55,7 @@ class Engine:
         self.access = Access(services, self.desk)
         self.network = Network(services.settings.allow_hosts, services.limits.value_bytes)
         self.registrar = Registrar(services)
+        self.covers = Covers(services)
         self.keys = Keys(services)
         self.webhooks = Webhooks(services, self.network)
         self.watch = Watch()

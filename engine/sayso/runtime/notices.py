@@ -56,11 +56,15 @@ def nudge(change: Change, question: Question, address: str, round: int, now: flo
 def alert(
     change: Change, people: Iterable[str], key: str, root_id: str, text: str, now: float
 ) -> None:
-    """Tell people, once for each key, that something needs them. A group stands for its members."""
-    for address in people:
+    """Tell people, once for each key, that something needs them."""
+    notice = Notice(key=key, type="alert", root_id=root_id, address="", data={"text": text})
+    spread(change, notice, people, now)
+
+
+def spread(change: Change, notice: Notice, addresses: Iterable[str], now: float) -> None:
+    """One copy for each address. The courier spreads a group's copy over its members in turn."""
+    key = notice.key.removesuffix(f"@{notice.address}")
+    for address in addresses:
         if not is_key(address):
-            data = {"text": text, "key": key}
-            notice = Notice(
-                key=f"{key}@{address}", type="alert", root_id=root_id, address=address, data=data
-            )
-            change.notify(notice, now)
+            copy = notice.model_copy(update={"key": f"{key}@{address}", "address": address})
+            change.notify(copy, now)

@@ -1,10 +1,12 @@
-"""Starts scheduled definitions, once for each slot."""
+"""Starts scheduled definitions and sends the digest, once for each slot."""
 
 import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from sayso.config.settings import Digest
 from sayso.errors import SaysoError, Unavailable
+from sayso.notices import Notice
 from sayso.runs import DEFAULT_ORG, Caller
 from sayso.runtime import notices
 from sayso.runtime.services import Services
@@ -25,6 +27,8 @@ class Schedules:
         self._handled: dict[str, tuple[Schedule, float]] = {}
 
     async def sweep(self) -> None:
+        if digest := self._services.settings.digest:
+            await self._keep("digest", digest, partial(self._send_digest, digest))
         for org in {DEFAULT_ORG, *self._services.resources.orgs("definition")}:
             for name, each in self._services.library.live(org).definitions.items():
                 if schedule := each.parsed.recurs():
@@ -46,9 +50,14 @@ class Schedules:
             change = Change()
             if last.get("rule") == rule:
                 await fire(slot, change)
-            change.mark(_SCOPE, name, _SCOPE, {"rule": rule, "slot": slot})
+            change.mark(_SCOPE, name, "", {"rule": rule, "slot": slot})
             await store.commit(change)
         self._handled[name] = (schedule, slot)
+
+    async def _send_digest(self, digest: Digest, slot: float, change: Change) -> None:
+        people = digest.to or self._services.settings.operators
+        notice = Notice(key=f"digest:{slot}", type="digest", root_id="", address="")
+        notices.spread(change, notice, people, self._services.clock.now())
 
     async def _start(self, org: str, name: str, slot: float, change: Change) -> None:
         services = self._services

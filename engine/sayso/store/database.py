@@ -30,6 +30,9 @@ class Database:
         def take_the_write_lock(connection: sa.Connection) -> None:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
 
+    def __str__(self) -> str:
+        return str(self.path)
+
     def _engine(self, connections: int) -> AsyncEngine:
         engine = create_async_engine(
             sa.URL.create("sqlite+aiosqlite", database=str(self.path)),

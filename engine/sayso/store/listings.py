@@ -134,13 +134,14 @@ class Listings:
         *,
         org: str | None = None,
         root_id: str | None = None,
+        run_id: str | None = None,
         since: float | None = None,
         until: float | None = None,
         after: int = 0,
         limit: int = 1_000,
     ) -> list[AuditEntry]:
         """Oldest first. `after` is the id of the last entry of the page before."""
-        wanted = {"org": org, "root_id": root_id}
+        wanted = {"org": org, "root_id": root_id, "run_id": run_id}
         clauses = [audit.c[name] == value for name, value in wanted.items() if value]
         clauses += [] if since is None else [audit.c.at >= since]
         clauses += [] if until is None else [audit.c.at < until]

@@ -12,7 +12,7 @@ from sayso.specs import Name, Spec
 from sayso.values import Json, JsonObject
 from sayso.views import QuestionView, RunView
 from sayso_bot.api.pages import Page
-from sayso_bot.api.routes.answers import answer_in_run
+from sayso_bot.api.routes.answers import Answering, answer_in_run
 from sayso_bot.api.routes.runs import Execute, RunQuery, cancel, page_of_runs
 from sayso_bot.api.routing import Routes
 from sayso_bot.api.visit import Visit
@@ -45,13 +45,11 @@ class Detail(Spec):
     include_trace: bool = False
 
 
-class Resume(Spec):
+class Resume(Answering):
     human_input: str | None = None
     approved: StrictBool | None = None
     option: str | None = None
-    data: JsonObject | None = None
     question_id: str | None = None
-    revision: int | None = None
 
 
 class AgentView(RunView):
@@ -140,7 +138,7 @@ async def get_trace(visit: Visit, id: str) -> Trace:
 async def resume_agent(visit: Visit, id: str, body: Resume) -> AgentView:
     """Answer the question that an agent waits on."""
     await _agent(visit, id)
-    given = body.model_dump(include={"approved", "option", "data", "revision"})
+    given = body.model_dump(exclude={"human_input", "question_id"})
     await answer_in_run(visit, id, lambda _: True, body.question_id, text=body.human_input, **given)
     view = await _view(visit, await visit.run(id))
     # The answer is committed, but the run may not have taken it from its inbox yet.

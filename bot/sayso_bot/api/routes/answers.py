@@ -30,12 +30,17 @@ class Forms(Page):
     forms: list[QuestionView]
 
 
-class Verdict(Spec):
+class Answering(Spec):
+    data: JsonObject | None = None
+    """For a gated call, the arguments to change."""
+    revision: int | None = None
+    confirmed: bool = False
+
+
+class Verdict(Answering):
     approved: StrictBool
     comment: str | None = Field(None, validation_alias=AliasChoices("comment", "comments"))
-    data: JsonObject | None = None
     question_id: str | None = None
-    revision: int | None = None
 
 
 async def page_of_questions(
@@ -97,7 +102,7 @@ async def list_approvals_of_run(visit: Visit, run_id: str, query: QuestionQuery)
 @route("POST /approvals/{run_id}/{step}", "answer")
 async def answer_approval(visit: Visit, run_id: str, step: str, body: Verdict) -> QuestionView:
     """Approve or deny a step."""
-    given = body.model_dump(include={"approved", "data", "revision"})
+    given = body.model_dump(exclude={"comment", "question_id"})
     fits = _at_step(run_id, step, form=False)
     return await answer_in_run(visit, run_id, fits, body.question_id, text=body.comment, **given)
 

@@ -10,6 +10,7 @@ from sayso.tables import Operation, Table
 from sayso.values import JsonObject
 from sayso.views import AuditView
 from sayso_bot.api.pages import Deleted, NumberedPaging, Page
+from sayso_bot.api.routes.audit import Audit
 from sayso_bot.api.routing import Routes, flat_or_under_data
 from sayso_bot.api.visit import Visit
 
@@ -33,10 +34,6 @@ class Changed(Record):
 
 class Rows(Page):
     rows: list[JsonObject]
-
-
-class TableAudit(Page):
-    entries: list[AuditView]
 
 
 @route("POST /custom-tables", status=201)
@@ -87,8 +84,8 @@ async def list_rows(visit: Visit, name: str, query: NumberedPaging) -> Rows:
 
 
 @route("GET /custom-tables/{name}/audit", "read")
-async def list_changes(visit: Visit, name: str, query: NumberedPaging) -> TableAudit:
+async def list_changes(visit: Visit, name: str, query: NumberedPaging) -> Audit:
     """List every change of a row, oldest first."""
     found = await visit.engine.tables(visit.caller).audit(name, query.limit, query.number)
     cursor = query.next(found, lambda entry: entry.id)
-    return TableAudit(entries=list(map(AuditView.of, found)), next_cursor=cursor)
+    return Audit(entries=list(map(AuditView.of, found)), next_cursor=cursor)

@@ -22,6 +22,9 @@ class Agent(Definition, AgentSettings):
         machine.advance(events)
         return machine.state.model_dump(mode="json", exclude_defaults=True)
 
+    def needs_model(self) -> bool:
+        return True
+
     def uses(self) -> Iterator[Use]:
         yield from super().uses()
         yield from self.tool_uses(())

@@ -10,6 +10,8 @@ const SUBCOMMANDS = [
   ["status", "[RUN]", "See how runs are going"],
   ["pending", "", "See what waits for an answer"],
   ["trace", "RUN", "See every step of a run"],
+  ["away", "@someone until DATE", "Let someone answer for you"],
+  ["back", "", "End your absence"],
   ["cancel", "RUN", "Stop a run"],
   ["help", "", "See how to use the command"],
 ];

@@ -1,0 +1,35 @@
+"""The audit."""
+
+from contextlib import aclosing
+
+from sayso.errors import Refused
+from sayso.runtime.audit import AuditQuery, entries
+from sayso.views import AuditView
+from sayso_bot.api.pages import NumberedPaging, Page
+from sayso_bot.api.routing import Routes
+from sayso_bot.api.visit import Visit
+
+route = Routes("Audit")
+
+
+class Query(AuditQuery, NumberedPaging):
+    pass
+
+
+class Audit(Page):
+    entries: list[AuditView]
+
+
+@route("GET /audit", "read")
+async def read_audit(visit: Visit, query: Query) -> Audit:
+    """List every question, vote, refusal, edit, escalation and expiry, oldest first."""
+    if visit.key.workflows:
+        raise Refused("The audit covers every definition, so a narrowed key cannot read it.")
+    page: list[AuditView] = []
+    reading = entries(visit.engine.services, query, visit.org, query.number, query.limit)
+    async with aclosing(reading):
+        async for entry in reading:
+            page.append(entry)
+            if len(page) == query.limit:
+                break
+    return Audit(entries=page, next_cursor=query.next(page, lambda entry: entry.id))

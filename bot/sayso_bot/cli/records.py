@@ -1,0 +1,104 @@
+"""Commands about what is stored: audit and prune."""
+
+import csv
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sayso.errors import Invalid
+from sayso_bot.cli.options import AsJson, ConfigFolder
+
+if TYPE_CHECKING:
+    from sayso.runtime.engine import Engine
+    from sayso.views import AuditView
+
+app = typer.Typer()
+
+Moment = Annotated[str | None, typer.Option(help="A day (UTC), a time with a zone, or 7d.")]
+
+
+@app.command()
+def audit(
+    since: Moment = None,
+    until: Moment = None,
+    run: Annotated[str | None, typer.Option(help="Only this run, with its children.")] = None,
+    org: Annotated[str | None, typer.Option(help="Only this org.")] = None,
+    as_json: AsJson = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    config: ConfigFolder = None,
+) -> None:
+    """Print who was asked what, and what they answered, oldest first."""
+    from sayso.runtime.audit import AuditQuery, entries
+    from sayso.values import as_text, dumps
+    from sayso.views import AuditView
+    from sayso_bot.cli.session import with_engine
+
+    async def show(engine: "Engine") -> None:
+        found = entries(engine.services, AuditQuery(since=since, until=until, run=run), org)
+        count, writer = 0, csv.writer(sys.stdout)
+        if as_csv:
+            writer.writerow([*AuditView.model_fields, "text"])
+        async for entry in found:
+            if as_csv:
+                values = (*vars(entry).values(), entry.data.get("text"))
+                writer.writerow(as_cell("" if each is None else as_text(each)) for each in values)
+            elif as_json:
+                print("," if count else "[", dumps(entry))
+            else:
+                _print(entry)
+            count += 1
+        if as_json or not (count or as_csv):
+            print(("]" if count else "[]") if as_json else "No entries.")
+
+    if as_json and as_csv:
+        raise Invalid("Choose --json or --csv.")
+    with_engine(config, show)
+
+
+def as_cell(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return (
+        f"'{text}"
+        if text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text[:1].isspace()
+        else text
+    )
+
+
+def _print(entry: "AuditView") -> None:
+    from sayso.values import as_text
+    from sayso_bot.cli.printing import print_line
+
+    by = f"{entry.who} ({entry.route})  " if entry.who else ""
+    said = "  ".join(
+        f"{key}={as_text(value)}" for key, value in entry.data.items() if value is not None
+    )
+    print_line(
+        (entry.at[:19].replace("T", " ") + "  ", "dim"),
+        (f"{entry.type:<11}", "bold"),
+        f" {entry.root_id or '':<16}  {by}",
+        " ".join(said.splitlines()),
+    )
+
+
+@app.command()
+def prune(
+    older_than: Annotated[str, typer.Option(metavar="DURATION")] = "90d",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count them.")] = False,
+    as_json: AsJson = False,
+    config: ConfigFolder = None,
+) -> None:
+    """Delete runs that ended long ago. Unfinished runs and the audit stay."""
+    from sayso.clock import parse_duration
+    from sayso.store import pruning
+    from sayso_bot.cli.session import with_engine
+
+    try:
+        age = parse_duration(older_than)
+    except ValueError as error:
+        raise Invalid(str(error)) from None
+    count = with_engine(
+        config, lambda it: pruning.prune(it.store.database, it.clock.now() - age, dry_run=dry_run)
+    )
+    did = f"{'Would delete' if dry_run else 'Deleted'} {count:,} runs older than {older_than}."
+    print(f'{{"pruned": {count}}}' if as_json else did)

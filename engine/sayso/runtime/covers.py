@@ -1,0 +1,54 @@
+"""Cover for absence: who answers for whom, and until when."""
+
+from dataclasses import dataclass
+
+from sayso.clock import iso
+from sayso.errors import Invalid
+from sayso.notices import AuditEntry
+from sayso.resources import NO_ORG
+from sayso.runs import Caller
+from sayso.runtime import notices
+from sayso.runtime.services import Services
+from sayso.store.change import Change
+from sayso.values import JsonObject
+
+_LONGEST = 366 * 86_400
+
+
+@dataclass(frozen=True)
+class Covers:
+    services: Services
+
+    def current(self) -> dict[str, str]:
+        """Who covers for each person who is away."""
+        now, stored = self.services.clock.now(), self.services.resources.of(NO_ORG, "cover")
+        return {who: x.data["by"] for who, x in stored.items() if x.data and x.data["until"] > now}
+
+    async def away(self, caller: Caller, cover: str, until: float) -> None:
+        now, directory = self.services.clock.now(), self.services.directory
+        if not now < until <= now + _LONGEST:
+            raise Invalid("The end of an absence must be in the future, and within a year.")
+        if cover == caller.who or not (await directory.profile(cover)).full_member:
+            raise Invalid("Your cover must be another full member of this workspace.")
+        name = (await directory.profile(caller.who)).person.name
+
+        def stored(change: Change) -> JsonObject:
+            change.audit(
+                AuditEntry.by(caller, "away", now, data={"cover": cover, "until": iso(until)})
+            )
+            text = (
+                f"{name} is away until {iso(until)[:16].replace('T', ' ')} UTC, and you may answer "
+                "for them. /sayso pending shows what is waiting."
+            )
+            notices.alert(change, [cover], f"{caller.who}:away:{now}", "", text, now)
+            return {"by": cover, "until": until}
+
+        await self.services.resources.save(NO_ORG, "cover", caller.who, stored)
+
+    async def back(self, caller: Caller) -> None:
+        def ended(change: Change) -> None:
+            if caller.who not in self.current():
+                raise Invalid("You are not marked as away.")
+            change.audit(AuditEntry.by(caller, "back", self.services.clock.now()))
+
+        await self.services.resources.save(NO_ORG, "cover", caller.who, ended)

@@ -1,0 +1,55 @@
+import asyncio
+
+import sayso
+from tests.kit.definitions import APPROVER, GUEST, LEAD, REQUESTER, approval, step, workflow
+
+FLOW = workflow(approval("Ship {{input.what}}?"), step("do", what="@input.what"))
+
+
+async def home(bot, user):
+    before = len(bot.slack.calls)
+    await bot.slack.open_home(user)
+    await bot.slack.until(
+        lambda: any(x.method == "views.publish" for x in bot.slack.calls[before:])
+    )
+    return bot.slack.home(user)
+
+
+async def test_what_waits_on_me_is_answered_in_place(bot):
+    await bot.up(FLOW)
+    for what in "ab":
+        await bot.start(what=what)
+        await bot.later("1s")
+    await bot.click("Approve", card=await home(bot, APPROVER))
+    assert (bot.done, "1 question" in bot.slack.home(APPROVER).content) == (["a"], True)
+    await bot.click("Reply…", card=bot.slack.home(APPROVER))
+    await bot.submit({"Your reply": "Later."})
+    assert "Nothing is waiting on you" in bot.slack.home(APPROVER).content
+
+
+async def test_only_operators_see_the_stale_and_failed_runs_of_others(bot):
+    await bot.up(FLOW)
+    await bot.start(what="it")
+    failed = await bot.start()
+    await bot.later("25h")
+    assert failed.id in (await home(bot, REQUESTER)).content
+    assert failed.id not in (await home(bot, APPROVER)).content
+    assert "Ship" not in (await home(bot, GUEST)).content
+    troubled = (await home(bot, LEAD)).content.partition("Your runs")[2]
+    assert troubled.index("Ship it?") < troubled.index("Failed") < troubled.index(failed.id)
+
+
+async def test_status_and_home_stay_readable_with_a_thousand_runs(bot):
+    await bot.up(FLOW)
+    await bot.down()
+    async with sayso.Engine.open(bot.config, bot.database, clock=bot.clock) as engine:
+        caller = sayso.Caller(who="key:bulk", route="test")
+        await asyncio.gather(*(engine.start("flow", {"what": n}, caller) for n in range(1_000)))
+        await engine.settle()
+    bot.slack.fail("chat.postMessage", "hang", times=None)
+    await bot.open()
+    await bot.slack.command(REQUESTER, "C0APPROVALS", "status")
+    status = bot.slack.messages()[-1].content
+    assert ("1,000+ waiting" in status, status.count("Ship ")) == (True, 10)
+    assert 5 < (await home(bot, APPROVER)).content.count("Ship ") < 20
+    bot.slack.heal()
