@@ -12,6 +12,7 @@ policies:
     # Any full member of the channel that the card is in, except whoever started the run.
     # Before you put real work behind it, name people or a group instead.
     approvers: [channel]
+    remind_every: 8h
     escalate:
       - {after: 24h}
 

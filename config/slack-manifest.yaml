@@ -9,7 +9,7 @@ features:
   app_home:
     home_tab_enabled: true
     messages_tab_enabled: true
-    messages_tab_read_only_enabled: true
+    messages_tab_read_only_enabled: false
   slash_commands:
     - command: /sayso
       description: Start runs and check on them
@@ -22,12 +22,13 @@ oauth_config:
       - chat:write        # post and update cards
       - commands          # /sayso
       - groups:read       # the same for private channels
+      - im:history        # replies in a dialog
       - usergroups:read   # approvers given as user groups
       - users:read        # tell full members from guests
       - users:read.email  # approvers given by e-mail
 settings:
   socket_mode_enabled: true
   event_subscriptions:
-    bot_events: [app_home_opened]
+    bot_events: [app_home_opened, message.im]
   interactivity:
     is_enabled: true

@@ -57,3 +57,15 @@ def grant_access(user: str, system: str) -> str:
 def revoke_access(user: str, system: str) -> str:
     """Take that access away again."""
     return f"{user} would now have lost access to {system}."
+
+
+@sayso.action(idempotent=True)
+def find_device(tag: str) -> dict[str, str | None]:
+    """Look a device up by its asset tag."""
+    return {"device": {"LT-1001": "Laptop", "PH-2002": "Phone"}.get(tag.strip().upper())}
+
+
+@sayso.action
+def open_ticket(summary: str, call: sayso.Call) -> dict[str, str]:
+    """Open a help desk ticket."""
+    return {"ticket": f"SAMPLE-{call.run_id[-4:].upper()}", "summary": summary}

@@ -72,6 +72,9 @@ class CallModel(Record):
     model: str | None
     tools: list[Tool]
     seconds: float | None = None
+    system: str | None = None
+    """Instructions for this turn only."""
+    must_call: bool = False
 
 
 class Ask(Record):
@@ -114,8 +117,17 @@ class Wait(Record):
     until: float
 
 
+class Listen(Record):
+    """A wait during which the run is paused for its partner. Their message does not end it."""
+
+    type: Literal["listen"] = "listen"
+    until: float
+    offer: int | None = None
+    """The journal entry of the message whose buttons are live."""
+
+
 Request: TypeAlias = Annotated[
-    CallAction | CallModel | Ask | StartChild | Wait, Field(discriminator="type")
+    CallAction | CallModel | Ask | StartChild | Wait | Listen, Field(discriminator="type")
 ]
 OutcomeStatus: TypeAlias = Literal["ok", "failed", "denied", "expired", "cancelled"]
 

@@ -23,6 +23,7 @@ class Limits(Spec):
     agent_tools: PositiveInt = 128
     calls_per_turn: PositiveInt = 64
     observation_chars: PositiveInt = 16_000
+    dialog_moves: PositiveInt = 50
     action_seconds: PositiveFloat = 30
     model_seconds: PositiveFloat = 120
     regex_seconds: PositiveFloat = 1

@@ -82,6 +82,8 @@ class Run(Usage):
     """The names of the definitions from the root down to this run."""
     cleanup: bool = False
     """Started by a `finally` step, so that cancelling an ancestor leaves it alone."""
+    partner: str | None = None
+    """Whom it talks with, if it is a dialog."""
     status: RunStatus = "running"
     revision: int = 0
     checkpoint: JsonObject | None = None
@@ -91,6 +93,11 @@ class Run(Usage):
     error: str | None = None
     created_at: float
     ended_at: float | None = None
+
+    @property
+    def requesters(self) -> list[str]:
+        """Those who may not answer its questions. A dialog acts on what its partner says."""
+        return list(dict.fromkeys(filter(None, [*self.origin.requesters, self.partner])))
 
     @property
     def finished(self) -> bool:
@@ -177,8 +184,17 @@ class Cancelled(Record):
     by: str
 
 
+class Heard(Record):
+    """The run's partner said something."""
+
+    type: Literal["heard"] = "heard"
+    text: str
+    by: str
+    clicked: bool = False
+
+
 Event: TypeAlias = Annotated[
-    Started | Returned | Closed | Ended | Cancelled, Field(discriminator="type")
+    Started | Returned | Closed | Ended | Cancelled | Heard, Field(discriminator="type")
 ]
 
 

@@ -2,12 +2,16 @@
 
 from typing import Self
 
+from pydantic import Field
+
 from sayso.clock import iso
 from sayso.effects import Person, Record
 from sayso.notices import AuditEntry
 from sayso.questions.question import Question
 from sayso.runs import Run, RunStatus
 from sayso.values import Json, JsonObject
+
+_FOR_DIALOGS = Field(None, exclude_if=lambda value: value is None, description="Dialogs only.")
 
 
 class RunView(Record):
@@ -78,8 +82,12 @@ class QuestionView(Record):
 
 
 class RunDetails(RunView):
-    steps: list[JsonObject]
+    steps: list[JsonObject] = []
     context: JsonObject
+    state: JsonObject | None = _FOR_DIALOGS
+    tasks: dict[str, JsonObject] | None = _FOR_DIALOGS
+    collected: JsonObject | None = _FOR_DIALOGS
+    messages: list[JsonObject] | None = _FOR_DIALOGS
     waiting_on: list[QuestionView]
 
 

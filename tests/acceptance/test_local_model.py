@@ -18,10 +18,12 @@ async def test_a_real_model_pauses_and_is_resumed_after_a_restart(database):
         'First call __pause_for_human__ with the question "May I close ticket 7?". '
         "When you have the answer, call __complete__ with that answer."
     )
+    finish = 'Now call __complete__ with the answer "closed".'
+    stuck = {"action": "retry_with_hint", "hint": finish}
     extra = {"temperature": 0, "tool_choice": "required", "parallel_tool_calls": False}
     rig = Rig(database, SimpleNamespace(url=URL))
     await rig.up(
-        agent(objective=objective, max_iterations=6, on_stuck={"action": "retry_with_hint"}),
+        agent(objective=objective, max_iterations=10, on_stuck=stuck),
         model={"name": "local", "max_tokens": 128, "extra": extra},
         limits={"model_seconds": 600},
     )
@@ -30,7 +32,7 @@ async def test_a_real_model_pauses_and_is_resumed_after_a_restart(database):
         assert run.status == "paused", run
         while not run.finished:
             await rig.restart()
-            run = await rig.answer(None, approved=True, text="Yes, close it. You are finished.")
+            run = await rig.answer(None, approved=True, text=f"Yes. {finish}")
     finally:
         await rig.down()
     assert (run.status, run.error) == ("completed", None)

@@ -62,7 +62,7 @@ class Rig:
         self.clock.advance(duration)
         await self.settle()
 
-    async def start(self, name="flow", who=REQUESTER, requested_by=None, **input):
+    async def start(self, name="flow", /, who=REQUESTER, requested_by=None, **input):
         caller = sayso.Caller(who=who, route="test")
         run = await self.engine.start(name, input, caller, requested_by=requested_by)
         return await self.refreshed(run)

@@ -33,6 +33,9 @@ def demo(
     data: Annotated[Path, typer.Option(metavar="DIR", help="Where it keeps its runs.")] = Path(
         ".sayso-demo"
     ),
+    config: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Try your own configuration.")
+    ] = None,
 ) -> None:
     """Try sayso in a local Slack. Needs no account or key."""
     from sayso_bot import logs, service
@@ -40,7 +43,7 @@ def demo(
     from sayso_bot.environment import Environment
 
     async def run() -> None:
-        async with demo.running(port, data, environment) as url:
+        async with demo.running(port, data, config, environment) as url:
             print(f"The sayso playground is at {url}  (Ctrl-C stops it)", flush=True)
             await service.until_stopped()
 

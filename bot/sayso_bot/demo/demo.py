@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from aiohttp import web
@@ -14,6 +13,7 @@ from sayso_bot import service, starter
 from sayso_bot.api import server
 from sayso_bot.api.dispatch import KEYLESS
 from sayso_bot.demo import model
+from sayso_bot.demo.casting import recast
 from sayso_bot.demo.clock import FastForward
 from sayso_bot.demo.tips import TIPS
 from sayso_bot.environment import Environment
@@ -36,9 +36,11 @@ async def _echo(request: web.Request) -> web.Response:
 
 
 @asynccontextmanager
-async def running(port: int, data: Path, found: Environment) -> AsyncIterator[str]:
+async def running(
+    port: int, data: Path, folder: Path | None, found: Environment
+) -> AsyncIterator[str]:
     """Of the environment that it finds, the demo uses only the model's settings."""
-    config = Config.load(starter.folder(), Path(__file__).with_name("sayso.yaml"))
+    config = Config.load(folder or starter.folder())
     if not (key_file := data / "secret.key").exists():
         key_file.touch(mode=0o600)
         key_file.write_text(secrets.token_urlsafe(32))
@@ -64,8 +66,7 @@ async def running(port: int, data: Path, found: Environment) -> AsyncIterator[st
             sayso_database_url=str(data / "sayso.db"),
             sayso_secret_key=key_file.read_text(),
         )
-        own = {"allow_hosts": [url.removeprefix("http://")]}
-        config = replace(config, settings=config.settings.model_copy(update=own))
+        config = recast(config, url.removeprefix("http://"))
         async with service.running(config, environment, clock=clock) as started:
             app[server.SERVICE].set_result(started)
             yield url

@@ -11,11 +11,14 @@ from aiohttp import web
 
 from sayso.kinds.agent.builtins import COMPLETE, PAUSE
 from sayso.values import Json, JsonObject
+from sayso_bot.demo import chatter
 
 
 async def complete(request: web.Request) -> web.Response:
     body = await request.json()
-    message = _Conversation(body["messages"], body.get("tools", [])).reply()
+    messages, tools = body["messages"], body.get("tools", [])
+    chatting = messages[0]["content"].startswith(chatter.MARK)
+    message = chatter.reply(messages, tools) if chatting else _Conversation(messages, tools).reply()
     return web.json_response({"choices": [{"message": {"role": "assistant", **message}}]})
 
 

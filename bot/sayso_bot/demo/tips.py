@@ -29,5 +29,6 @@ TIPS = [
         "/sayso run deploy",
         "U0REQUESTER",
     ),
+    Tip("Have a conversation", "It goes on in your messages with sayso.", "/sayso run intake"),
     Tip("Try one alone", "A question that you may answer yourself.", "/sayso run hello"),
 ]

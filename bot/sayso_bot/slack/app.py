@@ -6,7 +6,8 @@ from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
-from sayso_bot.slack import modals
+from sayso_bot.slack import modals, run_messages
+from sayso_bot.slack.chat import Chat
 from sayso_bot.slack.clicks import Clicks
 from sayso_bot.slack.commands import Commands
 from sayso_bot.slack.home import Home
@@ -40,6 +41,9 @@ def bolt_app(
     # Any name, so that a second deployment can be installed as /sayso-staging.
     app.command(re.compile(".*"))(listeners.tracked(commands.on_command))
     app.view(modals.START)(listeners.tracked(commands.on_start_form))
+    chat = Chat(presenter.engine, replies)
+    app.event("message", middleware=[chat.take_message])(listeners.tracked(chat.explain_refusal))
+    app.action(re.compile(f"^{run_messages.CHOICE}:"))(listeners.tracked(chat.on_choice))
     app.action(re.compile(".*"))(listeners.tracked(clicks.on_click))
     app.view(modals.ANSWER)(listeners.tracked(clicks.on_submit))
     app.event("app_home_opened")(listeners.tracked(home.on_opened))

@@ -160,6 +160,13 @@ def button(label: str, action_id: str, style: str | None = None, **more: Any) ->
     return {"type": "button", "text": plain(label, 75), "action_id": action_id, **styling, **more}
 
 
+def button_rows(buttons: list[Block], block_id: str) -> list[Block]:
+    return [
+        {"type": "actions", "block_id": f"{block_id}:{at}", "elements": buttons[at : at + 25]}
+        for at in range(0, len(buttons), 25)
+    ]
+
+
 def mention(who: str) -> str:
     if is_user(who):
         return f"<@{who}>"

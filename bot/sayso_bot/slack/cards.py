@@ -27,7 +27,6 @@ OPTION, REPLY, EDIT, FILL, CHOOSE, SHOW_ALL = (
 
 CONFIRMED = "confirmed"
 """The value of a button that Slack delivers only after its own "Are you sure?"."""
-_BUTTONS_PER_BLOCK = 25
 _STYLES = {True: "primary", False: "danger", None: None}
 
 
@@ -61,14 +60,7 @@ class Card:
         top = [context(waited)] if escalated and question.status == "open" else []
         body, outcome = rich(*heading(question, cutter)), list(self._outcome(cutter))
         buttons = list(self._buttons(room // 2, cutter))
-        rows = [
-            {
-                "type": "actions",
-                "block_id": f"{question.id}:{question.revision}:{start}",
-                "elements": buttons[start : start + _BUTTONS_PER_BLOCK],
-            }
-            for start in range(0, len(buttons), _BUTTONS_PER_BLOCK)
-        ]
+        rows = blocks.button_rows(buttons, f"{question.id}:{question.revision}")
         return [*top, body, context(*self._origin()), *rows, *outcome]
 
     def _origin(self) -> Iterator[str]:

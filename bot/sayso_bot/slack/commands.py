@@ -104,7 +104,8 @@ class Commands:
         catalog = self._engine.services.library.live(caller.org)
         definition = catalog.definition(catalog.spelling(name))
         await self._engine.access.require_may_start(definition, caller)
-        if channel != caller.who and (fault := await channel_fault(channel, self._directory)):
+        private = channel == caller.who or definition.converses
+        if not private and (fault := await channel_fault(channel, self._directory)):
             raise Invalid(fault)
         given, schema = from_typed(typed.assignments(rest), definition.inputs), definition.inputs
         if schema and set(schema.get("required", [])) - given.keys():
@@ -113,8 +114,8 @@ class Commands:
         run = await self._engine.start(definition.name, given, caller, key=command.key)
         # In a channel the run's status message is the reply.
         return Reply(
-            blocks.notice(f"Started {run.id}. Follow it in your messages with sayso.")
-            if channel == caller.who
+            blocks.notice(f"Started {run.id}. It goes on in your messages with sayso.")
+            if run.channel == caller.who
             else None
         )
 

@@ -71,9 +71,13 @@ class SlackCourier:
             case "nudge":
                 return await self._nudge(notice)
             case "status":
-                return await self._presenter.status(await self._engine.run(notice.root_id, None))
+                return await self._presenter.status(
+                    await self._engine.run(notice.subject or "", None)
+                )
             case "said":
-                return run_messages.said(notice.data)
+                run_id, _, seq = notice.key.partition(":")
+                live = notice.subject and int(seq) == await self._engine.conversations.offer(run_id)
+                return run_messages.said(notice.data, notice.key if live else None)
             case "digest":
                 return await Overviews(self._presenter).digest(notice.address)
             case "result":
@@ -128,9 +132,9 @@ class SlackCourier:
     async def _place(self, notice: Notice) -> JsonObject:
         if notice.receipt:
             return {"channel": notice.receipt["channel"], "ts": notice.receipt["ts"]}
-        if notice.type in ("said", "result") and not notice.data.get("channel"):
-            for status in await self._engine.store.outbox.about(notice.root_id):
-                if status.receipt:
+        if thread := notice.data.get("thread"):
+            for status in await self._engine.store.outbox.about(thread):
+                if status.receipt and status.address == notice.address:
                     return {"channel": status.receipt["channel"], "thread_ts": status.receipt["ts"]}
         if (channel := await self._directory.channel_id(notice.address)) is None:
             raise Undeliverable("channel_not_found")

@@ -107,12 +107,8 @@ def whole_text(question: Question, page: int) -> Block:
         buttons = [
             blocks.button(label, f"{TURN_PAGE}:{to}") for label, to in turns if 0 <= to < pages
         ]
-        row = {
-            "type": "actions",
-            "block_id": f"{question.id}:{question.revision}:0",
-            "elements": buttons,
-        }
-        content += [context(f"Page {page + 1} of {pages}"), row]
+        content.append(context(f"Page {page + 1} of {pages}"))
+        content += blocks.button_rows(buttons, f"{question.id}:{question.revision}")
     return _modal("The whole question", content)
 
 

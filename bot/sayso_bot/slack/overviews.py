@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from sayso.clock import format_duration
+from sayso.masking import for_display
 from sayso.principals import CHANNEL, is_channel
 from sayso.questions.question import Question
 from sayso.runs import Caller, Run
@@ -161,7 +162,8 @@ class Overviews:
     async def one_run(self, run: Run) -> Message:
         engine = self.presenter.engine
         heading = await self.presenter.status(run)
-        steps = await engine.steps(run)
+        progress = await engine.progress(run)
+        steps = progress.get("steps", [])
         waiting = await self.question_lines((await engine.open_questions(run))[:5])
         marks = {"completed": "✅", "processing": "▶️", "pending": "⚪", "skipped": "⏭️"}
 
@@ -177,6 +179,7 @@ class Overviews:
             lines += [line(f"…and {len(steps) - len(lines)} more steps")] * (
                 len(lines) < len(steps)
             )
+            lines += blocks.field_lines(for_display(progress.get("state") or {}), cutter)
             lines += run_messages.result_lines(run, cutter)
             return [
                 *heading.blocks,

@@ -9,6 +9,8 @@ from sayso.values import JsonObject, as_text
 from sayso_bot.slack import blocks
 from sayso_bot.slack.blocks import Block, Cutter, Message, bold, context, line, quote, rich, styled
 
+CHOICE = "choice"
+
 _ENDINGS = {
     "completed": ("✅", "completed"),
     "failed": ("❌", "failed"),
@@ -40,7 +42,7 @@ def state(run: Run, waiting: list[Question] | None = None) -> tuple[str, str]:
         return "🔴", "is stale: nobody has answered in time"
     if count := len(waiting) if waiting is not None else run.open_questions:
         return "🟠", "is waiting for an answer" if count == 1 else f"is waiting for {count} answers"
-    return "🔵", "is running"
+    return ("💬", "is a conversation") if run.partner else ("🔵", "is running")
 
 
 def status(run: Run, waiting: list[Question], input: JsonObject) -> Message:
@@ -48,17 +50,22 @@ def status(run: Run, waiting: list[Question], input: JsonObject) -> Message:
     given = "  ".join(f"{key}={as_text(value)}" for key, value in for_display(input).items())
     inputs = [line(blocks.code(blocks.clip(given, 300)))] if given else []
     took = f"took {format_duration(run.ended_at - run.created_at)}" if run.ended_at else ""
+    took = took or ("reply in the thread" if run.partner else "")
     small_print = context(run.id, f"started by {blocks.mention(run.requester)}", took)
     heading = line(f"{icon} ", bold(run.chain[-1]), f" {words}")
     return Message(f"{run.chain[-1]} {words}", [rich(heading, *inputs), small_print])
 
 
-def said(data: JsonObject) -> Message:
-    text = for_display(data["text"])
-    if not data["by_model"]:
-        return blocks.notice(text)
-    marked = styled("🤖 ", "italic")
-    return Message(text, blocks.fit(lambda cutter: [rich(line(marked, cutter.text(text)))]))
+def said(data: JsonObject, offer: str | None) -> Message:
+    """With `offer`, its options are buttons. Any that do not fit can still be typed."""
+    text, marked = for_display(data["text"]), "🤖 " * data["by_model"]
+
+    def build(cutter: Cutter) -> list[Block]:
+        options = enumerate(cutter.some(data["options"][:50]) if offer else [])
+        buttons = [blocks.button(label, f"{CHOICE}:{index}") for index, label in options]
+        return [rich(line(marked, cutter.text(text))), *blocks.button_rows(buttons, offer or "")]
+
+    return Message(text, blocks.fit(build))
 
 
 def result(run: Run) -> Message:

@@ -35,10 +35,10 @@ class Config:
     functions: dict[str, Callable[..., Json]]
 
     @classmethod
-    def load(cls, folder: Path | str, settings_file: Path | None = None) -> "Config":
+    def load(cls, folder: Path | str) -> "Config":
         """Read a configuration folder, or raise `Invalid` with all its problems."""
         folder = Path(folder)
-        document = Document(settings_file or folder / SETTINGS_FILE)
+        document = Document(folder / SETTINGS_FILE)
         if not document.path.exists():
             raise Invalid(
                 f"There is no {document.path}. Run `sayso init`, or name your folder with --config."

@@ -3,12 +3,18 @@
 from sayso.errors import Invalid
 from sayso.kinds.agent.definition import Agent
 from sayso.kinds.definition import Definition
+from sayso.kinds.dialog.definition import Dialog
 from sayso.kinds.workflow.definition import Workflow
 from sayso.specs import parse
 from sayso.values import Json
 
-KINDS: dict[str, type[Definition]] = {"definition": Workflow, "objective": Agent}
-"""Each kind, by the top-level key that only it has."""
+KINDS: dict[str, type[Definition]] = {
+    "definition": Workflow,
+    "objective": Agent,
+    "context": Dialog,
+    "tool": Dialog,
+}
+"""Each kind, by a top-level key that only it has."""
 
 
 def parse_definition(source: Json) -> Definition:

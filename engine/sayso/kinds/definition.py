@@ -29,6 +29,8 @@ class Use:
 
 class Definition(Spec):
     kind: ClassVar[str]
+    converses: ClassVar[bool] = False
+    """Its runs talk with one person: the input's `person`, or else the requester."""
 
     name: Name
     description: str = ""
@@ -63,8 +65,9 @@ class Definition(Spec):
         """The named values that a run holds."""
         return {"input": now.input}
 
-    def step_statuses(self, state: JsonObject | None, finished: bool) -> list[JsonObject]:
-        return []
+    def progress(self, state: JsonObject | None, finished: bool) -> JsonObject:
+        """How far a run has got, as fields of `RunDetails`."""
+        return {}
 
     def as_tool(self) -> Tool:
         parameters = self.inputs or {"type": "object", "properties": {}}

@@ -1,12 +1,12 @@
 """One step of a run, as its kind sees it: what it may read, and what it leaves to be committed."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from sayso.effects import Decision, Outcome, Record, Request, Tool
 from sayso.limits import Limits
-from sayso.runs import Effect, EndStatus, Entry, Run
+from sayso.runs import Effect, EndStatus, Entry, Heard, Run
 from sayso.values import Json, JsonObject
 
 STARTED_SEQ = 0
@@ -49,6 +49,7 @@ class Events:
     """What has happened since the last transition."""
 
     outcomes: dict[str, Outcome] = field(default_factory=dict)
+    messages: list[Heard] = field(default_factory=list)
     cancelled_by: str | None = None
 
 
@@ -105,9 +106,18 @@ class Transition:
         """Call an effect off. One that is under way still reports how it really ended."""
         self.withdrawn.append(effect_id)
 
-    def say(self, text: str, *, channel: str | None = None, by_model: bool = False) -> None:
-        """Tell people something, by default in the run's thread."""
-        self.record("said", {"text": text, "channel": channel, "by_model": by_model})
+    def say(
+        self,
+        text: str,
+        *,
+        channel: str | None = None,
+        to_partner: bool = False,
+        by_model: bool = False,
+        options: Sequence[str] = (),
+    ) -> int:
+        """Tell people something, by default in the root run's thread."""
+        how = {"channel": channel, "to_partner": to_partner, "by_model": by_model}
+        return self.record("said", {"text": text, **how, "options": list(options)})
 
     def end(self, status: EndStatus, result: Json = None, error: str | None = None) -> None:
         self.ending = Ending(status=status, result=result, error=error)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from sayso.effects import Person
-from sayso.errors import Unavailable
-from sayso.principals import is_user
+from sayso.errors import Invalid, Refused, Unavailable
+from sayso.principals import is_email, is_key, is_user
 
 
 @dataclass(frozen=True)
@@ -34,3 +34,16 @@ class NoDirectory:
 
     async def members(self, name: str) -> frozenset[str]:
         raise Unavailable(f"Without Slack, sayso cannot tell who is behind {name}.")
+
+
+async def find_person(directory: Directory, who: str) -> Person:
+    """The key or full member behind an id or an e-mail address."""
+    if is_key(who):
+        return Person(id=who, name=who)
+    found = await directory.members(who.lower()) if is_email(who) else {who}
+    if len(found) != 1 or not is_user(user := min(found)):
+        raise Invalid(f"{who[:100]!r} is not the id or e-mail address of a workspace member.")
+    profile = await directory.profile(user)
+    if not profile.full_member:
+        raise Refused(f"{profile.person.name} is not a full member of this workspace.")
+    return profile.person

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from sayso.effects import Person
-from sayso.errors import Invalid, Refused
+from sayso.errors import Refused
 from sayso.kinds.definition import Definition
-from sayso.principals import CHANNEL, REQUESTER, is_email, is_key, is_user
+from sayso.principals import CHANNEL, REQUESTER, is_key, is_user
+from sayso.questions.directory import find_person
 from sayso.runs import Caller, Run
 from sayso.runtime.desk import Desk
 from sayso.runtime.services import Services
@@ -17,17 +18,7 @@ class Access:
         self._services, self._desk = services, desk
 
     async def person(self, who: str) -> Person:
-        """The key or full member behind an id or an e-mail address."""
-        if is_key(who):
-            return Person(id=who, name=who)
-        directory = self._services.directory
-        found = await directory.members(who.lower()) if is_email(who) else {who}
-        if len(found) != 1 or not is_user(user := min(found)):
-            raise Invalid(f"{who[:100]!r} is not the id or e-mail address of a workspace member.")
-        profile = await directory.profile(user)
-        if not profile.full_member:
-            raise Refused(f"{profile.person.name} is not a full member of this workspace.")
-        return profile.person
+        return await find_person(self._services.directory, who)
 
     async def is_operator(self, caller: Caller) -> bool:
         return caller.operator or await self._among(self._services.settings.operators, caller)
@@ -44,7 +35,7 @@ class Access:
             raise Refused(f"You may not start {definition.name}: its started_by does not list you.")
 
     async def may_cancel(self, run: Run, caller: Caller) -> bool:
-        return caller.who in run.origin.requesters or await self.is_operator(caller)
+        return caller.who in run.requesters or await self.is_operator(caller)
 
     async def may_read(self, run: Run, caller: Caller) -> bool:
         """Its requester, operators and approvers, and the channel that it runs in."""

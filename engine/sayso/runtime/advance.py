@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from sayso.effects import Ask, CallAction, CallModel, Outcome, StartChild, Wait
+from sayso.effects import Ask, CallAction, CallModel, Listen, Outcome, StartChild, Wait
 from sayso.ids import derived_id
 from sayso.kinds.transition import Ending, Events, Transition
 from sayso.runs import (
@@ -13,6 +13,7 @@ from sayso.runs import (
     Ended,
     Entry,
     Event,
+    Heard,
     Returned,
     Run,
     Started,
@@ -49,7 +50,7 @@ class Advance:
             for letter in self.letters:
                 await self.receive(letter.event)
             for effect in list(self.ledger.effects.values()):
-                if isinstance(effect.request, Wait) and self.is_due(effect):
+                if isinstance(effect.request, Wait | Listen) and self.is_due(effect):
                     self.ledger.end(effect, "ok")
             self.ledger.events = None
             given_up = Ending(status="cancelled", error=f"Cancelled by {self.events.cancelled_by}.")
@@ -64,6 +65,8 @@ class Advance:
                 pass
             case Cancelled():
                 self.events.cancelled_by = event.by
+            case Heard():
+                self.events.messages.append(event)
             case Ended():
                 self.events.outcomes[event.effect_id] = event.outcome
             case Returned():
@@ -137,7 +140,7 @@ class Advance:
                     await ledger.ask(effect, request)
                 case StartChild():
                     await self.start_child(effect, request)
-                case Wait():
+                case Wait() | Listen():
                     effect.due = request.until
                 case CallModel():
                     pass
@@ -161,7 +164,7 @@ class Advance:
             created_at=self.now,
             **{name: getattr(run, name) for name in Run.inherited},
         )
-        begin_run(self.services, self.ledger.change, child, definition, request.input)
+        await begin_run(self.services, self.ledger.change, child, definition, request.input)
         effect.status, effect.waits_on = "delegated", child.id
         effect.request = request.model_copy(update={"input": {}})  # The child's journal has it.
         if not request.wait:
@@ -188,7 +191,7 @@ class Advance:
         for effect in list(self.ledger.effects.values()):
             if not self.is_due(effect):
                 continue
-            if isinstance(effect.request, Wait):
+            if isinstance(effect.request, Wait | Listen):
                 self.ledger.end(effect, "ok")
                 continue
             with self.ledger.failing(effect):
@@ -206,10 +209,10 @@ class Advance:
         run.status, run.result, run.error = ending.status, ending.result, ending.error
         run.ended_at, run.parked = self.now, None
         announce_run(self.services, change, run)
-        if run.id == run.root_id:
+        if run.id == run.root_id or run.partner:
             change.refresh(run.id, self.now)
-            if run.origin.caller.channel:
-                notices.show_result(change, run, self.now)
+        if run.id == run.root_id and run.origin.caller.channel:
+            notices.show_result(change, run, self.now)
         if run.parent_id and run.parent_effect:
             returned = Returned(effect_id=run.parent_effect, attempt=0, outcome=_as_outcome(ending))
             change.send(run.parent_id, run.parent_effect, returned)
@@ -229,7 +232,8 @@ class Advance:
             run.parked = None
             statuses = {effect.status for effect in ledger.effects.values()}
             idle = "started" not in statuses and run.id not in change.woken
-            run.status = "paused" if "awaiting" in statuses and idle else "running"
+            listens = any(isinstance(each.request, Listen) for each in ledger.effects.values())
+            run.status = "paused" if idle and (listens or "awaiting" in statuses) else "running"
         if change.questions or ledger.used.open_questions:
             change.refresh(run.root_id, self.now)
         for letter in self.letters:

@@ -33,7 +33,7 @@ async def open_question(
         effect_id=effect.id,
         version=run.version,
         chain=run.chain,
-        requesters=run.origin.requesters,
+        requesters=run.requesters,
         channel=None,
         run_channel=run.channel,
         policy=name,

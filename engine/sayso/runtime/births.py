@@ -2,6 +2,8 @@
 
 from sayso.kinds.definition import Definition
 from sayso.kinds.transition import STARTED_SEQ
+from sayso.principals import is_user
+from sayso.questions.directory import find_person
 from sayso.runs import Entry, Run, Started
 from sayso.runtime.events import announce_run
 from sayso.runtime.services import Services
@@ -10,10 +12,16 @@ from sayso.store.change import Change
 from sayso.values import JsonObject
 
 
-def begin_run(
+async def begin_run(
     services: Services, change: Change, run: Run, definition: Definition, input: JsonObject
 ) -> None:
     input = conform(input, definition.inputs, services.limits) if definition.inputs else input
+    if definition.converses:
+        named = str(input.get("person") or run.requester)
+        run.partner = (await find_person(services.directory, named)).id
+        # What people say about themselves stays out of the channel that they typed the command in.
+        if run.partner == run.requester and run.id == run.root_id and is_user(run.partner):
+            run.channel = run.partner
     run.journal_length = STARTED_SEQ + 1
     change.create_run(run)
     change.append(

@@ -22,6 +22,7 @@ from sayso.runs import DEFAULT_ORG, Caller, Run
 from sayso.runtime import cancelling
 from sayso.runtime.access import Access
 from sayso.runtime.chaser import Chaser
+from sayso.runtime.conversations import Conversations
 from sayso.runtime.covers import Covers
 from sayso.runtime.desk import Desk
 from sayso.runtime.journal import JournalCache, Reader
@@ -55,6 +56,7 @@ class Engine:
         self.access = Access(services, self.desk)
         self.network = Network(services.settings.allow_hosts, services.limits.value_bytes)
         self.registrar = Registrar(services)
+        self.conversations = Conversations(services)
         self.covers = Covers(services)
         self.keys = Keys(services)
         self.webhooks = Webhooks(services, self.network)
@@ -219,13 +221,15 @@ class Engine:
 
     async def details(self, run: Run) -> RunDetails:
         waiting = [QuestionView.of(each) for each in await self.open_questions(run)]
-        steps, context = await self.steps(run), await self.context(run)
-        return RunDetails.of(run, steps=steps, context=context, waiting_on=waiting)
+        messages = await self.conversations.messages(run) if run.partner else None
+        more = {"context": await self.context(run), "waiting_on": waiting, "messages": messages}
+        return RunDetails.of(run, **more, **await self.progress(run))
 
-    async def steps(self, run: Run) -> list[JsonObject]:
-        """How far each of a run's top-level steps has got."""
+    async def progress(self, run: Run) -> JsonObject:
+        if run.parked:
+            return {}
         definition = (await self.services.library.pinned(run.version)).definition(run.name)
-        return definition.step_statuses((run.checkpoint or {}).get("state"), run.finished)
+        return definition.progress((run.checkpoint or {}).get("state"), run.finished)
 
     async def context(self, run: Run) -> JsonObject:
         """A run's input and named values."""

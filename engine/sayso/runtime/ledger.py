@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from sayso.effects import Ask, Outcome, OutcomeStatus
+from sayso.effects import Ask, Listen, Outcome, OutcomeStatus
 from sayso.errors import SaysoError, Unavailable
 from sayso.kinds.transition import Events
 from sayso.runs import Effect, Ended, Run, Usage
@@ -45,6 +45,8 @@ class Ledger:
         if effect.slot and not effect.attempt:
             self.released.append((self.slots_scope(effect), effect.slot))
             self.change.release(*self.released[-1])
+        if isinstance(effect.request, Listen) and effect.request.offer:
+            self.change.refresh(f"{self.run.id}:{effect.request.offer}", self.now)
         known = vars(effect.outcome)
         outcome = Outcome(**known | {"status": status, "value": value, "error": error})
         if self.events is None:

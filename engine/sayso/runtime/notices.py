@@ -12,25 +12,39 @@ from sayso.values import Json
 
 def show_status(change: Change, run: Run, now: float) -> None:
     """The root's one status message, under which its progress and result go."""
-    if run.channel:
-        root = run.root_id
-        notice = Notice(key=root, type="status", root_id=root, subject=root, address=run.channel)
-        change.notify(notice, now)
+    _open_thread(change, run, run.root_id, run.channel, now)
+
+
+def _open_thread(change: Change, run: Run, subject: str, address: str | None, now: float) -> None:
+    key = f"{subject}@{address}"
+    if address:
+        head = Notice(key=key, type="status", root_id=run.root_id, subject=subject, address=address)
+        change.notify(head, now)
 
 
 def show_said(change: Change, run: Run, said: Entry) -> None:
-    if not said.data["channel"]:
-        show_status(change, run, said.at)
-    if address := said.data["channel"] or run.channel:
-        key = f"{run.id}:{said.seq}"
-        notice = Notice(key=key, type="said", root_id=run.root_id, address=address, data=said.data)
-        change.notify(notice, said.at)
+    data, key = said.data, f"{run.id}:{said.seq}"
+    thread, address = (run.id, run.partner) if data["to_partner"] else (run.root_id, run.channel)
+    if data["channel"]:
+        address = data["channel"]
+    elif address and not is_key(address):
+        _open_thread(change, run, thread, address, said.at)
+        data = data | {"thread": thread}
+    else:
+        return
+    subject = key if data["options"] else None
+    notice = Notice(
+        key=key, type="said", root_id=run.root_id, subject=subject, address=address, data=data
+    )
+    change.notify(notice, said.at)
 
 
 def show_result(change: Change, run: Run, now: float) -> None:
     if run.channel:
         key = f"{run.id}:result"
-        change.notify(Notice(key=key, type="result", root_id=run.id, address=run.channel), now)
+        data = {"thread": run.id}
+        notice = Notice(key=key, type="result", root_id=run.id, address=run.channel, data=data)
+        change.notify(notice, now)
 
 
 def show_card(change: Change, question: Question, address: str, now: float, **data: Json) -> None:

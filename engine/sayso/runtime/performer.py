@@ -17,7 +17,7 @@ from sayso.runs import Effect, Returned, Run
 from sayso.runtime.secrets import OrgSecrets
 from sayso.runtime.services import Services
 from sayso.runtime.tables import Tables
-from sayso.transcript import Reply, messages
+from sayso.transcript import Message, Reply, messages
 from sayso.values import Json, JsonObject, shorten
 
 log = logging.getLogger(__name__)
@@ -90,7 +90,9 @@ class Attempt:
     async def _think(self, request: CallModel) -> Json:
         limits = self.services.limits
         entries = await self.services.store.journal(self.run.id, ("prompt", "turn", "observation"))
-        prompt = Prompt(request.model, messages(entries, limits.observation_chars), request.tools)
+        system = [Message(role="system", text=request.system)] if request.system else []
+        history = [*system, *messages(entries, limits.observation_chars)]
+        prompt = Prompt(request.model, history, request.tools, must_call=request.must_call)
         seconds = min(limits.model_seconds, request.seconds or limits.model_seconds)
         try:
             async with asyncio.timeout(seconds):

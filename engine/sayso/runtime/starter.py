@@ -63,7 +63,7 @@ class Starter:
             created_at=now,
         )
         change = Change()
-        begin_run(services, change, run, definition, input)
+        await begin_run(services, change, run, definition, input)
         self._count(caller, now)
         if not services.library.is_stored(pinned.version):
             change.pin(pinned.version, pinned.source)

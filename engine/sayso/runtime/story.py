@@ -64,22 +64,26 @@ def _journal_lines(run: Run, entries: list[Entry], depth: int) -> Iterator[Line]
             )
             yield Line(at, depth, "started", f"{run.chain[-1]} started{by}", _shown(given or ""))
         elif entry.type == "turn":
-            yield from _turn_lines(data, at, depth)
+            yield from _turn_lines(data, at, depth, "Said" if run.partner else "Thought")
         elif entry.type == "observation" and data["turn"] in turns:
             name = turns[data["turn"]]["calls"][data["index"]]["name"]
             if data["status"] != "ok" or name not in (PAUSE, COMPLETE, LOG_PROGRESS):
                 yield _outcome_line(name, data, at, depth)
         elif entry.type == "step":
             yield _outcome_line(f"{data['label'].capitalize()}: {data['type']}", data, at, depth)
-        elif entry.type == "said":
+        elif entry.type == "heard":
+            yield Line(at, depth, "answer", f"{data['by']} said", data["text"])
+        elif entry.type == "entered":
+            yield Line(at, depth, "note", f"Step {data['step']}")
+        elif entry.type == "said" and not (data["to_partner"] and data["by_model"]):
             yield Line(at, depth, "note", "Said", _shown(data["text"]))
         elif entry.type == "stuck":
             yield Line(at, depth, "failure", "Stuck", f"The agent {data['how']}.")
 
 
-def _turn_lines(turn: JsonObject, at: float, depth: int) -> Iterator[Line]:
+def _turn_lines(turn: JsonObject, at: float, depth: int, label: str) -> Iterator[Line]:
     if turn["text"]:
-        yield Line(at, depth, "thought", "Thought", _shown(turn["text"]))
+        yield Line(at, depth, "thought", label, _shown(turn["text"]))
     for call in turn["calls"]:
         arguments = call["arguments"] or {}
         if call["name"] == COMPLETE:

@@ -56,6 +56,9 @@ class Change:
         """Make a transition that is being computed start over, so that it sees this change."""
         self.rows["interrupt_run"].append({"run": run_id})
 
+    def require_unchanged(self, run: Run) -> None:
+        self.expected["runs", run.id] = run.revision
+
     def park_run(self, run: Run, reason: str | None) -> None:
         self.expected["runs", run.id] = run.revision
         self.rows["park_run"].append({"run": run.id, "parked": reason})

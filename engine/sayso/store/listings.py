@@ -26,6 +26,7 @@ class RunFilter:
     channels: Sequence[str] | None = None
     requester: str | None = None
     started_by: str | None = None
+    partner: str | None = None
     name: str | None = None
     kind: str | None = None
     """Naming a kind brings in child runs too. Otherwise only roots are listed."""
@@ -36,6 +37,7 @@ class RunFilter:
     def clauses(self) -> list[Any]:
         wanted = {"org": self.org, "kind": self.kind, "name": self.name, "status": self.status}
         wanted |= {"requester": self.requester, "started_by": self.started_by}
+        wanted |= {"partner": self.partner}
         found: list[Any] = [runs.c[name] == value for name, value in wanted.items() if value]
         if self.kind is None:
             found.append(runs.c.parent_id.is_(None))

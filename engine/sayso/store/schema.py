@@ -59,6 +59,7 @@ runs = Table(
     Column("parent_effect", Text),
     _required("chain", JsonText),
     _required("cleanup", Boolean),
+    Column("partner", Text),
     _required("status"),
     _required("revision", Integer),
     _required("journal_length", Integer),
@@ -77,6 +78,7 @@ runs = Table(
     _partial("runs_of_channel", "channel", "ended_at", "open_questions", where="parent_id IS NULL"),
     _partial("runs_of_requester", "requester", "created_at", where="parent_id IS NULL"),
     _partial("runs_of_root", "root_id", where="parent_id IS NOT NULL"),
+    _partial("runs_of_partner", "partner", "ended_at", where="partner IS NOT NULL"),
     _partial("runs_parked", "id", where="parked IS NOT NULL"),
 )
 

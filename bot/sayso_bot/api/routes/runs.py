@@ -18,6 +18,10 @@ class Execute(Spec):
     """A Slack id or an e-mail address. That person cannot answer the run's questions."""
 
 
+class Say(Spec):
+    text: str
+
+
 class RunQuery(Paging):
     status: RunStatus | None = None
     workflow: Name | None = None
@@ -63,6 +67,20 @@ async def page_of_runs(
 async def get_run(visit: Visit, id: str) -> RunDetails:
     """Read a run: its steps, its context and what it is waiting on."""
     return await visit.engine.details(await visit.run(id))
+
+
+@route("POST /runs/{id}/messages", "run")
+async def send_message(visit: Visit, id: str, body: Say) -> RunDetails:
+    """Take a turn in a dialog, and wait for its reply, for a minute at most."""
+    engine, run = visit.engine, await visit.run(id)
+    await engine.conversations.tell(run.id, visit.caller, body.text, visit.idempotency_key)
+
+    async def replied() -> Run | None:
+        loaded = await engine.store.load(id)
+        now = await engine.run(id, None)
+        return now if loaded and not loaded.letters and now.status != "running" else None
+
+    return await engine.details(await engine.watch.until(id, replied, 60) or await visit.run(id))
 
 
 @route("DELETE /runs/{id}", "run")

@@ -33,6 +33,7 @@ class Prompt:
     tools: list[Tool] = field(default_factory=list)
     max_tokens: int | None = None
     temperature: float | None = None
+    must_call: bool = False
 
 
 @dataclass(frozen=True)

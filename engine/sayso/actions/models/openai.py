@@ -33,6 +33,8 @@ class OpenAIModel:
         wire = chat if settings.api == "chat" else responses
         body = wire.request(prompt) | {"model": prompt.model or settings.name}
         body[self._max_tokens_field(settings)] = prompt.max_tokens or settings.max_tokens
+        if prompt.must_call:
+            body["tool_choice"] = "required"
         if prompt.temperature is not None:
             body["temperature"] = prompt.temperature
         # OpenAI refuses these in a request that has no tools.

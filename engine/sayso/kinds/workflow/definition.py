@@ -75,12 +75,10 @@ class Workflow(Definition):
         now.read_many({seq for seq, _ in pointers.values()})
         return {name: follow(pointer, now) for name, pointer in pointers.items()}
 
-    def step_statuses(self, state: JsonObject | None, finished: bool) -> list[JsonObject]:
+    def progress(self, state: JsonObject | None, finished: bool) -> JsonObject:
         statuses = list((state or {}).get("statuses", []))
         statuses += [] if finished else ["processing"]
         steps = [*self.definition.actions, *self.definition.cleanup]
         statuses += ["skipped" if finished else "pending"] * len(steps)
-        return [
-            {"index": index, "type": step.type, "status": statuses[index]}
-            for index, step in enumerate(steps)
-        ]
+        numbered = enumerate(steps)
+        return {"steps": [{"index": n, "type": x.type, "status": statuses[n]} for n, x in numbered]}

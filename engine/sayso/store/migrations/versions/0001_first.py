@@ -183,6 +183,7 @@ def upgrade() -> None:
         sa.Column("parent_effect", sa.Text()),
         sa.Column("chain", sa.Text(), nullable=False),
         sa.Column("cleanup", sa.Boolean(), nullable=False),
+        sa.Column("partner", sa.Text()),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("journal_length", sa.Integer(), nullable=False),
@@ -206,6 +207,13 @@ def upgrade() -> None:
         ["channel", "ended_at", "open_questions"],
         sqlite_where=sa.text("parent_id IS NULL"),
         postgresql_where=sa.text("parent_id IS NULL"),
+    )
+    op.create_index(
+        "runs_of_partner",
+        "runs",
+        ["partner", "ended_at"],
+        sqlite_where=sa.text("partner IS NOT NULL"),
+        postgresql_where=sa.text("partner IS NOT NULL"),
     )
     op.create_index(
         "runs_of_requester",

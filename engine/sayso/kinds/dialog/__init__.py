@@ -1,0 +1,1 @@
+"""Dialogs: a model collects facts from one person, step by step."""

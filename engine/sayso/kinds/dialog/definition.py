@@ -1,0 +1,140 @@
+"""A dialog, in the format of Syllable's Step Workflows."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from sayso.effects import Tool
+from sayso.errors import Place
+from sayso.kinds.definition import Definition, Use
+from sayso.kinds.dialog.briefing import Briefing
+from sayso.kinds.dialog.hooks import Call
+from sayso.kinds.dialog.machine import Machine
+from sayso.kinds.dialog.state import State
+from sayso.kinds.dialog.task import DialogStep, Task
+from sayso.kinds.dialog.walker import Walker
+from sayso.kinds.transition import Events, Transition
+from sayso.specs import Duration, Mistake, Name, Spec
+from sayso.templates import Scope
+from sayso.values import Json, JsonObject
+
+_PERSON = {"type": "string", "description": "Whom to talk to: a Slack id or an e-mail address."}
+
+
+class Context(Spec):
+    task: list[Task] = Field(min_length=1)
+
+    @field_validator("task", mode="before", json_schema_input_type=Task | list[Task])
+    @classmethod
+    def _as_a_list(cls, task: Any) -> Any:
+        return task if isinstance(task, list) else [task]
+
+    @model_validator(mode="after")
+    def _tools_must_differ(self) -> Self:
+        names = [task.tool_name for task in self.task]
+        for index, name in enumerate(names):
+            if name in names[:index]:
+                raise Mistake(f"Two tasks share the submit tool {name!r}.", "task", index)
+        return self
+
+
+class Dialog(Definition):
+    kind = "dialog"
+    converses = True
+
+    name: Name = "dialog"
+    type: Literal["context"] = "context"
+    body: Context = Field(alias="context")
+    model: str | None = None
+    tools: list[Name] = []
+    """Actions for the steps that have no `tools.allow`, beside those that other steps list."""
+    idle_timeout: Duration = 86_400
+    # The format has these for its own console. They change nothing here.
+    tool: JsonObject | None = None
+    defaults: Json = None
+    static_parameters: Json = None
+    result: Json = None
+    options: Json = None
+    response_display: Json = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        if (type := data.get("type", "context")) != "context":
+            raise Mistake(f"Tools of type {type!r} are not supported. Register an action.", "type")
+        cls.refuse_keys_outside(cls.spellings(), data)
+        ids = _first(data, "context", "task", "id")
+        described = {
+            "name": ids or _first(data, "tool", "function", "name"),
+            "description": _first(data, "tool", "function", "description"),
+        }
+        if not described["name"] and "name" not in data:
+            raise Mistake("The first task needs an `id`, which names the dialog.", "context")
+        return {key: value for key, value in described.items() if value} | data
+
+    @model_validator(mode="after")
+    def _inputs_may_name_the_person(self) -> Self:
+        if self.inputs:
+            self.inputs["properties"] = {**self.inputs["properties"], "person": _PERSON}
+        return self
+
+    def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
+        walker = Walker(self.body.task, State.model_validate(state or {}), now)
+        offered = list(dict.fromkeys(name for name, _ in self._offered()))
+        machine = Machine(Briefing(walker, offered), self.model, self.idle_timeout)
+        if state is None:
+            machine.start()
+        machine.advance(events)
+        return walker.state.model_dump(mode="json", exclude_defaults=True)
+
+    def needs_model(self) -> bool:
+        return True
+
+    def uses(self) -> Iterator[Use]:
+        yield from super().uses()
+        yield from (Use("action", name, at) for name, at in self._offered())
+        for step, at in self._steps():
+            for act, place in step.acts():
+                if isinstance(act, Call) and not self._is_submit_tool(act.name):
+                    yield Use("action", act.name, (*at, *place, "name"))
+
+    def _offered(self) -> Iterator[tuple[str, Place]]:
+        yield from ((name, ("tools", index)) for index, name in enumerate(self.tools))
+        for step, at in self._steps():
+            for index, name in enumerate(step.tools.allow or []):
+                if not self._is_submit_tool(name):
+                    yield name, (*at, "tools", "allow", index)
+
+    def _steps(self) -> Iterator[tuple[DialogStep, Place]]:
+        for number, task in enumerate(self.body.task):
+            for index, step in enumerate(task.steps):
+                yield step, ("context", "task", number, "steps", index)
+
+    def _is_submit_tool(self, name: str) -> bool:
+        return any(task.tool_name == name for task in self.body.task)
+
+    def context(self, state: JsonObject, now: Transition) -> Scope:
+        return {**State.model_validate(state).collected, "input": now.input}
+
+    def progress(self, state: JsonObject | None, finished: bool) -> JsonObject:
+        saved, tasks = State.model_validate(state or {}), self.body.task
+        states = {n: each.model_dump(exclude={"local"}) for n, each in saved.tasks.items()}
+        return {
+            "state": states.get(saved.latest),
+            "tasks": {tasks[n].id or tasks[n].tool_name: each for n, each in states.items()},
+            "collected": saved.collected,
+        }
+
+    def as_tool(self) -> Tool:
+        tool = super().as_tool()
+        properties = {"person": _PERSON, **tool.parameters["properties"]}
+        return tool.model_copy(update={"parameters": tool.parameters | {"properties": properties}})
+
+
+def _first(written: Json, *path: str) -> Json:
+    """Follow a path through unchecked data, taking the first item of any list."""
+    for key in path:
+        written = next(iter(written), None) if isinstance(written, list) else written
+        written = written.get(key) if isinstance(written, dict) else None
+    return written

@@ -1,0 +1,140 @@
+"""A dialog's expressions, in JMESPath or CEL, and its templates."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+from pydantic_core import core_schema
+
+from sayso.errors import Invalid
+from sayso.specs import Mistake
+from sayso.templates import Missing, Reference
+from sayso.values import Json, JsonObject, as_text, shorten
+
+_NAME = r"[A-Za-z_][\w.]*"
+_SLOT = re.compile(
+    rf"\{{\{{\s*(?P<blank>{_NAME})\s*\}}\}}"
+    rf"|\$\{{(?P<named>{_NAME})(?:=(?P<fallback>[^}}]*))?\}}"
+    rf"|\{{(?P<kept>{_NAME})\}}"
+)
+ABSENT = object()
+
+
+class Expression:
+    def __init__(self, source: Json) -> None:
+        written = source if isinstance(source, dict) else {"type": "jp", "expression": source}
+        if "case" in written:
+            raise Mistake("`case` expressions are not supported. Use JMESPath or CEL.")
+        kind, text = written.get("type"), written.get("expression")
+        if kind not in ("jp", "jmespath", "cel") or not isinstance(text, str) or len(written) > 2:
+            raise Mistake("is JMESPath in quotes, or {type: cel, expression: …}.")
+        self.text, self.is_cel = text, kind == "cel"
+        self._program = _compile_cel(text) if self.is_cel else _compile_jmespath(text)
+
+    def value(self, scope: JsonObject) -> Json:
+        try:
+            return _run_cel(self._program, scope) if self.is_cel else self._program.search(scope)
+        except (ValueError, TypeError) as error:
+            cause = shorten(str(error), 200)
+            raise Invalid(f"The expression {self.text!r} cannot be evaluated: {cause}") from None
+
+    def holds(self, scope: JsonObject) -> bool:
+        """As in JMESPath, where 0 is true."""
+        value = self.value(scope)
+        return value is not None and value is not False and value not in ("", [], {})
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
+        return core_schema.no_info_after_validator_function(cls, core_schema.any_schema())
+
+
+def _compile_jmespath(text: str) -> Any:
+    try:
+        program = jmespath.compile(text)
+    except JMESPathError:
+        hint = " Put numbers in backticks: n >= `3`." if re.search(r"[=<>]\s*-?\d", text) else ""
+        hint += " Use && and ||." if re.search(r"\s(and|or)\s", text) else ""
+        raise Mistake(f"{text!r} is not JMESPath.{hint}") from None
+    for node in _nodes(program.parsed):
+        first = node["children"][0] if node["children"] else {}
+        if node["type"] == "field" and node["value"].lower() in ("true", "false", "null"):
+            word = node["value"]
+            raise Mistake(
+                f"In {text!r}, {word} is a field's name. Write `{word.lower()}`, in backticks."
+            )
+        if node["type"] == "subexpression" and first["type"] == "not_expression":
+            raise Mistake(f"In {text!r}, ! takes only the first name. Write !(local.name).")
+    if re.search(r'[=!]=\s*"', re.sub(r"`[^`]*`|'[^']*'", "", text)):
+        raise Mistake(f"In {text!r}, double quotes name a field. Put text in single quotes.")
+    return program
+
+
+def _nodes(node: Json) -> Iterator[JsonObject]:
+    if isinstance(node, dict):
+        yield node
+        for child in node["children"]:
+            yield from _nodes(child)
+
+
+@cache
+def _cel() -> Any:
+    import celpy  # It takes half a second.
+
+    return celpy.Environment()
+
+
+def _compile_cel(text: str) -> Any:
+    import celpy
+
+    try:
+        return _cel().program(_cel().compile(text))
+    except celpy.CELParseError as error:
+        raise Mistake(f"{text!r} is not CEL: see column {error.column}.") from None
+
+
+def _run_cel(program: Any, scope: JsonObject) -> Json:
+    import celpy
+
+    named = {name: celpy.json_to_cel(value) for name, value in scope.items() if name.isidentifier()}
+    try:
+        return json.loads(json.dumps(program.evaluate(named), cls=celpy.CELJSONEncoder))
+    except celpy.CELEvalError as error:
+        # The rest of its message lists every variable, with what the person has said.
+        raise ValueError(str(error.args[0]).partition(" (in activation")[0]) from None
+
+
+def look_up(name: str, scope: JsonObject) -> Json:
+    try:
+        found = Reference(tuple(name.split("."))).resolve(scope)
+    except Missing:
+        return ABSENT
+    return ABSENT if found is None else found
+
+
+def fill(text: str, scope: JsonObject) -> str:
+    """In one pass, so that what a person said is never expanded."""
+
+    def slot(found: re.Match[str]) -> str:
+        value = look_up(found["blank"] or found["named"] or found["kept"], scope)
+        if value is ABSENT:
+            return found[0] if found["kept"] else found["fallback"] or ""
+        return as_text(value)
+
+    return _SLOT.sub(slot, text)
+
+
+def fill_all(written: Json, scope: JsonObject) -> Json:
+    """Text that is only `{{name}}` keeps the value's type, and is left out if there is none."""
+    if isinstance(written, dict):
+        filled = {key: fill_all(item, scope) for key, item in written.items()}
+        return {key: value for key, value in filled.items() if value is not ABSENT}
+    if isinstance(written, list):
+        return [value for item in written if (value := fill_all(item, scope)) is not ABSENT]
+    if not isinstance(written, str):
+        return written
+    whole = _SLOT.fullmatch(written)
+    return look_up(whole["blank"], scope) if whole and whole["blank"] else fill(written, scope)

@@ -1,0 +1,207 @@
+"""The dialog's state machine: do the chores, let the model answer, listen, and again."""
+
+from sayso.effects import CallAction, Listen, Outcome
+from sayso.errors import Invalid, SaysoError
+from sayso.kinds.calls import read_calls, record_observation, record_turn
+from sayso.kinds.dialog.briefing import OPENING, Briefing
+from sayso.kinds.dialog.hooks import Call
+from sayso.kinds.dialog.state import Chore
+from sayso.kinds.dialog.task import GO_TO_STEP
+from sayso.kinds.transition import Ending, Events
+from sayso.runs import EndStatus
+from sayso.specs import unknown
+from sayso.transcript import Reply
+from sayso.values import JsonObject, plain
+
+
+class Machine:
+    def __init__(self, briefing: Briefing, model: str | None, idle_timeout: float) -> None:
+        self.briefing, self.walker = briefing, briefing.walker
+        self.state, self.now = briefing.walker.state, briefing.walker.now
+        self.model, self.idle_timeout = model, idle_timeout
+        self.offer: int | None = None
+
+    def start(self) -> None:
+        given = {key: value for key, value in self.now.input.items() if key != "person"}
+        self.state.variables = plain(given, "The input", self.now.limits)
+        self.prompt(OPENING)
+        tasks = enumerate(self.walker.tasks)
+        self.state.agenda = [Chore(do="activate", task=n) for n, x in tasks if x.start == "auto"]
+
+    def advance(self, events: Events) -> None:
+        state = self.state
+        state.unheard += [self.now.record("heard", vars(each)) for each in events.messages]
+        if events.cancelled_by:
+            self.stop("cancelled", f"Cancelled by {events.cancelled_by}.")
+        try:
+            for effect_id, outcome in events.outcomes.items():
+                self.take(effect_id, outcome)
+            self.go_on()
+        except SaysoError as error:
+            self.stop("failed", str(error))
+        if state.ending and not state.calling:
+            self.now.ending, state.ending = state.ending, None
+            self.now.ending.decisions = state.decisions
+
+    def take(self, effect_id: str, outcome: Outcome) -> None:
+        state = self.state
+        state.decisions += outcome.decisions
+        if effect_id == state.listening:
+            state.listening = None
+            if not state.unheard:
+                self.fall_silent()
+        elif effect_id == state.thinking:
+            state.thinking = None
+            if outcome.status != "ok":
+                self.stop("failed", outcome.error)
+            elif not state.ending:
+                self.read(Reply.model_validate(outcome.value))
+        elif effect_id == state.calling:
+            state.calling = None
+            self.called(state.agenda.pop(0), outcome)
+
+    def go_on(self) -> None:
+        state = self.state
+        while not (state.ending or state.calling or state.thinking):
+            if state.agenda:
+                following = self.do(state.agenda[0])
+                if isinstance(following, CallAction):
+                    state.calling = self.now.request(following)
+                else:
+                    state.agenda[:1] = following
+            elif state.to_answer:
+                self.think()
+            elif state.unheard:
+                self.hear(self.now.read(state.unheard.pop(0)))
+            elif state.completed and self.now.run.parent_id:
+                self.stop("completed", None)  # Its parent must not wait for the idle timeout.
+            else:
+                listen = Listen(until=self.now.now + self.idle_timeout, offer=self.offer)
+                state.listening = state.listening or self.now.request(listen)
+                return
+
+    def do(self, chore: Chore) -> list[Chore] | CallAction:
+        match chore.do:
+            case "take_call":
+                return self.take_call(chore.index)
+            case "reply":
+                self.reply(chore)
+                return []
+            case "act":
+                return self.walker.act(chore)
+            case "enter":
+                return self.walker.enter(chore.task, chore.step)
+        following: list[Chore] = getattr(self.walker, chore.do)(chore.task)
+        return following
+
+    def hear(self, message: JsonObject) -> None:
+        state = self.state
+        if state.listening:
+            self.now.withdraw(state.listening)
+        if message["clicked"]:  # A click leaves no message of the person's own in the thread.
+            self.now.say(f"› {message['text']}", to_partner=True)
+        self.prompt(message["text"])
+        state.listening, state.to_answer, state.moves, self.offer = None, True, 0, None
+
+    def think(self) -> None:
+        self.walker.count_move()
+        state, request = self.state, self.briefing.request(self.model)
+        tasks = self.walker.tasks
+        steps = {tasks[n].tool_name: each.current_step_id for n, each in state.tasks.items()}
+        state.offered = {tool.name: steps.get(tool.name, "") for tool in request.tools}
+        state.thinking, state.to_answer = self.now.request(request), False
+
+    def read(self, reply: Reply) -> None:
+        state = self.state
+        if reply.finish == "refused":
+            raise Invalid(f"The model refused: {reply.text or 'it gave no reason.'}")
+        calls = read_calls(reply, state.turns, self.now)
+        state.turn, state.turns = record_turn(reply, calls, state.turns, self.now), state.turns + 1
+        state.to_answer = bool(calls) or self.briefing.forced
+        if self.briefing.forced and not calls:
+            return self.prompt("[The person was not shown that. Call a tool now.]")
+        options = [] if calls else self.briefing.options()
+        if text := reply.text.strip() or ("Choose one:" if options else ""):
+            said = self.now.say(text, to_partner=True, by_model=True, options=options)
+            self.offer = said if options else None
+        for index, call in enumerate(calls):
+            if call.fault:
+                self.observe(index, Outcome(status="failed", error=call.fault))
+            else:
+                state.agenda.append(Chore(do="take_call", index=index))
+        return None
+
+    def take_call(self, index: int) -> list[Chore] | CallAction:
+        state, turn = self.state, self.now.read(self.state.turn)
+        name, given = turn["calls"][index]["name"], turn["calls"][index]["arguments"]
+        tasks = [task.tool_name for task in self.walker.tasks]
+        try:
+            if name not in state.offered:
+                raise Invalid(unknown("tool in this step", name, state.offered))
+            if name in tasks:
+                task = tasks.index(name)
+                return [*self.submit(task, name, given), Chore(do="reply", task=task, index=index)]
+        except Invalid as error:
+            self.observe(index, Outcome(status="failed", error=str(error)))
+            return []
+        if state.hints and state.hints[0].name == name:
+            # What the definition fixed, the model cannot change; and it gets one call only.
+            given = given | state.hints.pop(0).arguments
+            del state.offered[name]
+        return CallAction(action=name, arguments=given, thought=turn["text"], by_model=True)
+
+    def submit(self, task: int, name: str, given: JsonObject) -> list[Chore]:
+        # Anything else in this turn was written before the model saw what this submit leads to.
+        step, self.state.offered, self.state.fault = self.state.offered[name], {}, None
+        if not step:
+            return [Chore(do="activate", task=task)]
+        given = {key: value for key, value in given.items() if value not in (None, "")}
+        if GO_TO_STEP in given and self.walker.step(task).tools.may_jump:
+            ids = [each.id for each in self.walker.tasks[task].steps]
+            if given[GO_TO_STEP] not in ids:
+                raise Invalid(unknown("step", str(given[GO_TO_STEP]), ids))
+            return [Chore(do="enter", task=task, step=given[GO_TO_STEP])]
+        return self.walker.submit(task, plain(given, "The inputs", self.now.limits))
+
+    def reply(self, chore: Chore) -> None:
+        progress = self.state.tasks[chore.task]
+        value: JsonObject = {"completed": progress.workflow_completed}
+        if not progress.workflow_completed:
+            value["step"] = progress.current_step_id
+            value["instructions"] = self.walker.instructions(chore.task)
+        if self.state.fault:
+            return self.observe(chore.index, Outcome(status="failed", error=self.state.fault))
+        return self.observe(chore.index, Outcome(status="ok", value=value))
+
+    def called(self, chore: Chore, outcome: Outcome) -> None:
+        if chore.do == "take_call":
+            return self.observe(chore.index, outcome)
+        act = self.walker.act_of(chore)
+        assert isinstance(act, Call)
+        details = outcome.model_dump(exclude_defaults=True, exclude={"seconds"})
+        self.now.record("step", {"label": f"on.{chore.hook}", "type": act.name, **details})
+        if outcome.status == "ok":
+            return self.walker.keep_result(chore, outcome.value)
+        # Or later steps would go on as if it had been done.
+        return self.stop(
+            outcome.status, f"on.{chore.hook} of {self.walker.step(chore.task).id}: {outcome.error}"
+        )
+
+    def fall_silent(self) -> None:
+        if self.state.completed:
+            return self.stop("completed", None)
+        return self.stop("expired", "The person did not reply within the idle_timeout.")
+
+    def stop(self, status: EndStatus, error: str | None) -> None:
+        state = self.state
+        if state.ending is None:
+            result = state.collected if status == "completed" else None
+            state.ending = Ending(status=status, result=result, error=error)
+            if state.calling:
+                self.now.withdraw(state.calling)
+
+    def observe(self, index: int, outcome: Outcome) -> None:
+        record_observation(self.state.turn, index, outcome, self.now)
+
+    def prompt(self, text: str) -> None:
+        self.now.record("prompt", {"role": "user", "text": text})

@@ -1,0 +1,73 @@
+"""A dialog's checkpoint."""
+
+from typing import Literal
+
+from sayso.effects import Decision, Record
+from sayso.kinds.dialog.hooks import HookName
+from sayso.kinds.transition import Ending
+from sayso.values import JsonObject
+
+
+class Progress(Record):
+    """How far one task has got. The first four fields are the format's own."""
+
+    current_step_id: str
+    current_step_inputs: JsonObject = {}
+    completed_steps: list[str] = []
+    workflow_completed: bool = False
+    local: JsonObject = {}
+
+
+class Chore(Record):
+    """One small thing still to do. Any may have to wait for a call, so they are kept as data."""
+
+    do: Literal["activate", "act", "validate", "route", "enter", "bridge", "take_call", "reply"]
+    task: int = 0
+    hook: HookName = "enter"
+    index: int = 0
+    """Of the action in its hook, or of the call in its turn."""
+    step: str = ""
+
+
+class Hint(Record):
+    """A call that a hook wants, and whose other arguments the model has to give."""
+
+    name: str
+    arguments: JsonObject
+
+
+class State(Record):
+    tasks: dict[int, Progress] = {}
+    latest: int = 0
+    """The task that moved last."""
+    variables: JsonObject = {}
+    submitted: JsonObject = {}
+    agenda: list[Chore] = []
+    calling: str | None = None
+    """The effect that the first chore waits for."""
+    thinking: str | None = None
+    listening: str | None = None
+    unheard: list[int] = []
+    """Journal entries of the messages that wait their turn."""
+    to_answer: bool = True
+    """The model has something to respond to."""
+    hints: list[Hint] = []
+    turns: int = 0
+    turn: int = 0
+    """The journal entry of the model's latest turn."""
+    offered: dict[str, str] = {}
+    """The tools of that turn; for a submit tool, with the step that it was for."""
+    fault: str | None = None
+    """Why the submit under way was not accepted."""
+    moves: int = 0
+    """Model turns and steps since the person last spoke."""
+    decisions: list[Decision] = []
+    ending: Ending | None = None
+
+    @property
+    def completed(self) -> bool:
+        return bool(self.tasks) and all(each.workflow_completed for each in self.tasks.values())
+
+    @property
+    def collected(self) -> JsonObject:
+        return self.submitted | self.variables
