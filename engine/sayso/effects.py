@@ -75,6 +75,10 @@ class CallModel(Record):
     system: str | None = None
     """Instructions for this turn only."""
     must_call: bool = False
+    prompt: str | None = None
+    """Sent alone, in place of the transcript."""
+    temperature: float | None = None
+    max_tokens: int | None = None
 
 
 class Ask(Record):
@@ -86,6 +90,8 @@ class Ask(Record):
     """A model wrote the summary and, for a pause, the question."""
     fields: JsonObject = {}
     options: list[str] = []
+    words: bool = True
+    """Whether a reply in words will do, without an option."""
     form: JsonObject | None = None
     """JSON Schema of the data that an answer carries."""
     policy: str | None = None

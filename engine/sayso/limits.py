@@ -1,6 +1,6 @@
 """How large things may get. Each is a setting under `limits`, and is named when it is passed."""
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from sayso.errors import LimitPassed
 from sayso.specs import Spec
@@ -24,6 +24,10 @@ class Limits(Spec):
     calls_per_turn: PositiveInt = 64
     observation_chars: PositiveInt = 16_000
     dialog_moves: PositiveInt = 50
+    script_steps: PositiveInt = 5_000_000
+    script_depth: PositiveInt = 1_000
+    script_bytes: PositiveInt = 16 * MIB
+    script_integer_bits: int = Field(8_192, ge=64, le=14_000)
     action_seconds: PositiveFloat = 30
     model_seconds: PositiveFloat = 120
     regex_seconds: PositiveFloat = 1

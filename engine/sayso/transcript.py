@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from sayso.effects import Decision, Record
+from sayso.errors import Invalid
 from sayso.runs import Entry
 from sayso.values import JsonObject, as_text
 
@@ -21,6 +22,13 @@ class Reply(Record):
     finish: Literal["whole", "cut_off", "refused"] = "whole"
     extra: JsonObject = {}
     """What the provider wants sent back with this reply, such as encrypted reasoning."""
+
+    def whole_text(self) -> str:
+        if self.finish == "refused":
+            raise Invalid(f"The model refused: {self.text or 'it gave no reason.'}")
+        if self.finish == "cut_off":
+            raise Invalid("The model's reply was cut off. Raise max_tokens.")
+        return self.text
 
 
 class Message(Record):

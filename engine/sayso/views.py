@@ -88,6 +88,7 @@ class RunDetails(RunView):
     tasks: dict[str, JsonObject] | None = _FOR_DIALOGS
     collected: JsonObject | None = _FOR_DIALOGS
     messages: list[JsonObject] | None = _FOR_DIALOGS
+    output: str | None = Field(None, exclude_if=lambda value: not value, description="A script's.")
     waiting_on: list[QuestionView]
 
 

@@ -1,5 +1,6 @@
 """Commands that operate on runs: run, runs, show, answer and cancel."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,7 +20,7 @@ _LONGEST_WAIT = 30
 
 @app.command()
 def run(
-    name: str,
+    name: Annotated[str, typer.Argument(metavar="NAME|FILE.sns")],
     values: Values = None,
     requested_by: Annotated[
         str | None, typer.Option(metavar="USER", help="Who asked for it, and so cannot answer.")
@@ -29,7 +30,12 @@ def run(
     as_json: AsJson = False,
     config: ConfigFolder = None,
 ) -> None:
-    """Start a run, and follow it until it ends or needs a person."""
+    """Start a run, and follow it until it ends or needs a person. FILE.sns runs right here."""
+    if name.lower().endswith(".sns"):
+        from sayso_bot.cli.script import run_file
+
+        return run_file(Path(name), assignments(values))
+
     from sayso.schemas import from_typed
     from sayso_bot.cli.session import caller, with_engine
 
@@ -171,6 +177,8 @@ async def _follow(
 
 
 def _print(run: "RunDetails", as_json: bool) -> None:
-    from sayso_bot.cli.printing import print_json, print_run
+    from sayso_bot.cli.printing import print_json, print_line, print_run
 
+    if run.output and not as_json:
+        print_line(run.output.rstrip("\n"))
     (print_json if as_json else print_run)(run)

@@ -30,5 +30,11 @@ TIPS = [
         "U0REQUESTER",
     ),
     Tip("Have a conversation", "It goes on in your messages with sayso.", "/sayso run intake"),
+    Tip(
+        "Step through a script",
+        "It asks inside a loop.",
+        "/sayso run rollout version=2.4.1",
+        "U0REQUESTER",
+    ),
     Tip("Try one alone", "A question that you may answer yourself.", "/sayso run hello"),
 ]

@@ -88,7 +88,7 @@ class Card:
             yield from options
             if ask.form and not ask.options:
                 yield blocks.button("Fill in…", FILL, "primary")
-            elif ask.purpose != "unknown_outcome":
+            elif ask.words:
                 yield from [blocks.button("Edit…", EDIT)] if ask.editable and ask.fields else []
                 yield blocks.button("Reply…", REPLY)
         if cutter.has_cut:

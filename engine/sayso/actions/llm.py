@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from sayso.actions.base import Action, ActionFailed, Call
+from sayso.actions.base import Action, Call
 from sayso.actions.models.base import MODEL_RETRIES, Prompt
 from sayso.actions.world import World
 from sayso.templates import TextTemplate
@@ -33,14 +33,7 @@ class LlmAction(Action):
             max_tokens=self.max_tokens,
             temperature=self.temperature,
         )
-        reply = await world.ask_model(prompt)
-        if reply.finish == "refused":
-            raise ActionFailed(f"The model refused: {reply.text or 'it gave no reason.'}")
-        if reply.finish == "cut_off":
-            raise ActionFailed(
-                f"The model's reply was cut off at {self.max_tokens:,} tokens. Raise max_tokens."
-            )
-        return reply.text
+        return (await world.ask_model(prompt)).whole_text()
 
     def observation(self, result: Json) -> Json:
         return {"llm_result": result}

@@ -13,8 +13,8 @@ from sayso.actions.base import Action
 from sayso.actions.registry import BUILT_IN, parse_action
 from sayso.effects import Tool
 from sayso.errors import NotFound
-from sayso.kinds import parse_definition
 from sayso.kinds.definition import Definition
+from sayso.kinds.registry import parse_definition
 from sayso.questions.policy import Policy
 from sayso.specs import parse, unknown
 from sayso.values import Json, JsonObject, fingerprint

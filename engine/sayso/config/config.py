@@ -14,11 +14,11 @@ from sayso.actions.python import declaration, is_action
 from sayso.actions.registry import parse_action
 from sayso.config.catalog import Catalog, Written
 from sayso.config.checks import problems_of
-from sayso.config.documents import Document
+from sayso.config.documents import Document, open_document
 from sayso.config.settings import Settings
 from sayso.errors import Invalid, Problem
-from sayso.kinds import parse_definition
 from sayso.kinds.definition import Definition
+from sayso.kinds.registry import parse_definition
 from sayso.limits import Limits
 from sayso.questions.policy import DEFAULT_POLICY
 from sayso.specs import parse
@@ -47,8 +47,8 @@ class Config:
             builder = _Builder.begin(document.read(Limits()))
         for path in _files(folder / "actions", (*_DATA, ".py")):
             builder.read_actions(Document(path))
-        for path in _files(folder / "workflows", _DATA):
-            with builder.collecting(Document(path)) as found:
+        for path in _files(folder / "workflows", (*_DATA, ".sns")):
+            with builder.collecting(open_document(path)) as found:
                 builder.add_definition(found.read(builder.settings.limits), found)
         return builder.finish()
 

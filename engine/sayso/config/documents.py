@@ -59,8 +59,11 @@ class Document:
         except UnicodeDecodeError:
             raise self._at_line(1, "The file is not UTF-8. Save it as UTF-8.") from None
 
+    def _data(self) -> str:
+        return self.text()
+
     def _parse(self) -> Json:
-        text = self.text()
+        text = self._data()
         try:
             if self.path.suffix.lower() == ".json":
                 return json.loads(text, object_pairs_hook=without_repeats)
@@ -110,7 +113,7 @@ class Document:
     def _line(self, at: Place) -> int:
         try:
             # JSON is YAML too, once its tabs are gone.
-            node = _yaml().compose(self.text().replace("\t", " ")) if at else None
+            node = _yaml().compose(self._data().replace("\t", " ")) if at else None
         except YAMLError:
             return 1
         line = 0
@@ -123,3 +126,23 @@ class Document:
                     if key.value == part:
                         node, line = value, key.start_mark.line
         return line + 1
+
+
+class ScriptDocument(Document):
+    """A `.sns` file. It is named after the file, and its `#:` comments hold settings, as YAML."""
+
+    def _data(self) -> str:
+        lines = self.text().split("\n")
+        return "\n".join(line[2:] if line.startswith("#:") else "" for line in lines)
+
+    def _parse(self) -> Json:
+        if not isinstance(settings := super()._parse() or {}, dict):
+            raise Invalid("Lines that start with #: hold settings, like `#: policy: large`.")
+        return {"name": self.path.stem, **settings, "script": self.text()}
+
+    def _line(self, at: Place) -> int:
+        return int(at[1]) if at[:1] == ("script",) and at[1:] else super()._line(at)
+
+
+def open_document(path: Path) -> Document:
+    return ScriptDocument(path) if path.suffix.lower() == ".sns" else Document(path)

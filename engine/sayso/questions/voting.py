@@ -35,7 +35,7 @@ def read_vote(
     submits = question.ask.form is not None and not question.ask.options
     if option is None and approved is None and text is None and not submits:
         raise Invalid("The answer is empty. Choose an option, or reply in words.")
-    if question.ask.purpose == "unknown_outcome" and option is None:
+    if not question.ask.words and option is None:
         raise Invalid(f"Choose one of: {', '.join(question.ask.options)}.")
     if text is None and not submits and needs_reason(policy, approved):
         raise Invalid(f"The policy {question.policy} asks for a reason with this answer.")

@@ -211,8 +211,6 @@ class Advance:
         announce_run(self.services, change, run)
         if run.id == run.root_id or run.partner:
             change.refresh(run.id, self.now)
-        if run.id == run.root_id and run.origin.caller.channel:
-            notices.show_result(change, run, self.now)
         if run.parent_id and run.parent_effect:
             returned = Returned(effect_id=run.parent_effect, attempt=0, outcome=_as_outcome(ending))
             change.send(run.parent_id, run.parent_effect, returned)
@@ -228,6 +226,8 @@ class Advance:
             if entry.type == "said":
                 notices.show_said(change, run, entry)
         run.journal_length += len(self.entries)
+        if run.ended_at == self.now and run.id == run.root_id and run.origin.caller.channel:
+            notices.show_result(change, run, self.now)
         if not run.finished:
             run.parked = None
             statuses = {effect.status for effect in ledger.effects.values()}

@@ -223,7 +223,9 @@ class Engine:
         waiting = [QuestionView.of(each) for each in await self.open_questions(run)]
         messages = await self.conversations.messages(run) if run.partner else None
         more = {"context": await self.context(run), "waiting_on": waiting, "messages": messages}
-        return RunDetails.of(run, **more, **await self.progress(run))
+        printed = await self.store.journal(run.id, ["printed"])
+        output = "".join(entry.data["text"] for entry in printed)
+        return RunDetails.of(run, output=output, **more, **await self.progress(run))
 
     async def progress(self, run: Run) -> JsonObject:
         if run.parked:

@@ -72,6 +72,7 @@ def ask_about_outcome(call: CallAction, cause: str | None, policy: str | None) -
         summary=f"sayso cannot tell, and will not guess. {cause} Check before you retry.",
         fields=call.arguments,
         options=[RETRY, TREAT_AS_DONE, FAIL],
+        words=False,
         policy=policy,
         action=call.action,
         step=call.step,

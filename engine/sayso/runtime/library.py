@@ -8,7 +8,7 @@ from cachetools import LRUCache
 from sayso.actions.registry import parse_action
 from sayso.config.catalog import Catalog, Written
 from sayso.config.config import Config
-from sayso.kinds import parse_definition
+from sayso.kinds.registry import parse_definition
 from sayso.questions.policy import Policy
 from sayso.resources import ResourceType
 from sayso.runs import DEFAULT_ORG

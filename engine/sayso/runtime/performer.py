@@ -89,10 +89,22 @@ class Attempt:
 
     async def _think(self, request: CallModel) -> Json:
         limits = self.services.limits
-        entries = await self.services.store.journal(self.run.id, ("prompt", "turn", "observation"))
-        system = [Message(role="system", text=request.system)] if request.system else []
-        history = [*system, *messages(entries, limits.observation_chars)]
-        prompt = Prompt(request.model, history, request.tools, must_call=request.must_call)
+        history = [Message(role="system", text=request.system)] if request.system else []
+        if request.prompt is None:
+            entries = await self.services.store.journal(
+                self.run.id, ("prompt", "turn", "observation")
+            )
+            history += messages(entries, limits.observation_chars)
+        else:
+            history.append(Message(role="user", text=request.prompt))
+        prompt = Prompt(
+            request.model,
+            history,
+            request.tools,
+            request.max_tokens,
+            request.temperature,
+            request.must_call,
+        )
         seconds = min(limits.model_seconds, request.seconds or limits.model_seconds)
         try:
             async with asyncio.timeout(seconds):

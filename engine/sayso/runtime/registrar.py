@@ -7,7 +7,7 @@ from sayso.actions.registry import parse_action
 from sayso.config.catalog import Catalog, Written
 from sayso.config.checks import problems_of
 from sayso.errors import Invalid, NotFound, Problem, Refused, TooLate
-from sayso.kinds import parse_definition
+from sayso.kinds.registry import parse_definition
 from sayso.notices import AuditEntry
 from sayso.runs import Caller
 from sayso.runtime.services import Services

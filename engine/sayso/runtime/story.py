@@ -73,12 +73,19 @@ def _journal_lines(run: Run, entries: list[Entry], depth: int) -> Iterator[Line]
             yield _outcome_line(f"{data['label'].capitalize()}: {data['type']}", data, at, depth)
         elif entry.type == "heard":
             yield Line(at, depth, "answer", f"{data['by']} said", data["text"])
+        elif entry.type == "printed":
+            yield Line(at, depth, "note", "Printed", data["text"].rstrip("\n"))
         elif entry.type == "entered":
             yield Line(at, depth, "note", f"Step {data['step']}")
-        elif entry.type == "said" and not (data["to_partner"] and data["by_model"]):
+        elif entry.type == "said" and not _told_already(run, data):
             yield Line(at, depth, "note", "Said", _shown(data["text"]))
         elif entry.type == "stuck":
             yield Line(at, depth, "failure", "Stuck", f"The agent {data['how']}.")
+
+
+def _told_already(run: Run, said: JsonObject) -> bool:
+    """As what was printed, or as the model's turn."""
+    return bool(run.kind == "script" or (said["to_partner"] and said["by_model"]))
 
 
 def _turn_lines(turn: JsonObject, at: float, depth: int, label: str) -> Iterator[Line]:

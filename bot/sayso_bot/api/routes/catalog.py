@@ -7,7 +7,7 @@ from pydantic import ConfigDict
 from sayso.actions.registry import KINDS as ACTION_KINDS
 from sayso.effects import Record
 from sayso.errors import NotFound
-from sayso.kinds import KINDS
+from sayso.kinds.registry import KINDS
 from sayso.runtime.registrar import Registered
 from sayso.specs import unknown
 from sayso.values import Json

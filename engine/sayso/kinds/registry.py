@@ -1,0 +1,25 @@
+"""The kinds of definition, and how a written one is told to be of which."""
+
+from sayso.errors import Invalid
+from sayso.kinds.agent.definition import Agent
+from sayso.kinds.definition import Definition
+from sayso.kinds.dialog.definition import Dialog
+from sayso.kinds.script.definition import Script
+from sayso.kinds.workflow.definition import Workflow
+from sayso.specs import parse
+from sayso.values import Json
+
+KINDS: dict[str, type[Definition]] = {
+    "definition": Workflow,
+    "objective": Agent,
+    "context": Dialog,
+    "tool": Dialog,
+    "script": Script,
+}
+"""Each kind, by a top-level key that only it has."""
+
+
+def parse_definition(source: Json) -> Definition:
+    if not isinstance(source, dict):
+        raise Invalid("A definition is a mapping, with `name` and `definition`.")
+    return parse(next((kind for key, kind in KINDS.items() if key in source), Workflow), source)

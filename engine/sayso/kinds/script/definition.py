@@ -1,0 +1,56 @@
+"""A script: a program that stops in the middle and asks."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Self
+
+from pydantic import model_validator
+
+from sayso.kinds.definition import Definition, Use
+from sayso.kinds.script.compiler import Program, compile_script
+from sayso.kinds.script.driver import Driver, State
+from sayso.kinds.script.faults import Fault
+from sayso.kinds.script.machine import first_state
+from sayso.kinds.transition import Events, Transition
+from sayso.specs import Mistake
+from sayso.values import JsonObject
+
+
+class Script(Definition):
+    """The place of a problem in it is `script[LINE]`."""
+
+    kind = "script"
+
+    script: str
+
+    @cached_property
+    def program(self) -> Program:
+        return compile_script(self.script)
+
+    @model_validator(mode="after")
+    def _must_compile(self) -> Self:
+        try:
+            _ = self.program
+        except Fault as fault:
+            raise Mistake(fault.cause, "script", fault.line) from None
+        return self
+
+    def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
+        if state is None:
+            machine = first_state(self.program, now.input, now.limits)
+            state = {
+                "machine": machine,
+                "program": now.record("program", {"code": self.program.code}),
+            }
+        driver = Driver(State.model_validate(state), now)
+        driver.advance(events)
+        return driver.state.model_dump(exclude_defaults=True)
+
+    def needs_model(self) -> bool:
+        return self.program.needs_model
+
+    def uses(self) -> Iterator[Use]:
+        yield from super().uses()
+        yield from (
+            Use("action", name, ("script", line)) for name, line in self.program.actions.items()
+        )
