@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+# Without cached bytecode, every process that a test starts compiles its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint lock screenshot
 

@@ -81,6 +81,12 @@ class CallModel(Record):
     max_tokens: int | None = None
 
 
+class Callback(Record):
+    url: str
+    key: str
+    """The API key that asked, whose hash signs the call."""
+
+
 class Ask(Record):
     type: Literal["ask"] = "ask"
     purpose: Literal["approval", "form", "pause", "gate", "unknown_outcome"]
@@ -94,6 +100,9 @@ class Ask(Record):
     """Whether a reply in words will do, without an option."""
     form: JsonObject | None = None
     """JSON Schema of the data that an answer carries."""
+    free_data: bool = False
+    """An answer may carry data although there is no form."""
+    callback: Callback | None = None
     policy: str | None = None
     urgency: Literal["low", "medium", "high"] | None = None
     expire_after: float | None = None

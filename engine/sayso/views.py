@@ -61,6 +61,8 @@ class QuestionView(Record):
     option: str | None = None
     text: str | None = None
     data: JsonObject | None = None
+    changes: JsonObject | None
+    """What approvers edited. Null stands for a field that they removed."""
     decided_by: list[Person] = []
     note: str | None
     asked_at: str
@@ -74,6 +76,7 @@ class QuestionView(Record):
             "question": ask.text,
             "step_index": ask.step,
             "stale": question.stale,
+            "changes": question.changes,
             "asked_at": iso(question.asked_at),
             "closed_at": iso(question.closed_at) if question.closed_at else None,
         }

@@ -110,7 +110,7 @@ class SlackRig(Rig):
 
     def __init__(self, database, model, slack):
         super().__init__(database, model)
-        self.slack, self.over_http, self.speed = slack, False, 1_000
+        self.slack, self.over_http, self.speed, self.port = slack, False, 1_000, 0
 
     async def open(self):
         environment = Environment.model_construct(
@@ -126,7 +126,10 @@ class SlackRig(Rig):
         self.service = await self.stack.enter_async_context(running)
         self.engine, site = self.service.engine, server.application()
         site[server.SERVICE].set_result(self.service)
-        self.url = await self.stack.enter_async_context(server.listening(site, "127.0.0.1", 0))
+        self.url = await self.stack.enter_async_context(
+            server.listening(site, "127.0.0.1", self.port)
+        )
+        self.port = int(self.url.rpartition(":")[2])
         self.http = await self.stack.enter_async_context(aiohttp.ClientSession(self.url))
         if self.over_http:
             self.slack.send_over_http(f"{self.url}/slack/events", SIGNING_SECRET)

@@ -42,6 +42,13 @@ class Visit:
             raise NotFound(f"There is no question {id!r}.") from None
         return question
 
+    def policy(self, chosen: str | None) -> str | None:
+        """So that an agent cannot pick a lax policy for itself."""
+        held_to = self.key.policies
+        if held_to and chosen not in (None, *held_to):
+            raise Refused(f"This key may ask only under: {', '.join(held_to)}.")
+        return chosen or next(iter(held_to), None)
+
     def require_covers(self, definition: str) -> None:
         if not self.key.covers(definition):
             raise Refused(f"This key may run only: {', '.join(self.key.workflows)}.")

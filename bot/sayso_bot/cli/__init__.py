@@ -5,7 +5,7 @@ import sys
 import typer
 
 from sayso.errors import SaysoError
-from sayso_bot.cli import credentials, records, runs, setup
+from sayso_bot.cli import credentials, outside, records, runs, setup
 
 app = typer.Typer(
     help="Agents and workflows that act only on a person's say-so, given in Slack.",
@@ -15,6 +15,7 @@ app = typer.Typer(
 )
 app.add_typer(setup.app)
 app.add_typer(runs.app)
+app.add_typer(outside.app)
 app.add_typer(records.app)
 app.add_typer(credentials.keys, name="key")
 app.add_typer(credentials.secrets, name="secret")

@@ -23,6 +23,9 @@ def create_key(
     workflow: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only this definition. Repeatable.")
     ] = None,
+    policy: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Ask only under this. Repeatable.")
+    ] = None,
     config: ConfigFolder = None,
 ) -> None:
     """Print a new key. It cannot be shown again."""
@@ -32,7 +35,7 @@ def create_key(
 
     scopes = [each.strip().lower() for given in scope for each in given.split(",")]
     given = {"scopes": scopes, "org": org, "user": user, "workflows": workflow or []}
-    key = parse(Key, {"name": name, **given})
+    key = parse(Key, {"name": name, "policies": policy or [], **given})
     print(with_engine(config, lambda engine: engine.keys.create(key)))
 
 
@@ -46,7 +49,13 @@ def list_keys(as_json: AsJson = False, config: ConfigFolder = None) -> None:
         if as_json:
             return print_json(engine.keys.all())
         rows = (
-            [key.name, key.org, ", ".join(key.scopes), key.user or "", ", ".join(key.workflows)]
+            [
+                key.name,
+                key.org,
+                ", ".join(key.scopes),
+                key.user or "",
+                ", ".join([*key.workflows, *key.policies]),
+            ]
             for key in engine.keys.all()
         )
         return print_table(["Name", "Org", "Scopes", "Acts as", "Only"], rows, "No keys.")

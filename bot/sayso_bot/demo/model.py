@@ -15,11 +15,14 @@ from sayso_bot.demo import chatter
 
 
 async def complete(request: web.Request) -> web.Response:
-    body = await request.json()
+    return web.json_response(reply(await request.json()))
+
+
+def reply(body: JsonObject) -> JsonObject:
     messages, tools = body["messages"], body.get("tools", [])
     chatting = messages[0]["content"].startswith(chatter.MARK)
     message = chatter.reply(messages, tools) if chatting else _Conversation(messages, tools).reply()
-    return web.json_response({"choices": [{"message": {"role": "assistant", **message}}]})
+    return {"choices": [{"message": {"role": "assistant", **message}}]}
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ class Form:
 
     @property
     def fields(self) -> dict[str, JsonObject]:
-        """What a modal can hold. A value that is masked or too long is left as it is."""
+        """What a modal can hold. A value that is masked, fixed or too long is left as it is."""
         declared = schemas.fields(self.schema)
         found = {}
         for name in [*declared, *(name for name in self.initial if name not in declared)]:
@@ -30,7 +30,7 @@ class Form:
             if name in self.initial and "type" not in spec:
                 spec = spec | {"type": _JSON_TYPES.get(type(value), "string")}
             text = as_text(value)
-            if length(text) <= _LONGEST_TEXT and MASK[:-1] not in text:
+            if length(text) <= _LONGEST_TEXT and MASK[:-1] not in text and "const" not in spec:
                 found[name] = spec
         return dict(list(found.items())[:_MOST_INPUTS])
 

@@ -64,6 +64,10 @@ class Catalog:
         actions = {**self.actions, **other.actions}
         return Catalog(actions, {**self.definitions, **other.definitions}, self.policies)
 
+    def with_definition(self, source: JsonObject) -> "Catalog":
+        written = Written(source, parse_definition(source))
+        return self.plus(Catalog({}, {written.parsed.name: written}, {}))
+
     def has(self, name: str) -> bool:
         return name in self.actions or name in self.definitions
 

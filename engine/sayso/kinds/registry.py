@@ -4,6 +4,7 @@ from sayso.errors import Invalid
 from sayso.kinds.agent.definition import Agent
 from sayso.kinds.definition import Definition
 from sayso.kinds.dialog.definition import Dialog
+from sayso.kinds.inquiry import Inquiry
 from sayso.kinds.script.definition import Script
 from sayso.kinds.workflow.definition import Workflow
 from sayso.specs import parse
@@ -15,6 +16,7 @@ KINDS: dict[str, type[Definition]] = {
     "context": Dialog,
     "tool": Dialog,
     "script": Script,
+    "asks": Inquiry,
 }
 """Each kind, by a top-level key that only it has."""
 

@@ -70,9 +70,11 @@ def _option(question: Question, answer: Answer) -> str | None:
 def read_data(question: Question, answer: Answer, limits: Limits) -> JsonObject | None:
     """The data that the decision will carry."""
     ask = question.ask
-    if ask.editable:
-        return ask.fields
-    return conform(answer.data or {}, ask.form, limits) if ask.form else answer.data
+    if ask.form and not ask.editable:
+        return conform(answer.data or {}, ask.form, limits)
+    if answer.data and not (ask.editable or ask.free_data):
+        raise Invalid("This question has no schema, so its fields cannot be changed.")
+    return answer.data if ask.free_data else ask.fields or None
 
 
 def cast(question: Question, vote: Vote, data: JsonObject | None, policy: Policy) -> None:

@@ -184,7 +184,7 @@ class Advance:
                 self.ledger.used.open_questions -= 1
                 question = await self.services.store.question(effect.waits_on)
                 if question and question.status == "open":
-                    asking.withdraw(self.ledger.change, question, why, self.now)
+                    asking.withdraw(self.services, self.ledger.change, question, why, self.now)
             self.ledger.end(effect, "cancelled", error=why)
 
     async def dispatch(self) -> None:

@@ -1,6 +1,5 @@
 """Agents that are described in a request, and never registered."""
 
-from sayso.config.catalog import Catalog, Written
 from sayso.errors import Invalid
 from sayso.kinds.agent.definition import Agent
 from sayso.kinds.agent.trace import reasoning_trace
@@ -36,7 +35,7 @@ async def start_agent(
     if previous:
         input["previous_run"] = await _recalled(engine, previous)
     source = settings | {"name": NAME, "objective": "{{input.objective}}"}
-    catalog = catalog.plus(Catalog({}, {NAME: Written(source, parse(Agent, source))}, {}))
+    catalog = catalog.with_definition(source)
     return await engine.starter.start(catalog, NAME, input, caller, requested_by, key)
 
 

@@ -100,8 +100,9 @@ def expire(services: Services, change: Change, question: Question, now: float) -
     close(services, change, question, now)
 
 
-def withdraw(change: Change, question: Question, why: str, now: float) -> None:
+def withdraw(services: Services, change: Change, question: Question, why: str, now: float) -> None:
     question.status, question.closed_at, question.due = "cancelled", now, None
     question.note = why
     change.save_question(question, now)
     change.audit(question.audit("withdrawn", now, why=why))
+    announce_question(services, change, question, now)

@@ -1,7 +1,10 @@
 """The one place where answers are taken. Every route ends here, so the policy cannot be missed."""
 
+from contextlib import suppress
+
 from sayso.effects import Person
 from sayso.errors import Invalid, NotFound, Refused, TooLate, Unavailable
+from sayso.masking import for_display
 from sayso.questions import voting
 from sayso.questions.chasing import Timetable
 from sayso.questions.electorate import Electorate
@@ -14,7 +17,7 @@ from sayso.runtime.services import Services
 from sayso.schemas import conform
 from sayso.store.change import Change, Conflict
 from sayso.store.listings import QuestionFilter
-from sayso.values import JsonObject, with_changes
+from sayso.values import JsonObject, shorten, with_changes
 
 _SEARCHED, _PAGE = 5_000, 500
 
@@ -92,6 +95,22 @@ class Desk:
                 continue
             return question
 
+    async def report(self, question_id: str, caller: Caller, ok: bool, text: str) -> Question:
+        """Put how the approved work ended onto the card, and into the audit."""
+        services = self._services
+        text = await services.secrets.of(caller.org).admit(text, "The report", services.limits)
+        words = for_display(shorten(text.strip(), 2_000))
+        note = ": ".join(filter(None, ["Done" if ok else "Failed", words]))
+        while (question := await self.question(question_id, caller.org)).note != note:
+            if question.decision is None or question.decision.approved is False:
+                raise TooLate("This question was not approved, so there is no work to report on.")
+            question.note, change, now = note, Change(), services.clock.now()
+            change.save_question(question, now)
+            change.audit(question.audit("reported", now, caller, ok=ok, text=words))
+            with suppress(Conflict):
+                await self._store.commit(change)
+        return question
+
     async def answered_with(self, caller: Caller, key: str | None) -> Question | None:
         """The question that this caller has already answered under this idempotency key."""
         marks = await self._store.marks(_scope(caller), key) if key else {}
@@ -114,7 +133,7 @@ class Desk:
             change.audit(question.audit("voted", now, answer.caller, name=vote.by.name, **cast))
         if decision := question.decision:
             settled = decision.model_dump(include={"approved", "option", "text", "by"})
-            settled |= {} if question.ask.editable or not decision.data else {"data": decision.data}
+            settled |= {"data": for_display(decision.data)} if decision.data else {}
             change.audit(question.audit("settled", now, answer.caller, **settled))
             asking.close(self._services, change, question, now)
         change.save_question(question, now)

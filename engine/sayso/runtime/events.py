@@ -28,7 +28,7 @@ EventName: TypeAlias = Literal[
     "agent.failed",
     "question.stale",
 ]
-WEBHOOK = "webhook:"
+WEBHOOK, CALLBACK = "webhook:", "callback:"
 
 
 def announce_run(services: Services, change: Change, run: Run) -> None:
@@ -50,7 +50,7 @@ def announce_run(services: Services, change: Change, run: Run) -> None:
 def announce_question(
     services: Services, change: Change, question: Question, now: float, *, by_agent: bool = False
 ) -> None:
-    """Call it when a question is asked, first goes stale, is settled or expires."""
+    """Call it when a question is asked, first goes stale, and when it closes."""
     form = question.ask.purpose == "form"
     if question.stale:
         names = ["question.stale"]
@@ -67,6 +67,16 @@ def announce_question(
         return QuestionView.of(question).model_dump() | {"question_id": question.id} | agent
 
     _announce(services, change, question, names, payload, now)
+    if (callback := question.ask.callback) and question.status != "open":
+        data = {"url": callback.url, "body": _body(f"question.{question.status}", payload(), now)}
+        address, key = CALLBACK + callback.key, f"{question.id}:callback"
+        change.notify(
+            Notice(key=key, type="event", root_id=question.root_id, address=address, data=data), now
+        )
+
+
+def _body(event: str, payload: JsonObject, now: float) -> JsonObject:
+    return {"event": event, "timestamp": iso(now), "payload": payload}
 
 
 def _announce(
@@ -79,7 +89,7 @@ def _announce(
 ) -> None:
     for id, webhook in services.resources.of(subject.org, "webhook").items():
         if webhook.data and webhook.data["active"] and webhook.data["event"] in names:
-            body = {"event": webhook.data["event"], "timestamp": iso(now), "payload": payload()}
+            body = _body(webhook.data["event"], payload(), now)
             notice = Notice(
                 key=derived_id("event", f"{subject.id}:{body['event']}:{id}"),
                 type="event",

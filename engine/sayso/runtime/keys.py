@@ -11,7 +11,7 @@ from sayso.errors import Invalid
 from sayso.resources import NO_ORG
 from sayso.runs import DEFAULT_ORG, Caller
 from sayso.runtime.services import Services
-from sayso.specs import Name, Spec
+from sayso.specs import Name, Spec, unknown
 from sayso.store.change import Change
 from sayso.values import JsonObject
 
@@ -30,12 +30,15 @@ class Key(Spec):
     """The Slack user that it acts as."""
     workflows: list[Name] = []
     """If any are named, the only definitions that it may start, read and answer."""
+    policies: list[Name] = []
+    """If any are named, the only policies that it may choose. The first is its default."""
 
     def has(self, *scopes: Scope) -> bool:
         return not {"admin", *scopes}.isdisjoint(self.scopes)
 
     def covers(self, definition: str) -> bool:
-        return not self.workflows or definition.lower() in map(str.lower, self.workflows)
+        named = [*self.workflows, *(["question"] if self.policies else [])]
+        return not self.workflows or definition.lower() in map(str.lower, named)
 
     def caller(self, route: str) -> Caller:
         own = f"key:{self.name}"
@@ -63,6 +66,9 @@ class Keys:
     async def create(self, key: Key) -> str:
         """Returns the token, which cannot be shown again."""
         token = f"{_PREFIX}{key.name}_{secrets.token_hex(24)}"
+
+        for name in set(key.policies) - (known := self.services.settings.policies).keys():
+            raise Invalid(unknown("policy", name, known))
 
         def stored(_: Change) -> JsonObject:
             if key.name in (*_RESERVED, *self.services.resources.of(NO_ORG, "key")):

@@ -7,7 +7,7 @@ from cachetools import TTLCache
 
 from sayso.config.catalog import Catalog
 from sayso.config.checks import problems_of
-from sayso.errors import Invalid
+from sayso.errors import Invalid, TooLate
 from sayso.ids import new_id
 from sayso.principals import is_key
 from sayso.runs import Caller, Origin, Run
@@ -16,7 +16,7 @@ from sayso.runtime.access import Access
 from sayso.runtime.births import begin_run
 from sayso.runtime.services import Services
 from sayso.store.change import Change, Conflict
-from sayso.values import JsonObject
+from sayso.values import JsonObject, fingerprint
 
 _MINUTE = 60
 
@@ -36,17 +36,17 @@ class Starter:
         key: str | None,
     ) -> Run:
         services, scope = self._services, f"starts:{caller.org}:{caller.key or caller.who}:{name}"
-        if earlier := await self._started_with(scope, key):
-            return earlier
         if not isinstance(input, dict):
             raise Invalid("The input must be a JSON object.")
+        input = await services.secrets.of(caller.org).admit(input, "The input", services.limits)
+        asked = fingerprint([input, requested_by]) if key else ""
+        if earlier := await self._started_with(scope, key, asked):
+            return earlier
         pinned, definition = catalog.pin(name), catalog.definition(name)
         if not services.library.is_stored(pinned.version):
             self._check(pinned, catalog)
         origin = await self._origin(caller, requested_by)
         await self._access.require_may_start(definition, caller)
-        secrets = services.secrets.of(caller.org)
-        input = await secrets.admit(input, "The input", services.limits)
         run_id, now = new_id("agent" if definition.kind == "agent" else "run"), services.clock.now()
         run = Run(
             id=run_id,
@@ -70,11 +70,11 @@ class Starter:
         if caller.channel:
             notices.show_status(change, run, now)
         if key:
-            change.claim(scope, key, run.id, run.id)
+            change.claim(scope, key, run.id, {"run": run.id, "asked": asked})
         try:
             await services.store.commit(change)
         except Conflict:
-            if earlier := await self._started_with(scope, key):
+            if earlier := await self._started_with(scope, key, asked):
                 return earlier
             raise
         return run
@@ -85,9 +85,13 @@ class Starter:
             if problems := problems_of(name, catalog, self._services.limits):
                 raise Invalid([replace(each, source=name) for each in problems])
 
-    async def _started_with(self, scope: str, key: str | None) -> Run | None:
-        marks = await self._services.store.marks(scope, key) if key else {}
-        return await self._services.store.run(marks[key]) if key and marks else None
+    async def _started_with(self, scope: str, key: str | None, asked: str) -> Run | None:
+        if not key or not (mark := (await self._services.store.marks(scope, key)).get(key)):
+            return None
+        # Or the approval of one request could be taken for that of another.
+        if mark["asked"] != asked:
+            raise TooLate(f"That idempotency key was used for a different request ({mark['run']}).")
+        return await self._services.store.run(mark["run"])
 
     async def _origin(self, caller: Caller, requested_by: str | None) -> Origin:
         person = await self._access.person(caller.who)

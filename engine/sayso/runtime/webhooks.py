@@ -14,8 +14,9 @@ from sayso.actions.network import Network
 from sayso.errors import Invalid, LimitPassed
 from sayso.ids import new_id
 from sayso.notices import Notice
+from sayso.resources import NO_ORG
 from sayso.runtime import notices
-from sayso.runtime.events import WEBHOOK, EventName
+from sayso.runtime.events import CALLBACK, WEBHOOK, EventName
 from sayso.runtime.services import Services
 from sayso.specs import Spec
 from sayso.store.change import Change
@@ -76,14 +77,13 @@ class Webhooks:
             raise Invalid(str(refusal)) from None
 
     async def deliver(self, notice: Notice, change: Change) -> float | None:
-        org, id = notice.data["org"], notice.address.removeprefix(WEBHOOK)
-        if id not in self.services.resources.of(org, "webhook"):
+        if (target := self._target(notice)) is None:
             return None
-        webhook, now = self.get(org, id), self.services.clock.now()
+        id, now = notice.address.removeprefix(WEBHOOK), self.services.clock.now()
         attempts = (notice.receipt or {}).get("attempts", 0) + 1
         notice.receipt, notice.error = {"attempts": attempts}, None
         try:
-            await self._post(webhook.url, webhook.secret, notice.key, notice.data["body"])
+            await self._post(*target, notice.key, notice.data["body"])
         except (ActionFailed, LimitPassed) as error:
             notice.error = str(error)
             if isinstance(error, NotDone | OutcomeUnknown) and attempts < _ATTEMPTS:
@@ -92,6 +92,17 @@ class Webhooks:
             key, text = f"{id}:{now // 86_400}", f"{id} was not given an event: {error}"
             notices.alert(change, self.services.settings.operators, key, notice.root_id, text, now)
         return None
+
+    def _target(self, notice: Notice) -> tuple[str, str | None] | None:
+        """The URL and the secret, unless the webhook is gone."""
+        if notice.address.startswith(CALLBACK):
+            name = notice.address.removeprefix(f"{CALLBACK}key:")
+            key = self.services.resources.of(NO_ORG, "key").get(name)
+            return notice.data["url"], key.data["hash"] if key and key.data else None
+        org, id = notice.data["org"], notice.address.removeprefix(WEBHOOK)
+        if id not in self.services.resources.of(org, "webhook"):
+            return None
+        return self.get(org, id).url, self.get(org, id).secret
 
     async def _post(self, url: str, secret: str | None, key: str, body: JsonObject) -> None:
         content = dumps(body).encode()

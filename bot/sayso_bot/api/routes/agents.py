@@ -97,7 +97,8 @@ async def _view(visit: Visit, run: Run, **more: Json) -> AgentView:
 async def execute_agent(visit: Visit, query: Waiting, body: ExecuteAgent) -> AgentView:
     """Start an agent, and wait until it ends or needs a person, for five minutes at most."""
     visit.require_covers(agents.NAME)
-    settings = {"objective": body.objective, "tools": body.tools}
+    policy = visit.policy(body.config.policy)
+    settings = {"objective": body.objective, "tools": body.tools, "policy": policy}
     run = await agents.start_agent(
         visit.engine,
         settings | body.config.model_dump(exclude_none=True),

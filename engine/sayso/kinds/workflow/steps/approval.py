@@ -28,6 +28,7 @@ class Approval(Behaviour):
             text=self.comment.text(site.scope),
             fields=payload if isinstance(payload, dict) else {"details": payload},
             options=["Approve", "Deny"],
+            free_data=True,
             policy=site.policy,
             step=site.scope.step,
         )

@@ -1,0 +1,105 @@
+"""Commands that ask through a running service: ask and mcp."""
+
+import asyncio
+import json
+import signal
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sayso.errors import Invalid
+from sayso_bot.cli.options import AsJson, assignments
+
+if TYPE_CHECKING:
+    from sayso.client import Asked, AsyncClient
+
+app = typer.Typer()
+
+Policy = Annotated[str | None, typer.Option(metavar="NAME", help="Who may answer.")]
+
+# 1 is an error, and 2 a wrong command line.
+_STATUSES = {"settled": 3, "expired": 4, "cancelled": 5, "open": 6}
+_LARGEST_FILE = 4 * 2**20
+
+
+@app.command()
+def ask(
+    question: str,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait for the answer.")] = False,
+    policy: Policy = None,
+    file: Annotated[list[Path] | None, typer.Option(help="Show this file. Repeatable.")] = None,
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Repeatable.")
+    ] = None,
+    channel: str | None = None,
+    requested_by: Annotated[str | None, typer.Option(metavar="USER", help="Cannot answer.")] = None,
+    expire_after: Annotated[str | None, typer.Option(metavar="DURATION")] = None,
+    key: Annotated[str | None, typer.Option(help="The same key gives the same question.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Ask for approval. Exits 0 if approved, 3 denied, 4 expired, 5 withdrawn, 6 still open."""
+    from sayso_bot.cli.printing import inert
+
+    fields = assignments(field) | {str(path): _read(path) for path in file or []}
+    given = {"policy": policy, "channel": channel, "requested_by": requested_by, "fields": fields}
+    details = {
+        name: value for name, value in (given | {"expire_after": expire_after}).items() if value
+    }
+    asked, stopped_by = asyncio.run(_ask(_client(patience=10), question, key, details, wait))
+    print(json.dumps(asdict(asked)) if as_json else inert(f"{asked.id}: {asked}"))
+    raise typer.Exit(128 + stopped_by if stopped_by else 0 if asked else _STATUSES[asked.status])
+
+
+async def _ask(
+    client: "AsyncClient", question: str, key: str | None, details: Any, wait: bool
+) -> tuple["Asked", int]:
+    from sayso.client import ServiceError
+
+    loop = asyncio.get_running_loop()
+    signals = asyncio.Queue[int]()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        loop.add_signal_handler(number, signals.put_nowait, number)
+    asked = await client.post(question, key=key, **details)
+    if not wait:
+        return asked, 0
+    typer.echo(f"Asked {asked.id}. Waiting for an answer.", err=True)
+    waiting, stop = asyncio.create_task(client.wait(asked.id)), asyncio.create_task(signals.get())
+    await asyncio.wait([waiting, stop], return_when=asyncio.FIRST_COMPLETED)
+    if not stop.done():
+        return waiting.result(), 0
+    waiting.cancel()
+    with suppress(ServiceError):
+        asked = await client.withdraw(asked.id)
+    return asked, stop.result()
+
+
+def _read(path: Path) -> str:
+    try:
+        if path.stat().st_size > _LARGEST_FILE:
+            raise Invalid(f"{path} is larger than 4 MiB, which nobody can review. Send a summary.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise Invalid(f"{path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise Invalid(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _client(patience: float) -> "AsyncClient":
+    from sayso.client import AsyncClient
+    from sayso_bot.environment import Environment
+
+    Environment.read()  # For what `.env` says.
+    return AsyncClient(patience=patience)
+
+
+@app.command()
+def mcp(policy: Policy = None) -> None:
+    """Serve ask_human to an MCP client, on standard input and output."""
+    try:
+        from sayso_bot.mcp_server import server
+    except ModuleNotFoundError:
+        raise Invalid("This needs the extra: install sayso[mcp].") from None
+    server(_client(patience=20), policy).run()

@@ -1,0 +1,109 @@
+"""Requests to the service, and what comes back."""
+
+import dataclasses
+import hashlib
+import hmac
+import os
+import time
+from typing import Any, Literal, Self
+
+import anyio
+import httpx
+
+from sayso.errors import SaysoError
+
+_PASSING = (429, 502, 503, 504)
+
+
+class ServiceError(SaysoError):
+    """The service refused a request, or could not be reached. Nothing was approved."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclasses.dataclass(frozen=True)
+class Asked:
+    """A question as it stands. It is true only if it was approved."""
+
+    id: str
+    status: Literal["open", "settled", "expired", "cancelled"]
+    approved: bool | None
+    option: str | None
+    text: str | None
+    data: dict[str, Any] | None
+    """The fields as they were approved, or the form as it was filled in."""
+    changes: dict[str, Any] | None
+    decided_by: list[dict[str, Any]]
+    note: str | None
+
+    def __bool__(self) -> bool:
+        return self.approved is True
+
+    def __str__(self) -> str:
+        if self.status != "settled":
+            return {"open": "Not answered yet", "expired": "Expired"}.get(self.status, "Withdrawn")
+        names = " and ".join(person["name"] for person in self.decided_by)
+        what = f"chose {self.option}" if self.option else "answered"
+        return f"{names} {what}" + (f": {self.text}" if self.text else "")
+
+    @classmethod
+    def read(cls, reply: dict[str, Any]) -> Self:
+        return cls(**{field.name: reply[field.name] for field in dataclasses.fields(cls)})
+
+
+class Wire:
+    def __init__(self, url: str | None, key: str | None) -> None:
+        usual = f"http://127.0.0.1:{os.environ.get('SAYSO_PORT') or 3009}"
+        self.url = url or os.environ.get("SAYSO_URL") or usual
+        key = (key or os.environ.get("SAYSO_API_KEY", "")).strip()
+        if not self.url.startswith(("http://", "https://")) or not key.isascii():
+            raise ServiceError("SAYSO_URL starts with http:// or https://, and a key is ASCII.")
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+
+    async def send(
+        self, method: str, path: str, patience: float, body: object = None, key: str | None = None
+    ) -> Asked:
+        """Every request is safe to repeat, so it is tried until `patience` seconds have passed."""
+        headers = self._headers | ({"Idempotency-Key": key} if key else {})
+        local = httpx.URL(self.url).host in ("127.0.0.1", "localhost", "::1")
+        deadline, pause = time.monotonic() + patience, 0.1
+        async with httpx.AsyncClient(base_url=self.url, timeout=45, trust_env=not local) as http:
+            while True:
+                try:
+                    response = await http.request(method, path, json=body, headers=headers)
+                except httpx.TransportError as error:
+                    cause = str(error) or type(error).__name__
+                    failure = ServiceError(
+                        f"Cannot reach sayso at {self.url} ({cause}). Check SAYSO_URL."
+                    )
+                else:
+                    if response.status_code not in _PASSING:
+                        return self._read(response)
+                    failure = self._failure(response)
+                if time.monotonic() + pause > deadline:
+                    raise failure
+                await anyio.sleep(pause)
+                pause = min(pause * 2, 3)
+
+    def _read(self, response: httpx.Response) -> Asked:
+        try:
+            return Asked.read(response.raise_for_status().json())
+        except (httpx.HTTPStatusError, ValueError, LookupError, TypeError):
+            raise self._failure(response) from None
+
+    def _failure(self, response: httpx.Response) -> ServiceError:
+        try:
+            message = response.json()["error"]["message"]
+        except (ValueError, LookupError, TypeError):
+            message = f"{self.url} does not answer like sayso (HTTP {response.status_code})."
+        hint = " Put it into SAYSO_API_KEY." * (response.status_code == 401)
+        return ServiceError(message + hint, response.status_code)
+
+
+def verify_callback(body: bytes, signature: str, key: str) -> bool:
+    """Whether `X-Hyphen-Signature` fits a callback's raw body, for the API key that asked."""
+    secret = hashlib.sha256(key.encode()).hexdigest().encode()
+    expected = f"sha256={hmac.new(secret, body, hashlib.sha256).hexdigest()}"
+    return hmac.compare_digest(expected.encode(), signature.encode())

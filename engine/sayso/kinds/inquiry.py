@@ -1,0 +1,32 @@
+"""A run that only asks one question, for an agent or a job that runs elsewhere."""
+
+from typing import Literal
+
+from sayso.effects import Ask
+from sayso.kinds.definition import Definition
+from sayso.kinds.transition import Events, Transition
+from sayso.values import JsonObject
+
+
+class Inquiry(Definition):
+    """The question is the run's input. Its policy is the definition's, whatever the input says."""
+
+    kind = "question"
+
+    asks: Literal["input"]
+
+    def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
+        if state is None:
+            ask = Ask.model_validate(now.input["ask"])
+            state = {"effect": now.request(ask.model_copy(update={"policy": None}))}
+        if events.cancelled_by:
+            now.withdraw(state["effect"])
+        if outcome := events.outcomes.get(state["effect"]):
+            if outcome.status != "ok":
+                now.end(outcome.status, error=outcome.error)
+            else:
+                decision = outcome.decisions[-1]
+                now.end(
+                    "denied" if decision.approved is False else "completed", decision.model_dump()
+                )
+        return state

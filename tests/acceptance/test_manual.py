@@ -1,0 +1,72 @@
+"""Runs the manual's examples on the starter configuration. The approvers say yes to all."""
+
+import asyncio
+import json
+import re
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import mcp
+import pytest
+
+import sayso
+from sayso_bot import starter
+from sayso_bot.demo.model import reply
+from tests.kit.definitions import APPROVALS, APPROVER, FINANCE, REQUESTER
+from tests.kit.pages import ROOT, Page
+from tests.kit.rigs import SECRET_KEY
+
+PAGES = [Page(str(path.relative_to(ROOT))) for path in sorted(ROOT.glob("docs/*.md"))]
+
+
+async def approve_everything(slack):
+    def unanswered():
+        found = ((x, y) for x in slack.messages() for y in x.buttons if y in ("Approve", "yes"))
+        return next((each for each in found if each[0].ts not in seen), None)
+
+    seen = set()
+    while True:
+        card, label = await slack.until(unanswered, 600)
+        seen.add(card.ts)
+        for who in (APPROVER, FINANCE):
+            await slack.click(who, card, label)
+
+
+@pytest.mark.parametrize(
+    "page", [x for x in PAGES if x.files or x.code("sh")], ids=lambda x: x.name
+)
+async def test_a_pages_examples_work(page, bot, terminal, model):
+    shutil.copytree(starter.folder(), terminal.folder / "config")
+    for name, code in page.files.items():
+        terminal.write(name, code)
+    model.otherwise = lambda got: reply(got.json)
+    bot.config, bot.clock = sayso.Config.load(terminal.folder / "config"), sayso.clock.Clock()
+    await bot.restart()
+    terminal.use(bot.slack, model)
+    terminal.env |= {"SAYSO_URL": bot.url, "SAYSO_DATABASE_URL": bot.database}
+    terminal.env |= {"SAYSO_SECRET_KEY": SECRET_KEY, "no_proxy": "127.0.0.1"}
+    terminal.env["PATH"] = f"{Path(sys.executable).parent}:{terminal.env['PATH']}"
+
+    approving = asyncio.create_task(approve_everything(bot.slack))
+    for typed in page.code("slack").splitlines():
+        ack = await bot.slack.command(REQUESTER, APPROVALS, typed.removeprefix("/sayso "))
+        assert not ack.body or "Started" in ack.body["text"], ack.body
+    terminal.command = ["bash", "-euo", "pipefail", "-c"]
+    done = await terminal.run(page.code("sh"))
+    approving.cancel()
+    with suppress(asyncio.CancelledError):
+        await approving
+    assert done.code == 0, done
+    for expected in re.findall(r"^# => (.*)", page.code("sh"), re.MULTILINE):
+        assert expected in done.out
+    assert [run.error for run in await bot.runs(status="failed")] == []
+
+
+async def test_the_mcp_example_starts_the_server():
+    server = json.loads(Page("docs/outside.md").code("json"))["mcpServers"]["sayso"]
+    server["command"] = str(Path(sys.executable).with_name(server["command"]))
+    async with mcp.Client(mcp.StdioServerParameters(**server)) as client:
+        names = [tool.name for tool in (await client.list_tools()).tools]
+    assert names == ["ask_human", "wait_for_answer"]
