@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # Without cached bytecode, every process that a test starts compiles its libraries again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint lock screenshot
+.PHONY: demo test lint lock screenshot bench
 
 demo: $(VENV)/installed
 	$(BIN)/sayso demo
@@ -17,6 +17,13 @@ lint: $(VENV)/installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The peers get an environment of their own, so that they cannot change sayso's dependencies.
+bench: $(VENV)/installed
+	$(BIN)/uv venv -q --allow-existing $(VENV)/peers
+	$(BIN)/uv pip install -q --python $(VENV)/peers/bin/python \
+		langgraph==1.3.6 langgraph-checkpoint-sqlite==3.2.0 dbos==3.9.0
+	$(BIN)/python tests/bench/compare.py $(VENV)/peers/bin/python
 
 screenshot: $(VENV)/installed
 	$(BIN)/python -m tests.screenshot

@@ -2,14 +2,28 @@ import pytest
 
 from sayso_bot import starter
 from sayso_bot.playground import Playground
+from tests.kit.postgres import SERVER, scratch_database
 from tests.kit.processes import Terminal
 from tests.kit.rigs import Rig, SlackRig
 from tests.kit.servers import ModelServer, Server
 
+ON_BOTH_DATABASES = {"store", "runtime", "kinds", "actions", "questions"}
+
+
+def pytest_generate_tests(metafunc):
+    engine_test = metafunc.definition.path.parent.name in ON_BOTH_DATABASES
+    both = engine_test or metafunc.definition.get_closest_marker("both_databases")
+    if SERVER and both and "database" in metafunc.fixturenames:
+        metafunc.parametrize("database", ["sqlite", "postgres"], indirect=True)
+
 
 @pytest.fixture
-def database(tmp_path):
-    return f"sqlite:///{tmp_path}/sayso.db"
+async def database(request, tmp_path):
+    if getattr(request, "param", None) == "postgres":
+        async with scratch_database() as url:
+            yield url
+    else:
+        yield f"sqlite:///{tmp_path}/sayso.db"
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from typing import Protocol
 from sayso.errors import Unavailable
 from sayso.notices import Notice
 from sayso.runtime.engine import Engine
-from sayso.runtime.tasks import Tasks
+from sayso.runtime.tasks import RUN_ID, Tasks
 from sayso.store.change import Change
 from sayso.store.outbox import Lane
 
@@ -37,17 +37,21 @@ class Delivery:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator["Delivery"]:
-        self._engine.store.listeners.append(self._on_commit)
-        self._engine.sweeps.append(self._sweep)
-        await self._sweep()
-        try:
-            yield self
-        finally:
-            await self._finder.close(1)
-            await self._lanes.close(2)
+        # One process delivers, so that nothing is posted twice and Slack's limits hold for all.
+        async with self._engine.dispatch.duty("delivery") as self._is_mine:
+            self._engine.store.listeners.append(self._on_commit)
+            self._engine.sweeps.append(self._sweep)
+            await self._sweep()
+            try:
+                yield self
+            finally:
+                await self._finder.close(1)
+                await self._lanes.close(2)
 
     async def settle(self) -> None:
-        """Return once nothing is due."""
+        """Return once nothing is due. For a service that is alone on its database."""
+        while not await self._is_mine():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
         await self._sweep()
         while self._finder or self._lanes:
             await self._finder.idle()
@@ -61,13 +65,16 @@ class Delivery:
         self._finder.wake("Delivery")
 
     async def _find_lanes(self, _: str) -> None:
+        if not await self._is_mine():
+            return
         for lane in await self._engine.store.outbox.lanes(self._engine.clock.now()):
             self._lanes.wake(lane)
 
     async def _drain(self, lane: Lane) -> None:
         notice = await self._engine.store.outbox.next(lane, self._engine.clock.now())
-        if notice is None:
+        if notice is None or not await self._is_mine():
             return
+        RUN_ID.set(notice.root_id)
         change, again = Change(), None
         courier = self._engine.webhooks if notice.type == "event" else self._slack
         try:

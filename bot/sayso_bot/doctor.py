@@ -71,7 +71,7 @@ class Doctor:
     async def database(self) -> str:
         opening = open_engine(self.config, self.environment, None, Clock(), work=False)
         async with opening as engine:
-            await engine.store.database.write(lambda _: None)
+            await engine.store.probe()
             engine.services.secrets.require_readable()
             stored = engine.services.secrets.of(DEFAULT_ORG).values
             catalog = engine.services.library.live(DEFAULT_ORG)

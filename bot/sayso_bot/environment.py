@@ -1,6 +1,7 @@
 """Settings that differ between machines, from the environment and from `.env`."""
 
 from pathlib import Path
+from typing import Literal
 
 from dotenv import load_dotenv
 from pydantic import Field, ValidationError
@@ -22,6 +23,7 @@ class Environment(BaseSettings):
     sayso_database_url: str = Field("sqlite:///sayso.db", repr=False)
     sayso_host: str = "127.0.0.1"
     sayso_port: int = Field(3009, ge=0, le=65535)
+    sayso_log_format: Literal["text", "json"] = "text"
     sayso_secret_key: str | None = Field(None, repr=False)
 
     @classmethod

@@ -15,8 +15,10 @@ from sayso.clock import Clock
 from sayso.config.config import Config
 from sayso.errors import Invalid, Unavailable
 from sayso.runtime.engine import Engine
+from sayso_bot import logs
 from sayso_bot.delivery import Delivery
 from sayso_bot.environment import Environment
+from sayso_bot.metrics import Metrics
 from sayso_bot.opening import open_engine
 from sayso_bot.slack import checkup, connection
 from sayso_bot.slack.app import bolt_app
@@ -33,12 +35,13 @@ class Service:
     delivery: Delivery
     bolt: AsyncApp
     listeners: Listeners
+    metrics: Metrics
     socket: SocketModeClient | None
     """None when Slack calls over HTTP."""
 
     async def readiness(self) -> dict[str, bool]:
         try:
-            await asyncio.wait_for(self.engine.services.resources.refresh(), 2)
+            await asyncio.wait_for(self.engine.store.probe(), 2)
         except (Unavailable, TimeoutError):
             database = False
         else:
@@ -77,6 +80,8 @@ async def running(
         if problems:
             raise Invalid(problems)
         engine = await stack.enter_async_context(open_engine(config, environment, directory, clock))
+        metrics = Metrics(engine)
+        engine.store.listeners += [metrics.on_commit, logs.on_commit]
         presenter = Presenter(engine, directory, workspace)
         courier = SlackCourier(client, presenter, pace or Pace())
         delivery = await stack.enter_async_context(Delivery(engine, courier).running())
@@ -89,7 +94,7 @@ async def running(
         if socket_url and environment.slack_app_token:
             connecting = connection.socket(bolt, environment.slack_app_token, socket_url)
             socket = await stack.enter_async_context(connecting)
-        yield Service(engine, delivery, bolt, listeners, socket)
+        yield Service(engine, delivery, bolt, listeners, metrics, socket)
 
 
 async def until_stopped() -> None:

@@ -13,6 +13,12 @@ class Record(BaseModel):
 
     model_config = ConfigDict(defer_build=True)
 
+    def __init_subclass__(cls) -> None:
+        # Pydantic would deep-copy an empty default for each record, which is most of its cost.
+        for name, default in list(vars(cls).items()):
+            if name in cls.__annotations__ and type(default) in (list, dict) and not default:
+                setattr(cls, name, Field(default_factory=type(default)))
+
 
 class Person(Record):
     id: str

@@ -138,6 +138,10 @@ class Effect(Record):
     outcome: Outcome = Field(default_factory=lambda: Outcome(status="ok"))
     """What is known so far: decisions, time spent, the last error."""
 
+    @property
+    def attempt_key(self) -> str:
+        return f"{self.id}:{self.attempt}"
+
 
 class Started(Record):
     type: Literal["started"] = "started"
@@ -201,5 +205,5 @@ Event: TypeAlias = Annotated[
 class Letter(Record):
     """An event waiting in a run's inbox."""
 
-    id: int
+    key: str
     event: Event

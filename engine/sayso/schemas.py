@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any
 
 from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
@@ -15,7 +15,7 @@ from sayso.conditions import search
 from sayso.errors import Invalid, Problem
 from sayso.limits import Limits
 from sayso.specs import Mistake, unknown
-from sayso.values import Json, JsonObject, as_text, loads, shorten
+from sayso.values import Json, JsonObject, as_text, dumps, loads, shorten
 
 _NUMBER = re.compile(r"[$€£]?([+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?)[$€£]?")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -65,8 +65,7 @@ def conform(data: JsonObject, schema: JsonObject, limits: Limits) -> JsonObject:
         if isinstance(field, dict) and "default" in field and name not in data
     }
     data = data | defaults
-    # An empty registry keeps `$ref` from fetching anything.
-    errors = _validator(limits)(schema, registry=Registry()).iter_errors(data)
+    errors = _validator(dumps(schema), limits).iter_errors(data)
     try:
         problems = [each for error in itertools.islice(errors, 20) for each in _explain(error)]
     except Unresolvable as error:
@@ -76,8 +75,14 @@ def conform(data: JsonObject, schema: JsonObject, limits: Limits) -> JsonObject:
     return data
 
 
+@lru_cache(maxsize=1_024)
+def _validator(schema: str, limits: Limits) -> Any:
+    # An empty registry keeps `$ref` from fetching anything.
+    return _validator_class(limits)(loads(schema), registry=Registry())
+
+
 @cache
-def _validator(limits: Limits) -> Any:
+def _validator_class(limits: Limits) -> Any:
     def pattern(_: Any, wanted: str, value: Json, __: Any) -> Iterator[ValidationError]:
         if isinstance(value, str) and not search(wanted, value, limits):
             yield ValidationError(f"{value!r} does not match {wanted!r}")

@@ -10,6 +10,7 @@ from sayso.errors import Invalid
 from sayso.runtime.tables import Tables
 from sayso.tables import Operation, Table
 from tests.kit.definitions import foreach, react, step, workflow
+from tests.kit.postgres import needs_postgres, scratch_database
 from tests.kit.servers import call, complete, turn
 
 CALLER = sayso.Caller(who="key:test", route="test")
@@ -130,3 +131,23 @@ async def test_sql_never_reaches_the_own_database_and_cannot_run_for_ever(rig, s
     ):
         await rig.up(workflow(step("q")), actions=[action])
         assert cause in (await rig.start()).error
+
+
+@needs_postgres
+async def test_sql_on_postgresql_commits_and_gives_plain_json(rig):
+    async with scratch_database() as url:
+        queries = {
+            "make": "CREATE TABLE paid (amount numeric, day date DEFAULT '2030-01-31')",
+            "add": "INSERT INTO paid (amount) VALUES ($1)",
+            "read": "SELECT * FROM paid",
+        }
+        steps = [
+            step("make"),
+            step("add", params=[2]),
+            step("read"),
+            step("do", what=["@add", "@read"]),
+        ]
+        await rig.up(workflow(*steps), actions=[sql(name, url, x) for name, x in queries.items()])
+        rows = [{"amount": "2", "day": "2030-01-31"}]
+        assert (await rig.start()).result == [{"rows_affected": 1}, rows]
+        assert "already exists" in (await rig.start()).error

@@ -22,6 +22,8 @@ SIGNING_SECRET = "a signing secret for the tests"
 
 
 class Rig:
+    requester = sayso.Caller(who=REQUESTER, route="test")
+
     def __init__(self, database, model):
         self.database, self.model = database, model
         self.clock, self.stack = MovableClock(1_800_000_000), AsyncExitStack()

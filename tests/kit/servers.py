@@ -42,6 +42,9 @@ class Server:
         return self
 
     async def __aexit__(self, *_):
+        await self.close()
+
+    async def close(self):
         await self._server.close()
 
     def will(self, *lines):

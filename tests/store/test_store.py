@@ -27,8 +27,13 @@ def marking(key):
 
 
 async def test_the_migrations_add_up_to_the_schema(store):
+    def ours(name, *_):
+        return not str(name).startswith("pgqueuer")
+
     def differences(connection):
-        context = MigrationContext.configure(connection, opts={"compare_type": False})
+        context = MigrationContext.configure(
+            connection, opts={"compare_type": False, "include_name": ours}
+        )
         return context.get_current_revision(), compare_metadata(context, schema.metadata)
 
     assert await store.database.read(differences) == (migrate.HEAD, [])

@@ -21,6 +21,7 @@ def application() -> web.Application:
     app[SERVICE] = asyncio.get_running_loop().create_future()
     app.router.add_get("/health", _health)
     app.router.add_get("/health/ready", _ready)
+    app.router.add_get("/metrics", _metrics)
     app.router.add_get("/openapi.json", _openapi)
     app.router.add_post("/slack/events", _slack_events)
     for route in (route for routes in ROUTES for route in routes.all):
@@ -46,6 +47,14 @@ async def _ready(request: web.Request) -> web.Response:
     ready = all(checks.values())
     body = {"status": "ok" if ready else "unavailable", "checks": checks}
     return web.json_response(body, status=200 if ready else 503)
+
+
+async def _metrics(request: web.Request) -> web.Response:
+    service = await _service(request)
+    await dispatch.authenticate(request, service.engine, "read")
+    return web.Response(
+        body=await service.metrics.read(), content_type="text/plain", charset="utf-8"
+    )
 
 
 async def _openapi(_: web.Request) -> web.Response:

@@ -1,7 +1,8 @@
-"""Commands about what is stored: audit and prune."""
+"""Commands about what is stored: audit, prune, backup and move."""
 
 import csv
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +12,7 @@ from sayso_bot.cli.options import AsJson, ConfigFolder
 
 if TYPE_CHECKING:
     from sayso.runtime.engine import Engine
+    from sayso.store.sqlite import Sqlite
     from sayso.views import AuditView
 
 app = typer.Typer()
@@ -102,3 +104,51 @@ def prune(
     )
     did = f"{'Would delete' if dry_run else 'Deleted'} {count:,} runs older than {older_than}."
     print(f'{{"pruned": {count}}}' if as_json else did)
+
+
+@app.command()
+def backup(file: Path, config: ConfigFolder = None) -> None:
+    """Copy a SQLite database, consistently, even while the service runs."""
+    from sayso_bot.cli.session import with_engine
+
+    with_engine(config, lambda engine: _sqlite(engine).back_up(file))
+    print(f"Wrote {file}. Its secrets open only with the same SAYSO_SECRET_KEY.")
+
+
+@app.command()
+def move(
+    url: Annotated[str, typer.Argument(metavar="POSTGRESQL_URL")], config: ConfigFolder = None
+) -> None:
+    """Copy a SQLite database into an empty PostgreSQL one. Stop the service first."""
+    from sayso.runtime.dispatch import write_off
+    from sayso.store.database import open_database
+    from sayso.store.migrate import migrate
+    from sayso.store.moving import copy_all
+    from sayso.store.store import Store
+    from sayso_bot.cli.session import with_engine
+
+    async def copy(engine: "Engine") -> int:
+        source, target = _sqlite(engine), Store(open_database(url))
+        try:
+            if not target.database.shared:
+                raise Invalid("The target must be a postgresql:// URL.")
+            with source.lock():
+                # Calls that a crash left started would have no job in the new database.
+                await write_off(engine.store, await engine.store.started_effects())
+                await migrate(target.database)
+                return (await copy_all(source, target))["runs"]
+        finally:
+            await target.close()
+
+    print(
+        f"Copied {with_engine(config, copy):,} runs. Set SAYSO_DATABASE_URL to the new database. "
+        "Never serve from the old file again: its runs would act a second time."
+    )
+
+
+def _sqlite(engine: "Engine") -> "Sqlite":
+    from sayso.store.sqlite import Sqlite
+
+    if not isinstance(engine.store.database, Sqlite):
+        raise Invalid("This works on a SQLite file. For PostgreSQL, use pg_dump.")
+    return engine.store.database

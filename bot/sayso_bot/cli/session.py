@@ -50,9 +50,11 @@ async def working(engine: Engine) -> AsyncIterator[bool]:
     """Advance runs here, unless a service is doing that. Yields whether it is done here."""
     async with AsyncExitStack() as stack:
         here = False
-        with suppress(AlreadyWorking):
-            await stack.enter_async_context(engine.working())
-            here = True
+        # On a shared database it would take over calls of the services, and then exit.
+        if not engine.store.database.shared:
+            with suppress(AlreadyWorking):
+                await stack.enter_async_context(engine.working())
+                here = True
         yield here
         if here:
             await engine.settle()

@@ -48,7 +48,7 @@ def demo(
             await service.until_stopped()
 
     environment = Environment.read()
-    logs.configure()
+    logs.configure(environment)
     data.mkdir(parents=True, exist_ok=True)
     asyncio.run(run())
 
@@ -140,5 +140,5 @@ def serve(config: ConfigFolder = None) -> None:
 
     environment = Environment.read(config)
     loaded = Config.load(environment.sayso_config)
-    logs.configure()
+    logs.configure(environment)
     asyncio.run(run())

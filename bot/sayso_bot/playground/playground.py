@@ -104,6 +104,10 @@ class Playground(People):
         """How many sockets were ever opened."""
         return self._sockets.opened
 
+    @property
+    def is_connected(self) -> bool:
+        return self._sockets.connected
+
     async def until(self, condition: Callable[[], T | None], timeout: float = 10) -> T:
         """Return the first truthy value of `condition`, which is tried after each change here."""
         try:

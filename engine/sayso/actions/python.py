@@ -1,6 +1,7 @@
 """Python functions as actions."""
 
 import asyncio
+import copy
 import functools
 import inspect
 import threading
@@ -82,7 +83,10 @@ class PythonAction(Action):
         if function is None:
             raise ActionFailed(f"The Python action {self.action_name} no longer exists.")
         model, wants_call = _signature(function)
-        arguments = dict(parse(model, call.arguments)) | dict.fromkeys(wants_call, call)
+        # A copy, since the function may change what it is given, and the journal's cache shares it.
+        arguments = dict(parse(model, copy.deepcopy(call.arguments))) | dict.fromkeys(
+            wants_call, call
+        )
         try:
             if inspect.iscoroutinefunction(function):
                 return await function(**arguments)

@@ -208,6 +208,7 @@ class Advance:
         self.ledger.effects.clear()
         run.status, run.result, run.error = ending.status, ending.result, ending.error
         run.ended_at, run.parked = self.now, None
+        change.ended.append(run)
         announce_run(self.services, change, run)
         if run.id == run.root_id or run.partner:
             change.refresh(run.id, self.now)
@@ -226,7 +227,7 @@ class Advance:
             if entry.type == "said":
                 notices.show_said(change, run, entry)
         run.journal_length += len(self.entries)
-        if run.ended_at == self.now and run.id == run.root_id and run.origin.caller.channel:
+        if change.ended and run.id == run.root_id and run.origin.caller.channel:
             notices.show_result(change, run, self.now)
         if not run.finished:
             run.parked = None
@@ -237,7 +238,7 @@ class Advance:
         if change.questions or ledger.used.open_questions:
             change.refresh(run.root_id, self.now)
         for letter in self.letters:
-            change.consume(letter)
+            change.consume(run.id, letter)
         ledger.write()
         change.save_run(run, ledger.used)
 

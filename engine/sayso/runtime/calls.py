@@ -59,6 +59,7 @@ class Calls:
         effect.attempt += 1
         self.ledger.keep(effect)
         self.ledger.claimed.append(effect)
+        self.ledger.change.dispatch(effect)
 
     async def _ask_approval(
         self, effect: Effect, call: CallAction, gates: Gates, policy: str

@@ -11,7 +11,7 @@ from sayso.runtime import asking, notices
 from sayso.runtime.desk import Desk
 from sayso.runtime.events import announce_question
 from sayso.runtime.services import Services
-from sayso.runtime.tasks import Tasks
+from sayso.runtime.tasks import RUN_ID, Tasks
 from sayso.store.change import Change, Conflict
 from sayso.values import shorten
 
@@ -36,6 +36,7 @@ class Chaser:
 
     async def _chase(self, question_id: str) -> None:
         question, now = await self._desk.question(question_id), self._services.clock.now()
+        RUN_ID.set(question.run_id)
         if question.due is None or question.due > now:
             return
         electorate, change = await self._desk.electorate(question), Change()

@@ -18,16 +18,18 @@ from sayso.errors import NotFound, Refused, Unavailable
 from sayso.kinds.transition import Transition
 from sayso.questions.directory import Directory, NoDirectory
 from sayso.questions.question import Answer, Question
-from sayso.runs import DEFAULT_ORG, Caller, Run
+from sayso.runs import DEFAULT_ORG, Caller, Effect, Returned, Run
 from sayso.runtime import cancelling
 from sayso.runtime.access import Access
 from sayso.runtime.chaser import Chaser
 from sayso.runtime.conversations import Conversations
 from sayso.runtime.covers import Covers
 from sayso.runtime.desk import Desk
+from sayso.runtime.dispatch import Dispatch, LocalDispatch, QueueDispatch
 from sayso.runtime.journal import JournalCache, Reader
 from sayso.runtime.keys import Keys
 from sayso.runtime.library import Library
+from sayso.runtime.performer import Attempt
 from sayso.runtime.registrar import Registrar
 from sayso.runtime.resources import Resources
 from sayso.runtime.schedules import Schedules
@@ -39,8 +41,7 @@ from sayso.runtime.tasks import Tasks
 from sayso.runtime.watch import Watch
 from sayso.runtime.webhooks import Webhooks
 from sayso.runtime.worker import Worker
-from sayso.store.database import Database
-from sayso.store.listings import QuestionFilter
+from sayso.store.database import open_database
 from sayso.store.migrate import migrate
 from sayso.store.store import Store
 from sayso.values import JsonObject
@@ -65,7 +66,9 @@ class Engine:
         """Each acts on the rows that are due. They are called every second while working."""
         self._model = model
         self.starter = Starter(services, self.access)
-        self._tasks: list[Tasks[str] | Tasks[tuple[str, int]]] = []
+        self._tasks: list[Tasks[str]] = []
+        self.dispatch: Dispatch
+        """Set while working."""
         self.store.listeners.append(self.watch.on_commit)
 
     @classmethod
@@ -88,7 +91,7 @@ class Engine:
         it only reads and writes, and leaves advancing runs to the process that holds the lock.
         """
         async with AsyncExitStack() as stack:
-            store, model = Store(Database(str(database))), model or OpenAIModel()
+            store, model = Store(open_database(str(database))), model or OpenAIModel()
             stack.push_async_callback(store.close)
             stack.push_async_callback(model.close)
             await migrate(store.database)
@@ -112,21 +115,22 @@ class Engine:
         """Recover what a crash left, then advance runs and keep time until the block ends."""
         async with AsyncExitStack() as stack:
             self.services.secrets.require_readable()
-            stack.enter_context(self.store.database.lock())
-            worker = Worker(self.services, self._model, self.network)
-            chaser = Chaser(self.services, self.desk)
+            worker, chaser = Worker(self.services), Chaser(self.services, self.desk)
+            kind = QueueDispatch if self.store.database.shared else LocalDispatch
+            self.dispatch = kind(self.services, worker, self._attempt)
+            await stack.enter_async_context(self.dispatch.running())
             sweeper = Tasks[str](lambda _: self.sweep())
-            self._tasks = [worker.runs, worker.calls, chaser.questions]
-            stack.push_async_callback(worker.close)
+            self._tasks = [worker.runs, self.dispatch.calls, chaser.questions]
             stack.push_async_callback(chaser.questions.close, 1)
             stack.push_async_callback(sweeper.close, 1)
-            await worker.recover()
             self.store.listeners += [worker.on_commit, chaser.on_commit]
             self.sweeps += [
                 worker.sweep,
                 chaser.sweep,
                 Schedules(self.services, self.starter).sweep,
             ]
+            for run in await self.store.parked_runs():
+                worker.runs.wake(run.id)
 
             async def tick() -> None:
                 sweeper.wake("The sweep")
@@ -149,8 +153,12 @@ class Engine:
     async def settle(self) -> None:
         """Do all that is due, and return when every run is waiting or has ended."""
         await self.sweep()
-        while busy := [tasks for tasks in self._tasks if tasks]:
-            await busy[0].idle()
+        while any(self._tasks) or await self.dispatch.pending() or any(self._tasks):
+            for tasks in self._tasks:
+                await tasks.idle()
+
+    async def _attempt(self, run: Run, effect: Effect) -> Returned:
+        return await Attempt(self.services, self._model, self.network, run, effect).make()
 
     async def start(
         self,
@@ -201,17 +209,15 @@ class Engine:
 
         async def look() -> Run | None:
             run = await self.run(run_id, None)
-            asks = or_asks and await self.open_questions(run)
+            may_ask = or_asks and (run.open_questions or run.parent_id)
+            asks = may_ask and await self.open_questions(run)
             return run if run.finished or run.parked or asks else None
 
         return await self.watch.until(run_id, look, timeout) or await self.run(run_id, None)
 
     async def open_questions(self, run: Run) -> list[Question]:
         """What a run and the runs under it are waiting on, the most urgent first."""
-        wanted = QuestionFilter(org=None, root_id=run.root_id)
-        found = await self.store.listings.most_urgent(
-            wanted, self.services.limits.run_open_questions
-        )
+        found = await self.store.open_questions(run.root_id)
         if run.id == run.root_id:
             return found
         under = {run.id}

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Hashable
+from contextvars import ContextVar
 from typing import Generic, TypeVar
 
 from sayso.errors import Unavailable
@@ -10,6 +11,10 @@ from sayso.errors import Unavailable
 log = logging.getLogger(__name__)
 
 KeyT = TypeVar("KeyT", bound=Hashable)
+
+
+RUN_ID = ContextVar[str | None]("run_id", default=None)
+"""The run that the current task works for, which every log line carries."""
 
 
 class Tasks(Generic[KeyT]):
@@ -22,7 +27,8 @@ class Tasks(Generic[KeyT]):
         self._work = work
         self._running: dict[KeyT, asyncio.Task[None]] = {}
         self._woken: set[KeyT] = set()
-        self._closed = False
+        self._waiting: dict[KeyT, list[asyncio.Event]] = {}
+        self.closed = False
 
     def __len__(self) -> int:
         return len(self._running)
@@ -31,22 +37,36 @@ class Tasks(Generic[KeyT]):
         return key in self._running
 
     def wake(self, key: KeyT) -> None:
-        if self._closed:
+        if self.closed:
             return
         self._woken.add(key)
         if key not in self._running:
             self._running[key] = asyncio.create_task(self._run(key))
 
+    async def wake_and_wait(self, key: KeyT) -> None:
+        """Return once a round that began after this call has ended, however it ended."""
+        if not self.closed:
+            self._waiting.setdefault(key, []).append(ended := asyncio.Event())
+            self.wake(key)
+            await ended.wait()
+
     async def _run(self, key: KeyT) -> None:
+        waiting: list[asyncio.Event] = []
+        RUN_ID.set(None)
         try:
-            while key in self._woken and not self._closed:
+            while key in self._woken and not self.closed:
                 self._woken.remove(key)
+                waiting = self._waiting.pop(key, [])
                 await self._work(key)
+                while waiting:
+                    waiting.pop().set()
         except Unavailable as error:
             log.warning("%s has to wait: %s", key, error)
         except Exception:
             log.exception("%s failed", key)
         finally:
+            for ended in (*waiting, *self._waiting.pop(key, [])):
+                ended.set()
             self._woken.discard(key)
             del self._running[key]
 
@@ -56,7 +76,7 @@ class Tasks(Generic[KeyT]):
 
     async def close(self, grace: float = 0) -> None:
         """Start nothing more, give what is running `grace` seconds, and cancel the rest."""
-        self._closed = True
+        self.closed = True
         if running := list(self._running.values()):
             _, late = await asyncio.wait(running, timeout=grace)
             for task in late:

@@ -1,71 +1,99 @@
-"""Advances runs and performs their calls. Only the holder of the database's lock has one."""
+"""Advances runs, one transition at a time for each."""
 
 import asyncio
 import logging
+from collections.abc import Callable
 
-from sayso.actions.models.base import Model
-from sayso.actions.network import Network
-from sayso.effects import Outcome
+from cachetools import LRUCache
+
 from sayso.errors import Unavailable
-from sayso.runs import Cancelled, Effect, Returned, Run
+from sayso.runs import Cancelled, Effect, Letter, Run, Started
 from sayso.runtime import notices
 from sayso.runtime.advance import Advance
 from sayso.runtime.journal import JournalCache, Reader
-from sayso.runtime.performer import Attempt
 from sayso.runtime.services import Services
-from sayso.runtime.tasks import Tasks
+from sayso.runtime.tasks import RUN_ID, Tasks
 from sayso.store.change import Change, Conflict
 from sayso.store.store import Loaded
 
 log = logging.getLogger(__name__)
 
-_GRACE_SECONDS = 10
-
 
 class Worker:
-    def __init__(self, services: Services, model: Model, network: Network) -> None:
+    def __init__(self, services: Services) -> None:
         self._services, self._store = services, services.store
-        self._model, self._network = model, network
         self._journal = JournalCache(services.store)
-        self._claimed: dict[tuple[str, int], tuple[Run, Effect]] = {}
+        self._at_hand = LRUCache[str, Loaded](1_000)
+        """Runs that wait for a call, as they were committed. The revision guards a stale one."""
+        self._written_to: set[str] = set()
+        """Runs that got a letter during their transition, and must be read afresh."""
+        self._results: dict[str, dict[str, Letter]] = {}
         self.runs = Tasks[str](self._advance)
-        self.calls = Tasks[tuple[str, int]](self._perform)
-
-    async def recover(self) -> None:
-        """Write off the attempts that the last process left unfinished, and retry parked runs."""
-        change = Change()
-        for effect in await self._store.started_effects():
-            _report(change, effect, interrupted(effect))
-        await self._store.commit(change)
-        for run in await self._store.parked_runs():
-            self.runs.wake(run.id)
+        self.on_claimed: Callable[[Run, Effect], None] = lambda run, effect: None
 
     def on_commit(self, change: Change) -> None:
         for entry in change.first_entries:
             self._journal.keep(entry.run_id, [entry])
         for run_id in change.woken:
-            self.runs.wake(run_id)
+            self._wake(run_id)
+        for run in change.born:
+            self._at_hand[run.id] = Loaded(
+                run.model_copy(), [Letter(key="started", event=Started())], []
+            )
 
     async def sweep(self) -> None:
         for run_id in await self._store.runnable(self._services.clock.now()):
-            self.runs.wake(run_id)
+            self._wake(run_id)
 
-    async def close(self) -> None:
-        await self.runs.close(_GRACE_SECONDS)
-        await self.calls.close(_GRACE_SECONDS)
+    async def hand_in(self, run_id: str, result: Letter) -> None:
+        """Return once a call's result is durable: with its transition, or else in the inbox."""
+        results = self._results.setdefault(run_id, {})
+        results[result.key] = result
+        try:
+            await self.runs.wake_and_wait(run_id)
+            while result.key in results:
+                change = Change()
+                change.send(run_id, result.key, result.event)
+                try:
+                    return await self._store.commit(change)
+                except Unavailable as error:
+                    # It exists only here, so it is offered until the database takes it.
+                    log.warning("The result of %s has to wait: %s", result.key, error)
+                    await asyncio.sleep(1)
+        finally:
+            results.pop(result.key, None)
+            if not results and self._results.get(run_id) is results:
+                del self._results[run_id]
+        return None
+
+    def _wake(self, run_id: str) -> None:
+        self._at_hand.pop(run_id, None)
+        if run_id in self.runs:
+            self._written_to.add(run_id)
+        self.runs.wake(run_id)
 
     async def _advance(self, run_id: str) -> None:
-        try:
-            if advance := await self._compute(run_id):
-                await self._store.commit(advance.ledger.change)
-                self._act_on(advance)
-        except Conflict:
-            self.runs.wake(run_id)
+        RUN_ID.set(run_id)
+        self._written_to.discard(run_id)
+        while True:
+            try:
+                if advance := await self._compute(run_id):
+                    await self._store.commit(advance.ledger.change)
+                    self._act_on(advance)
+                return
+            except Conflict:
+                continue
+
+    async def _load(self, run_id: str) -> Loaded | None:
+        """It is taken from the cache, because computing changes what was loaded."""
+        loaded = self._at_hand.pop(run_id, None) or await self._store.load(run_id)
+        if loaded:
+            loaded.letters += self._results.get(run_id, {}).values()
+        return loaded
 
     async def _compute(self, run_id: str) -> Advance | None:
         async def compute(reader: Reader | None) -> Advance | None:
-            # Loaded afresh each time, because computing changes what was loaded.
-            loaded, now = await self._store.load(run_id), self._services.clock.now()
+            loaded, now = await self._load(run_id), self._services.clock.now()
             if loaded is None or not _has_work(loaded, now):
                 return None
             advance = Advance(self._services, loaded, now)
@@ -86,7 +114,7 @@ class Worker:
 
     async def _park(self, run: Run, error: Exception) -> None:
         """Set the run aside with its inbox whole, so that a fixed release can take it up."""
-        log.error("%s is parked", run.id, exc_info=error, extra={"run_id": run.id})
+        log.error("The run is parked", exc_info=error)
         change, now = Change(), self._services.clock.now()
         reason = f"{type(error).__name__}: {error}"[:500]
         text = (
@@ -101,37 +129,19 @@ class Worker:
 
     def _act_on(self, advance: Advance) -> None:
         run, ledger = advance.run, advance.ledger
+        for letter in advance.letters:
+            self._results.get(run.id, {}).pop(letter.key, None)
         if run.finished:
             self._journal.forget(run.id)
         else:
             self._journal.keep(run.id, advance.entries, ledger.used.stored_bytes)
+        effects = list(ledger.effects.values())
+        if run.id not in self._written_to and any(each.status == "started" for each in effects):
+            used = {name: getattr(run, name) + more for name, more in ledger.used}
+            committed = run.model_copy(update=used | {"revision": run.revision + 1})
+            self._at_hand[run.id] = Loaded(committed, [], effects)
         for effect in ledger.claimed:
-            self._claimed[effect.id, effect.attempt] = (run, effect)
-            self.calls.wake((effect.id, effect.attempt))
-
-    async def _perform(self, key: tuple[str, int]) -> None:
-        run, effect = self._claimed.pop(key)
-        attempt = Attempt(self._services, self._model, self._network, run, effect)
-        change = Change()
-        _report(change, effect, await attempt.make())
-        # The result exists only here, so it is offered until the database takes it.
-        while True:
-            try:
-                return await self._store.commit(change)
-            except Unavailable as error:
-                log.warning("The result of %s has to wait: %s", effect.id, error)
-                await asyncio.sleep(1)
-
-
-def interrupted(effect: Effect) -> Returned:
-    outcome = Outcome(status="failed", error="The service stopped while the call was under way.")
-    return Returned(
-        effect_id=effect.id, attempt=effect.attempt, outcome=outcome, trouble="interrupted"
-    )
-
-
-def _report(change: Change, effect: Effect, returned: Returned) -> None:
-    change.send(effect.run_id, f"{effect.id}:{effect.attempt}", returned)
+            self.on_claimed(run, effect.model_copy())
 
 
 def _has_work(loaded: Loaded, now: float) -> bool:

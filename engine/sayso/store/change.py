@@ -31,6 +31,8 @@ class Change:
         """Runs and questions that someone may be watching."""
         self.questions: list[Question] = []
         self.first_entries: list[Entry] = []
+        self.born: list[Run] = []
+        self.ended: list[Run] = []
 
     @property
     def notifies(self) -> bool:
@@ -41,6 +43,7 @@ class Change:
 
     def create_run(self, run: Run) -> None:
         self.rows["create_run"].append(to_row(run, schema.runs))
+        self.born.append(run)
 
     def save_run(self, run: Run, used: Usage) -> None:
         """Commit a transition, provided that no other has been committed since `run` was read."""
@@ -50,7 +53,8 @@ class Change:
         self.rows["save_run"].append({"run": run.id, **state, **more})
         if run.root_id != run.id:
             self.rows["use"].append({"run": run.root_id, **more})
-        self.moved |= {run.id, run.root_id}
+        if run.status != "running" or self.questions:
+            self.moved |= {run.id, run.root_id}
 
     def interrupt_run(self, run_id: str) -> None:
         """Make a transition that is being computed start over, so that it sees this change."""
@@ -80,8 +84,11 @@ class Change:
         self.rows["send"].append({"run_id": run_id, "key": key, "event": event})
         self.woken.add(run_id)
 
-    def consume(self, letter: Letter) -> None:
-        self.rows["consume"].append({"letter": letter.id})
+    def consume(self, run_id: str, letter: Letter) -> None:
+        self.rows["consume"].append({"run": run_id, "letter": letter.key})
+
+    def dispatch(self, effect: Effect) -> None:
+        self.rows["dispatch"].append({"call": effect.attempt_key})
 
     def create_question(self, question: Question) -> None:
         self.rows["save_question"].append(

@@ -1,103 +1,100 @@
-"""Connections, and the translation of driver errors."""
+"""What the store needs of a database, and the translation of driver errors."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeAlias, TypeVar
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
-from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncEngine
 
-from sayso.errors import AlreadyWorking, Invalid, Unavailable
+from sayso.errors import Invalid, Unavailable
 from sayso.store.change import Conflict
 
 ResultT = TypeVar("ResultT")
+Row: TypeAlias = dict[str, Any]
 
-_PRAGMAS = ("busy_timeout=10000", "journal_mode=WAL", "synchronous=FULL")
 
+class Database(ABC):
+    shared: ClassVar[bool]
+    """Whether several processes may work on it at once."""
+    failures: ClassVar[tuple[type[Exception], ...]] = (
+        sa.exc.DBAPIError,
+        sa.exc.TimeoutError,
+        OSError,
+    )
 
-class Database:
-    """One connection writes, so that writes queue here rather than in the file's lock."""
+    readers: AsyncEngine
 
-    def __init__(self, url: str) -> None:
-        self.path = _sqlite_file(url)
-        self.dialect = "sqlite"
-        self._writer = self._engine(connections=1)
-        self._readers = self._engine(connections=4)
-
-        @sa.event.listens_for(self._writer.sync_engine, "begin")
-        def take_the_write_lock(connection: sa.Connection) -> None:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-
-    def __str__(self) -> str:
-        return str(self.path)
-
-    def _engine(self, connections: int) -> AsyncEngine:
-        engine = create_async_engine(
-            sa.URL.create("sqlite+aiosqlite", database=str(self.path)),
-            pool_size=connections,
-            max_overflow=0,
-            hide_parameters=True,
-        )
-
-        @sa.event.listens_for(engine.sync_engine, "connect")
-        def configure(connection: Any, _: object) -> None:
-            connection.isolation_level = None
-            cursor = connection.cursor()
-            for pragma in _PRAGMAS:
-                cursor.execute(f"PRAGMA {pragma}")
-            cursor.close()
-
-        return engine
-
+    @abstractmethod
     async def write(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
         """Run `work` in one transaction, and return once it is durable."""
-        with self._translated():
-            async with self._writer.begin() as connection:
-                return await connection.run_sync(work)
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    @abstractmethod
+    def enqueue(self, connection: sa.Connection, calls: list[str]) -> None:
+        """Offer claimed calls to every process, as part of the transaction that claims them."""
+
+    @abstractmethod
+    def prepare(self, connection: sa.Connection) -> None:
+        """Called first in the transaction that migrates."""
+
+    @abstractmethod
+    async def tidy(self) -> None:
+        """Called after pruning."""
 
     async def read(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
-        with self._translated():
-            async with self._readers.connect() as connection:
+        with self.translated():
+            async with self.readers.connect() as connection:
                 return await connection.run_sync(work)
 
-    async def rows(
-        self, query: sa.Executable, given: dict[str, Any] | None = None
-    ) -> list[sa.RowMapping]:
-        return await self.read(lambda connection: list(connection.execute(query, given).mappings()))
+    async def rows(self, query: sa.Executable, given: Row | None = None) -> list[Row]:
+        return await self.read(lambda connection: fetch(connection, query, given))
+
+    async def by_key(self, queries: list[sa.Executable], ids: list[str]) -> list[list[Row]]:
+        """For reads that an index answers at once, which a click or a transition waits for."""
+        return await self.read_briefly(
+            lambda it: [fetch(it, each, {"ids": ids}) for each in queries]
+        )
+
+    async def read_briefly(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
+        return await self.read(work)
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        """Be the one process that performs effects. The lock dies with its process."""
-        try:
-            held = FileLock(f"{self.path}.lock").acquire(blocking=False)
-        except Timeout:
-            raise AlreadyWorking(
-                f"Another sayso is already working on {self.path}. Stop it first."
-            ) from None
-        with held:
-            yield
-
-    async def close(self) -> None:
-        await self._readers.dispose()
-        await self._writer.dispose()
-
-    @contextmanager
-    def _translated(self) -> Iterator[None]:
+    def translated(self) -> Iterator[None]:
         try:
             yield
         except sa.exc.IntegrityError as error:
             raise Conflict(str(error.orig)) from error
-        except (sa.exc.DBAPIError, sa.exc.TimeoutError, OSError) as error:
-            cause = getattr(error, "orig", error)
-            raise Unavailable(f"The database {self.path} cannot be used: {cause}.") from error
+        except self.failures as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0] or "it gave no answer"
+            raise Unavailable(f"The database {self} cannot be used: {cause}.") from error
 
 
-def _sqlite_file(url: str) -> Path:
-    scheme, separator, rest = url.partition(":///")
-    if "://" not in url:
-        return Path(url).resolve()
-    if not separator or scheme not in ("sqlite", "sqlite+aiosqlite") or rest in ("", ":memory:"):
-        raise Invalid("SAYSO_DATABASE_URL must name a SQLite file, like sqlite:///sayso.db.")
-    return Path(rest).resolve()
+def fetch(connection: sa.Connection, query: sa.Executable, given: Row | None) -> list[Row]:
+    result = connection.execute(query, given)
+    names = list(result.keys())
+    return [dict(zip(names, row, strict=True)) for row in result.all()]
+
+
+def open_database(url: str) -> Database:
+    """From a URL, or from the path of a SQLite file."""
+    scheme, separator, rest = url.partition("://")
+    if scheme.partition("+")[0] in ("postgres", "postgresql") and separator:
+        try:
+            from sayso.store.postgres import Postgres
+        except ModuleNotFoundError:
+            raise Invalid("PostgreSQL needs the extra: install sayso[postgres].") from None
+        return Postgres(f"postgresql://{rest}")
+    from sayso.store.sqlite import Sqlite
+
+    if not separator:
+        return Sqlite(Path(url).resolve())
+    if scheme.partition("+")[0] != "sqlite" or rest[:1] != "/" or rest[1:] in ("", ":memory:"):
+        raise Invalid(
+            "SAYSO_DATABASE_URL is sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."
+        )
+    return Sqlite(Path(rest[1:]).resolve())

@@ -106,7 +106,8 @@ class Listings:
 
     async def run_ids_like(self, prefix: str) -> list[str]:
         query = sa.select(runs.c.id).where(runs.c.id >= prefix, runs.c.id < prefix + "zzzz")
-        return [row["id"] for row in await self._database.rows(query.limit(2))]
+        rows = await self._database.rows(query.limit(2))
+        return [row["id"] for row in rows if row["id"].startswith(prefix)]
 
     async def questions(
         self, wanted: QuestionFilter, limit: int, after: str | None = None

@@ -1,5 +1,6 @@
 """Brings a database up to this release's schema."""
 
+from functools import partial
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -13,7 +14,7 @@ HEAD = "0001"
 
 async def migrate(database: Database) -> None:
     if await database.read(_revision) != HEAD:
-        await database.write(_upgrade)
+        await database.write(partial(_upgrade, database))
 
 
 def _revision(connection: sa.Connection) -> str | None:
@@ -24,11 +25,12 @@ def _revision(connection: sa.Connection) -> str | None:
     )
 
 
-def _upgrade(connection: sa.Connection) -> None:
+def _upgrade(database: Database, connection: sa.Connection) -> None:
     from alembic import command
     from alembic.config import Config
     from alembic.script import ScriptDirectory
 
+    database.prepare(connection)
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")))
     known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}

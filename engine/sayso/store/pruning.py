@@ -34,6 +34,7 @@ async def prune(database: Database, before: float, *, dry_run: bool = False) -> 
             await database.write(partial(_execute, table.delete().where(table.c.root_id.in_(old))))
         for start in range(0, len(ids), _AT_ONCE):
             await database.write(partial(_delete_runs, ids[start : start + _AT_ONCE]))
+        await database.tidy()
     return len(ids)
 
 

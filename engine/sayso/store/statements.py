@@ -50,7 +50,9 @@ def writes(dialect: str) -> dict[str, Any]:
         "append": journal.insert(),
         "drop_effect": effects.delete().where(effects.c.id == given("effect")),
         "save_effect": upsert(effects),
-        "consume": inbox.delete().where(inbox.c.id == given("letter")),
+        "consume": inbox.delete().where(
+            inbox.c.run_id == given("run"), inbox.c.key == given("letter")
+        ),
         "send": insert_once(inbox),
         "save_question": upsert(questions),
         "release": marks.delete().where(marks.c.scope == given("s"), marks.c.key == given("k")),

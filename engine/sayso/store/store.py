@@ -7,13 +7,14 @@ from functools import partial
 
 import sqlalchemy as sa
 
+from sayso.ids import new_id
 from sayso.questions.question import Question
 from sayso.resources import Resource
 from sayso.runs import Effect, Entry, Letter, Run
 from sayso.store import writer
 from sayso.store.batcher import Batcher
 from sayso.store.change import Change
-from sayso.store.database import Database
+from sayso.store.database import Database, Row
 from sayso.store.listings import Listings
 from sayso.store.outbox import Outbox
 from sayso.store.rows import from_rows
@@ -27,6 +28,13 @@ _RUNS = runs.select().where(runs.c.id.in_(_IDS))
 _LETTERS = inbox.select().where(inbox.c.run_id.in_(_IDS)).order_by(inbox.c.id)
 _EFFECTS = effects.select().where(effects.c.run_id.in_(_IDS))
 _QUESTIONS = questions.select().where(questions.c.id.in_(_IDS))
+
+# Not `status = 'open'`, or SQLite would walk the index of all open questions.
+_OPEN_QUESTIONS = (
+    questions.select()
+    .where(questions.c.root_id.in_(_IDS), questions.c.status.in_(["open"]))
+    .order_by(questions.c.stage.desc(), questions.c.asked_at)
+)
 
 
 @dataclass
@@ -50,28 +58,33 @@ class Store:
         self.load = Batcher[str, Loaded | None](self._load)
         self.run = Batcher[str, Run | None](self._runs)
         self.question = Batcher[str, Question | None](self._questions)
+        self.open_questions = Batcher[str, list[Question]](self._open_questions)
         self.resources_after = Batcher[int, list[Resource]](self._resources)
 
     async def close(self) -> None:
-        for batcher in (self.commit, self.load, self.run, self.question, self.resources_after):
+        for batcher in (each for each in vars(self).values() if isinstance(each, Batcher)):
             await batcher.finish()
         await self.database.close()
 
+    async def probe(self) -> None:
+        """Raises `Unavailable` unless a write works. A read would not notice a full disk."""
+        change = Change()
+        change.mark("probe", "probe", "", new_id("probe"))
+        await self.commit(change)
+
     async def _commit(self, changes: list[Change]) -> list[Exception | None]:
-        conflicts = await self.database.write(partial(writer.apply, changes))
+        conflicts = await self.database.write(partial(writer.apply, self.database, changes))
         for change, conflict in zip(changes, conflicts, strict=True):
             for listener in () if conflict else self.listeners:
                 listener(change)
         return list(conflicts)
 
     async def _load(self, ids: list[str]) -> list[Loaded | None]:
-        def read(connection: sa.Connection) -> list[list[sa.RowMapping]]:
-            # The run comes first: if the rest is newer, its revision is stale and cannot commit.
-            queries = (_RUNS, _LETTERS, _EFFECTS)
-            return [list(connection.execute(each, {"ids": ids}).mappings()) for each in queries]
-
-        run_rows, letter_rows, effect_rows = await self.database.read(read)
-        letters, open_effects = _by_run(letter_rows), _by_run(effect_rows)
+        # The run comes first: if the rest is newer, its revision is stale and cannot commit.
+        run_rows, letter_rows, effect_rows = await self.database.by_key(
+            [_RUNS, _LETTERS, _EFFECTS], ids
+        )
+        letters, open_effects = _grouped(letter_rows, "run_id"), _grouped(effect_rows, "run_id")
         found = {
             run.id: Loaded(
                 run, from_rows(Letter, letters[run.id]), from_rows(Effect, open_effects[run.id])
@@ -81,13 +94,17 @@ class Store:
         return [found.get(id) for id in ids]
 
     async def _runs(self, ids: list[str]) -> list[Run | None]:
-        rows = {row["id"]: row for row in await self.database.rows(_RUNS, {"ids": ids})}
+        rows = {row["id"]: row for row in (await self.database.by_key([_RUNS], ids))[0]}
         return [from_rows(Run, [rows[id]])[0] if id in rows else None for id in ids]
 
     async def _questions(self, ids: list[str]) -> list[Question | None]:
         # Each caller gets an object of its own, since each may go on to change it.
-        rows = {row["id"]: row for row in await self.database.rows(_QUESTIONS, {"ids": ids})}
+        rows = {row["id"]: row for row in (await self.database.by_key([_QUESTIONS], ids))[0]}
         return [from_rows(Question, [rows[id]])[0] if id in rows else None for id in ids]
+
+    async def _open_questions(self, root_ids: list[str]) -> list[list[Question]]:
+        found = _grouped((await self.database.by_key([_OPEN_QUESTIONS], root_ids))[0], "root_id")
+        return [from_rows(Question, found[id]) for id in root_ids]
 
     async def catalog(self, version: str) -> JsonObject:
         (row,) = await self.database.rows(versions.select().where(versions.c.version == version))
@@ -140,8 +157,8 @@ class Store:
         return [row["id"] for row in await self.database.rows(query.limit(_SWEEP))]
 
 
-def _by_run(rows: list[sa.RowMapping]) -> defaultdict[str, list[sa.RowMapping]]:
+def _grouped(rows: list[Row], by: str) -> defaultdict[str, list[Row]]:
     grouped = defaultdict(list)
     for row in rows:
-        grouped[row["run_id"]].append(row)
+        grouped[row[by]].append(row)
     return grouped

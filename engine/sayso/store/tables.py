@@ -47,10 +47,10 @@ class TableStore:
 
     async def edit(self, edit: Edit) -> list[JsonObject]:
         """Returns the rows as they now are."""
-        return await self._database.write(partial(_edit, edit))
+        return await self._database.write(partial(_edit, self._database, edit))
 
 
-def _edit(edit: Edit, connection: sa.Connection) -> list[JsonObject]:
+def _edit(database: Database, edit: Edit, connection: sa.Connection) -> list[JsonObject]:
     # The table's own row is locked, so that two upserts cannot both find nothing.
     table = sa.select(resources.c.data).where(resources.c.stamp == edit.table_id)
     if connection.scalar(table.with_for_update()) is None:
@@ -73,7 +73,7 @@ def _edit(edit: Edit, connection: sa.Connection) -> list[JsonObject]:
         change.audit(edit.entry.model_copy(update={"data": data}))
     if edit.once:
         change.claim(_EDITS, edit.once[1], edit.once[0], list(after.values()))
-    writer.apply([change], connection)
+    writer.apply(database, [change], connection)
     return list(after.values())
 
 

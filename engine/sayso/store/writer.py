@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from sayso.store.change import Change, Conflict
+from sayso.store.database import Database
 from sayso.store.schema import questions, runs
 from sayso.store.statements import writes
 
@@ -19,7 +20,9 @@ _GUARDS = {
 }
 
 
-def apply(changes: list[Change], connection: sa.Connection) -> list[Conflict | None]:
+def apply(
+    database: Database, changes: list[Change], connection: sa.Connection
+) -> list[Conflict | None]:
     revisions = _revisions(changes, connection)
     rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
     results: list[Conflict | None] = []
@@ -36,6 +39,8 @@ def apply(changes: list[Change], connection: sa.Connection) -> list[Conflict | N
     for verb, statement in writes(connection.dialect.name).items():
         if rows.get(verb):
             connection.execute(statement, rows[verb])
+    if calls := [row["call"] for row in rows.get("dispatch", [])]:
+        database.enqueue(connection, calls)
     return results
 
 

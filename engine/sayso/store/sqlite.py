@@ -1,0 +1,119 @@
+"""One SQLite file, worked on by the one process that holds its lock."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from filelock import FileLock, Timeout
+from sqlalchemy.ext.asyncio import create_async_engine
+
+from sayso.errors import AlreadyWorking, Invalid
+from sayso.store.database import Database, ResultT
+
+_PRAGMAS = ("busy_timeout=10000", "journal_mode=WAL", "synchronous=FULL")
+
+
+class Sqlite(Database):
+    """Writes and brief reads take one hop to one thread, where aiosqlite would take dozens.
+
+    Longer reads go through aiosqlite, so that they hold up no write.
+    """
+
+    shared = False
+
+    def __init__(self, path: Path) -> None:
+        if not path.parent.is_dir():
+            raise Invalid(
+                f"There is no folder {path.parent}. Create it, or fix SAYSO_DATABASE_URL."
+            )
+        self.path = path
+        url = sa.URL.create("sqlite", database=str(path))
+        self._writer = sa.create_engine(url, poolclass=sa.NullPool, hide_parameters=True)
+        self._connection: sa.Connection | None = None
+        self._thread = ThreadPoolExecutor(1, "sayso-writer")
+        # Reads open no transaction, so there is none to roll back after each.
+        self.readers = create_async_engine(
+            url.set(drivername="sqlite+aiosqlite"),
+            pool_size=4,
+            isolation_level="AUTOCOMMIT",
+            skip_autocommit_rollback=True,
+            max_overflow=0,
+            hide_parameters=True,
+        )
+        for engine in (self._writer, self.readers.sync_engine):
+            sa.event.listen(engine, "connect", _configure)
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    async def write(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
+        def transact(connection: sa.Connection) -> ResultT:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            return work(connection)
+
+        return await self.read_briefly(transact)
+
+    async def read_briefly(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
+        def run() -> ResultT:
+            with self.translated():
+                self._connection = self._connection or self._writer.connect()
+                with self._connection.begin():
+                    return work(self._connection)
+
+        return await asyncio.get_running_loop().run_in_executor(self._thread, run)
+
+    async def close(self) -> None:
+        await self.readers.dispose()
+        if self._connection:
+            await asyncio.get_running_loop().run_in_executor(self._thread, self._connection.close)
+        self._thread.shutdown()
+
+    def enqueue(self, connection: sa.Connection, calls: list[str]) -> None:
+        """The process that claims a call is the only one that could make it."""
+
+    def prepare(self, connection: sa.Connection) -> None:
+        """The transaction already keeps other writers out."""
+
+    async def tidy(self) -> None:
+        """Freed pages are used again."""
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Be the one process that performs effects. The lock dies with its process."""
+        try:
+            held = FileLock(f"{self.path}.lock").acquire(blocking=False)
+        except Timeout:
+            raise AlreadyWorking(
+                f"Another sayso is already working on {self.path}. Stop it first."
+            ) from None
+        with held:
+            yield
+
+    async def back_up(self, target: Path) -> None:
+        """A copy as of one moment, made while others go on writing. It appears only when whole."""
+        if target.exists() or not target.parent.is_dir():  # noqa: ASYNC240
+            raise Invalid(f"{target} must be a new file, in a folder that exists.")
+        draft = target.with_name(f"{target.name}.{os.getpid()}.part")
+        try:
+            draft.touch(0o600)
+            await self.read(
+                lambda connection: connection.exec_driver_sql("VACUUM INTO ?", (str(draft),))
+            )
+            with draft.open("rb") as written:
+                os.fsync(written.fileno())
+            draft.rename(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _configure(connection: Any, _: object) -> None:
+    connection.isolation_level = None
+    cursor = connection.cursor()
+    for pragma in _PRAGMAS:
+        cursor.execute(f"PRAGMA {pragma}")
+    cursor.close()

@@ -1,0 +1,65 @@
+"""A call that may have been sent is never sent again on a guess."""
+
+import pytest
+
+from sayso.errors import Invalid
+from tests.kit.definitions import step, workflow
+from tests.kit.servers import hang, status
+
+
+@pytest.fixture
+def paying(rig, remote):
+    async def paying(**settings):
+        pay = {"name": "pay", "kind": "http", "method": "POST", "url": remote.url, **settings}
+        options = {"allow_hosts": [remote.host], "limits": {"shutdown_seconds": 0.05}}
+        await rig.up(workflow(step("pay"), step("do")), actions=[pay], **options)
+
+    return paying
+
+
+@pytest.mark.parametrize(
+    ("option", "ended", "sent"),
+    [("Retry", "completed", 2), ("Treat as done", "completed", 1), ("Fail", "failed", 1)],
+)
+async def test_after_a_502_a_person_decides(paying, rig, remote, option, ended, sent):
+    remote.will(status(502))
+    await paying()
+    await rig.start()
+    await rig.later("1h")
+    assert ((await rig.question()).ask.text, len(remote.received)) == ("Did pay go through?", 1)
+    with pytest.raises(Invalid, match="Choose one of"):
+        await rig.answer(None, text="Maybe")
+    assert ((await rig.answer(option)).status, len(remote.received)) == (ended, sent)
+    assert len({each.headers["Idempotency-Key"] for each in remote.received}) == 1
+
+
+async def test_a_refused_connection_did_nothing_and_asks_nobody(paying, rig, remote):
+    await paying(retries=0)
+    await remote.close()
+    assert "Could not connect" in (await rig.start()).error
+
+
+async def test_a_call_that_outlasts_the_shutdown_is_handed_over_as_unknown(paying, rig, remote):
+    remote.will(hang)
+    await paying()
+    await rig.engine.start("flow", {}, rig.requester)
+    await remote.until(1)
+    await rig.restart()
+    assert ((await rig.question()).ask.purpose, len(remote.received)) == ("unknown_outcome", 1)
+
+
+async def test_a_run_that_always_raises_is_parked_alone_and_can_be_cancelled(rig, monkeypatch):
+    def broken(self, site):
+        raise RuntimeError("a bug")
+
+    monkeypatch.setattr("sayso.kinds.workflow.steps.post.Post.begin", broken)
+    await rig.up(
+        workflow(step("do"), step("slack_post", text="x")), workflow(step("do"), name="ok")
+    )
+    parked = await rig.start()
+    assert (parked.parked, (await rig.start("ok")).status) == ("RuntimeError: a bug", "completed")
+    second = await rig.start()
+    assert (await rig.cancel(second)).status == "cancelled"
+    monkeypatch.undo()
+    await rig.restart()
+    assert ((await rig.refreshed(parked)).status, len(rig.done)) == ("completed", 3)
