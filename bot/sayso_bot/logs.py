@@ -37,9 +37,9 @@ def configure(environment: Environment) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     for own in ("sayso", "sayso_bot"):
         logging.getLogger(own).setLevel(logging.INFO)
-    # Bolt says that it ignores the token, which our `authorize` hands back to it.
+    # Bolt says that it ignores the token, which it gets from our client and `authorize`.
     bolt = logging.getLogger("slack_bolt.AsyncApp")
-    bolt.addFilter(lambda record: "`authorize` has been used" not in str(record.msg))
+    bolt.addFilter(lambda record: "`token`" not in str(record.msg))
 
 
 def on_commit(change: Change) -> None:

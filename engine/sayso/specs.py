@@ -5,6 +5,7 @@ import re
 import zoneinfo
 from collections.abc import Iterable
 from datetime import time
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -50,6 +51,7 @@ class Spec(BaseModel):
                 raise Mistake(unknown("key", key, known), key)
 
     @classmethod
+    @cache
     def spellings(cls) -> list[str]:
         keys: list[str] = []
         for name, field in cls.model_fields.items():

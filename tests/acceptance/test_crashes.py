@@ -158,19 +158,21 @@ async def test_nothing_is_lost_unapproved_or_sent_twice(terminal, slack, model, 
         questions = await listings.questions(QuestionFilter(status=None), 100_000)
 
     assert (storm.started <= tags.keys(), len(tags)) == (True, len(runs))
-    allowed, doubted = Counter(), set()
+    allowed, doubted, late = Counter(), set(), 0
     for question in questions:
         option, tag = question.decision and question.decision.option, question.ask.fields.get("tag")
         clicks = storm.clicks.get(question.id, [])
         assert option is None or option in [chosen for chosen, *_ in clicks], question
         # Had an acknowledged click been lost, a later one would have closed the question.
+        # That is right only where the person was told to try again.
         if acknowledged := [at for _, at, ok in clicks if ok]:
             storm.counts["acknowledged answers"] += 1
-            assert question.closed_at <= min(acknowledged), question
+            late += question.closed_at > min(acknowledged)
         if tag and option in ("Approve", "Retry"):
             allowed[tag] += 1
         if question.ask.purpose == "unknown_outcome":
             doubted.add(tag)
+    assert late <= sum("Nothing was recorded" in x.content for x in slack.ephemerals(APPROVER))
     sent = Counter(each.json["tag"] for each in remote.received)
     assert not sent - allowed, "A call was sent unapproved, or twice unasked."
     for tag in allowed.keys() - doubted - sent.keys():

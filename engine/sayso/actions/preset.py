@@ -1,5 +1,6 @@
 """The base of actions that take a built-in step's fields."""
 
+from functools import cache
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from pydantic import model_validator
@@ -33,7 +34,7 @@ class Preset(Action, Generic[FieldsT]):
     def arguments_schema(self) -> JsonObject:
         if self.parameters:
             return self.parameters
-        whole, names = self.takes.model_json_schema(), self.placeholders()
+        whole, names = _schema_of(self.takes), self.placeholders()
         free = {k: v for k, v in whole["properties"].items() if k not in self.fixed.source}
         required = [*names, *(name for name in whole["required"] if name in free)]
         return closed({"properties": {name: {} for name in names} | free, "required": required})
@@ -49,3 +50,8 @@ class Preset(Action, Generic[FieldsT]):
     def fields(self, arguments: JsonObject) -> FieldsT:
         given = {key: value for key, value in arguments.items() if key in self.takes.spellings()}
         return cast(FieldsT, parse(self.takes, given | self.fixed.render(self.scope(arguments))))
+
+
+@cache
+def _schema_of(fields: type[Spec]) -> JsonObject:
+    return fields.model_json_schema()
