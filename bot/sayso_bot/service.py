@@ -1,7 +1,9 @@
 """The service: the engine, Slack and HTTP, wired together in one process."""
 
 import asyncio
+import gc
 import signal
+import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -95,6 +97,15 @@ async def running(
             connecting = connection.socket(bolt, environment.slack_app_token, socket_url)
             socket = await stack.enter_async_context(connecting)
         yield Service(engine, delivery, bolt, listeners, metrics, socket)
+
+
+def favour_latency() -> None:
+    """Tune the interpreter for a process that is only this service."""
+    # A full collection would walk every library's objects, while clicks wait.
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 50)
+    # SQLite's thread has to win the interpreter back after every row.
+    sys.setswitchinterval(0.000_2)
 
 
 async def until_stopped() -> None:

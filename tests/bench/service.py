@@ -27,7 +27,7 @@ from tests.kit.definitions import (
 from tests.kit.processes import Terminal
 from tests.kit.servers import ModelServer, call, turn
 
-WAITING = workflow(approval(), step("matcher", left=[], right=[], matchOn=[]))
+WAITING = workflow(approval(), step("noop"))
 BUSY = agent(name="busy", max_iterations=1_000)
 CALLER = sayso.Caller(who="key:bench", route="bench")
 
@@ -109,6 +109,7 @@ async def clicks(terminal, slack, rate=100, count=1_000, agents=10):
 async def main(folder, name, *arguments):
     terminal, slack = Terminal(folder), Playground()
     terminal.configure(settings(limits={"starts_per_key": 10**9}), [], [WAITING, BUSY])
+    terminal.write("config/actions/noop.py", "import sayso\n@sayso.action\nasync def noop(): ...")
     try:
         async with slack.serving():
             terminal.use(slack)

@@ -1,7 +1,6 @@
 """Commands that set sayso up and run it: demo, init, check, doctor and serve."""
 
 import asyncio
-import gc
 import secrets
 import shutil
 from pathlib import Path
@@ -135,9 +134,7 @@ def serve(config: ConfigFolder = None) -> None:
             server.listening(site, environment.sayso_host, environment.sayso_port) as url,
         ):
             site[server.SERVICE].set_result(started)
-            # A full collection would walk every library's objects, while clicks wait.
-            gc.freeze()
-            gc.set_threshold(20_000, 10, 50)
+            service.favour_latency()
             slack = "Socket Mode" if started.socket else f"{url}/slack/events"
             print(f"sayso is serving at {url}, and hears Slack through {slack}", flush=True)
             await service.until_stopped()

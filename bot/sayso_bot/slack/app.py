@@ -1,5 +1,6 @@
 """The Bolt app: which listener takes which payload."""
 
+import os
 import re
 
 from slack_bolt.async_app import AsyncApp
@@ -32,6 +33,8 @@ def bolt_app(
             bot_id=workspace.bot_id,
         )
 
+    # With this and its secret set, Bolt would switch to OAuth, and refuse our `authorize`.
+    os.environ.pop("SLACK_CLIENT_ID", None)
     app = AsyncApp(
         name="sayso", client=client, signing_secret=signing_secret or "", authorize=authorize
     )

@@ -2,8 +2,11 @@
 
 import asyncio
 import functools
+import logging
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeAlias
+
+log = logging.getLogger(__name__)
 
 Listener: TypeAlias = Callable[..., Awaitable[None]]
 
@@ -19,7 +22,10 @@ class Listeners:
             assert task
             self._running.add(task)
             task.add_done_callback(self._running.discard)
-            await listener(**arguments)
+            try:
+                await listener(**arguments)
+            except Exception:  # Bolt would drop an acknowledgement that was only just given.
+                log.exception("A Slack listener failed")
 
         return run
 
