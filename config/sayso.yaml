@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/sayso.json
 # Where questions go when a run was not started from a channel. Invite the bot: /invite @sayso
 channel: "#approvals"
 

@@ -22,6 +22,7 @@ from sayso_bot.delivery import Delivery
 from sayso_bot.environment import Environment
 from sayso_bot.metrics import Metrics
 from sayso_bot.opening import open_engine
+from sayso_bot.reloading import Reloader, Source
 from sayso_bot.slack import checkup, connection
 from sayso_bot.slack.app import bolt_app
 from sayso_bot.slack.courier import SlackCourier
@@ -34,12 +35,16 @@ from sayso_bot.slack.presenter import Presenter
 @dataclass(frozen=True)
 class Service:
     engine: Engine
+    directory: SlackDirectory
     delivery: Delivery
     bolt: AsyncApp
     listeners: Listeners
     metrics: Metrics
     socket: SocketModeClient | None
     """None when Slack calls over HTTP."""
+
+    def reload_from(self, source: Source) -> None:
+        self.engine.sweeps.append(Reloader(self.engine, self.directory, source).sweep)
 
     async def readiness(self) -> dict[str, bool]:
         try:
@@ -96,7 +101,7 @@ async def running(
         if socket_url and environment.slack_app_token:
             connecting = connection.socket(bolt, environment.slack_app_token, socket_url)
             socket = await stack.enter_async_context(connecting)
-        yield Service(engine, delivery, bolt, listeners, metrics, socket)
+        yield Service(engine, directory, delivery, bolt, listeners, metrics, socket)
 
 
 def favour_latency() -> None:

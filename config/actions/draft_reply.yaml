@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/action.json
 action_name: draft_reply
 kind: llm
 description: Draft a short reply to the customer.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/definition.json
 name: access
 description: Grant access for a while, and take it back however the run ends.
 inputs:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/definition.json
 name: deploy
 description: Deploy a service, once someone else approves.
 inputs:

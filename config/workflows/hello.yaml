@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/definition.json
 name: hello
 description: A first question, which you may answer yourself.
 policy: solo

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/definition.json
 type: context
 description: Report an IT problem, in a short conversation.
 context:

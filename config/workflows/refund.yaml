@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/definition.json
 name: refund
 description: An agent checks an order and proposes a refund, which people approve by its size.
 inputs:

@@ -99,6 +99,11 @@ class Condition:
     def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
         return core_schema.no_info_after_validator_function(cls, core_schema.dict_schema())
 
+    @classmethod
+    def __get_pydantic_json_schema__(cls, *_: object) -> Json:
+        operators: Json = {name: {} for name in _OPERATORS}
+        return {"type": "object", "properties": operators, "additionalProperties": False}
+
 
 def search(pattern: str, text: str, limits: Limits) -> bool:
     try:

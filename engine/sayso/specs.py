@@ -14,10 +14,12 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    GetJsonSchemaHandler,
     ValidationError,
     WithJsonSchema,
     model_validator,
 )
+from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import ErrorDetails
 
 from sayso.clock import parse_duration
@@ -43,6 +45,24 @@ class Spec(BaseModel):
         if isinstance(data, dict):
             cls.refuse_keys_outside(cls.spellings(), data)
         return data
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, core: Any, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        generated = handler(core)
+        cls.describe(handler.resolve_ref_schema(generated), handler)
+        return generated
+
+    @classmethod
+    def describe(cls, schema: JsonSchemaValue, handler: GetJsonSchemaHandler) -> None:
+        """Make the generated schema allow what the validators do. Here: every spelling of a key."""
+        for field in cls.model_fields.values():
+            if isinstance(field.validation_alias, AliasChoices):
+                first, *others = map(str, field.validation_alias.choices)
+                if first in schema.get("properties", {}):
+                    schema["properties"] |= dict.fromkeys(others, schema["properties"][first])
+                    schema["required"] = [x for x in schema.get("required", []) if x != first]
 
     @staticmethod
     def refuse_keys_outside(known: list[str], keys: Iterable[str]) -> None:

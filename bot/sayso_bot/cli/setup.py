@@ -1,4 +1,4 @@
-"""Commands that set sayso up and run it: demo, init, check, doctor and serve."""
+"""Commands that set sayso up and run it: demo, init, check, schema, doctor and serve."""
 
 import asyncio
 import secrets
@@ -56,13 +56,14 @@ def demo(
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> None:
     """Write the starter configuration and a .env, and say how to create the Slack app."""
-    from sayso_bot import starter
+    from sayso_bot import editor_schemas, starter
 
     config = folder / "config"
     if config.exists() and (config.is_file() or any(config.iterdir())):
         raise Invalid(f"{config} already exists, and was left alone. Name another folder.")
     ignored = shutil.ignore_patterns("__pycache__")
     shutil.copytree(starter.folder(), config, ignore=ignored, dirs_exist_ok=True)
+    editor_schemas.write(config)
     (env := folder / ".env").touch(mode=0o600)
     present = env.read_bytes()
     with env.open("a") as file:
@@ -102,6 +103,17 @@ def check(config: ConfigFolder = None) -> None:
 
 
 @app.command()
+def schema(config: ConfigFolder = None) -> None:
+    """Write JSON Schema for the configuration files, so that editors complete them."""
+    from sayso_bot import editor_schemas
+    from sayso_bot.environment import Environment
+
+    if not (folder := Environment.read(config).sayso_config).is_dir():
+        raise Invalid(f"There is no folder {folder}. Run `sayso init`, or name it with --config.")
+    print("Wrote", ", ".join(map(str, editor_schemas.write(folder))))
+
+
+@app.command()
 def doctor(config: ConfigFolder = None) -> None:
     """Try the tokens, scopes, channels, groups, database and model, and say how to fix each."""
     from sayso_bot.cli.printing import print_line
@@ -122,10 +134,10 @@ def doctor(config: ConfigFolder = None) -> None:
 @app.command()
 def serve(config: ConfigFolder = None) -> None:
     """Run the service against Slack."""
-    from sayso.config.config import Config
     from sayso_bot import logs, service
     from sayso_bot.api import server
     from sayso_bot.environment import Environment
+    from sayso_bot.reloading import Source
 
     async def run() -> None:
         site = server.application()
@@ -134,12 +146,13 @@ def serve(config: ConfigFolder = None) -> None:
             server.listening(site, environment.sayso_host, environment.sayso_port) as url,
         ):
             site[server.SERVICE].set_result(started)
+            started.reload_from(source)
             service.favour_latency()
             slack = "Socket Mode" if started.socket else f"{url}/slack/events"
             print(f"sayso is serving at {url}, and hears Slack through {slack}", flush=True)
             await service.until_stopped()
 
     environment = Environment.read(config)
-    loaded = Config.load(environment.sayso_config)
+    loaded = (source := Source(environment.sayso_config)).load()
     logs.configure(environment)
     asyncio.run(run())

@@ -3,12 +3,12 @@
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from sayso.config.config import Config
 from sayso_bot import service, starter
 from sayso_bot.api import server
 from sayso_bot.api.dispatch import KEYLESS
@@ -18,6 +18,7 @@ from sayso_bot.demo.clock import FastForward
 from sayso_bot.demo.tips import TIPS
 from sayso_bot.environment import Environment
 from sayso_bot.playground import APP_TOKEN, BOT_TOKEN, About, Playground
+from sayso_bot.reloading import Source
 
 
 @web.middleware
@@ -40,7 +41,7 @@ async def running(
     port: int, data: Path, folder: Path | None, found: Environment
 ) -> AsyncIterator[str]:
     """Of the environment that it finds, the demo uses only the model's settings."""
-    config = Config.load(folder or starter.folder())
+    config = (source := Source(folder or starter.folder())).load()
     if not (key_file := data / "secret.key").exists():
         key_file.touch(mode=0o600)
         key_file.write_text(secrets.token_urlsafe(32))
@@ -66,7 +67,9 @@ async def running(
             sayso_database_url=str(data / "sayso.db"),
             sayso_secret_key=key_file.read_text(),
         )
-        config = recast(config, url.removeprefix("http://"))
+        source.adapt = partial(recast, own_host=url.removeprefix("http://"))
+        config = source.adapt(config)
         async with service.running(config, environment, clock=clock) as started:
+            started.reload_from(source)
             app[server.SERVICE].set_result(started)
             yield url

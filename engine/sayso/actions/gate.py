@@ -2,12 +2,13 @@
 
 from typing import Any, Self
 
-from pydantic import ConfigDict, RootModel, model_validator
+from pydantic import ConfigDict, GetJsonSchemaHandler, RootModel, model_validator
 
 from sayso.conditions import Condition
 from sayso.limits import Limits
 from sayso.specs import Mistake, Name, Spec
 from sayso.templates import Scope
+from sayso.values import JsonObject
 
 NO_POLICY = "none"
 
@@ -38,6 +39,11 @@ class Gate(RootModel[list[Tier]]):
             if not tier.when:
                 raise Mistake("needs a `when`, or the entries after it could never match.", index)
         return self
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: Any, handler: GetJsonSchemaHandler) -> JsonObject:
+        tiers = handler.resolve_ref_schema(handler(core))
+        return {"anyOf": [{"type": ["boolean", "string"]}, dict(tiers)]}
 
     @property
     def policies(self) -> list[str]:

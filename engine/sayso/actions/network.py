@@ -37,6 +37,9 @@ def is_public(address: Address) -> bool:
 
 class Network:
     def __init__(self, allow_hosts: Iterable[str], most_bytes: int) -> None:
+        self.configure(allow_hosts, most_bytes)
+
+    def configure(self, allow_hosts: Iterable[str], most_bytes: int) -> None:
         self._allowed = {each.lower() for each in allow_hosts}
         self._most_bytes = most_bytes
 

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
-from pydantic import model_validator
+from pydantic import GetJsonSchemaHandler, model_validator
 
 from sayso.actions.base import Action
 from sayso.errors import Invalid
@@ -30,6 +30,13 @@ class Preset(Action, Generic[FieldsT]):
         own = {key: value for key, value in data.items() if key not in theirs}
         cls.refuse_keys_outside([*theirs, *(set(cls.spellings()) - {"fixed"})], data)
         return own | {"fixed": {key: data[key] for key in theirs if key in data}}
+
+    @classmethod
+    def describe(cls, schema: JsonObject, handler: GetJsonSchemaHandler) -> None:
+        super().describe(schema, handler)
+        schema["properties"].pop("fixed", None)
+        schema["properties"] |= {name: {} for name in cls.takes.spellings()}
+        schema["required"] = ["kind"]
 
     def arguments_schema(self) -> JsonObject:
         if self.parameters:

@@ -46,7 +46,7 @@ class Settings(Spec):
             raise Mistake('is empty. In YAML a # starts a comment, so write "#name" in quotes.')
         return channel
 
-    @field_validator("model", mode="before")
+    @field_validator("model", mode="before", json_schema_input_type=str | ModelSettings)
     @classmethod
     def _spell_out_model(cls, model: Any) -> Any:
         return {"name": model} if isinstance(model, str) else model

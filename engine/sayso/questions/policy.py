@@ -3,11 +3,12 @@
 import itertools
 from typing import Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, GetJsonSchemaHandler, PositiveFloat, PositiveInt, model_validator
 
 from sayso.principals import REQUESTER, Channel, Principal
 from sayso.questions.hours import WorkingHours
 from sayso.specs import Duration, Mistake, Spec
+from sayso.values import JsonObject
 
 DEFAULT_POLICY = "default"
 
@@ -43,6 +44,11 @@ class Policy(Spec):
                 message = "must be longer than the stage before: each counts from the question."
                 raise Mistake(message, "escalate", index, "after")
         return self
+
+    @classmethod
+    def describe(cls, schema: JsonObject, handler: GetJsonSchemaHandler) -> None:
+        super().describe(schema, handler)
+        schema["required"] = []  # All but the default policy inherit their approvers.
 
     @property
     def lets_requester_answer(self) -> bool:

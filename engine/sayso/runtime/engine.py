@@ -143,6 +143,11 @@ class Engine:
             await tick()
             yield
 
+    def reconfigure(self, config: Config) -> None:
+        """Runs under way keep the definitions that they pinned."""
+        self.services.library.config = config
+        self.network.configure(config.settings.allow_hosts, config.settings.limits.value_bytes)
+
     async def sweep(self) -> None:
         for sweep in self.sweeps:
             try:

@@ -34,7 +34,7 @@ class AgentSettings(Spec):
     timeout_ms: PositiveInt | None = None
     on_stuck: OnStuck = Field(default_factory=OnStuck)
 
-    @field_validator("tools", mode="before")
+    @field_validator("tools", mode="before", json_schema_input_type=list[str | ToolChoice])
     @classmethod
     def _spell_out_bare_names(cls, tools: Any) -> Any:
         if not isinstance(tools, list):

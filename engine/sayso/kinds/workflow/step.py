@@ -1,17 +1,17 @@
 """One step of a workflow, and the table of step types."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import (
     AliasChoices,
     Field,
+    GetJsonSchemaHandler,
     PositiveInt,
     ValidationInfo,
     field_validator,
     model_validator,
 )
-from pydantic.json_schema import WithJsonSchema
 
 from sayso.conditions import Condition
 from sayso.effects import Request
@@ -25,8 +25,10 @@ from sayso.kinds.workflow.steps.matcher import Matcher
 from sayso.kinds.workflow.steps.post import Post
 from sayso.kinds.workflow.steps.react import React
 from sayso.kinds.workflow.steps.wait import Waiting
+from sayso.schemas import closed
 from sayso.specs import ContextKey, Mistake, Name, Spec, unknown
 from sayso.templates import Reference
+from sayso.values import JsonObject
 
 
 class Filter(Spec):
@@ -72,9 +74,7 @@ LOOP_MODES: dict[str, type[Behaviour]] = {"foreach": Foreach, "react": React}
 
 class Step(Spec):
     type: str
-    properties: Annotated[Behaviour, WithJsonSchema({"type": "object"})] = Field(
-        default={}, validate_default=True
-    )
+    properties: Behaviour = Field(default={}, validate_default=True)
     filter: Filter | None = None
     on_false: "Step | None" = Field(None, validation_alias=AliasChoices("onFalse", "on_false"))
     output_key: ContextKey | None = Field(
@@ -95,7 +95,7 @@ class Step(Spec):
         rest = {key: value for key, value in properties.items() if key != "policy"}
         return data | {"policy": properties["policy"], "properties": rest}
 
-    @field_validator("properties", mode="plain")
+    @field_validator("properties", mode="plain", json_schema_input_type=JsonObject)
     @classmethod
     def _choose_behaviour(cls, properties: Any, info: ValidationInfo) -> Behaviour:
         if not isinstance(properties, dict):
@@ -115,6 +115,25 @@ class Step(Spec):
         if self.approval and not self.properties.gateable:
             raise Mistake("gates only a call. Put a PbotApproval step before this one.", "approval")
         return self
+
+    @classmethod
+    def describe(cls, schema: JsonObject, handler: GetJsonSchemaHandler) -> None:
+        super().describe(schema, handler)
+        flat = {name: kind for name, kind in STEP_TYPES.items() if not issubclass(kind, Call)}
+        names = {name: kind.spellings() for name, kind in flat.items()}
+        names["loop"] = [key for kind in LOOP_MODES.values() for key in kind.spellings()]
+        schema["properties"]["type"]["examples"] = ["loop", *STEP_TYPES, "custom-table"]
+        schema["allOf"] = [
+            {
+                "if": {"properties": {"type": {"const": name}}},
+                "then": {
+                    "properties": {
+                        "properties": closed({"properties": {key: {} for key in [*keys, "policy"]}})
+                    }
+                },
+            }
+            for name, keys in names.items()
+        ]
 
     def key(self, toolbox: Toolbox) -> str | None:
         return self.output_key or self.properties.default_key(self.type, toolbox)

@@ -1,0 +1,57 @@
+"""Prints a database with a paused run of every kind: `python -m tests.stored.make > NEW.sql`."""
+
+import asyncio
+import sqlite3
+import tempfile
+from contextlib import closing
+
+import sayso
+from sayso.runtime import inquiries
+from sayso.testing import MovableClock, ScriptedModel, call
+from tests.kit.definitions import agent, approval, foreach, settings, step, workflow
+from tests.kit.rigs import SECRET_KEY, Rig
+
+SCRIPT = """from actions import do
+def ask(n): return str(n) + ask_human("Script? (yes/no)")
+agent a: for n in [1]: do(what: ask(n))
+start(a)"""
+SUBMIT = [{"action": "call", "name": "do", "arguments": {"what": "{{inputs.name}}"}}]
+STEP = {"id": "A", "goal": "Name it", "inputs": [{"name": "name"}], "on": {"submit": SUBMIT}}
+EACH = foreach("@input.all", approval("Workflow?"), step("do", what="@each"))
+DEFINITIONS = [
+    workflow(
+        EACH, step("wait", **{"for": "1h"}), name="workflow", cleanup=[step("do", what="tidy")]
+    ),
+    agent({"name": "do", "approval": True}, name="agent"),
+    workflow(step("agent"), name="parent"),
+    {"name": "script", "script": SCRIPT},
+    {"context": {"task": {"id": "dialog", "steps": [STEP]}}},
+]
+
+
+async def do(what=None):
+    return what
+
+
+async def main(path):
+    config = sayso.Config.of(settings(), actions=[do], definitions=DEFINITIONS)
+    model, clock = ScriptedModel(call("do", what="agent"), "Name?"), MovableClock(1_800_000_000)
+    async with sayso.Engine.open(
+        config, path, model=model, clock=clock, secret_key=SECRET_KEY
+    ) as engine:
+        await engine.services.secrets.set("default", "api:kept", "a stored secret")
+        for name, input in {
+            "workflow": {"all": ["item"]},
+            "parent": {},
+            "script": {},
+            "dialog": {},
+        }.items():
+            await engine.start(name, input, Rig.requester)
+            await engine.settle()
+        await inquiries.ask(engine, inquiries.Inquiry(question="Outside?"), Rig.requester)
+    with closing(sqlite3.connect(path)) as db:
+        print(*db.iterdump(), sep="\n")
+
+
+with tempfile.TemporaryDirectory() as folder:
+    asyncio.run(main(f"{folder}/sayso.db"))

@@ -1,0 +1,30 @@
+"""What an earlier release stored opens whole. The files beside this one never change."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.kit.servers import call, complete, turn
+
+
+@pytest.mark.parametrize("dump", sorted(Path(__file__).parent.glob("*.sql")), ids=lambda x: x.name)
+async def test_a_paused_run_of_every_kind_finishes(rig, model, dump):
+    with closing(sqlite3.connect(rig.database.removeprefix("sqlite:///"))) as db:
+        db.executescript(dump.read_text(encoding="utf-8"))
+    await rig.up()
+    assert rig.engine.services.secrets.of("default").values == {"api:kept": "a stored secret"}
+
+    model.will(complete(), turn(call("submit_dialog", name="dialog")), turn(text="Thanks."))
+    for question in await rig.questions():
+        await rig.answer(question.ask.options[0], question)
+    (dialog,) = await rig.runs(kind="dialog")
+    await rig.engine.conversations.tell(dialog.id, rig.requester, "It is dialog", None)
+    await rig.settle()
+    await rig.later("1d")
+    ended = {run.name: run.status for run in await rig.runs()}
+    assert ended == dict.fromkeys(
+        ["workflow", "parent", "script", "dialog", "question"], "completed"
+    )
+    assert sorted(rig.done) == ["1yes", "agent", "dialog", "item", "tidy"]
