@@ -8,12 +8,16 @@ from typing import Protocol
 
 from sayso.errors import Unavailable
 from sayso.notices import Notice
+from sayso.runtime.duty import duty
 from sayso.runtime.engine import Engine
 from sayso.runtime.tasks import RUN_ID, Tasks
 from sayso.store.change import Change
 from sayso.store.outbox import Lane
 
 log = logging.getLogger(__name__)
+
+
+_RETRY_SECONDS = 60
 
 
 class Later(Exception):
@@ -38,7 +42,7 @@ class Delivery:
     @asynccontextmanager
     async def running(self) -> AsyncIterator["Delivery"]:
         # One process delivers, so that nothing is posted twice and Slack's limits hold for all.
-        async with self._engine.dispatch.duty("delivery") as self._is_mine:
+        async with duty(self._engine.services, "delivery") as self._is_mine:
             self._engine.store.listeners.append(self._on_commit)
             self._engine.sweeps.append(self._sweep)
             await self._sweep()
@@ -86,7 +90,7 @@ class Delivery:
             return
         except Exception as error:
             log.exception("Could not deliver %s", notice.key)
-            notice.error = repr(error)
+            notice.error, again = repr(error), self._engine.clock.now() + _RETRY_SECONDS
         change.delivered(notice, again)
         await self._engine.store.commit(change)
         self._lanes.wake(lane)

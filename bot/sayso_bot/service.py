@@ -58,9 +58,11 @@ class Service:
     async def slack_events(self, request: web.Request) -> web.StreamResponse:
         if self.socket:
             raise web.HTTPNotFound
-        return await to_aiohttp_response(
-            await self.bolt.async_dispatch(await to_bolt_request(request))
-        )
+        try:
+            parsed = await to_bolt_request(request)
+        except (ValueError, TypeError, AttributeError):
+            raise web.HTTPBadRequest from None
+        return await to_aiohttp_response(await self.bolt.async_dispatch(parsed))
 
 
 @asynccontextmanager

@@ -50,3 +50,8 @@ def format_duration(seconds: float) -> str:
 def iso(moment: float) -> str:
     written = datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
     return written.replace("+00:00", "Z")
+
+
+def readable(moment: float) -> str:
+    """In UTC, to the second."""
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%d %H:%M:%S")

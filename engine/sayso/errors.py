@@ -36,6 +36,10 @@ class Unavailable(SaysoError):
     code = "unavailable"
 
 
+class Unreachable(Unavailable):
+    """The fault is the database's own, and not that of what was sent to it."""
+
+
 class WrongSecretKey(Unavailable):
     """Secrets cannot be stored or read. Runs wait for the right key, and none fails for it."""
 

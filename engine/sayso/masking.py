@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, quote_plus
 
+from sayso.errors import Invalid
 from sayso.values import Json
 
 MASK = "[secret]"
@@ -20,6 +21,12 @@ _SECRET_NAME = re.compile(
 _SECRET_SHAPE = re.compile(
     r"\b(?:xox[abeprs]-|xapp-|sk-|sk_live_|gh[opsu]_|github_pat_)[\w-]{16,}|\bAKIA[A-Z0-9]{16}\b"
     r"|\bsayso_[\w-]{1,64}_[0-9a-f]{48}\b"
+)
+
+
+_INVISIBLE = re.compile(
+    "(?!\r\n)"
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
 )
 
 
@@ -62,3 +69,26 @@ def for_display(value: Json) -> Json:
         key: MASK if isinstance(item, str) and _SECRET_NAME.search(key) else for_display(item)
         for key, item in value.items()
     }
+
+
+def unmasked(edited: Json, shown: Json, real: Json) -> Json:
+    """An edit of what was `shown`, with the real value back wherever a mask was left alone."""
+    if edited == shown:
+        return real
+    if isinstance(edited, dict):
+        was, had = (each if isinstance(each, dict) else {} for each in (shown, real))
+        return {key: unmasked(item, was.get(key), had.get(key)) for key, item in edited.items()}
+    if isinstance(edited, list):
+        pairs = list(zip(shown, real, strict=True)) if isinstance(shown, list) else []
+        return [
+            unmasked(x, *(pairs[n] if n < len(pairs) else (None, None)))
+            for n, x in enumerate(edited)
+        ]
+    if isinstance(edited, str) and MASK in edited:
+        raise Invalid(f"A value that holds {MASK} can be left alone or replaced, but not changed.")
+    return edited
+
+
+def visible(text: str) -> str:
+    """Spell out what would hide text, reorder it or redraw a terminal."""
+    return _INVISIBLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

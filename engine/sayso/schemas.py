@@ -29,6 +29,8 @@ def _check_schema(schema: JsonObject) -> JsonObject:
     known = {*Draft202012Validator.VALIDATORS, "title", "description", "$schema", "$id", "$defs"}
     for key in schema.keys() - known - {"then", "else", "examples", "$comment"}:
         raise Mistake(f"{unknown('keyword', key, known)} Fields go under `properties`.", key)
+    if '"patternProperties":' in dumps(schema):
+        raise Mistake("patternProperties is not supported, because its time cannot be bounded.")
     if schema.get("type", "object") != "object":
         raise Mistake("must be 'object'.", "type")
     return closed(schema)
@@ -70,6 +72,8 @@ def conform(data: JsonObject, schema: JsonObject, limits: Limits) -> JsonObject:
         problems = [each for error in itertools.islice(errors, 20) for each in _explain(error)]
     except Unresolvable as error:
         raise Invalid(f"The schema refers to {error.ref!r}, which it does not hold.") from None
+    except RecursionError:
+        raise Invalid("The schema refers to itself without end.") from None
     if problems:
         raise Invalid(list(dict.fromkeys(problems))[:20])
     return data
@@ -95,7 +99,7 @@ def _explain(error: Any) -> list[Problem]:
     if error.validator == "required":
         absent = [name for name in error.validator_value if name not in error.instance]
         return [Problem("is required.", (*at, name)) for name in absent]
-    if error.validator == "additionalProperties" and "patternProperties" not in error.schema:
+    if error.validator == "additionalProperties":
         known = error.schema.get("properties", {})
         extra = [name for name in error.instance if name not in known]
         return [Problem(unknown("field", name, known), at) for name in extra[:20]]

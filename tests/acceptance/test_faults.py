@@ -64,7 +64,8 @@ async def test_sigterm_lets_a_call_finish_and_a_second_serve_is_refused(terminal
     await slack.until(lambda: not slack.is_connected)
     release.set()
     assert await service.wait() == 0
-    (started,) = map(json.loads, (terminal.folder / "service.log").read_text().splitlines())
+    lines = map(json.loads, (terminal.folder / "service.log").read_text().splitlines())
+    started = next(line for line in lines if "started by" in line["message"])
     await terminal.serve()
     assert started["run_id"] in (await shown(slack, "flow completed")).content
     assert len(remote.received) == 1

@@ -46,7 +46,10 @@ async def test_a_run_key_starts_and_reads_its_own_and_can_do_nothing_else(bot):
 async def test_a_key_keeps_to_its_org_and_its_workflows(bot):
     await bot.up(TWICE, workflow(step("do"), name="other"))
     run = await bot.start()
-    abroad, narrow = await bot.api(org="abroad"), await bot.api(name="n", workflows=["other"])
+    abroad, narrow = (
+        await bot.api(org="abroad"),
+        await bot.api("run", "answer", name="n", workflows=["other"]),
+    )
     assert "org abroad" in await abroad("GET /runs", expect=403, X_Org_Id="default")
     await abroad("POST /workflows/flow/execute", expect=404)
     assert "only: other" in await narrow("POST /workflows/FLOW/execute", expect=403)

@@ -59,6 +59,10 @@ async def test_a_run_key_never_answers_and_can_be_held_to_policies(bot):
     await api("POST /questions", PAY | {"policy": "default"}, 403)
     await api("POST /questions", PAY | {"policy": "open", "channel": GENERAL}, 403)
     await api("POST /agents/execute", {"objective": "x", "config": {"policy": "default"}}, 403)
+    lax = {"objective": "x", "tools": [{"name": "do", "approval": "default"}]}
+    await api("POST /agents/execute", lax, 403)
+    for schema in ({"$ref": "#"}, {"patternProperties": {"(a+)+$": {}}}):
+        await api("POST /questions", PAY | {"schema": schema}, 400)
     await (await bot.api("run", name="other"))(f"GET /questions/{asked['id']}", expect=404)
 
     await api("POST /workflows/flow/execute")

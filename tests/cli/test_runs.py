@@ -43,5 +43,6 @@ async def test_commands_work_beside_a_service(terminal, slack):
         assert (await http.get(f"{service.url}/org-config")).json()["configs"][0][
             "key"
         ] == "api:crm"
+        terminal.write("config/sayso.yaml", "broken: [")
         await terminal.run("key", "revoke", "ci")
         assert (await http.get(f"{service.url}/org-config")).status_code == 401

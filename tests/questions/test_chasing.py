@@ -94,3 +94,11 @@ async def test_the_digest_comes_daily_when_something_is_stale_and_keeps_to_its_r
     )
     assert digests(bot.slack.dm(LEAD)) == ["Daily digest: 2 stale questions"]
     assert bot.direct(COLLEAGUE) == []
+
+
+async def test_a_deadline_added_to_a_policy_reaches_questions_that_are_open(rig):
+    await rig.up(FLOW, default={"escalate": []})
+    run = await rig.start(what="it")
+    await rig.up(FLOW, default={"escalate": [], "expire_after": "1h"})
+    await rig.later("1h")
+    assert (await rig.refreshed(run)).status == "expired"

@@ -112,11 +112,12 @@ async def test_cards_go_to_another_channel_or_to_each_approver(bot):
 async def test_a_reason_and_a_confirmation_are_demanded_on_every_route(bot):
     await bot.up(FLOW)
     await bot.type("run flow")
+    older = bot.card()
     await bot.up(FLOW, default={"reason": "on_deny", "confirm": True})
     for option, demand in (("Deny", "reason"), ("Approve", "confirm")):
         with pytest.raises(Invalid, match=demand):
             await bot.answer(option)
-    await bot.click("Approve")  # This card is older than the demand.
+    await bot.click("Approve", card=older)
     assert (bot.slack.modal(APPROVER).title, bot.done) == ("Are you sure?", [])
     await bot.submit({})
     await bot.type("run flow")
@@ -200,3 +201,24 @@ async def test_cancelling_clears_every_copy_and_a_late_modal_is_told_why(bot):
     assert "cancelled by Requester" in bot.slack.modal(APPROVER).content
     with pytest.raises(TooLate):
         await bot.answer(question=(await bot.questions("cancelled"))[0])
+
+
+async def test_the_vote_of_someone_who_was_removed_no_longer_counts(rig):
+    await rig.up(FLOW, default=TWO_OF_THREE)
+    await rig.start()
+    await rig.answer()
+    await rig.up(FLOW, default={"approvers": [FINANCE, LEAD], "quorum": 2})
+    assert (await rig.answer(who=FINANCE)).status == "paused"
+    assert (await rig.answer(who=LEAD)).status == "completed"
+
+
+async def test_an_idempotency_key_stands_for_one_answer_only(rig):
+    await rig.up(FLOW)
+    for _ in range(2):
+        await rig.start()
+    first, second = await rig.questions()
+    for _ in range(2):
+        await rig.answer("Approve", first, key="k")
+    for option, question in (("Deny", first), ("Approve", second)):
+        with pytest.raises(TooLate, match="different answer"):
+            await rig.answer(option, question, key="k")

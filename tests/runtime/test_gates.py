@@ -162,3 +162,22 @@ async def test_a_later_step_tests_the_decisions_and_not_the_models_words(rig, mo
     await rig.start()
     await rig.answer("Deny")
     assert rig.done == [APPROVER]
+
+
+async def test_an_edit_beside_a_masked_value_keeps_the_real_one(rig):
+    await rig.up(workflow(step("do", what="@input", extra={"approval": True})))
+    await rig.start(token="hunter2", amount=1)
+    with pytest.raises(Invalid, match="left alone or replaced"):
+        await rig.answer(data={"what": {"token": "[secret]!", "amount": 2}})
+    await rig.answer(data={"what": {"token": "[secret]", "amount": 2}})
+    assert rig.done == [{"token": "hunter2", "amount": 2}]
+
+
+async def test_a_question_under_a_policy_that_is_gone_falls_to_the_operators(rig):
+    flow = workflow(step("wait", **{"for": "1h"}), step("refund", amount=1))
+    await rig.up(flow, **refunding(rig, False))
+    await rig.start()
+    await rig.up(flow, **refunding(rig, "brief") | {"policies": {"brief": {}}})
+    await rig.later("1h")
+    await rig.up(flow, **refunding(rig, False))
+    assert (await rig.answer(who=LEAD)).status == "completed"

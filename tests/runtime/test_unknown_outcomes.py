@@ -1,7 +1,9 @@
 """A call that may have been sent is never sent again on a guess."""
 
+import httpx
 import pytest
 
+import sayso
 from sayso.errors import Invalid
 from tests.kit.definitions import step, workflow
 from tests.kit.servers import hang, status
@@ -63,3 +65,39 @@ async def test_a_run_that_always_raises_is_parked_alone_and_can_be_cancelled(rig
     monkeypatch.undo()
     await rig.restart()
     assert ((await rig.refreshed(parked)).status, len(rig.done)) == ("completed", 3)
+
+
+@pytest.mark.parametrize("after", [404, 429])
+async def test_what_goes_wrong_after_a_redirect_says_nothing_of_the_post(
+    paying, rig, remote, after
+):
+    remote.will(status(303, Location="/receipt"), status(after))
+    await paying()
+    await rig.start()
+    await rig.later("1h")
+    assert (await rig.question()).ask.purpose == "unknown_outcome"
+    assert [each.method for each in remote.received] == ["POST", "GET"]
+
+
+async def test_a_librarys_timeout_in_a_python_action_is_an_unknown_outcome(rig):
+    def pay():
+        raise httpx.ReadTimeout("no reply")
+
+    await rig.up(workflow(step("pay")), actions=[pay])
+    await rig.start()
+    assert (await rig.question()).ask.purpose == "unknown_outcome"
+
+
+async def test_a_cancellation_beside_an_unknown_outcome_leaves_no_question_and_warns(bot, remote):
+    remote.will(hang)
+    pay = {"name": "pay", "kind": "http", "method": "POST", "url": remote.url}
+    options = {"allow_hosts": [remote.host], "limits": {"shutdown_seconds": 0.05}}
+    await bot.up(workflow(step("pay")), actions=[pay], **options)
+    run = await bot.engine.start("flow", {}, bot.requester)
+    await remote.until(1)
+    await bot.down()
+    async with sayso.Engine.open(bot.config, bot.database, work=False) as idle:
+        await idle.cancel(run.id, bot.requester)
+    await bot.restart()
+    assert ((await bot.refreshed(run)).status, await bot.questions()) == ("cancelled", [])
+    assert "may have gone through" in bot.direct("U0LEAD")[0].content

@@ -107,3 +107,11 @@ def test_posts_are_paced_for_each_channel_and_decisions_keep_a_reserve():
     with pytest.raises(Later):
         pace.take("update", "C2", urgent=False)
     pace.take("update", "C2", urgent=True)
+
+
+async def test_an_open_card_that_was_deleted_is_posted_again(bot):
+    await bot.up(ASKING, default={"quorum": 2})
+    await bot.start(n=1)
+    bot.slack.fail("chat.update", "message_not_found")
+    await bot.click("Approve")
+    assert "1 of 2" in bot.cards()[1].content

@@ -24,6 +24,6 @@ app.add_typer(credentials.secrets, name="secret")
 def main() -> None:
     try:
         app()
-    except SaysoError as error:
+    except (SaysoError, OSError) as error:
         typer.secho(str(error), err=True, fg="red")
         sys.exit(1)

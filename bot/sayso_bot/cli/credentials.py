@@ -40,10 +40,10 @@ def create_key(
 
 
 @keys.command("list")
-def list_keys(as_json: AsJson = False, config: ConfigFolder = None) -> None:
+def list_keys(as_json: AsJson = False) -> None:
     """List the keys that work."""
     from sayso_bot.cli.printing import print_json, print_table
-    from sayso_bot.cli.session import with_engine
+    from sayso_bot.cli.session import with_database
 
     async def show(engine: "Engine") -> None:
         if as_json:
@@ -60,15 +60,15 @@ def list_keys(as_json: AsJson = False, config: ConfigFolder = None) -> None:
         )
         return print_table(["Name", "Org", "Scopes", "Acts as", "Only"], rows, "No keys.")
 
-    with_engine(config, show)
+    with_database(show)
 
 
 @keys.command("revoke")
-def revoke_key(name: str, config: ConfigFolder = None) -> None:
+def revoke_key(name: str) -> None:
     """Make a key stop working, at once."""
-    from sayso_bot.cli.session import with_engine
+    from sayso_bot.cli.session import with_database
 
-    with_engine(config, lambda engine: engine.keys.revoke(name))
+    with_database(lambda engine: engine.keys.revoke(name))
     print(f"Revoked {name}.")
 
 
@@ -79,33 +79,32 @@ def set_secret(
         str | None, typer.Argument(help="Leave it out to be asked, or to pipe it in.")
     ] = None,
     org: Org = "default",
-    config: ConfigFolder = None,
 ) -> None:
     """Store a secret, encrypted."""
-    from sayso_bot.cli.session import with_engine
+    from sayso_bot.cli.session import with_database
 
     if value is None and sys.stdin.isatty():
         value = typer.prompt(key, hide_input=True)
     text = sys.stdin.read().strip("\ufeff\r\n") if value is None else value
-    stored = with_engine(config, lambda engine: engine.services.secrets.set(org, key, text))
+    stored = with_database(lambda engine: engine.services.secrets.set(org, key, text))
     print(f"Stored. Use it in an action as orgconfig:{stored}")
 
 
 @secrets.command("list")
-def list_secrets(org: Org = "default", config: ConfigFolder = None) -> None:
+def list_secrets(org: Org = "default") -> None:
     """List the names of secrets."""
-    from sayso_bot.cli.session import with_engine
+    from sayso_bot.cli.session import with_database
 
     async def show(engine: "Engine") -> None:
         print("\n".join(sorted(engine.services.resources.of(org, "secret"))) or "No secrets.")
 
-    with_engine(config, show)
+    with_database(show)
 
 
 @secrets.command("delete")
-def delete_secret(key: str, org: Org = "default", config: ConfigFolder = None) -> None:
+def delete_secret(key: str, org: Org = "default") -> None:
     """Delete a secret."""
-    from sayso_bot.cli.session import with_engine
+    from sayso_bot.cli.session import with_database
 
-    with_engine(config, lambda engine: engine.services.resources.delete(org, "secret", key))
+    with_database(lambda engine: engine.services.resources.delete(org, "secret", key))
     print(f"Deleted {key}.")

@@ -41,7 +41,7 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Ask for approval. Exits 0 if approved, 3 denied, 4 expired, 5 withdrawn, 6 still open."""
-    from sayso_bot.cli.printing import inert
+    from sayso.masking import visible
 
     fields = assignments(field) | {str(path): _read(path) for path in file or []}
     given = {"policy": policy, "channel": channel, "requested_by": requested_by, "fields": fields}
@@ -49,7 +49,7 @@ def ask(
         name: value for name, value in (given | {"expire_after": expire_after}).items() if value
     }
     asked, stopped_by = asyncio.run(_ask(_client(patience=10), question, key, details, wait))
-    print(json.dumps(asdict(asked)) if as_json else inert(f"{asked.id}: {asked}"))
+    print(json.dumps(asdict(asked)) if as_json else visible(f"{asked.id}: {asked}"))
     raise typer.Exit(128 + stopped_by if stopped_by else 0 if asked else _STATUSES[asked.status])
 
 

@@ -1,6 +1,5 @@
 """What commands print. Whatever a person, a model or a tool wrote stays text."""
 
-import re
 from collections.abc import Iterable
 
 from pydantic_core import to_json
@@ -9,19 +8,15 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from sayso.clock import iso
-from sayso.masking import for_display
+from sayso.clock import readable
+from sayso.kinds.results import agent_answer
+from sayso.masking import for_display, visible
 from sayso.runtime.story import Line
 from sayso.values import as_text
 from sayso.views import RunDetails
 
 _STYLES = {"completed": "green", "failed": "red", "denied": "red", "paused": "yellow"}
 _STYLES |= {"waiting": "yellow", "failure": "red", "asked": "yellow", "answer": "green"}
-
-
-def inert(text: str) -> str:
-    """Control characters could redraw the terminal, and so hide what is being approved."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e]", lambda c: ascii(c[0])[1:-1], text)
 
 
 def print_json(value: object) -> None:
@@ -32,12 +27,12 @@ def print_table(headings: list[str], rows: Iterable[list[str]], empty: str) -> N
     first = Column(headings[0], no_wrap=True)
     table = Table(first, *headings[1:], box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        table.add_row(*(Text(inert(cell), _STYLES.get(cell, "")) for cell in row))
+        table.add_row(*(Text(visible(cell), _STYLES.get(cell, "")) for cell in row))
     Console().print(table if table.rows else empty)
 
 
 def print_line(*parts: str | tuple[str, str]) -> None:
-    safe = (inert(x) if isinstance(x, str) else (inert(x[0]), x[1]) for x in parts)
+    safe = (visible(x) if isinstance(x, str) else (visible(x[0]), x[1]) for x in parts)
     Console(soft_wrap=True).print(Text.assemble(*safe))
 
 
@@ -47,8 +42,7 @@ def print_run(run: RunDetails) -> None:
     if words := run.error or run.parked:
         print_line(for_display(words))
     elif run.result is not None:
-        agent_said = isinstance(run.result, dict) and "decisions" in run.result
-        print_line(as_text(for_display(run.result["answer"] if agent_said else run.result)))
+        print_line(as_text(for_display(agent_answer(run.result) or run.result)))
     for question in run.waiting_on[:20]:
         print_line((f"\n{question.id}  ", "yellow"), (question.question, "bold"))
         for name, value in {"says": question.summary, **question.fields}.items():
@@ -63,4 +57,4 @@ def print_run(run: RunDetails) -> None:
 def print_story(story: list[Line]) -> None:
     for line in story:
         label = ("  " * line.depth + line.label, _STYLES.get(line.type, "bold"))
-        print_line((iso(line.at)[:19].replace("T", " ") + "  ", "dim"), label, f"  {line.text}")
+        print_line((readable(line.at) + "  ", "dim"), label, f"  {line.text}")

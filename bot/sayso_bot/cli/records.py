@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sayso.errors import Invalid
-from sayso_bot.cli.options import AsJson, ConfigFolder
+from sayso_bot.cli.options import AsJson
 
 if TYPE_CHECKING:
     from sayso.runtime.engine import Engine
@@ -28,13 +28,12 @@ def audit(
     org: Annotated[str | None, typer.Option(help="Only this org.")] = None,
     as_json: AsJson = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
-    config: ConfigFolder = None,
 ) -> None:
     """Print who was asked what, and what they answered, oldest first."""
     from sayso.runtime.audit import AuditQuery, entries
     from sayso.values import as_text, dumps
     from sayso.views import AuditView
-    from sayso_bot.cli.session import with_engine
+    from sayso_bot.cli.session import with_database
 
     async def show(engine: "Engine") -> None:
         found = entries(engine.services, AuditQuery(since=since, until=until, run=run), org)
@@ -55,7 +54,7 @@ def audit(
 
     if as_json and as_csv:
         raise Invalid("Choose --json or --csv.")
-    with_engine(config, show)
+    with_database(show)
 
 
 def as_cell(text: str) -> str:
@@ -68,6 +67,7 @@ def as_cell(text: str) -> str:
 
 
 def _print(entry: "AuditView") -> None:
+    from sayso.clock import parse_moment, readable
     from sayso.values import as_text
     from sayso_bot.cli.printing import print_line
 
@@ -76,7 +76,7 @@ def _print(entry: "AuditView") -> None:
         f"{key}={as_text(value)}" for key, value in entry.data.items() if value is not None
     )
     print_line(
-        (entry.at[:19].replace("T", " ") + "  ", "dim"),
+        (readable(parse_moment(entry.at)) + "  ", "dim"),
         (f"{entry.type:<11}", "bold"),
         f" {entry.root_id or '':<16}  {by}",
         " ".join(said.splitlines()),
@@ -88,44 +88,41 @@ def prune(
     older_than: Annotated[str, typer.Option(metavar="DURATION")] = "90d",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count them.")] = False,
     as_json: AsJson = False,
-    config: ConfigFolder = None,
 ) -> None:
     """Delete runs that ended long ago. Unfinished runs and the audit stay."""
     from sayso.clock import parse_duration
     from sayso.store import pruning
-    from sayso_bot.cli.session import with_engine
+    from sayso_bot.cli.session import with_database
 
     try:
         age = parse_duration(older_than)
     except ValueError as error:
         raise Invalid(str(error)) from None
-    count = with_engine(
-        config, lambda it: pruning.prune(it.store.database, it.clock.now() - age, dry_run=dry_run)
+    count = with_database(
+        lambda it: pruning.prune(it.store.database, it.clock.now() - age, dry_run=dry_run)
     )
     did = f"{'Would delete' if dry_run else 'Deleted'} {count:,} runs older than {older_than}."
     print(f'{{"pruned": {count}}}' if as_json else did)
 
 
 @app.command()
-def backup(file: Path, config: ConfigFolder = None) -> None:
+def backup(file: Path) -> None:
     """Copy a SQLite database, consistently, even while the service runs."""
-    from sayso_bot.cli.session import with_engine
+    from sayso_bot.cli.session import with_database
 
-    with_engine(config, lambda engine: _sqlite(engine).back_up(file))
+    with_database(lambda engine: _sqlite(engine).back_up(file))
     print(f"Wrote {file}. Its secrets open only with the same SAYSO_SECRET_KEY.")
 
 
 @app.command()
-def move(
-    url: Annotated[str, typer.Argument(metavar="POSTGRESQL_URL")], config: ConfigFolder = None
-) -> None:
+def move(url: Annotated[str, typer.Argument(metavar="POSTGRESQL_URL")]) -> None:
     """Copy a SQLite database into an empty PostgreSQL one. Stop the service first."""
     from sayso.runtime.dispatch import write_off
     from sayso.store.database import open_database
     from sayso.store.migrate import migrate
     from sayso.store.moving import copy_all
     from sayso.store.store import Store
-    from sayso_bot.cli.session import with_engine
+    from sayso_bot.cli.session import with_database
 
     async def copy(engine: "Engine") -> int:
         source, target = _sqlite(engine), Store(open_database(url))
@@ -141,7 +138,7 @@ def move(
             await target.close()
 
     print(
-        f"Copied {with_engine(config, copy):,} runs. Set SAYSO_DATABASE_URL to the new database. "
+        f"Copied {with_database(copy):,} runs. Set SAYSO_DATABASE_URL to the new database. "
         "Never serve from the old file again: its runs would act a second time."
     )
 

@@ -59,7 +59,7 @@ def runs(
     config: ConfigFolder = None,
 ) -> None:
     """List runs, newest first."""
-    from sayso.clock import iso
+    from sayso.clock import readable
     from sayso.runs import STATUSES
     from sayso.specs import unknown
     from sayso.store.listings import RunFilter
@@ -79,7 +79,7 @@ def runs(
             each.name,
             "waiting" if each.open_questions and not each.finished else each.status,
             each.origin.requester.name,
-            iso(each.created_at)[:16].replace("T", " "),
+            readable(each.created_at),
         ]
         for each in found
     )

@@ -16,10 +16,24 @@ from sayso_bot.opening import open_engine
 
 ResultT = TypeVar("ResultT")
 
+_BARE = {"policies": {"default": {"approvers": ["key:cli"]}}}
+
 
 def caller(org: str, user: str | None = None) -> Caller:
     """Whoever can open the database administers sayso. The audit says that it was the terminal."""
     return Caller(who=user or "key:cli", key="key:cli", route="terminal", org=org, operator=True)
+
+
+def with_database(work: Callable[[Engine], Awaitable[ResultT]]) -> ResultT:
+    """Reads no configuration, so that a broken file cannot keep a key from being revoked."""
+
+    async def run() -> ResultT:
+        async with open_engine(
+            Config.of(_BARE), Environment.read(), None, Clock(), work=False
+        ) as engine:
+            return await work(engine)
+
+    return asyncio.run(run())
 
 
 def with_engine(

@@ -6,12 +6,12 @@ have no markup, so it cannot ping, link or restyle anything. `mrkdwn` is for say
 
 import html
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from sayso.clock import iso
+from sayso.clock import readable
+from sayso.masking import visible
 from sayso.principals import is_group, is_user
 from sayso.values import JsonObject, as_text
 
@@ -21,10 +21,9 @@ Span: TypeAlias = str | Block
 # Slack publishes no number for a whole message; it has been seen to refuse 11,341 characters.
 MESSAGE_ROOM = 9_000
 
-# These would hide text, or show it in another order than the one in which it runs.
-_INVISIBLE = re.compile(
-    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
-)
+
+INERT: JsonObject = {"parse": "none", "unfurl_links": False, "unfurl_media": False}
+"""For every post, so that Slack makes nothing of the text in it."""
 
 
 @dataclass(frozen=True)
@@ -50,10 +49,6 @@ def clip(text: str, most: int) -> str:
 
 def escape(text: str) -> str:
     return html.escape(text, quote=False)
-
-
-def visible(text: str) -> str:
-    return _INVISIBLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def size(blocks: object) -> int:
@@ -180,8 +175,7 @@ def mentions(people: list[str], joiner: str = ", ") -> str:
 
 def when(moment: float) -> str:
     """Shown in each reader's own time zone."""
-    fallback = iso(moment)[:16].replace("T", " ")
-    return f"<!date^{int(moment)}^{{date_short_pretty}} at {{time}}|{fallback} UTC>"
+    return f"<!date^{int(moment)}^{{date_short_pretty}} at {{time}}|{readable(moment)} UTC>"
 
 
 def notice(text: str) -> Message:

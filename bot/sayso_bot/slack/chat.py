@@ -11,7 +11,7 @@ from sayso.errors import Invalid, TooLate, Unavailable
 from sayso.runs import Caller, Run
 from sayso.runtime.engine import Engine
 from sayso.values import JsonObject
-from sayso_bot.slack import blocks, typed
+from sayso_bot.slack import typed
 from sayso_bot.slack.replies import Replies
 
 
@@ -37,9 +37,8 @@ class Chat:
 
     async def explain_refusal(self, event: JsonObject, context: JsonObject) -> None:
         if refusal := context.get("refusal"):
-            said = blocks.notice(await self._replies.explain(refusal)).arguments()
-            place = {"channel": event["channel"], "thread_ts": event.get("thread_ts")}
-            await self._replies.quietly(self._replies.client.chat_postMessage(**place, **said))
+            text = await self._replies.explain(refusal)
+            await self._replies.post(event["channel"], text, event.get("thread_ts"))
 
     async def _tell(self, event: JsonObject) -> None:
         conversations, key = self._engine.conversations, f"{event['channel']}:{event['ts']}"

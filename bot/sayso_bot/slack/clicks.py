@@ -54,6 +54,7 @@ class Clicks:
         question = await engine.desk.question(seen.question_id)
         caller = Caller(who=user, route="button", org=question.org)
         if button in (cards.SHOW_ALL, modals.TURN_PAGE):
+            await engine.access.person(user)
             return modals.whole_text(question, int(number or 0))
         option = int(number) if button == cards.OPTION else None
         policy = (await engine.desk.electorate(question)).policy

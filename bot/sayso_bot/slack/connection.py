@@ -45,6 +45,14 @@ def error_code(error: Exception) -> str:
     return str(said or f"HTTP {getattr(error.response, 'status_code', 'reply unreadable')}")
 
 
+def retry_after(error: Exception) -> float | None:
+    """How long Slack says to wait, if this is a 429."""
+    response = getattr(error, "response", None)
+    if response is None or getattr(response, "status_code", None) != 429:
+        return None
+    return float({k.lower(): v for k, v in response.headers.items()}.get("retry-after", 1))
+
+
 @asynccontextmanager
 async def web_client(environment: Environment) -> AsyncIterator[AsyncWebClient]:
     if not environment.slack_bot_token:

@@ -14,7 +14,7 @@ from sayso.store.change import Change
 from sayso.values import JsonObject, fingerprint, shorten
 from sayso_bot.slack import blocks, run_messages
 from sayso_bot.slack.blocks import Message, bold, context, line, rich
-from sayso_bot.slack.connection import error_code
+from sayso_bot.slack.connection import error_code, retry_after
 from sayso_bot.slack.overviews import Overviews
 from sayso_bot.slack.pace import Pace
 from sayso_bot.slack.presenter import Presenter
@@ -60,6 +60,11 @@ class SlackCourier:
         except Undeliverable as refusal:
             notice.error = str(refusal)
             log.warning("Slack refused %s in %s: %s", notice.key, notice.address, refusal)
+            if notice.error == "message_not_found" and notice.type == "card":
+                notice.receipt = (
+                    None  # Someone deleted it. If it is still open, it is posted again.
+                )
+                return self._engine.clock.now()
             return await self._report(notice, change)
         notice.receipt, notice.error = sent | {"digest": digest}, None
         return None
@@ -122,8 +127,7 @@ class SlackCourier:
             if notice.receipt:
                 reply = await self._client.chat_update(**place, **arguments, parse="none")
             else:
-                inert: JsonObject = {"parse": "none", "unfurl_links": False, "unfurl_media": False}
-                reply = await self._client.chat_postMessage(**place, **arguments, **inert)
+                reply = await self._client.chat_postMessage(**place, **arguments, **blocks.INERT)
         except (SlackApiError, aiohttp.ClientError, TimeoutError) as error:
             raise self._classify(error, method, address) from None
         self._pace.succeeded(method, address)
@@ -141,10 +145,9 @@ class SlackCourier:
         return {"channel": channel}
 
     def _classify(self, error: Exception, method: str, address: str) -> Exception:
-        code, response = error_code(error), getattr(error, "response", None)
-        if response is not None and getattr(response, "status_code", None) == 429:
-            headers = {name.lower(): value for name, value in response.headers.items()}
-            return self._pace.limited(method, float(headers.get("retry-after", 1)))
+        code = error_code(error)
+        if (wait := retry_after(error)) is not None:
+            return self._pace.limited(method, wait)
         if (
             isinstance(error, SlackApiError)
             and code not in _PASSING

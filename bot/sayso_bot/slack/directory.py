@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import aiohttp
@@ -16,7 +17,7 @@ from sayso.errors import Unavailable
 from sayso.principals import is_channel, is_email, is_group, is_user
 from sayso.questions.directory import Profile
 from sayso.values import JsonObject
-from sayso_bot.slack.connection import Workspace, error_code
+from sayso_bot.slack.connection import Workspace, error_code, retry_after
 
 ResultT = TypeVar("ResultT")
 
@@ -134,7 +135,12 @@ class SlackDirectory:
             except (SlackApiError, aiohttp.ClientError, TimeoutError) as error:
                 if error_code(error) in _ABSENT:
                     return None
-                self._lookups.pop(key, None)
+                # A 429 is remembered for as long as it says. Anything else may be tried again.
+                forget = partial(self._lookups.pop, key, None)
+                if wait := retry_after(error):
+                    asyncio.get_running_loop().call_later(wait, forget)
+                else:
+                    forget()
                 return _unavailable(name, error_code(error))
 
         task = self._lookups.get(key) or self._lookups.setdefault(

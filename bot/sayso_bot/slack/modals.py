@@ -3,6 +3,7 @@
 import json
 
 from sayso.kinds.definition import Definition
+from sayso.masking import for_display, visible
 from sayso.questions.policy import Policy
 from sayso.questions.question import Question, verdict
 from sayso.questions.voting import needs_reason
@@ -97,7 +98,7 @@ def whole_text(question: Question, page: int) -> Block:
     ]
     parts += ["\n".join(f"{number}. {each}" for number, each in enumerate(ask.options, 1))]
     parts += [f"Answer: {decision.text}" if decision and decision.text else "", question.note or ""]
-    text = blocks.visible("\n\n".join(filter(None, parts)))
+    text = visible(for_display("\n\n".join(filter(None, parts))))
     pages, shown = -(-len(text) // _PAGE), text[page * _PAGE : (page + 1) * _PAGE]
     content = [
         rich(blocks.preformatted(shown[at : at + _CHUNK])) for at in range(0, len(shown), _CHUNK)

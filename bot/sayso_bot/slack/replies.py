@@ -39,22 +39,33 @@ class Replies:
         log.error("A Slack listener failed", exc_info=error)
         return "Something went wrong in sayso, and its log says what. Please try again."
 
-    async def respond(self, body: JsonObject, message: Message, **how: object) -> None:
+    async def respond(self, body: JsonObject, message: Message, **how: object) -> bool:
         """Privately, and without replacing the clicked message, unless `how` says otherwise."""
         webhook = AsyncWebhookClient(
             body["response_url"], session=self.client.session, retry_handlers=[]
         )
         webhook.proxy = self.client.proxy
         usual = {"response_type": "ephemeral", "replace_original": False}
-        await self.quietly(webhook.send_dict(message.arguments() | usual | how))
+
+        async def send() -> None:
+            if (await webhook.send_dict(message.arguments() | usual | how)).status_code != 200:
+                raise aiohttp.ClientError  # The SDK does not.
+
+        return await self.quietly(send())
+
+    async def post(self, channel: str, text: str, thread_ts: str | None = None) -> None:
+        said = blocks.notice(text).arguments() | blocks.INERT
+        await self.quietly(
+            self.client.chat_postMessage(channel=channel, thread_ts=thread_ts, **said)
+        )
 
     async def tell(self, body: JsonObject, text: str) -> None:
         if body.get("response_url"):
-            await self.respond(body, blocks.notice(text))
-        elif not await self._open(body, modals.explanation(text)):
-            # A click in the Home tab or in a modal has nowhere else to be answered.
-            message = blocks.notice(text).arguments()
-            await self.quietly(self.client.chat_postMessage(channel=body["user"]["id"], **message))
+            told = await self.respond(body, blocks.notice(text))
+        else:  # A click in the Home tab or in a modal.
+            told = await self._open(body, modals.explanation(text))
+        if not told:
+            await self.post(body.get("user_id") or body["user"]["id"], text)
 
     async def open(self, body: JsonObject, view: Block) -> None:
         if not await self._open(body, view):

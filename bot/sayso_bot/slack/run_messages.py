@@ -1,6 +1,7 @@
 """The messages about one run: its status, its progress, its result and its story."""
 
 from sayso.clock import format_duration
+from sayso.kinds.results import agent_answer, is_verdict
 from sayso.masking import for_display
 from sayso.questions.question import Question
 from sayso.runs import Run
@@ -83,11 +84,10 @@ def result_lines(run: Run, cutter: Cutter) -> list[Block]:
     value = for_display(run.result)
     if run.error:
         return [quote(cutter.text(for_display(run.error)))]
-    if isinstance(value, dict) and {"answer", "iterations", "decisions"} <= value.keys():
-        return [quote(styled("The agent says: ", "italic"), cutter.text(as_text(value["answer"])))]
+    if (answer := agent_answer(value)) is not None:
+        return [quote(styled("The agent says: ", "italic"), cutter.text(answer))]
     if isinstance(value, dict):
-        # An approval's result is on its card already.
-        return [] if "approvers" in value else list(blocks.field_lines(value, cutter))
+        return [] if is_verdict(value) else list(blocks.field_lines(value, cutter))
     return [] if value is None else [quote(cutter.text(as_text(value)))]
 
 

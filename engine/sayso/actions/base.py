@@ -104,6 +104,9 @@ class Action(Spec):
         """The final arguments, which the gate judges and the card shows."""
         return conform(arguments, self.arguments_schema(), limits)
 
+    def require_judgeable(self, arguments: JsonObject) -> None:
+        """Raises unless a gate would see the values that the call will really use."""
+
     def scope(self, arguments: JsonObject) -> Scope:
         """`{{amount}}` and `@input.amount` both mean an argument."""
         return {**arguments, "input": arguments}

@@ -1,6 +1,7 @@
 """`kind: http`: a request to another server."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Literal, Self
 from urllib.parse import quote, urlencode
@@ -65,11 +66,12 @@ class HttpAction(Action):
         flat = self._flat(arguments)
         if "body" in arguments and flat:
             raise Invalid(f"Give either `body` or flat arguments, not both ({', '.join(flat)}).")
-        # The gate must judge the value that the server will use, so a name may appear only once.
-        names = [*arguments, *self._keys(arguments, "body"), *self._keys(arguments, "query")]
-        if self.approval and (twice := {name for name in names if names.count(name) > 1}):
-            raise Invalid(f"{', '.join(sorted(twice))} is given in two places. Give it once.")
         return arguments
+
+    def require_judgeable(self, arguments: JsonObject) -> None:
+        names = [*arguments, *self._keys(arguments, "body"), *self._keys(arguments, "query")]
+        if twice := [name for name, count in Counter(names).items() if count > 1]:
+            raise Invalid(f"{', '.join(sorted(twice))} is given in two places. Give it once.")
 
     def scope(self, arguments: JsonObject) -> Scope:
         body = arguments.get("body")

@@ -57,13 +57,22 @@ class Network:
     async def send(self, request: httpx.Request) -> httpx.Response:
         """Send a request and follow its redirects. The caller sets the deadline."""
         response = await self._exchange(request)
+        if request.method in ("GET", "HEAD") or _redirected(request, response) is None:
+            return await self._follow(request, response)
+        # The server may have done the work before it redirected, whatever goes wrong afterwards.
+        try:
+            if (response := await self._follow(request, response)).is_success:
+                return response
+            cause = f"{request.url.host} answered {response.status_code}."
+        except ActionFailed as error:
+            cause = str(error)
+        raise OutcomeUnknown(f"After a redirect: {cause}")
+
+    async def _follow(self, request: httpx.Request, response: httpx.Response) -> httpx.Response:
         for _ in range(_REDIRECTS):
             if (following := _redirected(request, response)) is None:
                 return response
-            try:
-                request, response = following, await self._exchange(following)
-            except NotDone as error:
-                raise OutcomeUnknown(f"After a redirect: {error}") from None
+            request, response = following, await self._exchange(following)
         raise ActionFailed(f"{request.url.host} redirected more than {_REDIRECTS} times.")
 
     async def addresses(self, url: httpx.URL) -> list[Address]:

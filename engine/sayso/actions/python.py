@@ -4,6 +4,7 @@ import asyncio
 import copy
 import functools
 import inspect
+import re
 import threading
 import traceback
 import typing
@@ -21,6 +22,8 @@ from sayso.specs import parse
 from sayso.values import Json, JsonObject
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+# By name, since each HTTP and database library has its own errors for a reply that never came.
+_UNCLEAR = re.compile("Timeout|Connection|Transport|Disconnected|BrokenPipe|ProtocolError")
 _SETTINGS = "__sayso_action__"
 
 
@@ -93,12 +96,12 @@ class PythonAction(Action):
             return await _in_own_thread(lambda: function(**arguments))
         except SaysoError:
             raise
-        except (TimeoutError, ConnectionResetError, BrokenPipeError) as error:
-            raise OutcomeUnknown(f"{type(error).__name__}: {error}") from None
         except (Exception, SystemExit) as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             place = f"{Path(frame.filename).name}:{frame.lineno}"
-            raise ActionFailed(f"{type(error).__name__}: {error} ({place})") from None
+            unclear = any(_UNCLEAR.search(each.__name__) for each in type(error).__mro__)
+            failure = OutcomeUnknown if unclear else ActionFailed
+            raise failure(f"{type(error).__name__}: {error} ({place})") from None
 
 
 @functools.lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ import math
 import uuid
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any, Literal, TypedDict, TypeVar, Unpack, cast
+from typing import Any, Literal, ParamSpec, TypedDict, TypeVar, Unpack, cast
 from urllib.parse import quote
 
 import anyio
@@ -18,6 +18,7 @@ from sayso.client.wire import Asked, ServiceError, Wire
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 ResultT = TypeVar("ResultT")
+Given = ParamSpec("Given")
 
 _POLL_SECONDS = 25
 _WITHDRAWAL_SECONDS = 5
@@ -39,7 +40,7 @@ class Details(TypedDict, total=False):
     by_model: bool
 
 
-class _Base:
+class AsyncClient:
     def __init__(
         self, url: str | None = None, key: str | None = None, *, patience: float = 60
     ) -> None:
@@ -49,38 +50,46 @@ class _Base:
         """
         self._wire, self._patience = Wire(url, key), patience
 
-    async def _post(self, question: str, key: str | None, details: Details) -> Asked:
+    async def post(
+        self, question: str, *, key: str | None = None, **details: Unpack[Details]
+    ) -> Asked:
+        """Ask, and return at once."""
         # Hashed, so that any text can be a key.
         header = hashlib.sha256(key.encode()).hexdigest() if key else uuid.uuid4().hex
         body = {"question": question, **details}
         return await self._wire.send("POST", "/questions", self._patience, body, header)
 
-    async def _get(self, id: str, wait: float) -> Asked:
+    async def get(self, id: str, *, wait: float = 0) -> Asked:
+        """Read a question, after waiting up to 25 seconds for it to close."""
         return await self._wire.send(
             "GET", f"{_path(id)}?wait={min(wait, _POLL_SECONDS)}", self._patience
         )
 
-    async def _ask(self, question: str, key: str | None, details: Details) -> Asked:
-        asked = await self._post(question, key, details)
+    async def ask(
+        self, question: str, *, key: str | None = None, **details: Unpack[Details]
+    ) -> Asked:
+        """Ask, and wait until it closes. The same `key` gives the same question, and one card."""
+        asked = await self.post(question, key=key, **details)
         try:
-            asked = await self._wait(asked.id)
+            asked = await self.wait(asked.id)
         finally:
             # Whoever gave a key will come back for the answer.
             if asked.status == "open" and key is None:
                 with anyio.move_on_after(_WITHDRAWAL_SECONDS, shield=True), suppress(ServiceError):
-                    await self._withdraw(asked.id)
+                    await self.withdraw(asked.id)
         return asked
 
-    async def _wait(self, id: str) -> Asked:
+    async def wait(self, id: str) -> Asked:
         path = f"{_path(id)}?wait={_POLL_SECONDS}"
         while (asked := await self._wire.send("GET", path, math.inf)).status == "open":
             pass
         return asked
 
-    async def _withdraw(self, id: str) -> Asked:
+    async def withdraw(self, id: str) -> Asked:
         return await self._wire.send("DELETE", _path(id), self._patience)
 
-    async def _report(self, id: str, ok: bool, text: str) -> Asked:
+    async def report(self, id: str, *, ok: bool, text: str = "") -> Asked:
+        """Say how the approved work ended."""
         body = {"ok": ok, "text": text}
         return await self._wire.send("POST", f"{_path(id)}/outcome", self._patience, body)
 
@@ -99,9 +108,7 @@ class _Base:
                 shown = (
                     Details(fields=call.fields, schema=call.schema) if call.fields else Details()
                 )
-                asked = await self._ask(
-                    question or f"Run {function.__name__}?", None, details | shown
-                )
+                asked = await self.ask(question or f"Run {function.__name__}?", **details | shown)
                 call.settle(asked)
                 return asked
 
@@ -118,13 +125,13 @@ class _Base:
 
             @functools.wraps(function)
             def gated(*args: Any, **kwargs: Any) -> Any:
-                asked = _block(approve, call := GatedCall(function, args, kwargs))
+                asked = _blocking(approve)(call := GatedCall(function, args, kwargs))
                 try:
                     result = function(*call.bound.args, **call.bound.kwargs)
                 except Exception as error:
-                    _block(self._tell_outcome, asked, error)
+                    _blocking(self._tell_outcome)(asked, error)
                     raise
-                _block(self._tell_outcome, asked, None)
+                _blocking(self._tell_outcome)(asked, None)
                 return result
 
             return cast(FunctionT, gated_async if inspect.iscoroutinefunction(function) else gated)
@@ -134,65 +141,32 @@ class _Base:
     async def _tell_outcome(self, asked: Asked, error: Exception | None) -> None:
         """Only the error's type, since its message may hold a secret."""
         with suppress(ServiceError):
-            await self._report(asked.id, error is None, type(error).__name__ if error else "")
+            await self.report(
+                asked.id, ok=error is None, text=type(error).__name__ if error else ""
+            )
 
 
-class AsyncClient(_Base):
-    async def ask(
-        self, question: str, *, key: str | None = None, **details: Unpack[Details]
-    ) -> Asked:
-        """Ask, and wait until it closes. The same `key` gives the same question, and one card."""
-        return await self._ask(question, key, details)
-
-    async def post(
-        self, question: str, *, key: str | None = None, **details: Unpack[Details]
-    ) -> Asked:
-        """Ask, and return at once."""
-        return await self._post(question, key, details)
-
-    async def get(self, id: str, *, wait: float = 0) -> Asked:
-        """Read a question, after waiting up to 25 seconds for it to close."""
-        return await self._get(id, wait)
-
-    async def wait(self, id: str) -> Asked:
-        """Wait until it closes, however long that takes."""
-        return await self._wait(id)
-
-    async def withdraw(self, id: str) -> Asked:
-        return await self._withdraw(id)
-
-    async def report(self, id: str, *, ok: bool, text: str = "") -> Asked:
-        """Say how the approved work ended."""
-        return await self._report(id, ok, text)
-
-
-class Client(_Base):
+class Client:
     """The same as `AsyncClient`, for code that is not async."""
 
-    def ask(self, question: str, *, key: str | None = None, **details: Unpack[Details]) -> Asked:
-        return _block(self._ask, question, key, details)
-
-    def post(self, question: str, *, key: str | None = None, **details: Unpack[Details]) -> Asked:
-        return _block(self._post, question, key, details)
-
-    def get(self, id: str, *, wait: float = 0) -> Asked:
-        return _block(self._get, id, wait)
-
-    def wait(self, id: str) -> Asked:
-        return _block(self._wait, id)
-
-    def withdraw(self, id: str) -> Asked:
-        return _block(self._withdraw, id)
-
-    def report(self, id: str, *, ok: bool, text: str = "") -> Asked:
-        return _block(self._report, id, ok, text)
+    def __init__(self, url: str | None = None, key: str | None = None, *, patience: float = 60):
+        inner = AsyncClient(url, key, patience=patience)
+        self.ask, self.post = _blocking(inner.ask), _blocking(inner.post)
+        self.get, self.wait = _blocking(inner.get), _blocking(inner.wait)
+        self.withdraw, self.report = _blocking(inner.withdraw), _blocking(inner.report)
+        self.gate = inner.gate
 
 
 def _path(id: str) -> str:
     return f"/questions/{quote(id, safe='')}"
 
 
-def _block(work: Callable[..., Awaitable[ResultT]], *arguments: object) -> ResultT:
+def _blocking(work: Callable[Given, Awaitable[ResultT]]) -> Callable[Given, ResultT]:
     """It works even where an event loop is already running, as in a notebook."""
-    with start_blocking_portal() as portal:
-        return portal.call(work, *arguments)
+
+    @functools.wraps(work)
+    def blocking(*args: Given.args, **kwargs: Given.kwargs) -> ResultT:
+        with start_blocking_portal() as portal:
+            return portal.call(functools.partial(work, *args, **kwargs))
+
+    return blocking

@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import hmac
 import os
+import re
 import time
 from typing import Any, Literal, Self
 
@@ -58,8 +59,10 @@ class Wire:
         usual = f"http://127.0.0.1:{os.environ.get('SAYSO_PORT') or 3009}"
         self.url = url or os.environ.get("SAYSO_URL") or usual
         key = (key or os.environ.get("SAYSO_API_KEY", "")).strip()
-        if not self.url.startswith(("http://", "https://")) or not key.isascii():
-            raise ServiceError("SAYSO_URL starts with http:// or https://, and a key is ASCII.")
+        if not re.fullmatch(r"https?://([\w.-]+|\[[\w:]+\])(:\d{1,5})?(/\S*)?", self.url):
+            raise ServiceError(f"SAYSO_URL is {self.url!r}. Write it like http://127.0.0.1:3009.")
+        if not (key.isascii() and key.isprintable()):
+            raise ServiceError("SAYSO_API_KEY holds characters that no key has. Copy it again.")
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
 
     async def send(

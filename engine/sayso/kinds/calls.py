@@ -1,4 +1,4 @@
-"""Reads the tool calls in a model's reply, trusting nothing about them."""
+"""Reads the calls in a model's reply, trusting nothing about them, and records how calls end."""
 
 import re
 from dataclasses import dataclass
@@ -52,6 +52,11 @@ def record_turn(reply: Reply, calls: list[ProposedCall], turn: int, now: Transit
     made = [{"id": call.id, "name": call.name, "arguments": call.arguments} for call in calls]
     extra = {"extra": reply.extra} if reply.extra else {}
     return now.record("turn", {"iteration": turn, "text": reply.text, "calls": made, **extra})
+
+
+def record_step(label: str, type: str, outcome: Outcome, now: Transition) -> int:
+    details = outcome.model_dump(exclude_defaults=True, exclude={"value", "seconds"})
+    return now.record("step", {"label": label, "type": type, "value": outcome.value, **details})
 
 
 def record_observation(turn_seq: int, index: int, outcome: Outcome, now: Transition) -> None:

@@ -8,7 +8,7 @@ from sayso.errors import Refused, Unavailable
 from sayso.principals import CHANNEL, REQUESTER, is_key, is_user
 from sayso.questions.directory import Directory
 from sayso.questions.policy import Policy
-from sayso.questions.question import Question
+from sayso.questions.question import Question, Vote
 
 
 class NotAnApprover(Refused):
@@ -57,6 +57,16 @@ class Electorate:
         except Refused:
             return False
         return True
+
+    async def still_counts(self, vote: Vote) -> bool:
+        """Not once its voter, or the person whom they covered for, has lost the right."""
+        if vote.seat == vote.by.id:
+            return await self.may_answer(vote.seat)
+        try:
+            await self._unbarred(vote.by.id)
+        except Refused:
+            return False
+        return await self._is_approver(vote.seat)
 
     def stand_in(self, who: str) -> str:
         """Follow the chain of cover to someone who is here. A cycle covers for nobody."""

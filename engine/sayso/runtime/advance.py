@@ -182,9 +182,13 @@ class Advance:
         else:
             if effect.waits_on:
                 self.ledger.used.open_questions -= 1
-                question = await self.services.store.question(effect.waits_on)
+                just_asked = {each.id: each for each in self.ledger.change.questions}
+                question = just_asked.get(effect.waits_on) or await self.services.store.question(
+                    effect.waits_on
+                )
                 if question and question.status == "open":
                     asking.withdraw(self.services, self.ledger.change, question, why, self.now)
+            self.calls.report_doubt(effect)
             self.ledger.end(effect, "cancelled", error=why)
 
     async def dispatch(self) -> None:

@@ -20,10 +20,6 @@ async def open_question(
     definition = (await services.library.pinned(run.version)).definition(run.name)
     name = ask.policy or definition.policy or DEFAULT_POLICY
     policy = await services.library.policy(name, run.version)
-    channel = policy.channel or definition.channel or run.channel
-    # Nobody else could see a card in the requester's direct messages.
-    if channel and is_direct(channel) and policy.approvers != [REQUESTER]:
-        channel = services.settings.channel
     masker = services.secrets.of(run.org).masker
     question = Question(
         id=derived_id("q", f"{effect.id}:{effect.asked}"),
@@ -35,26 +31,32 @@ async def open_question(
         chain=run.chain,
         requesters=run.requesters,
         channel=None,
-        run_channel=run.channel,
+        run_channel=None,
         policy=name,
         ask=ask.masked(masker.mask),
         chased_at=now,
         asked_at=now,
     )
-    present(change, question, policy, channel, now)
+    await present(services, change, run, question, policy, now)
     change.create_question(question)
     change.audit(question.audit("asked", now, **shown(question), approvers=policy.approvers))
     announce_question(services, change, question, now, by_agent=run.kind == "agent")
     return question
 
 
-def present(
-    change: Change, question: Question, policy: Policy, channel: str | None, now: float
+async def present(
+    services: Services, change: Change, run: Run, question: Question, policy: Policy, now: float
 ) -> None:
     """Put a question before the people that its policy names."""
-    home = question.run_channel or question.channel
-    question.channel = channel
-    question.run_channel = None if home == channel else home
+    definition = (await services.library.pinned(run.version)).definition(run.name)
+    channel = policy.channel or definition.channel or run.channel
+    # Nobody else could see a card in the requester's direct messages.
+    if channel and is_direct(channel) and policy.approvers != [REQUESTER]:
+        channel = services.settings.channel
+    question.channel, question.run_channel = (
+        channel,
+        None if run.channel == channel else run.channel,
+    )
     if channel and not policy.direct:
         notices.show_card(change, question, channel, now)
     if policy.direct or not _plainly_answerable(question, policy):

@@ -8,6 +8,7 @@ from sayso.effects import CallAction, Decision
 from sayso.errors import Refused
 from sayso.notices import AuditEntry
 from sayso.runs import Closed, Effect, Returned
+from sayso.runtime import notices
 from sayso.runtime.gates import RETRY, TREAT_AS_DONE, Gates, ask_about_outcome, denial_mark
 from sayso.runtime.ledger import Ledger
 
@@ -109,16 +110,17 @@ class Calls:
         self._audit(effect, returned)
         if returned.trouble is None:
             return self.ledger.end(effect, outcome.status, outcome.value, outcome.error)
-        action = (await self.gates(call)).pinned if isinstance(call, CallAction) else None
+        action = await self.gates(call) if isinstance(call, CallAction) else None
         # A crash is no fault of the call's, so it uses up none of its retries.
         effect.failures += returned.trouble != "interrupted"
         effect.in_doubt |= returned.trouble != "not_done" and not (
             action is None or action.harmless
         )
         safe = returned.trouble == "not_done" or action is None or action.repeatable
-        retries = action.retries if action else MODEL_RETRIES
+        retries = action.pinned.retries if action else MODEL_RETRIES
         retries = min(retries, retries if returned.most_retries is None else returned.most_retries)
         if effect.withdrawn:
+            self.report_doubt(effect)
             self.ledger.end(effect, "cancelled", error=outcome.error)
         elif safe and effect.failures <= retries:
             pause = min(2 ** (effect.failures - 1), _LONGEST_PAUSE) if effect.failures else 0
@@ -130,6 +132,14 @@ class Calls:
         else:
             self.ledger.end(effect, "failed", error=outcome.error)
         return None
+
+    def report_doubt(self, effect: Effect) -> None:
+        if effect.in_doubt and isinstance(effect.request, CallAction):
+            text = f"{effect.request.action} was called off, but may have gone through. Check it."
+            people = [*self.run.requesters, *self.ledger.services.settings.operators]
+            notices.alert(
+                self.ledger.change, people, effect.id, self.run.root_id, text, self.ledger.now
+            )
 
     def _make_ready(self, effect: Effect, due: float | None) -> None:
         effect.status, effect.waits_on, effect.due = "ready", None, due

@@ -14,12 +14,9 @@ def interrupt(change: Change, run_id: str, by: str) -> None:
 
 
 async def cancel(services: Services, run: Run, caller: Caller, name: str) -> None:
-    tree = {run.id: run}
-    for child in sorted(await services.store.listings.descendants(run.root_id), key=_depth):
-        # What a `finally` step started has to run however its ancestors end.
-        if child.parent_id in tree and child.cleanup == run.cleanup:
-            tree[child.id] = child
-    unfinished = [each for each in tree.values() if not each.finished]
+    tree = (await services.store.listings.subtree(run)).values()
+    # What a `finally` step started has to run however its ancestors end.
+    unfinished = [each for each in tree if each.cleanup == run.cleanup and not each.finished]
     if not unfinished:
         raise TooLate(f"{run.id} has already ended as {run.status}.")
     change = Change()
@@ -28,7 +25,3 @@ async def cancel(services: Services, run: Run, caller: Caller, name: str) -> Non
     now = services.clock.now()
     change.audit(AuditEntry.by(caller, "cancelled", now, root_id=run.root_id, run_id=run.id))
     await services.store.commit(change)
-
-
-def _depth(run: Run) -> int:
-    return len(run.chain)

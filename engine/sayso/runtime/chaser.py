@@ -2,6 +2,7 @@
 
 import logging
 
+from sayso.config.config import Config
 from sayso.errors import Unavailable
 from sayso.principals import CHANNEL
 from sayso.questions.chasing import Timetable
@@ -13,7 +14,7 @@ from sayso.runtime.events import announce_question
 from sayso.runtime.services import Services
 from sayso.runtime.tasks import RUN_ID, Tasks
 from sayso.store.change import Change, Conflict
-from sayso.values import shorten
+from sayso.values import fingerprint, shorten
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +24,7 @@ _LOOKUP_RETRY_SECONDS = 15
 class Chaser:
     def __init__(self, services: Services, desk: Desk) -> None:
         self._services, self._desk = services, desk
+        self._timed_by: Config | None = None
         self.questions = Tasks[str](self._chase)
 
     def on_commit(self, change: Change) -> None:
@@ -31,8 +33,19 @@ class Chaser:
                 self.questions.wake(question.id)
 
     async def sweep(self) -> None:
+        if (config := self._services.library.config) is not self._timed_by:
+            await self._retime(fingerprint(config.catalog.source["policies"]))
+            self._timed_by = config
         for question_id in await self._services.store.due_questions(self._services.clock.now()):
             self.questions.wake(question_id)
+
+    async def _retime(self, policies: str) -> None:
+        """Once the policies have changed, every open question has its clocks worked out again."""
+        store, change = self._services.store, Change()
+        if (await store.marks("policies")).get("timed by") != policies:
+            change.mark("policies", "timed by", "", policies)
+            change.make_questions_due(self._services.clock.now())
+            await store.commit(change)
 
     async def _chase(self, question_id: str) -> None:
         question, now = await self._desk.question(question_id), self._services.clock.now()
@@ -70,6 +83,7 @@ class Chaser:
             change.audit(question.audit("escalated", now, stage=stage, to=names))
             change.refresh(question.root_id, now)
         if reminds:
+            question.summons = [each for each in question.summons if each.why != "reminder"]
             question.summons.append(
                 Summons(why="reminder", names=electorate.approvers, round=round)
             )
@@ -81,12 +95,12 @@ class Chaser:
 
     async def _summon_all(self, electorate: Electorate, change: Change, now: float) -> bool:
         question = electorate.question
-        try:
-            while question.summons:
-                await self._summon(question.summons[0], electorate, change, now)
-                del question.summons[0]
-        except Unavailable as error:
-            log.warning("Cannot tell whom to tell about %s yet: %s", question.id, error)
+        for summons in list(question.summons):
+            try:
+                await self._summon(summons, electorate, change, now)
+                question.summons.remove(summons)
+            except Unavailable as error:
+                log.warning("Cannot tell whom to tell about %s yet: %s", question.id, error)
         return not question.summons
 
     async def _summon(

@@ -12,7 +12,7 @@ from sayso.runs import Caller, Heard, Run
 from sayso.runtime.services import Services
 from sayso.store.change import Change, Conflict
 from sayso.store.listings import RunFilter
-from sayso.values import JsonObject
+from sayso.values import JsonObject, fingerprint
 
 _MOST_SHOWN = 200
 
@@ -38,12 +38,15 @@ class Conversations:
             raise Invalid("The message is empty.")
         services.limits.check("observation_chars", len(text), "The message has too many characters")
         name = (await find_person(services.directory, caller.who)).name
-        while not await self.was_told(caller, key):
+        said = fingerprint([run_id, text])
+        while (earlier := (await services.store.marks(_scope(caller), key)).get(key)) != said:
+            if earlier:
+                raise TooLate("That idempotency key was used for a different message.")
             run, change = await self._listener(run_id, caller), Change()
             if offer is not None and offer != await self.offer(run_id):
                 raise TooLate("The conversation has moved on since those buttons.")
             change.send(run.id, f"message:{key}", Heard(text=text, by=name, clicked=bool(offer)))
-            change.claim(_scope(caller), key, run.root_id)
+            change.claim(_scope(caller), key, run.root_id, said)
             # So that the run cannot end between this look at it and the commit.
             change.require_unchanged(run)
             change.interrupt_run(run.id)

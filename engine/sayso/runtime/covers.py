@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sayso.clock import iso
+from sayso.clock import iso, readable
 from sayso.errors import Invalid
 from sayso.notices import AuditEntry
 from sayso.resources import NO_ORG
@@ -37,7 +37,7 @@ class Covers:
                 AuditEntry.by(caller, "away", now, data={"cover": cover, "until": iso(until)})
             )
             text = (
-                f"{name} is away until {iso(until)[:16].replace('T', ' ')} UTC, and you may answer "
+                f"{name} is away until {readable(until)} UTC, and you may answer "
                 "for them. /sayso pending shows what is waiting."
             )
             notices.alert(change, [cover], f"{caller.who}:away:{now}", "", text, now)

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from sayso.effects import Person
 from sayso.errors import Invalid, NotFound, Refused, TooLate, Unavailable
-from sayso.masking import for_display
+from sayso.masking import for_display, unmasked
 from sayso.questions import voting
 from sayso.questions.chasing import Timetable
 from sayso.questions.electorate import Electorate
@@ -17,7 +17,7 @@ from sayso.runtime.services import Services
 from sayso.schemas import conform
 from sayso.store.change import Change, Conflict
 from sayso.store.listings import QuestionFilter
-from sayso.values import JsonObject, shorten, with_changes
+from sayso.values import JsonObject, fingerprint, shorten, with_changes
 
 _SEARCHED, _PAGE = 5_000, 500
 
@@ -80,15 +80,23 @@ class Desk:
         answer = answer.model_copy(
             update=await secrets.admit(said, "The answer", self._services.limits)
         )
+        given = fingerprint(answer.model_dump(exclude={"caller"})) if answer.key else None
         while True:
             if earlier := await self.answered_with(answer.caller, answer.key):
-                return earlier
+                if earlier["given"] != given:
+                    raise TooLate("That idempotency key was used for a different answer.")
+                return await self.question(earlier["question"])
             question, change = await self.question(answer.question_id, answer.caller.org), Change()
             # What was on the question when this answer first saw it is what the person answered.
             answer.revision = question.revision if answer.revision is None else answer.revision
             await self._take(answer, question, change)
             if answer.key:
-                change.claim(_scope(answer.caller), answer.key, question.root_id, question.id)
+                change.claim(
+                    _scope(answer.caller),
+                    answer.key,
+                    question.root_id,
+                    {"question": question.id, "given": given},
+                )
             try:
                 await self._store.commit(change)
             except Conflict:
@@ -111,10 +119,9 @@ class Desk:
                 await self._store.commit(change)
         return question
 
-    async def answered_with(self, caller: Caller, key: str | None) -> Question | None:
-        """The question that this caller has already answered under this idempotency key."""
-        marks = await self._store.marks(_scope(caller), key) if key else {}
-        return await self.question(marks[key]) if key and marks else None
+    async def answered_with(self, caller: Caller, key: str | None) -> JsonObject | None:
+        """The `question` that this caller has answered under this key, and what was `given`."""
+        return (await self._store.marks(_scope(caller), key)).get(key) if key else None
 
     async def _take(self, answer: Answer, question: Question, change: Change) -> None:
         voter = await self.admit(question, answer.caller, answer.revision)
@@ -123,8 +130,12 @@ class Desk:
         if editing and await self._edit(answer, question, voter[0], change) and chooses:
             # The edit may have moved the question to a policy that does not list the editor.
             voter = await (await self.electorate(question)).seat(answer.caller.who)
-        policy = (await self.electorate(question)).policy
+        electorate = await self.electorate(question)
+        policy = electorate.policy
         if chooses or not editing:
+            question.votes = [
+                each for each in question.votes if await electorate.still_counts(each)
+            ]
             vote = voting.read_vote(question, answer, policy, voter, now)
             data = voting.read_data(question, answer, self._services.limits)
             voting.cast(question, vote, data, policy)
@@ -142,7 +153,11 @@ class Desk:
         """Change the fields, judge the gate again and void every vote. False if nothing changed."""
         before, ask, now = question.shown, question.ask, self._services.clock.now()
         # A masked value that comes back as it was shown is no change.
-        given = {k: v for k, v in (answer.data or {}).items() if v != before.fields.get(k)}
+        given = {
+            key: unmasked(value, before.fields.get(key), ask.fields.get(key))
+            for key, value in (answer.data or {}).items()
+            if value != before.fields.get(key)
+        }
         fields, text, policy = await self._revise(question, with_changes(ask.fields, given))
         if fields == ask.fields:
             if answer.option or answer.approved is not None:
@@ -159,7 +174,9 @@ class Desk:
         if policy != question.policy:
             question.policy = policy
             rules = (await self.electorate(question)).policy
-            asking.present(change, question, rules, rules.channel or question.channel, now)
+            run = await self._store.run(question.run_id)
+            assert run
+            await asking.present(self._services, change, run, question, rules, now)
         after = question.shown
         versions = {"before": before.fields, "after": after.fields, "text": after.text}
         change.audit(question.audit("edited", now, answer.caller, name=by.name, **versions))
@@ -181,4 +198,4 @@ class Desk:
 
 
 def _scope(caller: Caller) -> str:
-    return f"answers:{caller.org}:{caller.who}"
+    return f"answers:{caller.org}:{caller.key or caller.who}"

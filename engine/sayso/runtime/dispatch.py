@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, cast
 
 from sayso.effects import Outcome
 from sayso.errors import Unavailable
-from sayso.runs import Effect, Letter, Returned, Run
+from sayso.runs import Cancelled, Effect, Letter, Returned, Run
 from sayso.runtime.services import Services
 from sayso.runtime.tasks import RUN_ID, Tasks
 from sayso.runtime.worker import Worker
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from sayso.store.postgres import Postgres
 
 Attempter = Callable[[Run, Effect], Awaitable[Returned]]
-IsMine = Callable[[], Awaitable[bool]]
 
 
 class Dispatch(ABC):
@@ -34,10 +33,6 @@ class Dispatch(ABC):
 
     @abstractmethod
     def running(self) -> AbstractAsyncContextManager[None]: ...
-
-    @abstractmethod
-    def duty(self, name: str) -> AbstractAsyncContextManager[IsMine]:
-        """For work that one process at a time must do: tells whether it is this one, right now."""
 
     @abstractmethod
     async def pending(self) -> bool:
@@ -73,13 +68,6 @@ class LocalDispatch(Dispatch):
             finally:
                 await self.finish()
 
-    @asynccontextmanager
-    async def duty(self, name: str) -> AsyncIterator[IsMine]:
-        async def is_mine() -> bool:
-            return True
-
-        yield is_mine
-
     async def pending(self) -> bool:
         return False
 
@@ -97,46 +85,18 @@ class QueueDispatch(Dispatch):
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+
+        from sayso.store.postgres import CALLS
+
         self._taking = True
         async with self._database.consuming(
-            "call", self._take, self._services.limits.takeover_seconds
+            CALLS, self._take, self._services.limits.takeover_seconds
         ):
             try:
                 yield
             finally:
                 self._taking = False
                 await self.finish()
-
-    @asynccontextmanager
-    async def duty(self, name: str) -> AsyncIterator[IsMine]:
-        held: list[Job] = []
-        leaving = asyncio.Event()
-
-        async def hold(job: "Job") -> bool:
-            held.append(job)
-            with suppress(Unavailable):
-                while await self._database.holds(job) and not await _within(1, leaving):
-                    pass
-            held.remove(job)
-            return True
-
-        async def offer() -> None:
-            while True:
-                with suppress(Unavailable):
-                    await self._database.offer(name)
-                if await _within(1, leaving):
-                    return
-
-        async def is_mine() -> bool:
-            return bool(held) and await self._database.holds(held[-1])
-
-        async with self._database.consuming(name, hold, self._services.limits.takeover_seconds):
-            offering = asyncio.create_task(offer())
-            try:
-                yield is_mine
-            finally:
-                leaving.set()
-                await offering
 
     async def pending(self) -> bool:
         await asyncio.sleep(0.005)
@@ -157,6 +117,7 @@ class QueueDispatch(Dispatch):
         started = (each for each in loaded.effects if each.status == "started") if loaded else ()
         effect = next((each for each in started if each.attempt_key == key), None)
         if loaded is None or effect is None or key in self.calls:
+            await self.calls.finished(key)  # Its job must last as long as the call does.
             return True
         change = Change()
         change.claim("attempts", key, loaded.run.root_id)
@@ -166,8 +127,10 @@ class QueueDispatch(Dispatch):
             await write_off(self._store, [effect])
             return True
         self._claimed[key] = (loaded.run, effect)
-        await self.calls.wake_and_wait(key)
-        if self._claimed.pop(key, None):  # The service stopped before the call began.
+        cancelled = any(isinstance(letter.event, Cancelled) for letter in loaded.letters)
+        if not effect.withdrawn and (effect.cleanup or not cancelled):
+            await self.calls.wake_and_wait(key)
+        if self._claimed.pop(key, None):  # Its run, or the service, stopped before it began.
             await write_off(self._store, [effect], "not_done")
         return True
 
@@ -186,9 +149,3 @@ async def write_off(
         )
         change.send(effect.run_id, effect.attempt_key, returned)
     await store.commit(change)
-
-
-async def _within(seconds: float, event: asyncio.Event) -> bool:
-    with suppress(TimeoutError):
-        await asyncio.wait_for(event.wait(), seconds)
-    return event.is_set()

@@ -154,6 +154,8 @@ class Engine:
                 await sweep()
             except Unavailable as error:
                 log.warning("A sweep has to wait: %s", error)
+            except Exception:
+                log.exception("A sweep failed")
 
     async def settle(self) -> None:
         """Do all that is due, and return when every run is waiting or has ended."""
@@ -225,9 +227,7 @@ class Engine:
         found = await self.store.open_questions(run.root_id)
         if run.id == run.root_id:
             return found
-        under = {run.id}
-        for child in await self.store.listings.descendants(run.root_id):
-            under |= {child.id} if child.parent_id in under else set()
+        under = await self.store.listings.subtree(run)
         return [question for question in found if question.run_id in under]
 
     async def details(self, run: Run) -> RunDetails:

@@ -32,10 +32,20 @@ class Gates:
     def max_calls(self) -> int | None:
         return min(filter(None, [self.pinned.max_calls, self.live.max_calls]), default=None)
 
+    @property
+    def harmless(self) -> bool:
+        return self.pinned.harmless and self.live.harmless
+
+    @property
+    def repeatable(self) -> bool:
+        return self.pinned.repeatable and self.live.repeatable
+
     def policies(self, arguments: JsonObject, demanded: str | None = None) -> list[str]:
         scope = self.pinned.scope(arguments)
-        gates = filter(None, [self.live.approval, self.pinned.approval])
+        gates = list(filter(None, [self.live.approval, self.pinned.approval]))
         try:
+            if gates:
+                self.pinned.require_judgeable(arguments)
             judged = [gate.judge(scope, self.limits) for gate in gates]
         except SaysoError as error:
             raise Invalid(f"Not run, because its gate could not be judged: {error}") from None

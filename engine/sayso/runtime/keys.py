@@ -3,15 +3,15 @@
 import hashlib
 import secrets
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from sayso.errors import Invalid
 from sayso.resources import NO_ORG
 from sayso.runs import DEFAULT_ORG, Caller
 from sayso.runtime.services import Services
-from sayso.specs import Name, Spec, unknown
+from sayso.specs import Mistake, Name, Spec, unknown
 from sayso.store.change import Change
 from sayso.values import JsonObject
 
@@ -32,6 +32,12 @@ class Key(Spec):
     """If any are named, the only definitions that it may start, read and answer."""
     policies: list[Name] = []
     """If any are named, the only policies that it may choose. The first is its default."""
+
+    @model_validator(mode="after")
+    def _an_admin_cannot_be_narrowed(self) -> Self:
+        if "admin" in self.scopes and (self.workflows or self.policies):
+            raise Mistake("An admin key can change any definition, so it cannot be narrowed.")
+        return self
 
     def has(self, *scopes: Scope) -> bool:
         return not {"admin", *scopes}.isdisjoint(self.scopes)

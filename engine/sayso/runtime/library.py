@@ -64,5 +64,9 @@ class Library:
 
     async def policy(self, name: str, version: str) -> Policy:
         """As it stands now, so that removing an approver counts at once; else as it was pinned."""
-        live = self.config.settings.policies.get(name)
-        return live or (await self.pinned(version)).policies[name].parsed
+        if live := self.config.settings.policies.get(name):
+            return live
+        if pinned := (await self.pinned(version)).policies.get(name):
+            return pinned.parsed
+        # A gate that was added later asked under it, and it has been removed since.
+        return Policy(approvers=self.config.settings.operators or ["key:cli"])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from sayso.kinds.agent.builtins import COMPLETE, LOG_PROGRESS, PAUSE
+from sayso.kinds.results import agent_answer, is_verdict
 from sayso.masking import for_display
 from sayso.notices import AuditEntry
 from sayso.runs import Entry, Run
@@ -33,10 +34,7 @@ class Line:
 
 async def story(store: Store, run: Run) -> list[Line]:
     """The latest entries of a very long run, and its first children."""
-    tree = {run.id: run}
-    for child in await store.listings.descendants(run.root_id):
-        if child.parent_id in tree and len(tree) <= _MOST_CHILDREN:
-            tree[child.id] = child
+    tree = dict(list((await store.listings.subtree(run)).items())[: _MOST_CHILDREN + 1])
     depths = {each.id: len(each.chain) - len(run.chain) for each in tree.values()}
     lines: list[Line] = []
     for each in tree.values():
@@ -104,7 +102,7 @@ def _outcome_line(label: str, outcome: JsonObject, at: float, depth: int) -> Lin
         return Line(at, depth, "failure", f"{label} {outcome['status']}", outcome.get("error", ""))
     value = outcome.get("value")
     # An agent's or an approval's result has been told already, line by line.
-    told = value is None or (isinstance(value, dict) and {"decisions", "approvers"} & value.keys())
+    told = value is None or agent_answer(value) is not None or is_verdict(value)
     return Line(at, depth, "result", label, "" if told else _shown(value))
 
 

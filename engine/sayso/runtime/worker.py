@@ -19,6 +19,9 @@ from sayso.store.store import Loaded
 log = logging.getLogger(__name__)
 
 
+_CONFLICTS = 20
+
+
 class Worker:
     def __init__(self, services: Services) -> None:
         self._services, self._store = services, services.store
@@ -75,7 +78,8 @@ class Worker:
     async def _advance(self, run_id: str) -> None:
         RUN_ID.set(run_id)
         self._written_to.discard(run_id)
-        while True:
+        # After that many, it waits for the next sweep and does not spin.
+        for _ in range(_CONFLICTS):
             try:
                 if advance := await self._compute(run_id):
                     await self._store.commit(advance.ledger.change)

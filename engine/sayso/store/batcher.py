@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic, TypeVar
 
+from sayso.errors import Unreachable
+
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
 
@@ -45,11 +47,12 @@ class Batcher(Generic[ItemT, ResultT]):
         try:
             results = await self._work([item for item, _ in batch])
         except Exception as error:
-            if len(batch) > 1:
+            # One bad member must not fail the rest, but a database that is away fails them all.
+            if len(batch) > 1 and not isinstance(error, Unreachable):
                 for member in batch:
                     await self._do([member])
                 return
-            results = [error]
+            results = [error] * len(batch)
         for (_, done), result in zip(batch, results, strict=True):
             if done.cancelled():
                 continue

@@ -98,11 +98,15 @@ class Change:
 
     def save_question(self, question: Question, now: float) -> None:
         """Save it, provided that it has not changed since it was read, and redraw its cards."""
-        self.expected["questions", question.id] = question.revision
+        if all(each is not question for each in self.questions):
+            self.expected["questions", question.id] = question.revision
         question.revision += 1
         self.create_question(question)
         self.refresh(question.id, now)
         self.moved.add(question.id)
+
+    def make_questions_due(self, now: float) -> None:
+        self.rows["make_questions_due"].append({"due": now})
 
     def claim(self, scope: str, key: str, root_id: str, value: Json = None) -> None:
         """Set a mark, or make the whole change a `Conflict` if it is set already."""

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeAlias, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncEngine
 
-from sayso.errors import Invalid, Unavailable
+from sayso.errors import Invalid, Unavailable, Unreachable
 from sayso.store.change import Conflict
 
 ResultT = TypeVar("ResultT")
@@ -71,7 +71,10 @@ class Database(ABC):
             raise Conflict(str(error.orig)) from error
         except self.failures as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0] or "it gave no answer"
-            raise Unavailable(f"The database {self} cannot be used: {cause}.") from error
+            away = isinstance(error, sa.exc.OperationalError | sa.exc.TimeoutError | OSError)
+            raise (Unreachable if away else Unavailable)(
+                f"The database {self} cannot be used: {cause}."
+            ) from error
 
 
 def fetch(connection: sa.Connection, query: sa.Executable, given: Row | None) -> list[Row]:

@@ -1,7 +1,7 @@
 """Reads that people ask for: lists of runs, questions and audit entries."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sayso.notices import AuditEntry
 from sayso.questions.question import Question
 from sayso.runs import DEFAULT_ORG, Run
-from sayso.store.database import Database
+from sayso.store.database import Database, Row, fetch
 from sayso.store.rows import from_rows
 from sayso.store.schema import audit, questions, runs
 
@@ -94,9 +94,15 @@ class Listings:
             Run, await self._database.rows(query.order_by(runs.c.ended_at.desc()).limit(limit))
         )
 
-    async def descendants(self, root_id: str) -> list[Run]:
-        query = runs.select().where(runs.c.root_id == root_id, runs.c.parent_id.is_not(None))
-        return from_rows(Run, await self._database.rows(query.order_by(runs.c.created_at)))
+    async def subtree(self, run: Run) -> dict[str, Run]:
+        """A run and all that are under it, each after its parent."""
+        query = runs.select().where(runs.c.root_id == run.root_id, runs.c.parent_id.is_not(None))
+        children = from_rows(Run, await self._database.rows(query.order_by(runs.c.created_at)))
+        tree = {run.id: run}
+        for child in sorted(children, key=lambda each: len(each.chain)):
+            if child.parent_id in tree:
+                tree[child.id] = child
+        return tree
 
     async def child_ids(self, run: Run) -> list[str]:
         query = sa.select(runs.c.id).where(
@@ -120,9 +126,27 @@ class Listings:
         self, wanted: QuestionFilter, limit: int, skip: int = 0
     ) -> list[Question]:
         """The stale ones first, and then the longest waiting."""
-        order = (questions.c.stage.desc(), questions.c.asked_at)
-        query = questions.select().where(*wanted.clauses()).order_by(*order)
-        return from_rows(Question, await self._database.rows(query.limit(limit).offset(skip)))
+        # One query for each stretch of an index, since sorting all open questions would be slow.
+        columns = (questions.c.channel, questions.c.run_channel)
+        places: list[Any] = [column == each for each in wanted.channels or () for column in columns]
+        queries = [
+            sa.select(questions.c.id, questions.c.stage, questions.c.asked_at)
+            .where(*replace(wanted, channels=None, stale=stale).clauses(), place)
+            .order_by(*[questions.c.stage.desc()] * stale, questions.c.asked_at)
+            .limit(skip + limit)
+            for stale in ((True, False) if wanted.stale is None else (wanted.stale,))
+            for place in places or [sa.true()]
+        ]
+
+        def read(connection: sa.Connection) -> list[Row]:
+            found = {row.id: row for query in queries for row in connection.execute(query)}
+            ids = sorted(found, key=lambda id: (-found[id].stage, found[id].asked_at))[skip:][
+                :limit
+            ]
+            rows = fetch(connection, questions.select().where(questions.c.id.in_(ids)), None)
+            return sorted(rows, key=lambda row: (-row["stage"], row["asked_at"]))
+
+        return from_rows(Question, await self._database.read(read))
 
     async def count(
         self, wanted: RunFilter | QuestionFilter, most: int | None = MOST_COUNTED

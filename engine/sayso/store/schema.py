@@ -133,11 +133,13 @@ questions = Table(
     _required("details", JsonText),
     sa.Index("questions_of_root", "root_id"),
     _partial("questions_due", "due", where="due IS NOT NULL"),
-    _partial("questions_open", "org", "stage", "asked_at", where="status = 'open'"),
+    _partial("questions_open", "stage", "asked_at", where="status = 'open'"),
     _partial("questions_of_channel", "channel", "stage", "asked_at", where="status = 'open'"),
     _partial(
         "questions_shown_elsewhere",
         "run_channel",
+        "stage",
+        "asked_at",
         where="status = 'open' AND run_channel IS NOT NULL",
     ),
 )

@@ -55,6 +55,7 @@ def writes(dialect: str) -> dict[str, Any]:
         ),
         "send": insert_once(inbox),
         "save_question": upsert(questions),
+        "make_questions_due": questions.update().where(sa.text("status = 'open'")),
         "release": marks.delete().where(marks.c.scope == given("s"), marks.c.key == given("k")),
         "claim": marks.insert(),
         "mark": upsert(marks),

@@ -1,5 +1,6 @@
 """The store: commits changes, and reads what the runtime needs in order to act."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ from sayso.store.rows import from_rows
 from sayso.store.schema import effects, inbox, journal, marks, questions, resources, runs, versions
 from sayso.store.tables import TableStore
 from sayso.values import Json, JsonObject
+
+log = logging.getLogger(__name__)
 
 _SWEEP = 1_000
 _IDS = sa.bindparam("ids", expanding=True, type_=sa.Text)
@@ -76,7 +79,10 @@ class Store:
         conflicts = await self.database.write(partial(writer.apply, self.database, changes))
         for change, conflict in zip(changes, conflicts, strict=True):
             for listener in () if conflict else self.listeners:
-                listener(change)
+                try:
+                    listener(change)
+                except Exception:  # The change is committed, and must not be tried again.
+                    log.exception("A listener failed")
         return list(conflicts)
 
     async def _load(self, ids: list[str]) -> list[Loaded | None]:

@@ -46,7 +46,10 @@ def apply(
 
 def _revisions(changes: list[Change], connection: sa.Connection) -> dict[tuple[str, str], int]:
     found: dict[tuple[str, str], int] = {}
+    rows = [row for change in changes for row in change.expected]
+    for verb in ("use", "interrupt_run"):
+        rows += [("runs", row["run"]) for change in changes for row in change.rows.get(verb, [])]
     for table, guard in _GUARDS.items():
-        if ids := [id for change in changes for name, id in change.expected if name == table]:
+        if ids := [id for name, id in rows if name == table]:
             found |= {(table, id): rev for id, rev in connection.execute(guard, {"ids": ids})}
     return found

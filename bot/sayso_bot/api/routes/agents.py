@@ -6,6 +6,7 @@ from pydantic import Field, StrictBool
 
 from sayso.effects import Record
 from sayso.errors import NotFound
+from sayso.kinds.definition import policy_for
 from sayso.runs import Run
 from sayso.runtime import agents
 from sayso.specs import Name, Spec
@@ -98,6 +99,9 @@ async def execute_agent(visit: Visit, query: Waiting, body: ExecuteAgent) -> Age
     """Start an agent, and wait until it ends or needs a person, for five minutes at most."""
     visit.require_covers(agents.NAME)
     policy = visit.policy(body.config.policy)
+    for tool in body.tools:
+        if isinstance(tool, dict) and tool.get("approval"):
+            visit.policy(policy_for(tool["approval"]))
     settings = {"objective": body.objective, "tools": body.tools, "policy": policy}
     run = await agents.start_agent(
         visit.engine,

@@ -60,10 +60,12 @@ async def answer_in_run(
 ) -> QuestionView:
     """Answer the one open question that fits. A retried call cannot reach the next one."""
     engine, run = visit.engine, await visit.run(run_id)
+    candidates = await engine.open_questions(run)
     if earlier := await engine.desk.answered_with(visit.caller, visit.idempotency_key):
-        return QuestionView.of(earlier)
-    ids = [each.id for each in await engine.open_questions(run) if fits(each)]
-    ids = [each for each in ids if id in (None, each)]
+        candidates = [await engine.desk.question(earlier["question"])]
+    ids = [x.id for x in candidates if x.root_id == run.root_id and fits(x) and id in (None, x.id)]
+    if earlier and not ids:
+        raise TooLate("That idempotency key was used for a different answer.")
     if not ids:
         raise TooLate(f"{run.id} has no such open question. It is {run.status}.")
     if len(ids) > 1:

@@ -2,7 +2,7 @@
 
 from sayso.effects import CallAction, Listen, Outcome
 from sayso.errors import Invalid, SaysoError
-from sayso.kinds.calls import read_calls, record_observation, record_turn
+from sayso.kinds.calls import read_calls, record_observation, record_step, record_turn
 from sayso.kinds.dialog.briefing import OPENING, Briefing
 from sayso.kinds.dialog.hooks import Call
 from sayso.kinds.dialog.state import Chore
@@ -148,6 +148,7 @@ class Machine:
             # What the definition fixed, the model cannot change; and it gets one call only.
             given = given | state.hints.pop(0).arguments
             del state.offered[name]
+            state.agenda[0].hinted = True
         return CallAction(action=name, arguments=given, thought=turn["text"], by_model=True)
 
     def submit(self, task: int, name: str, given: JsonObject) -> list[Chore]:
@@ -175,11 +176,12 @@ class Machine:
 
     def called(self, chore: Chore, outcome: Outcome) -> None:
         if chore.do == "take_call":
+            if chore.hinted and outcome.status != "ok":
+                self.stop(outcome.status, f"A hook's call: {outcome.error}")
             return self.observe(chore.index, outcome)
         act = self.walker.act_of(chore)
         assert isinstance(act, Call)
-        details = outcome.model_dump(exclude_defaults=True, exclude={"seconds"})
-        self.now.record("step", {"label": f"on.{chore.hook}", "type": act.name, **details})
+        record_step(f"on.{chore.hook}", act.name, outcome, self.now)
         if outcome.status == "ok":
             return self.walker.keep_result(chore, outcome.value)
         # Or later steps would go on as if it had been done.

@@ -27,6 +27,8 @@ class Chore(Record):
     index: int = 0
     """Of the action in its hook, or of the call in its turn."""
     step: str = ""
+    hinted: bool = False
+    """The model makes this call for a hook."""
 
 
 class Hint(Record):

@@ -4,6 +4,7 @@ import json
 
 from sayso.effects import Ask, CallAction, CallModel, Decision, Outcome, Record, Request, Wait
 from sayso.errors import SaysoError
+from sayso.kinds.calls import record_step
 from sayso.kinds.script.machine import Machine
 from sayso.kinds.transition import Ending, Events, Transition
 from sayso.transcript import Reply
@@ -58,10 +59,9 @@ class Driver:
         number = state.effects.pop(effect_id, "")
         if (need := self.machine.tasks.needs.get(number)) is None:
             return
-        what = need.get("name", need["type"])
+        what = str(need.get("name", need["type"]))
         if need["type"] == "action":
-            details = outcome.model_dump(exclude_defaults=True, exclude={"seconds"})
-            self.now.record("step", {"label": f"line {need['line']}", "type": what, **details})
+            record_step(f"line {need['line']}", what, outcome, self.now)
         if outcome.status != "ok":
             # Nothing can catch it, so no line can go on as if a denied call had been made.
             place = f", line {need['line']}" if "line" in need else ""

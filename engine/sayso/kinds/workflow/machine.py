@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from sayso.effects import Outcome, Wait
 from sayso.errors import Invalid, Place, SaysoError
+from sayso.kinds.calls import record_step
 from sayso.kinds.definition import policy_for
 from sayso.kinds.transition import STARTED_SEQ, Events, Transition
 from sayso.kinds.workflow import results
@@ -137,10 +138,7 @@ class Machine:
     def conclude(self, frame: Frame, block: Block, done: Done) -> Done:
         step, _ = self.current(frame, block)
         outcome, label = done.outcome, f"{block.label}step {frame.index + 1}"
-        details = outcome.model_dump(exclude_defaults=True, exclude={"value", "seconds"})
-        seq = self.now.record(
-            "step", {"label": label, "type": step.type, "value": outcome.value, **details}
-        )
+        seq = record_step(label, step.type, outcome, self.now)
         self.state.seconds += outcome.seconds
         if self.now.run.parent_id:
             self.state.decisions += outcome.decisions

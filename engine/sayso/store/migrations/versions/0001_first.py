@@ -139,14 +139,14 @@ def upgrade() -> None:
     op.create_index(
         "questions_open",
         "questions",
-        ["org", "stage", "asked_at"],
+        ["stage", "asked_at"],
         sqlite_where=sa.text("status = 'open'"),
         postgresql_where=sa.text("status = 'open'"),
     )
     op.create_index(
         "questions_shown_elsewhere",
         "questions",
-        ["run_channel"],
+        ["run_channel", "stage", "asked_at"],
         sqlite_where=sa.text("status = 'open' AND run_channel IS NOT NULL"),
         postgresql_where=sa.text("status = 'open' AND run_channel IS NOT NULL"),
     )
