@@ -70,7 +70,7 @@ def more(*lines):
         ({"actions/b.py": "\n\nimport nothing_such"}, "b.py:3", "ModuleNotFoundError"),
         ({"sayso.yaml": SETTINGS + "    remind_every: 4"}, "sayso.yaml:5", "with a unit"),
         ({"sayso.yaml": SETTINGS + "    quorom: 2"}, "sayso.yaml:5", "Did you mean 'quorum'?"),
-        ({"sayso.yaml": SETTINGS.replace('"', "")}, "sayso.yaml:1", "starts a comment"),
+        ({"sayso.yaml": SETTINGS.replace('"', "")}, "sayso.yaml:1", "#approvals as a comment"),
         ({"sayso.yaml": "policies: {default: {}}"}, "sayso.yaml:1", "'approvers' is required"),
     ],
 )

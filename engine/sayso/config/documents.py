@@ -12,11 +12,14 @@ from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, SequenceNode
+from ruamel.yaml.tokens import BlockEntryToken, FlowEntryToken, ScalarToken, ValueToken
 
 from sayso.errors import Invalid, LimitPassed, Place, Problem
 from sayso.limits import Limits
 from sayso.values import Json, plain, without_repeats
 
+_TIGHT_COMMENT = re.compile(r"(?<=\S)[ \t]+(#\w[\w-]{0,80})")
+_NOT_WORDS = re.compile(r"([\d.]+[smhdw]?|true|false)$")
 _UNQUOTED_HINT = 'Put it in quotes, like "@input.amount" or "{{input.amount}}".'
 
 
@@ -67,6 +70,7 @@ class Document:
         try:
             if self.path.suffix.lower() == ".json":
                 return json.loads(text, object_pairs_hook=without_repeats)
+            self._refuse_cut_values(text)
             return _yaml().load(text)
         except json.JSONDecodeError as error:
             raise self._syntax_error(error.lineno, f"This is not JSON: {error.msg}.") from None
@@ -76,6 +80,22 @@ class Document:
             raise self._syntax_error(mark.line + 1 if mark else 1, f"Bad YAML: {cause}.") from None
         except (TypeError, ValueError) as error:
             raise Invalid(f"The file cannot be read: {error}.") from None
+
+    def _refuse_cut_values(self, text: str) -> None:
+        """In `text: Ticket #12`, YAML would drop the number without a word."""
+        for token in _yaml().scan(text) if _TIGHT_COMMENT.search(text) else []:
+            is_words = (
+                isinstance(token, ScalarToken) and token.plain and not _NOT_WORDS.match(token.value)
+            )
+            cut = _TIGHT_COMMENT.match(text, token.end_mark.index)
+            if cut and (
+                is_words or isinstance(token, ValueToken | BlockEntryToken | FlowEntryToken)
+            ):
+                raise self._at_line(
+                    token.end_mark.line + 1,
+                    f"YAML reads {cut[1]} as a comment. Put the value in quotes. "
+                    "If it is a comment, put a space after the #.",
+                )
 
     def _syntax_error(self, line: int, message: str) -> Invalid:
         written = "".join(self.text().splitlines()[line - 1 : line])

@@ -39,13 +39,6 @@ class Settings(Spec):
     digest: Digest | None = None
     limits: Limits = Field(default_factory=Limits)
 
-    @field_validator("channel", mode="before")
-    @classmethod
-    def _catch_comment(cls, channel: Any) -> Any:
-        if channel is None:
-            raise Mistake('is empty. In YAML a # starts a comment, so write "#name" in quotes.')
-        return channel
-
     @field_validator("model", mode="before", json_schema_input_type=str | ModelSettings)
     @classmethod
     def _spell_out_model(cls, model: Any) -> Any:
