@@ -1,4 +1,5 @@
 import json
+from importlib.metadata import version
 
 import httpx
 
@@ -17,7 +18,10 @@ async def test_a_run_is_started_answered_and_read_with_no_service(terminal):
     started = await terminal.run("run", "Flow", "what=[red]\x1b[2Jit")
     assert "Ship [red]\\x1b[2Jit?" in started.out
     run_id = started.out.split()[0]
-    assert "not an approver" in (await terminal.run("answer", run_id, "approve")).err
+    assert [line.split()[-1] for line in started.out.splitlines()[-2:]] == ["Approve", "Deny"]
+    refusal = (await terminal.run("answer", run_id, "approve")).err
+    assert "not an approver" in refusal
+    assert "key:cli" in refusal
     await terminal.run("answer", run_id[:9], "approve", "--user", APPROVER)
     ended = await terminal.run("answer", run_id, "count=1,500", "--user", APPROVER, "--json")
     assert json.loads(ended.out)["context"]["count"] == 1500
@@ -45,4 +49,10 @@ async def test_commands_work_beside_a_service(terminal, slack):
         ] == "api:crm"
         terminal.write("config/sayso.yaml", "broken: [")
         await terminal.run("key", "revoke", "ci")
-        assert (await http.get(f"{service.url}/org-config")).status_code == 401
+        refused = await http.get(f"{service.url}/org-config")
+        assert refused.status_code == 401
+        assert "unknown or revoked" in refused.text
+
+
+async def test_the_version_is_printed(terminal):
+    assert (await terminal.run("--version")).out == f"sayso {version('sayso')}\n"

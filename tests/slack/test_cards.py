@@ -97,6 +97,7 @@ async def test_an_empty_group_lets_nobody_approve_and_says_so(bot):
     assert "not an approver" in bot.whispered(APPROVER)
     assert len(await bot.audit("refused")) == 1
     assert "Too few people may answer" in bot.card().content
+    assert "Waiting for" not in bot.card().content
     assert "nobody may answer" in bot.direct(REQUESTER)[-1].content
 
 

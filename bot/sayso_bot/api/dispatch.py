@@ -98,6 +98,8 @@ async def authenticate(request: web.Request, engine: Engine, *scopes: Scope) -> 
     key = engine.keys.find(token.strip()) if scheme.lower() == "bearer" else None
     if request.app.get(KEYLESS) and not scheme:
         key = parse(Key, {"name": "demo", "scopes": ["admin"]} | ({"org": org} if org else {}))
+    if key is None and token:
+        raise Unauthorized("This key is unknown or revoked. Make another with `sayso key create`.")
     if key is None:
         raise Unauthorized("Send `Authorization: Bearer KEY`, with a key from `sayso key create`.")
     if org and org != key.org:

@@ -1,6 +1,8 @@
 """The `sayso` command. Each command imports what it needs, so that all of them start quickly."""
 
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -19,6 +21,21 @@ app.add_typer(outside.app)
 app.add_typer(records.app)
 app.add_typer(credentials.keys, name="key")
 app.add_typer(credentials.secrets, name="secret")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sayso {version('sayso')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

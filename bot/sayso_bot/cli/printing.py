@@ -1,5 +1,6 @@
 """What commands print. Whatever a person, a model or a tool wrote stays text."""
 
+import shlex
 from collections.abc import Iterable
 
 from pydantic_core import to_json
@@ -49,9 +50,8 @@ def print_run(run: RunDetails) -> None:
             if value != "":
                 print_line(f"  {name}: {as_text(value)}")
         fields = [f"{name}=…" for name in (question.form or {}).get("properties", {})]
-        print_line(
-            f"  sayso answer {question.id} {' | '.join(question.options) or ' '.join(fields)}"
-        )
+        for answer in [shlex.quote(option) for option in question.options] or [" ".join(fields)]:
+            print_line(f"  sayso answer {question.id} {answer}")
 
 
 def print_story(story: list[Line]) -> None:

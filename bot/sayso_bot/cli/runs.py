@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sayso.errors import Invalid, TooLate
+from sayso.errors import Invalid, Refused, TooLate
 from sayso_bot.cli.options import AsJson, ConfigFolder, Org, RunId, Values, assignments
 
 if TYPE_CHECKING:
@@ -118,6 +118,7 @@ def answer(
     config: ConfigFolder = None,
 ) -> None:
     """Answer a question, if its policy allows it. Values fill in a form or edit a call."""
+    from sayso.questions.electorate import NotAnApprover
     from sayso.questions.question import Answer
     from sayso.schemas import from_typed
     from sayso_bot.cli.session import caller, with_engine
@@ -126,16 +127,21 @@ def answer(
         question, given = await _question(engine, id), words or []
         is_option = given and ("=" not in given[0] or given[0] in question.ask.options)
         option, pairs = (given[0], given[1:]) if is_option else (None, given)
-        await engine.answer(
-            Answer(
-                question_id=question.id,
-                caller=caller(question.org, user),
-                option=option,
-                text=text,
-                confirmed=confirm,
-                data=from_typed(assignments(pairs), question.ask.form) if pairs else None,
-            )
+        reply = Answer(
+            question_id=question.id,
+            caller=caller(question.org, user),
+            option=option,
+            text=text,
+            confirmed=confirm,
+            data=from_typed(assignments(pairs), question.ask.form) if pairs else None,
         )
+        try:
+            await engine.answer(reply)
+        except NotAnApprover as error:
+            raise Refused(
+                f"{error} The terminal answers as key:cli, or as the Slack user given to --user. "
+                "List one of them in the policy's approvers."
+            ) from None
         return await _follow(engine, question.root_id)
 
     _print(with_engine(config, give, people=True), as_json)

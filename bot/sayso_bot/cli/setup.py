@@ -45,6 +45,11 @@ def demo(
     async def run() -> None:
         async with demo.running(port, data, config, environment) as url:
             print(f"The sayso playground is at {url}  (Ctrl-C stops it)", flush=True)
+            if config:
+                print(
+                    "Its people stand in for your approvers. Check those with: sayso doctor",
+                    flush=True,
+                )
             await service.until_stopped()
 
     environment = Environment.read()
@@ -79,7 +84,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> N
         f"{starter.create_app_link()}\n\n"
         f"2. Put its two tokens into {env}.\n"
         "3. In Slack, create #approvals and type there: /invite @sayso\n"
-        f"4. Run: {enter}sayso serve\n"
+        f"4. Run: {enter}sayso serve   (sayso doctor checks the set-up)\n"
         "5. In Slack, type: /sayso run hello"
     )
 

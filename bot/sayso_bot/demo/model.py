@@ -1,6 +1,6 @@
 """The demo's stand-in for a model: a few rules behind the Chat Completions protocol.
 
-It calls each tool once. With no gated refund among them, it asks before it finishes.
+It calls each tool once. If none of them takes an amount, it asks before it finishes.
 """
 
 import json
@@ -50,8 +50,11 @@ class _Conversation:
                 return self.thought(tool["name"]), tool["name"], self.arguments(tool)
             if isinstance(result := results[tool["name"]], dict) and "error" in result:
                 return self.finish(f"No refund was made. {result['error']}")
-        if "issue_refund" in results:
-            return self.finish(f"Refunded ${results['issue_refund']['amount']:g} for {self.order}.")
+        if paid := [results[name] for name in self.paying_tools()]:
+            amount = (
+                paid[0].get("amount", self.amount) if isinstance(paid[0], dict) else self.amount
+            )
+            return self.finish(f"Refunded ${amount} for {self.order}.")
         if PAUSE not in results or results[PAUSE]["option"] == "Need more information":
             return "This needs a person's approval.", PAUSE, self.question(PAUSE in results)
         verdicts = {True: "was approved", False: "was denied", None: "was not approved"}
@@ -61,6 +64,10 @@ class _Conversation:
         )
         refund = f"The ${self.amount} refund for {self.order}"
         return self.finish(f"{refund} {verdicts[told['approved']]}.{words}")
+
+    def paying_tools(self) -> list[str]:
+        tools = (each["function"] for each in self.tools)
+        return [tool["name"] for tool in tools if "amount" in tool["parameters"]["properties"]]
 
     def question(self, in_full: bool) -> JsonObject:
         details = (
@@ -76,10 +83,13 @@ class _Conversation:
     def findings(self) -> str:
         order = self.results().get("lookup_order")
         note = order.get("note") if isinstance(order, dict) else None
-        return f"{note or 'I looked up the order.'} A reply to the customer is drafted."
+        drafted = any("draft" in name for name in self.results())
+        return (
+            f"{note or 'I looked up the order.'}{' A reply to the customer is drafted.' * drafted}"
+        )
 
     def thought(self, tool: str) -> str:
-        if tool == "issue_refund":
+        if tool in self.paying_tools():
             return self.findings()
         return "I should draft a reply." if "draft" in tool else "I should look up the order first."
 

@@ -145,8 +145,9 @@ class Card:
             yield "*Stale*"
         if question.unreachable:
             yield "⚠️ *Too few people may answer this*"
-        count = f"{self.policy.quorum} of " if self.policy.quorum > 1 and not question.votes else ""
-        yield f"Waiting for {count}{' or '.join(filter(None, names))}"
+        elif any(names):
+            count = f"{self.policy.quorum} of " if self.policy.quorum > 1 and not voted else ""
+            yield f"Waiting for {count}{' or '.join(filter(None, names))}"
         if timetable.escalates_at:
             yield f"escalates {blocks.when(timetable.escalates_at)}"
         if timetable.expires_at:

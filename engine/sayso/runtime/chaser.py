@@ -100,7 +100,7 @@ class Chaser:
                 await self._summon(summons, electorate, change, now)
                 question.summons.remove(summons)
             except Unavailable as error:
-                log.warning("Cannot tell whom to tell about %s yet: %s", question.id, error)
+                log.warning("The approvers of %s are not notified yet. %s", question.id, error)
         return not question.summons
 
     async def _summon(
