@@ -7,7 +7,7 @@ from sayso.kinds.dialog.definition import Dialog
 from sayso.kinds.inquiry import Inquiry
 from sayso.kinds.script.definition import Script
 from sayso.kinds.workflow.definition import Workflow
-from sayso.specs import parse
+from sayso.specs import nearest, parse
 from sayso.values import Json
 
 KINDS: dict[str, type[Definition]] = {
@@ -24,4 +24,12 @@ KINDS: dict[str, type[Definition]] = {
 def parse_definition(source: Json) -> Definition:
     if not isinstance(source, dict):
         raise Invalid("A definition is a mapping, with `name` and `definition`.")
-    return parse(next((kind for key, kind in KINDS.items() if key in source), Workflow), source)
+    marked = next((kind for key, kind in KINDS.items() if key in source), None)
+    return parse(marked or _likeliest(list(source)[:50]), source)
+
+
+def _likeliest(keys: list[str]) -> type[Definition]:
+    """With its marking key misspelt or missing, the errors should still be the right kind's."""
+    return max(
+        KINDS.values(), key=lambda kind: sum(bool(nearest(key, kind.spellings())) for key in keys)
+    )
