@@ -54,7 +54,7 @@ class _Conversation:
             amount = (
                 paid[0].get("amount", self.amount) if isinstance(paid[0], dict) else self.amount
             )
-            return self.finish(f"Refunded ${amount} for {self.order}.")
+            return self.finish(f"Refunded ${str(amount).removesuffix('.0')} for {self.order}.")
         if PAUSE not in results or results[PAUSE]["option"] == "Need more information":
             return "This needs a person's approval.", PAUSE, self.question(PAUSE in results)
         verdicts = {True: "was approved", False: "was denied", None: "was not approved"}
