@@ -96,7 +96,7 @@ async def test_replies_during_an_answer_are_taken_once_and_in_order(bot, model):
     release.set()
     await bot.restart()
     await bot.slack.redeliver()
-    await bot.settle()
+    await bot.later("5s")  # A model call that the stop cut off is retried after a pause.
     history = [each["content"] for each in model.received[-1].json["messages"][2:]]
     assert history == ["Yes?", "one", "Yes?", "two & a@example.com", "Yes?", "three"]
 
