@@ -1,7 +1,6 @@
 """The `sayso` command. Each command imports what it needs, so that all of them start quickly."""
 
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -25,6 +24,8 @@ app.add_typer(credentials.secrets, name="secret")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version
+
         print(f"sayso {version('sayso')}")
         raise typer.Exit
 
