@@ -4,6 +4,7 @@ import difflib
 import re
 import zoneinfo
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import time
 from functools import cache
 from typing import Annotated, Any, TypeVar
@@ -25,6 +26,8 @@ from pydantic_core import ErrorDetails
 from sayso.clock import parse_duration
 from sayso.errors import Invalid, Problem
 
+_MOST_PROBLEMS = 20
+
 
 class Mistake(ValueError):
     """Raised by a validator to point at a place below the value it was given."""
@@ -32,6 +35,14 @@ class Mistake(ValueError):
     def __init__(self, message: str, *at: str | int) -> None:
         super().__init__(message)
         self.at = at
+
+
+@dataclass(frozen=True)
+class _Stray:
+    """Stands in for the value of an unknown key, so that pydantic's error can carry advice."""
+
+    key: str
+    known: list[str]
 
 
 class Spec(BaseModel):
@@ -42,9 +53,7 @@ class Spec(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, data: Any) -> Any:
-        if isinstance(data, dict):
-            cls.refuse_keys_outside(cls.spellings(), data)
-        return data
+        return cls.refusing_keys_outside(cls.spellings(), data) if isinstance(data, dict) else data
 
     @classmethod
     def __get_pydantic_json_schema__(
@@ -65,10 +74,9 @@ class Spec(BaseModel):
                     schema["required"] = [x for x in schema.get("required", []) if x != first]
 
     @staticmethod
-    def refuse_keys_outside(known: list[str], keys: Iterable[str]) -> None:
-        for key in keys:
-            if key not in known:
-                raise Mistake(unknown("key", key, known), key)
+    def refusing_keys_outside(known: list[str], data: dict[str, Any]) -> dict[str, Any]:
+        """It raises nothing yet, so that the other mistakes are found in the same go."""
+        return data | {key: _Stray(key, known) for key in data if key not in known}
 
     @classmethod
     @cache
@@ -87,11 +95,20 @@ def parse(spec: type[SpecT], data: object) -> SpecT:
     try:
         return spec.model_validate(data)
     except ValidationError as error:
-        raise Invalid([_problem(details) for details in error.errors()]) from None
+        found = error.errors()[:_MOST_PROBLEMS]
+    meant = {
+        (*each["loc"][:-1], nearest(stray.key, stray.known))
+        for each in found
+        if isinstance(stray := each["input"], _Stray)
+    }
+    # A required key that is misspelt is one mistake, not two.
+    raise Invalid([_problem(x) for x in found if x["type"] != "missing" or x["loc"] not in meant])
 
 
 def _problem(details: ErrorDetails) -> Problem:
     at, cause = details["loc"], details.get("ctx", {}).get("error")
+    if isinstance(stray := details["input"], _Stray):
+        return Problem(unknown("key", stray.key, stray.known), at)
     if isinstance(cause, Exception):
         return Problem(str(cause), (*at, *getattr(cause, "at", ())))
     if details["type"] == "missing":

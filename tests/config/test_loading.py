@@ -102,3 +102,26 @@ def test_another_encoding_is_named(load):
 def test_a_file_past_a_limit_is_refused_by_name(load, text, limit):
     with pytest.raises(Invalid, match=f"limits.{limit}"):
         load({"workflows/a.yaml": text})
+
+
+def test_one_check_names_every_mistake_once(load):
+    files = {
+        "workflows/a.yaml": FLOW.replace("comment", "coment")
+        + "      outputKye: x\n      polcy: y",
+        "workflows/b.yaml": "name: b\npolicy: defualt\ndefinition: {actions: [{type: flow}]}",
+        "workflows/c.yaml": FLOW.replace("flow", "c").replace("input.", "inptu.") + "policy: nil",
+    }
+    with pytest.raises(Invalid) as raised:
+        load(files)
+    places = [each.source.rpartition("/")[2] for each in raised.value.problems]
+    assert places == ["a.yaml:7", "a.yaml:10", "a.yaml:11", "c.yaml:10", "c.yaml:7"]
+
+
+def test_a_mistake_of_the_default_policy_is_not_repeated_for_those_that_inherit_it(load):
+    others = "    remind_every: 8\n  solo: {}\n  large: {quorum: 0}\n"
+    with pytest.raises(Invalid) as raised:
+        load({"sayso.yaml": SETTINGS + others})
+    assert [each.at[1:] for each in raised.value.problems] == [
+        ("default", "remind_every"),
+        ("large", "quorum"),
+    ]

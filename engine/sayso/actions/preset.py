@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
-from pydantic import GetJsonSchemaHandler, model_validator
+from pydantic import Field, GetJsonSchemaHandler, model_validator
 
 from sayso.actions.base import Action
 from sayso.errors import Invalid
@@ -14,6 +14,7 @@ from sayso.templates import Template
 from sayso.values import JsonObject
 
 FieldsT = TypeVar("FieldsT", bound=Spec)
+_FIXED = "(fixed fields)"  # Gathered here, and never written.
 
 
 class Preset(Action, Generic[FieldsT]):
@@ -21,20 +22,20 @@ class Preset(Action, Generic[FieldsT]):
 
     takes: ClassVar[type[Spec]]
 
-    fixed: Template
+    fixed: Template = Field(alias=_FIXED)
 
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, data: Any) -> Any:
         theirs = cls.takes.spellings()
+        data = cls.refusing_keys_outside([*theirs, *(set(cls.spellings()) - {_FIXED})], data)
         own = {key: value for key, value in data.items() if key not in theirs}
-        cls.refuse_keys_outside([*theirs, *(set(cls.spellings()) - {"fixed"})], data)
-        return own | {"fixed": {key: data[key] for key in theirs if key in data}}
+        return own | {_FIXED: {key: data[key] for key in theirs if key in data}}
 
     @classmethod
     def describe(cls, schema: JsonObject, handler: GetJsonSchemaHandler) -> None:
         super().describe(schema, handler)
-        schema["properties"].pop("fixed", None)
+        schema["properties"].pop(_FIXED, None)
         schema["properties"] |= {name: {} for name in cls.takes.spellings()}
         schema["required"] = ["kind"]
 

@@ -49,7 +49,16 @@ def _definition_problems(definition: Definition, catalog: Catalog, limits: Limit
     if definition.name in _BUILT_IN_STEPS:
         taken = f"{definition.name!r} is already a type of step. Choose another name."
         problems.append(Problem(taken, ("name",)))
-    return problems or list(definition.problems(catalog, limits))
+    # What an unknown step would set is unknown too, so the references after it cannot be judged.
+    return problems + (
+        [] if lacking(definition, catalog) else [*definition.problems(catalog, limits)]
+    )
+
+
+def lacking(definition: Definition, catalog: Catalog) -> list[str]:
+    """The actions and definitions that it uses, and that are not there."""
+    used = (use.name for use in definition.uses() if use.what != "policy")
+    return [name for name in used if not catalog.has(name) and name not in BUILT_IN]
 
 
 def _use_problems(use: Use, catalog: Catalog, limits: Limits) -> Iterator[Problem]:

@@ -13,7 +13,7 @@ from sayso.actions.base import Action
 from sayso.actions.python import declaration, is_action
 from sayso.actions.registry import parse_action
 from sayso.config.catalog import Catalog, Written
-from sayso.config.checks import problems_of
+from sayso.config.checks import lacking, problems_of
 from sayso.config.documents import Document, open_document
 from sayso.config.settings import Settings
 from sayso.errors import Invalid, Problem
@@ -78,6 +78,7 @@ class _Builder:
     functions: dict[str, Callable[..., Json]] = field(default_factory=dict)
     documents: dict[str, Document | None] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    broken: list[Document] = field(default_factory=list)
 
     @classmethod
     def begin(cls, source: Json) -> Self:
@@ -92,6 +93,7 @@ class _Builder:
                 yield document
         except Invalid as error:
             self.problems += error.problems
+            self.broken.append(document)
 
     def read_actions(self, document: Document) -> None:
         with self.collecting(document):
@@ -104,6 +106,7 @@ class _Builder:
                 except Invalid as error:
                     source = f"{document.path}:{function.__code__.co_firstlineno}"
                     self.problems += [replace(each, source=source) for each in error.problems]
+                    self.broken.append(document)
 
     def add_action(
         self, given: JsonObject | Callable[..., Json], document: Document | None
@@ -136,8 +139,10 @@ class _Builder:
         parsed = self.settings.policies
         policies = {name: Written(each, parsed[name]) for name, each in self.policies.items()}
         catalog = Catalog(self.actions, self.definitions, policies)
-        # A file that failed to load would be reported again by all that refer to it.
-        for name, document in {} if self.problems else self.documents.items():
+        for name, document in self.documents.items():
+            lost = lacking(catalog.definition(name), catalog) if name in self.definitions else []
+            if any(broken.mentions(each) for each in lost for broken in self.broken):
+                continue  # A file that failed to load would be reported again by all that use it.
             found = problems_of(name, catalog, self.settings.limits)
             self.problems += (
                 document.locate(found) if document else [replace(p, source=name) for p in found]

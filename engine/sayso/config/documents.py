@@ -62,6 +62,12 @@ class Document:
         except UnicodeDecodeError:
             raise self._at_line(1, "The file is not UTF-8. Save it as UTF-8.") from None
 
+    def mentions(self, name: str) -> bool:
+        try:
+            return name == self.path.stem or name in re.findall(r"[\w-]+", self.text())
+        except (Invalid, OSError):
+            return True
+
     def _data(self) -> str:
         return self.text()
 

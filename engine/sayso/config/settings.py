@@ -8,11 +8,12 @@ from pydantic import AfterValidator, Field, field_validator
 
 from sayso.actions.gate import NO_POLICY
 from sayso.actions.models.base import ModelSettings
+from sayso.errors import Invalid
 from sayso.limits import Limits
 from sayso.principals import CHANNEL, REQUESTER, Address, Channel, Principal
 from sayso.questions.policy import DEFAULT_POLICY, Policy
 from sayso.schedule import Schedule
-from sayso.specs import Duration, Mistake, Name, Spec, TimeOfDay
+from sayso.specs import Duration, Mistake, Name, Spec, TimeOfDay, parse
 
 
 def _check_host(host: str) -> str:
@@ -60,6 +61,11 @@ class Settings(Spec):
             raise Mistake("needs a policy called `default`, with its `approvers`.")
         if NO_POLICY in policies:
             raise Mistake("is reserved: in a gate it lets a call pass.", NO_POLICY)
-        return {
-            name: default | own if isinstance(own, dict) else own for name, own in policies.items()
+        try:
+            parse(Policy, inherited := default)
+        except Invalid:  # Its mistakes would be reported again under each policy that inherits.
+            inherited = {"approvers": [REQUESTER]}
+        every = {
+            n: inherited | own if isinstance(own, dict) else own for n, own in policies.items()
         }
+        return every | {DEFAULT_POLICY: default}

@@ -63,13 +63,13 @@ class Dialog(Definition):
     def _refuse_unknown_keys(cls, data: Any) -> Any:
         if (type := data.get("type", "context")) != "context":
             raise Mistake(f"Tools of type {type!r} are not supported. Register an action.", "type")
-        cls.refuse_keys_outside(cls.spellings(), data)
+        data = cls.refusing_keys_outside(cls.spellings(), data)
         ids = _first(data, "context", "task", "id")
         described = {
             "name": ids or _first(data, "tool", "function", "name"),
             "description": _first(data, "tool", "function", "description"),
         }
-        if not described["name"] and "name" not in data:
+        if "context" in data and not described["name"] and "name" not in data:
             raise Mistake("The first task needs an `id`, which names the dialog.", "context")
         return {key: value for key, value in described.items() if value} | data
 

@@ -130,7 +130,7 @@ class Task(Spec):
         if isinstance(data, dict):
             if (type := data.get("type", "steps")) != "steps":
                 raise Mistake(f"Tasks of type {type!r} are not supported, only `steps`.", "type")
-            cls.refuse_keys_outside(cls.spellings(), data)
+            return cls.refusing_keys_outside(cls.spellings(), data)
         return data
 
     @model_validator(mode="after")
