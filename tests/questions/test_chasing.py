@@ -102,3 +102,16 @@ async def test_a_deadline_added_to_a_policy_reaches_questions_that_are_open(rig)
     await rig.up(FLOW, default={"escalate": [], "expire_after": "1h"})
     await rig.later("1h")
     assert (await rig.refreshed(run)).status == "expired"
+
+
+async def test_a_question_that_nobody_may_answer_recovers_when_its_policy_is_mended(bot):
+    await bot.up(FLOW, default={"approvers": ["nobody@example.com"], "remind_every": "1h"})
+    await bot.start(what="it")
+    await bot.later("1h")
+    assert "Too few people" in bot.card().content
+    await bot.up(FLOW, default={"approvers": [FINANCE], "direct": True})
+    assert ("Too few people" in bot.card().content, len(bot.cards(bot.slack.dm(FINANCE)))) == (
+        False,
+        1,
+    )
+    assert len(await bot.audit("unreachable")) == 1

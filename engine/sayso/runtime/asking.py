@@ -59,9 +59,15 @@ async def present(
     )
     if channel and not policy.direct:
         notices.show_card(change, question, channel, now)
-    if policy.direct or not _plainly_answerable(question, policy):
-        question.summons.append(Summons(why="asked", names=policy.approvers, round=0))
+    summon_approvers(question, policy)
     schedule(question, policy, now)
+
+
+def summon_approvers(question: Question, policy: Policy) -> None:
+    """Have the chaser look them up, if they get cards of their own or may be too few."""
+    question.summons = [each for each in question.summons if each.why != "asked"]
+    if policy.direct or question.unreachable or not _plainly_answerable(question, policy):
+        question.summons.append(Summons(why="asked", names=policy.approvers, round=0))
 
 
 def schedule(question: Question, policy: Policy, now: float) -> None:

@@ -95,6 +95,8 @@ class Chaser:
 
     async def _summon_all(self, electorate: Electorate, change: Change, now: float) -> bool:
         question = electorate.question
+        # A policy, a group or the stage may have changed since the question was asked.
+        asking.summon_approvers(question, electorate.policy)
         for summons in list(question.summons):
             try:
                 await self._summon(summons, electorate, change, now)
@@ -131,8 +133,8 @@ class Chaser:
     async def _check_reach(self, electorate: Electorate, change: Change, now: float) -> None:
         question, quorum = electorate.question, electorate.policy.quorum
         found = len(await electorate.everyone(enough=quorum))
-        question.unreachable = found < quorum
-        if question.unreachable:
+        known, question.unreachable = question.unreachable, found < quorum
+        if question.unreachable and not known:
             change.audit(question.audit("unreachable", now, may_answer=found, quorum=quorum))
             people = [*question.requesters, *self._services.settings.operators]
             text = _unreachable(question, found, quorum)
