@@ -37,6 +37,7 @@ class Delivery:
     def __init__(self, engine: Engine, slack: Courier) -> None:
         self._engine, self._slack = engine, slack
         self._lanes = Tasks[Lane](self._drain)
+        self._pauses: dict[Lane, float] = {}
         self._finder = Tasks[str](self._find_lanes)
 
     @asynccontextmanager
@@ -83,15 +84,24 @@ class Delivery:
         courier = self._engine.webhooks if notice.type == "event" else self._slack
         try:
             again = await courier.deliver(notice, change)
-        except (Later, Unavailable) as wait:
+        except Later as wait:
             # Briefly, so that a more urgent notice can be picked in its place.
-            await asyncio.sleep(min(getattr(wait, "seconds", 1), 1))
-            self._lanes.wake(lane)
+            await self._pause(lane, min(wait.seconds, 1))
+            return
+        except Unavailable as error:
+            log.warning("%s has to wait: %s", notice.key, error)
+            self._pauses[lane] = min(self._pauses.get(lane, 0.5) * 2, _RETRY_SECONDS)
+            await self._pause(lane, self._pauses[lane])
             return
         except Exception as error:
             log.exception("Could not deliver %s", notice.key)
             notice.error, again = repr(error), self._engine.clock.now() + _RETRY_SECONDS
+        self._pauses.pop(lane, None)
         change.delivered(notice, again)
         await self._engine.store.commit(change)
         self._lanes.wake(lane)
         self._finder.wake("Delivery")  # A card that changed meanwhile is now due in another lane.
+
+    async def _pause(self, lane: Lane, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+        self._lanes.wake(lane)

@@ -20,7 +20,7 @@ from sayso.transcript import Message
 from sayso_bot.environment import Environment
 from sayso_bot.opening import open_engine
 from sayso_bot.slack import checkup, connection
-from sayso_bot.slack.directory import SlackDirectory
+from sayso_bot.slack.directory import SlackDirectory, patiently
 
 Check: TypeAlias = Callable[[], Awaitable[str]]
 
@@ -56,6 +56,7 @@ class Doctor:
         ]
         passed: set[str] = set()
         async with self.stack:
+            self.stack.enter_context(patiently())
             for what, check, needs in checks:
                 if passed.issuperset(needs):
                     try:
@@ -91,8 +92,7 @@ class Doctor:
         self.client = await self.stack.enter_async_context(connection.web_client(self.environment))
         self.workspace = await connection.identify(self.client)
         self.directory = SlackDirectory(self.client, self.workspace, Clock())
-        self.stack.enter_context(self.directory.patient())
-        return self.workspace.url
+        return f"works in {self.workspace.url}"
 
     async def connection(self) -> str:
         socket = await connection.socket_url(self.client, self.environment)
@@ -103,13 +103,11 @@ class Doctor:
         return "all granted"
 
     async def channels(self) -> str:
-        _require_none(
-            [each async for each in checkup.channel_problems(self.config, self.directory)]
-        )
+        _require_none(await checkup.channel_problems(self.config, self.directory))
         return "the bot is in each"
 
     async def people(self) -> str:
-        _require_none([each async for each in checkup.people_problems(self.config, self.directory)])
+        _require_none(await checkup.people_problems(self.config, self.directory))
         return "all found"
 
     async def model(self) -> str:

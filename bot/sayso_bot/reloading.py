@@ -53,9 +53,7 @@ class Reloader:
             return
         try:
             config = await asyncio.to_thread(self._source.load)
-            if problems := [
-                each async for each in checkup.channel_problems(config, self._directory)
-            ]:
+            if problems := await checkup.channel_problems(config, self._directory):
                 raise Invalid(problems)
         except Invalid as error:
             await self._report(now, error)
@@ -64,6 +62,7 @@ class Reloader:
                 return
             self._engine.reconfigure(config)
             log.info("Reloaded %s", self._source.folder)
+            await checkup.warn_of_people(config, self._directory)
         self._judged = now
 
     async def _report(self, key: str, error: Invalid) -> None:

@@ -26,7 +26,7 @@ from sayso_bot.reloading import Reloader, Source
 from sayso_bot.slack import checkup, connection
 from sayso_bot.slack.app import bolt_app
 from sayso_bot.slack.courier import SlackCourier
-from sayso_bot.slack.directory import SlackDirectory
+from sayso_bot.slack.directory import SlackDirectory, patiently
 from sayso_bot.slack.listeners import Listeners
 from sayso_bot.slack.pace import Pace
 from sayso_bot.slack.presenter import Presenter
@@ -81,11 +81,9 @@ async def running(
         socket_url = await connection.socket_url(client, environment)
         directory = SlackDirectory(client, workspace, clock)
         stack.push_async_callback(directory.close)
-        with directory.patient():
+        with patiently():
             problems = checkup.missing_scopes(workspace)
-            problems = problems or [
-                each async for each in checkup.channel_problems(config, directory)
-            ]
+            problems = problems or await checkup.channel_problems(config, directory)
         if problems:
             raise Invalid(problems)
         engine = await stack.enter_async_context(open_engine(config, environment, directory, clock))

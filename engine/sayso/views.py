@@ -49,6 +49,8 @@ class QuestionView(Record):
     purpose: str
     status: str
     stale: bool
+    unreachable: bool
+    """Too few people may answer for it to be approved."""
     revision: int
     question: str
     summary: str

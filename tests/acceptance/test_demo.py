@@ -3,6 +3,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.kit.browser import needs_chromium, tab
+from tests.kit.definitions import agent, settings
 
 
 @pytest.mark.browser
@@ -36,3 +37,23 @@ async def test_the_demo_answers_no_other_site(terminal):
         assert (await http.get("/health")).status_code == 200
         for header in ({"Host": "other.example"}, {"Origin": "https://other.example"}):
             assert (await http.get("/health", headers=header)).status_code == 403
+
+
+async def test_the_demo_plays_ones_own_configuration_with_its_own_people(terminal):
+    pay = {"name": "pay_back", "kind": "matcher", "left": [], "right": [], "matchOn": []}
+    pay |= {"approval": True, "parameters": {"properties": {"amount": {"type": "number"}}}}
+    refund = agent("pay_back", objective="Refund $1500.5 on order A-7.")
+    terminal.configure(settings({"approvers": ["someone@example.com"]}), [pay], [refund])
+    demo = await terminal.serve("demo", "--port", "0", "--config", "config")
+    assert b"stand in for your approvers" in await demo.stdout.readline()
+    async with httpx.AsyncClient(base_url=demo.url, trust_env=False) as http:
+        id = (await http.post("/workflows/flow/execute")).json()["id"]
+
+        async def until(field):
+            while not (found := (await http.get(f"/runs/{id}/status")).json()[field]):
+                await http.get("/health/ready")
+            return found
+
+        (question,) = await until("waiting_on")
+        await http.post(f"/questions/{question['id']}/answer", json={"option": "Approve"})
+        assert (await until("result"))["answer"] == "Refunded $1,500.50 for A-7."

@@ -162,6 +162,17 @@ async def test_a_silent_socket_turns_readiness_bad_and_is_replaced(bot, monkeypa
     assert (len(bot.done), (await readiness(bot.url))["slack"]) == (1, True)
 
 
+async def test_a_socket_url_that_has_expired_is_not_tried_for_ever(bot, monkeypatch):
+    monkeypatch.setattr("sayso_bot.slack.connection.PING_SECONDS", 0.2)
+    await bot.up()
+    issue = bot.slack._sockets.new_url
+    urls = [issue() + "-expired"]
+    monkeypatch.setattr(bot.slack._sockets, "new_url", lambda: urls.pop() if urls else issue())
+    bot.slack.mute_socket()
+    await bot.slack.until(lambda: bot.slack.connections == 2, 30)
+    assert (urls, "/sayso run" in (await bot.type("help")).content) == ([], True)
+
+
 async def test_metrics_count_what_waits_what_was_answered_and_what_failed(bot):
     await bot.up(workflow(approval(), step("do", what="@input.absent")))
     for _ in range(2):

@@ -103,6 +103,17 @@ async def test_ask_without_an_answer_or_with_an_error_is_no_approval(key, termin
     assert (failed.code, "Did you mean 'default'" in failed.err) == (1, True)
 
 
+async def test_ask_says_when_nobody_may_approve(bot, key, terminal):
+    await bot.up(default={"approvers": [APPROVER]})
+    asked = await terminal.run("ask", "Go?", "--requested-by", APPROVER)
+    assert "Too few people may approve this. Add approvers to the policy default" in asked.err
+
+
+@pytest.mark.parametrize("wrong", [["--field", "size"], ["--expire-after", "2"]])
+async def test_a_wrong_command_line_has_a_status_of_its_own(terminal, wrong):
+    assert (await terminal.run("ask", "Go?", *wrong)).code == 2
+
+
 async def test_the_official_mcp_client_gets_the_answer_of_a_click(bot, key, terminal):
     command, *arguments = terminal.command
     started = mcp.StdioServerParameters(command=command, args=[*arguments, "mcp"], env=terminal.env)

@@ -8,6 +8,7 @@ from jsonschema import Draft202012Validator
 from sayso.store import schema
 from sayso_bot.api.routes import ROUTES
 from tests.kit.definitions import APPROVER, REQUESTER, approval, foreach, step, workflow
+from tests.kit.servers import complete
 
 TWICE = workflow(approval("First?"), approval("Second?"), step("do", what="@__comment"))
 TRUSTING = {"approvers": [APPROVER, "key:robot"]}
@@ -221,3 +222,43 @@ async def test_tables_keep_their_types_and_audit_each_change(bot):
     await api(f"DELETE {path}")
     await api("POST /custom-tables", {"name": "stock", "fields": fields})
     assert (await api(f"GET {path}/rows"))["rows"] == []
+
+
+async def test_a_narrowed_key_and_another_org_read_nothing_that_is_shared(bot):
+    await bot.up(workflow(approval()))
+    await (await bot.api())(
+        "POST /custom-tables", {"name": "t", "fields": [{"name": "a", "type": "text"}]}
+    )
+    narrowed = await bot.api("read", name="narrowed", workflows=["flow"])
+    for path in ("/custom-tables/t/rows", "/custom-tables/t/audit", "/metrics"):
+        await narrowed(f"GET {path}", expect=403)
+    await (await bot.api("read", name="abroad", org="abroad"))("GET /metrics", expect=403)
+
+
+async def test_a_cursor_outlives_its_item(bot):
+    await bot.up()
+    api = await bot.api()
+    for name in "abc":
+        await api("POST /org-config", {"key": name, "value": "a secret"})
+    cursor = (await api("GET /org-config?limit=2"))["next_cursor"]
+    await api("DELETE /org-config/b")
+    assert [each["key"] for each in (await api(f"GET /org-config?cursor={cursor}"))["configs"]] == [
+        "a"
+    ]
+
+
+async def test_one_key_does_not_start_two_different_agents(bot, model):
+    await bot.up()
+    api, model.otherwise = await bot.api(), complete()
+    await api("POST /agents/execute", {"objective": "Go."}, Idempotency_Key="k")
+    await api(
+        "POST /agents/execute", {"objective": "Go.", "tools": ["do"]}, 409, Idempotency_Key="k"
+    )
+
+
+async def test_another_orgs_run_can_be_cancelled_in_slack(bot):
+    await bot.up()
+    api = await bot.api(org="abroad")
+    await api("POST /workflows", workflow(approval()))
+    run = await api("POST /workflows/flow/execute", {"requested_by": REQUESTER})
+    assert "Cancelled" in (await bot.type(f"cancel {run['id']}")).content

@@ -33,6 +33,14 @@ async def test_one_key_gives_one_question_whose_long_poll_ends_with_the_click(bo
     assert "already settled" in await api(f"DELETE /questions/{first['id']}", expect=409)
 
 
+async def test_people_see_which_key_asked_and_what_an_ended_question_was(bot):
+    await bot.up()
+    await (await bot.api("run"))("POST /questions", PAY | {"requested_by": FINANCE})
+    assert "through `key:robot`" in bot.card().content
+    await bot.click("Deny")
+    assert "question Pay? was denied" in (await bot.type("status")).content
+
+
 async def test_fields_change_only_through_a_schema_and_a_schema_alone_is_a_form(bot):
     await bot.up()
     asker, approver = await bot.api("run"), await bot.api("answer", name="a", user=APPROVER)

@@ -5,7 +5,7 @@ import httpx
 import pytest
 from dotenv import dotenv_values
 
-from tests.kit.definitions import APPROVALS, REQUESTER
+from tests.kit.definitions import APPROVALS, REQUESTER, settings
 
 
 async def test_init_writes_a_configuration_that_serves_hello(terminal, slack):
@@ -26,6 +26,13 @@ async def test_init_writes_a_configuration_that_serves_hello(terminal, slack):
     (card,) = await slack.until(lambda: [each for each in slack.messages() if each.buttons])
     await slack.click(REQUESTER, card, "Approve")
     await slack.until(lambda: any("Hello, Requester" in m.content for m in slack.messages()))
+
+
+async def test_serve_warns_of_an_approver_who_is_not_there(terminal, slack):
+    terminal.configure(settings({"approvers": ["left@example.com"]}))
+    terminal.use(slack)
+    await terminal.serve()
+    assert "left@example.com is not a full member" in (terminal.folder / "service.log").read_text()
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,10 @@ async def test_a_thread_holds_the_conversation_across_a_restart(bot, model):
     await write(bot, "Thanks", thread(bot)[0])
     after = state | {"completed_steps": ["WELCOME"], "workflow_completed": True}
     assert ((await api(f"GET /runs/{run.id}/status"))["state"], offered(model)) == (after, {})
+    assert ((await bot.refreshed(run)).result, bot.direct(REQUESTER)[0].text) == (
+        {},
+        "flow has all it needs",
+    )
     await write(bot, "One more thing")
     said = [each.text for each in thread(bot)[1]]
     assert said == ["Welcome!", "Thanks", "Bye.", "Still here."]

@@ -77,7 +77,7 @@ async def test_one_person_clicking_twice_is_one_of_two_across_a_restart(bot):
         await bot.click("Approve")
     assert "already counted" in bot.whispered(APPROVER)
     await bot.restart()
-    assert ("Approve: 1 of 2 · @Approver" in bot.card().content, bot.done) == (True, [])
+    assert ("@Approver chose\nApprove: 1 of 2" in bot.card().content, bot.done) == (True, [])
     await bot.click("Approve", FINANCE)
     assert "*Approved* by @Approver and @Finance" in bot.card().content
     assert len(bot.done) == 1

@@ -36,6 +36,8 @@ ASKING = workflow(approval("Ship {{input.what}}?"), step("do"))
         ('run refund note="R&amp;D\'s share" amount=1500', "R&D's share"),
         ("run refund note=“R&amp;D’s share” amount=$1,500", "R&D's share"),
         ("RUN\u00a0Refund NOTE=‘a b’\u00a0Amount = 1500.00", "a b"),
+        ("run refund note=“he said “no”, twice” amount=1500", 'he said "no", twice'),
+        ("run refund note='it's 5\" wide' amount=1500", "it's 5\" wide"),
         ("`run refund note=x amount=1500`", "x"),
         ("run refund —note=x --amount=1500", "x"),
         ("run refund note=<mailto:a@example.com|a@example.com> amount=1500", "a@example.com"),

@@ -115,3 +115,20 @@ async def test_an_open_card_that_was_deleted_is_posted_again(bot):
     bot.slack.fail("chat.update", "message_not_found")
     await bot.click("Approve")
     assert "1 of 2" in bot.cards()[1].content
+
+
+async def test_a_card_that_cannot_be_updated_is_posted_again(bot):
+    await bot.up(workflow(approval()), default={"quorum": 2})
+    await bot.start()
+    bot.slack.fail("chat.update", "edit_window_closed")
+    await bot.click("Approve")
+    assert ["1 of 2" in each.content for each in bot.cards()] == [False, True]
+
+
+async def test_a_reply_that_its_thread_refuses_goes_into_the_channel(bot):
+    await bot.up(workflow(approval(), step("slack_post", text="The door is open.")))
+    await bot.type("run flow")
+    bot.slack.fail("chat.postMessage", "restricted_action_non_threadable_channel")
+    await bot.click("Approve")
+    (said,) = [each for each in bot.slack.messages() if each.text == "The door is open."]
+    assert said.thread_ts is None

@@ -10,6 +10,7 @@ from sayso.resources import Resource
 from sayso.specs import Spec
 
 ItemT = TypeVar("ItemT")
+_LAST_STAMP = 9_999_999_999
 
 
 class Paging(Spec):
@@ -24,11 +25,11 @@ class Paging(Spec):
         self, registered: Iterable[Resource], files: Iterable[str] = ()
     ) -> tuple[list[str], str | None]:
         """A page of what is held in memory. Files count as the oldest."""
-        newest = sorted(registered, key=lambda each: -each.stamp)
-        names = list(dict.fromkeys([*(each.name for each in newest), *files]))
-        start = names.index(self.cursor) + 1 if self.cursor in names else 0
-        page = names[start : start + self.limit]
-        return page, self.next(page, str)
+        stamps = dict.fromkeys(files, 0) | {each.name: each.stamp for each in registered}
+        # A cursor is a place in this order, and stays one when its item is deleted.
+        places = {f"{_LAST_STAMP - stamp}:{name}": name for name, stamp in stamps.items()}
+        page = sorted(place for place in places if place > (self.cursor or ""))[: self.limit]
+        return [places[place] for place in page], self.next(page, str)
 
 
 class NumberedPaging(Paging):

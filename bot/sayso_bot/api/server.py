@@ -6,7 +6,8 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from sayso.errors import Invalid
+from sayso.errors import Invalid, Refused
+from sayso.runs import DEFAULT_ORG
 from sayso.runtime.engine import Engine
 from sayso_bot.api import dispatch, openapi
 from sayso_bot.api.routes import ROUTES
@@ -51,7 +52,10 @@ async def _ready(request: web.Request) -> web.Response:
 
 async def _metrics(request: web.Request) -> web.Response:
     service = await _service(request)
-    await dispatch.authenticate(request, service.engine, "read")
+    visit = await dispatch.authenticate(request, service.engine, "read")
+    visit.require_whole("Metrics are")
+    if visit.org != DEFAULT_ORG:
+        raise Refused(f"Metrics cover every org, so they need a key of the org {DEFAULT_ORG}.")
     return web.Response(
         body=await service.metrics.read(), content_type="text/plain", charset="utf-8"
     )

@@ -49,6 +49,10 @@ class Visit:
             raise Refused(f"This key may ask only under: {', '.join(held_to)}.")
         return chosen or next(iter(held_to), None)
 
+    def require_whole(self, what: str) -> None:
+        if self.key.workflows:
+            raise Refused(f"{what} shared by every definition, so a narrowed key cannot read that.")
+
     def require_covers(self, definition: str) -> None:
         if not self.key.covers(definition):
             raise Refused(f"This key may run only: {', '.join(self.key.workflows)}.")

@@ -12,6 +12,7 @@ app = typer.Typer(
     help="Agents and workflows that act only on a person's say-so, given in Slack.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
 app.add_typer(setup.app)

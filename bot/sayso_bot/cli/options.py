@@ -1,11 +1,11 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from sayso.errors import Invalid
+from sayso.clock import parse_duration
 
 ConfigFolder = Annotated[
     Path | None,
@@ -16,7 +16,19 @@ ConfigFolder = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Org = Annotated[str, typer.Option(help="The org to act in.")]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="Its id, or the beginning of it.")]
-Values = Annotated[list[str] | None, typer.Argument(metavar="[key=value ...]")]
+Values = Annotated[list[str] | None, typer.Argument(metavar="key=value", help="Its input.")]
+
+
+def duration_option(help: str) -> Any:
+    def check(text: str | None) -> str | None:
+        try:
+            if text is not None:
+                parse_duration(text)
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
+        return text
+
+    return typer.Option(metavar="DURATION", callback=check, help=help)
 
 
 def assignments(words: list[str] | None) -> dict[str, str]:
@@ -24,10 +36,12 @@ def assignments(words: list[str] | None) -> dict[str, str]:
     for word in words or []:
         key, equals, value = word.partition("=")
         if not equals or not key:
-            raise Invalid(f"{word!r} is not key=value. Put quotes around a value that has spaces.")
+            raise typer.BadParameter(
+                f"{word!r} is not key=value. Put quotes around a value that has spaces."
+            )
         if key in pairs:
-            raise Invalid(f"{key} is given twice. Keep one.")
+            raise typer.BadParameter(f"{key} is given twice. Keep one.")
         if value.startswith(("“", "‘")):
-            raise Invalid(f"The value of {key} has curly quotes. Use straight ones.")
+            raise typer.BadParameter(f"The value of {key} has curly quotes. Use straight ones.")
         pairs[key] = value
     return pairs

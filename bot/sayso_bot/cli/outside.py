@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sayso.errors import Invalid
-from sayso_bot.cli.options import AsJson, assignments
+from sayso_bot.cli.options import AsJson, assignments, duration_option
 
 if TYPE_CHECKING:
     from sayso.client import Asked, AsyncClient
@@ -27,16 +27,20 @@ _LARGEST_FILE = 4 * 2**20
 
 @app.command()
 def ask(
-    question: str,
+    question: Annotated[str, typer.Argument(help="What the card asks.")],
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the answer.")] = False,
     policy: Policy = None,
-    file: Annotated[list[Path] | None, typer.Option(help="Show this file. Repeatable.")] = None,
-    field: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Repeatable.")
+    file: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Show this file. Repeatable.")
     ] = None,
-    channel: str | None = None,
-    requested_by: Annotated[str | None, typer.Option(metavar="USER", help="Cannot answer.")] = None,
-    expire_after: Annotated[str | None, typer.Option(metavar="DURATION")] = None,
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="A line on the card. Repeatable.")
+    ] = None,
+    channel: Annotated[str | None, typer.Option(help="Where the card goes.")] = None,
+    requested_by: Annotated[
+        str | None, typer.Option(metavar="USER", help="Who asked for it, and so cannot answer.")
+    ] = None,
+    expire_after: Annotated[str | None, duration_option("Give up after this long.")] = None,
     key: Annotated[str | None, typer.Option(help="The same key gives the same question.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -63,6 +67,9 @@ async def _ask(
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         loop.add_signal_handler(number, signals.put_nowait, number)
     asked = await client.post(question, key=key, **details)
+    if asked.unreachable and asked.status == "open":
+        fix = f"Add approvers to the policy {asked.policy}; whoever asked does not count."
+        typer.secho(f"Too few people may approve this. {fix}", err=True, fg="yellow")
     if not wait:
         return asked, 0
     typer.echo(f"Asked {asked.id}. Waiting for an answer.", err=True)

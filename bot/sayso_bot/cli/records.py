@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sayso.errors import Invalid
-from sayso_bot.cli.options import AsJson
+from sayso_bot.cli.options import AsJson, duration_option
 
 if TYPE_CHECKING:
     from sayso.runtime.engine import Engine
@@ -85,7 +85,7 @@ def _print(entry: "AuditView") -> None:
 
 @app.command()
 def prune(
-    older_than: Annotated[str, typer.Option(metavar="DURATION")] = "90d",
+    older_than: Annotated[str, duration_option("Since they ended.")] = "90d",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count them.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -94,10 +94,7 @@ def prune(
     from sayso.store import pruning
     from sayso_bot.cli.session import with_database
 
-    try:
-        age = parse_duration(older_than)
-    except ValueError as error:
-        raise Invalid(str(error)) from None
+    age = parse_duration(older_than)
     count = with_database(
         lambda it: pruning.prune(it.store.database, it.clock.now() - age, dry_run=dry_run)
     )

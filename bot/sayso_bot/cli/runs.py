@@ -108,7 +108,9 @@ def show(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> No
 @app.command()
 def answer(
     id: Annotated[str, typer.Argument(metavar="QUESTION|RUN")],
-    words: Annotated[list[str] | None, typer.Argument(metavar="[OPTION] [key=value ...]")] = None,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="WORDS", help="An option, then any key=value.")
+    ] = None,
     text: Annotated[str | None, typer.Option(help="A comment, or a reply in words.")] = None,
     confirm: Annotated[bool, typer.Option("--confirm", help="Where the policy asks.")] = False,
     user: Annotated[

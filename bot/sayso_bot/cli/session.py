@@ -46,11 +46,11 @@ def with_engine(
             directory = None
             if people and environment.slack_bot_token:
                 from sayso_bot.slack.connection import identify, web_client
-                from sayso_bot.slack.directory import SlackDirectory
+                from sayso_bot.slack.directory import SlackDirectory, patiently
 
                 client = await stack.enter_async_context(web_client(environment))
                 directory = SlackDirectory(client, await identify(client), Clock())
-                stack.enter_context(directory.patient())
+                stack.enter_context(patiently())
             opening = open_engine(loaded, environment, directory, Clock(), work=False)
             return await work(await stack.enter_async_context(opening))
 

@@ -60,7 +60,7 @@ def demo(
 
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> None:
-    """Write the starter configuration and a .env, and say how to create the Slack app."""
+    """Write the starter configuration and a .env. Says how to create the Slack app."""
     from sayso_bot import editor_schemas, starter
 
     config = folder / "config"
@@ -84,8 +84,9 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> N
         f"{starter.create_app_link()}\n\n"
         f"2. Put its two tokens into {env}.\n"
         "3. In Slack, create #approvals and type there: /invite @sayso\n"
-        f"4. Run: {enter}sayso serve   (sayso doctor checks the set-up)\n"
-        "5. In Slack, type: /sayso run hello"
+        f"4. Check the set-up: {enter}sayso doctor\n"
+        "5. Start the service: sayso serve\n"
+        "6. In Slack, type: /sayso run hello"
     )
 
 
@@ -109,7 +110,7 @@ def check(config: ConfigFolder = None) -> None:
 
 @app.command()
 def schema(config: ConfigFolder = None) -> None:
-    """Write JSON Schema for the configuration files, so that editors complete them."""
+    """Write JSON Schema for editors. They then complete the configuration files."""
     from sayso_bot import editor_schemas
     from sayso_bot.environment import Environment
 
@@ -120,7 +121,7 @@ def schema(config: ConfigFolder = None) -> None:
 
 @app.command()
 def doctor(config: ConfigFolder = None) -> None:
-    """Try the tokens, scopes, channels, groups, database and model, and say how to fix each."""
+    """Try the set-up, and say how to fix it. Covers Slack, the database and the model."""
     from sayso_bot.cli.printing import print_line
     from sayso_bot.doctor import Doctor
     from sayso_bot.environment import Environment
@@ -143,6 +144,7 @@ def serve(config: ConfigFolder = None) -> None:
     from sayso_bot.api import server
     from sayso_bot.environment import Environment
     from sayso_bot.reloading import Source
+    from sayso_bot.slack import checkup
 
     async def run() -> None:
         site = server.application()
@@ -152,6 +154,7 @@ def serve(config: ConfigFolder = None) -> None:
         ):
             site[server.SERVICE].set_result(started)
             started.reload_from(source)
+            await checkup.warn_of_people(loaded, started.directory)
             service.favour_latency()
             slack = "Socket Mode" if started.socket else f"{url}/slack/events"
             print(f"sayso is serving at {url}, and hears Slack through {slack}", flush=True)

@@ -51,10 +51,11 @@ class _Conversation:
             if isinstance(result := results[tool["name"]], dict) and "error" in result:
                 return self.finish(f"No refund was made. {result['error']}")
         if paid := [results[name] for name in self.paying_tools()]:
-            amount = (
-                paid[0].get("amount", self.amount) if isinstance(paid[0], dict) else self.amount
+            # An approver may have edited the amount, which only the result tells.
+            told = paid[0] if isinstance(paid[0], dict) else {}
+            return self.finish(
+                f"Refunded {_dollars(told.get('amount', self.amount))} for {self.order}."
             )
-            return self.finish(f"Refunded ${str(amount).removesuffix('.0')} for {self.order}.")
         if PAUSE not in results or results[PAUSE]["option"] == "Need more information":
             return "This needs a person's approval.", PAUSE, self.question(PAUSE in results)
         verdicts = {True: "was approved", False: "was denied", None: "was not approved"}
@@ -62,7 +63,7 @@ class _Conversation:
         words = (
             "" if told["option"] == told["human_input"] else f" They said: {told['human_input']}"
         )
-        refund = f"The ${self.amount} refund for {self.order}"
+        refund = f"The {_dollars(self.amount)} refund for {self.order}"
         return self.finish(f"{refund} {verdicts[told['approved']]}.{words}")
 
     def paying_tools(self) -> list[str]:
@@ -74,7 +75,7 @@ class _Conversation:
             f" The order: {json.dumps(next(iter(self.results().values())))}" if in_full else ""
         )
         return {
-            "question": f"Refund ${self.amount} for {self.order}?",
+            "question": f"Refund {_dollars(self.amount)} for {self.order}?",
             "options": ["Approve", "Deny", *([] if in_full else ["Need more information"])],
             "context_summary": f"{self.findings()}{details}",
             "urgency": "medium",
@@ -97,7 +98,7 @@ class _Conversation:
         known = {
             "amount": self.amount,
             "query": {"order_id": self.order},
-            "issue": f"The customer asks for a ${self.amount} refund on {self.order}.",
+            "issue": f"The customer asks for a {_dollars(self.amount)} refund on {self.order}.",
             "order_details": json.dumps(self.results().get("lookup_order")),
         }
         return {name: known.get(name, self.order) for name in tool["parameters"]["properties"]}
@@ -126,6 +127,10 @@ class _Conversation:
         found = re.search(r"\$(\d+(?:\.\d+)?)", self.objective)
         amount = float(found[1]) if found else 0.0
         return int(amount) if amount.is_integer() else amount
+
+
+def _dollars(amount: Json) -> str:
+    return f"${amount:,.2f}".removesuffix(".00") if isinstance(amount, int | float) else str(amount)
 
 
 def _parsed(text: str) -> Json:

@@ -22,7 +22,8 @@ Span: TypeAlias = str | Block
 MESSAGE_ROOM = 9_000
 
 
-INERT: JsonObject = {"parse": "none", "unfurl_links": False, "unfurl_media": False}
+NO_UNFURLING: JsonObject = {"unfurl_links": False, "unfurl_media": False}
+INERT: JsonObject = NO_UNFURLING | {"parse": "none"}
 """For every post, so that Slack makes nothing of the text in it."""
 
 
@@ -141,13 +142,13 @@ def plain(text: str, most: int) -> Block:
     return {"type": "plain_text", "text": clip(visible(text), most) or " ", "emoji": False}
 
 
-def context(*markup: str) -> Block:
-    """Small print. Anything in it that sayso did not write must be `escape`d."""
+def context(*markup: str, words: str = "") -> Block:
+    """Small print in sayso's own markup, and after it anyone's `words`."""
     parts = list(filter(None, markup))
     while length(" · ".join(parts)) > 3_000:
         parts.pop()
     text = {"type": "mrkdwn", "text": " · ".join(parts) or " ", "verbatim": True}
-    return {"type": "context", "elements": [text]}
+    return {"type": "context", "elements": [text, *([plain(words, 300)] if words else [])]}
 
 
 def button(label: str, action_id: str, style: str | None = None, **more: Any) -> Block:
@@ -178,6 +179,5 @@ def when(moment: float) -> str:
     return f"<!date^{int(moment)}^{{date_short_pretty}} at {{time}}|{readable(moment)} UTC>"
 
 
-def notice(text: str) -> Message:
-    """A message that is only text."""
+def just_text(text: str) -> Message:
     return Message(text, fit(lambda cutter: [rich(line(cutter.text(text)))]))

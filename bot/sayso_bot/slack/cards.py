@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sayso.effects import Decision
 from sayso.masking import for_display
-from sayso.principals import CHANNEL
+from sayso.principals import CHANNEL, is_key
 from sayso.questions.chasing import Timetable
 from sayso.questions.policy import Policy
 from sayso.questions.question import Question, verdict
@@ -67,7 +67,9 @@ class Card:
         question, ask = self.question, self.question.ask
         yield " › ".join(f"`{name}`" for name in filter(None, [*question.chain, ask.action]))
         yield question.root_id
-        yield f"started by {blocks.mention(question.requesters[0])}"
+        first, *others = question.requesters
+        through = "".join(f" through {blocks.mention(who)}" for who in others if is_key(who))
+        yield f"started by {blocks.mention(first)}{through}"
         if ask.by_model:
             yield (
                 "🤖 asked by an AI agent"
@@ -112,8 +114,8 @@ class Card:
         closed = blocks.when(question.closed_at or 0)
         if question.edits:
             edit = question.edits[-1]
-            changed = blocks.escape(shorten(", ".join(edit.changes), 200))
-            yield context(f"✏️ {blocks.mention(edit.by.id)} changed {changed}", blocks.when(edit.at))
+            who = f"{blocks.mention(edit.by.id)} changed"
+            yield context(f"✏️ {blocks.when(edit.at)}", who, words=", ".join(edit.changes))
         if question.status == "open":
             yield from self._progress()
             yield context(*self._waiting())
@@ -132,7 +134,7 @@ class Card:
             tally = f"{shorten(option or 'Approve', 75)}: {count} of {self.policy.quorum}"
             voters = [vote.by.id for vote in votes if vote.option == option]
             yield context(
-                f"🗳️ {blocks.escape(for_display(tally))}", ", ".join(map(self._voter, voters[:10]))
+                f"🗳️ {', '.join(map(self._voter, voters[:10]))} chose", words=for_display(tally)
             )
 
     def _waiting(self) -> Iterator[str]:

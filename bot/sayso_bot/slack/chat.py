@@ -56,7 +56,7 @@ class Chat:
             raise TooLate(
                 "No conversation is open in this thread. /sayso list shows what can start."
             )
-        collecting = [run for run in runs if await self._is_collecting(run)]
+        collecting = [run for run in runs if run.result is None]
         if len(collecting) > 1:
             raise Invalid(
                 "Several conversations are open. Reply in the thread of the one you mean."
@@ -65,20 +65,13 @@ class Chat:
             raise Invalid("No conversation is open. /sayso list shows what you can start.")
         return (collecting or runs)[0]
 
-    async def _is_collecting(self, run: Run) -> bool:
-        tasks = (await self._engine.progress(run)).get("tasks")
-        return not tasks or not all(each["workflow_completed"] for each in tasks.values())
-
     async def on_choice(self, ack: AsyncAck, body: JsonObject, action: JsonObject) -> None:
-        (run_id, seq, _), refusal = action["block_id"].split(":"), None
-        try:
-            run = await self._engine.run(run_id, None)
-            (said,) = await self._engine.store.entries(run_id, [int(seq)])
-            text = said.data["options"][int(action["action_id"].partition(":")[2])]
-            caller = Caller(who=body["user"]["id"], route="button", org=run.org)
-            await self._engine.conversations.tell(run_id, caller, text, None, int(seq))
-        except Exception as error:
-            refusal = error
-        await ack()
-        if refusal:
-            await self._replies.tell(body, await self._replies.explain(refusal))
+        await self._replies.to_click(ack, body, self._choose(action, body["user"]["id"]))
+
+    async def _choose(self, action: JsonObject, user: str) -> None:
+        run_id, seq, _ = action["block_id"].split(":")
+        run = await self._engine.run(run_id, None)
+        (said,) = await self._engine.store.entries(run_id, [int(seq)])
+        text = said.data["options"][int(action["action_id"].partition(":")[2])]
+        caller = Caller(who=user, route="button", org=run.org)
+        await self._engine.conversations.tell(run_id, caller, text, None, int(seq))

@@ -1,13 +1,18 @@
 """Compares the configuration with the workspace, and says how to fix what does not fit."""
 
-from collections.abc import AsyncIterator
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from typing import Any
 
 from sayso.config.config import Config
-from sayso.errors import Problem
+from sayso.errors import Problem, Unavailable
 from sayso.principals import is_channel, is_email, is_group, is_user
 from sayso_bot.slack.connection import Workspace
 from sayso_bot.slack.directory import SlackDirectory
 from sayso_bot.starter import manifest
+
+log = logging.getLogger(__name__)
 
 
 def missing_scopes(workspace: Workspace) -> list[Problem]:
@@ -17,19 +22,17 @@ def missing_scopes(workspace: Workspace) -> list[Problem]:
     return [Problem(f"The bot token lacks the scopes {', '.join(absent)}. {fix}")] if absent else []
 
 
-async def channel_problems(config: Config, directory: SlackDirectory) -> AsyncIterator[Problem]:
+async def channel_problems(config: Config, directory: SlackDirectory) -> list[Problem]:
     settings = config.settings
     if settings.channel is None:
-        yield Problem('sayso.yaml names no channel. Add a line like: channel: "#approvals"')
+        return [Problem('sayso.yaml names no channel. Add a line like: channel: "#approvals"')]
     used = {each.parsed.channel: name for name, each in config.catalog.definitions.items()}
     used |= {each.channel: f"the policy {name}" for name, each in settings.policies.items()}
     used |= {each: "the digest" for each in _digest_addresses(config) if is_channel(each)}
-    for channel, user in (used | {settings.channel: "sayso.yaml"}).items():
-        if channel and (fault := await channel_fault(channel, directory)):
-            yield Problem(f"{fault} (It is named by {user}.)")
+    return await _problems(used | {settings.channel: "sayso.yaml"}, channel_fault, directory)
 
 
-async def people_problems(config: Config, directory: SlackDirectory) -> AsyncIterator[Problem]:
+async def people_problems(config: Config, directory: SlackDirectory) -> list[Problem]:
     settings = config.settings
     lists = {"operators": settings.operators, "the digest": _digest_addresses(config)}
     for name, policy in settings.policies.items():
@@ -38,9 +41,26 @@ async def people_problems(config: Config, directory: SlackDirectory) -> AsyncIte
     for name, each in config.catalog.definitions.items():
         lists[f"the started_by of {name}"] = each.parsed.started_by or []
     named = {name: user for user, names in reversed(lists.items()) for name in names}
-    for name, user in named.items():
-        if fault := await _person_fault(name, directory):
-            yield Problem(f"{fault} (It is named by {user}.)")
+    return await _problems(named, _person_fault, directory)
+
+
+async def warn_of_people(config: Config, directory: SlackDirectory) -> None:
+    """Only a warning, so that one person's leaving cannot keep the service from starting."""
+    with suppress(Unavailable):
+        for problem in await people_problems(config, directory):
+            log.warning("%s", problem)
+
+
+async def _problems(
+    named_by: Mapping[Any, str],
+    fault_of: Callable[[str, SlackDirectory], Awaitable[str | None]],
+    directory: SlackDirectory,
+) -> list[Problem]:
+    return [
+        Problem(f"{fault} (It is named by {user}.)")
+        for name, user in named_by.items()
+        if name and (fault := await fault_of(name, directory))
+    ]
 
 
 async def _person_fault(name: str, directory: SlackDirectory) -> str | None:
@@ -66,7 +86,8 @@ async def channel_fault(channel: str, directory: SlackDirectory) -> str | None:
         found = await directory.channel(channel_id, afresh=True)
     if not found:
         return (
-            f"sayso cannot find {channel}. Check the name; if it is private, /invite @sayso there."
+            f"sayso cannot find {channel}. Check the name, and that it is not archived. "
+            "If it is private, /invite @sayso there."
         )
     if found.get("is_archived"):
         return f"#{found['name']} is archived. Unarchive it, or name another channel."

@@ -1,7 +1,4 @@
-"""Clicks on cards, and the modals that they open.
-
-Slack never sends a click twice, so it is acknowledged only after its answer is committed.
-"""
+"""Clicks on cards, and the modals that they open."""
 
 import json
 from dataclasses import dataclass
@@ -9,10 +6,10 @@ from dataclasses import dataclass
 from slack_bolt.async_app import AsyncAck
 
 from sayso.errors import Invalid
-from sayso.notices import Notice
 from sayso.questions.question import Answer, Question, verdict
 from sayso.questions.voting import needs_confirming, needs_reason
 from sayso.runs import Caller
+from sayso.runtime import notices
 from sayso.store.change import Change
 from sayso.values import JsonObject
 from sayso_bot.slack import cards, modals
@@ -31,23 +28,17 @@ class Clicks:
     home: Home
 
     async def on_click(self, ack: AsyncAck, body: JsonObject, action: JsonObject) -> None:
-        seen, refusal, view = Seen.read(action["block_id"]), None, None
-        try:
-            view = await self._take(seen, action, body["user"]["id"])
-        except Exception as error:
-            refusal = error
-        await ack()
-        if refusal:
-            await self.replies.tell(body, await self.replies.explain(refusal))
-        elif view and action["action_id"].startswith(modals.TURN_PAGE):
+        seen = Seen.read(action["block_id"])
+        taken = await self.replies.to_click(ack, body, self._take(seen, action, body["user"]["id"]))
+        if isinstance(taken, dict) and action["action_id"].startswith(modals.TURN_PAGE):
             client = self.replies.client
-            await self.replies.quietly(client.views_update(view_id=body["view"]["id"], view=view))
-        elif view:
+            await self.replies.quietly(client.views_update(view_id=body["view"]["id"], view=taken))
+        elif isinstance(taken, dict):
             from_home = body.get("view", {}).get("type") == "home"
-            await self.replies.open(body, modals.keeping(view, from_home=from_home))
-        await self._redraw(seen, body, answered=not (refusal or view))
+            await self.replies.open(body, modals.keeping(taken, from_home=from_home))
+        await self._redraw(seen, body, answered=isinstance(taken, Question))
 
-    async def _take(self, seen: Seen, action: JsonObject, user: str) -> Block | None:
+    async def _take(self, seen: Seen, action: JsonObject, user: str) -> Question | Block:
         """Commit the click's answer, or return the modal that it needs first."""
         engine = self.presenter.engine
         button, _, number = action["action_id"].partition(":")
@@ -63,8 +54,7 @@ class Clicks:
             unsure = needs_confirming(policy, verdict(label)) and not confirmed
             if not unsure and not needs_reason(policy, verdict(label)):
                 given = Answer(**seen._asdict(), caller=caller, option=label, confirmed=confirmed)
-                await engine.answer(given)
-                return None
+                return await engine.answer(given)
         # Refused now, so that nobody types an answer that would not count.
         await engine.desk.admit(question, caller, seen.revision)
         return modals.answering(question, policy, button, option)
@@ -81,40 +71,32 @@ class Clicks:
 
     async def _adopt(self, question_id: str, channel: str, ts: str) -> None:
         """Keep current a copy whose posting Slack never confirmed."""
-        store = self.presenter.engine.store
-        copies = await store.outbox.about(question_id)
+        engine, change = self.presenter.engine, Change()
+        copies = await engine.store.outbox.about(question_id)
         known = [(each.receipt["channel"], each.receipt["ts"]) for each in copies if each.receipt]
         if copies and (channel, ts) not in known:
-            stray = Notice(
-                key=f"{question_id}@{channel}:{ts}",
-                type="card",
-                root_id=copies[0].root_id,
-                subject=question_id,
-                address=channel,
-                receipt={"channel": channel, "ts": ts},
+            notices.adopt(
+                change, copies[0], channel, {"channel": channel, "ts": ts}, engine.clock.now()
             )
-            change = Change()
-            change.notify(stray, self.presenter.engine.clock.now())
-            await store.commit(change)
+            await engine.store.commit(change)
 
     async def on_submit(self, ack: AsyncAck, body: JsonObject, view: JsonObject) -> None:
-        kept, state = json.loads(view["private_metadata"]), view["state"]["values"]
-        engine, errors = self.presenter.engine, None
+        kept, user = json.loads(view["private_metadata"]), body["user"]["id"]
+        await self.replies.to_submission(ack, self._submit(kept, view["state"]["values"], user))
+        if kept["from_home"]:
+            await self.home.publish(user)
+
+    async def _submit(
+        self, kept: JsonObject, state: JsonObject, user: str
+    ) -> dict[str, str] | None:
+        engine = self.presenter.engine
+        question = await engine.desk.question(kept["seen"][0])
         try:
-            question = await engine.desk.question(kept["seen"][0])
-            try:
-                await engine.answer(_submitted(question, kept, state, body["user"]["id"]))
-            except Invalid as error:
-                errors = modals.form_of(question).errors(error)
-                errors = errors or {next(iter(state), ""): str(error)[:1_000]}
-        except Exception as error:
-            text = await self.replies.explain(error)
-            # The modal stays open behind the explanation, so that what was typed is not lost.
-            await ack(response_action="push", view=modals.explanation(text))
-        else:
-            await (ack(response_action="errors", errors=errors) if errors else ack())
-            if kept["from_home"]:
-                await self.home.publish(body["user"]["id"])
+            await engine.answer(_submitted(question, kept, state, user))
+        except Invalid as error:
+            on_the_first = {next(iter(state), ""): str(error)[:1_000]}
+            return modals.form_of(question).errors(error) or on_the_first
+        return None
 
 
 def _submitted(question: Question, kept: JsonObject, state: JsonObject, user: str) -> Answer:

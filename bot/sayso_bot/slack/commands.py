@@ -4,7 +4,7 @@ import asyncio
 import json
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from slack_bolt.async_app import AsyncAck
@@ -69,7 +69,7 @@ class Commands:
         reply = await replying
         audience = "in_channel" if reply.public else "ephemeral"
         if prompt:
-            said = reply.message.arguments() if reply.message else {}
+            said = reply.message.arguments() | blocks.NO_UNFURLING if reply.message else {}
             await ack(**said, response_type=audience if said else None)
         elif reply.message:
             await self._replies.respond(body, reply.message, response_type=audience)
@@ -88,7 +88,7 @@ class Commands:
             await self._engine.access.person(user)
             return await self._handlers[word](Command(caller, rest, body["trigger_id"]))
         except Exception as error:
-            return Reply(blocks.notice(await self._replies.explain(error)))
+            return Reply(blocks.just_text(await self._replies.explain(error)))
 
     async def _unknown_command(self, word: str, caller: Caller) -> str:
         names = self._engine.services.library.live(caller.org).definitions
@@ -114,30 +114,27 @@ class Commands:
         run = await self._engine.start(definition.name, given, caller, key=command.key)
         # In a channel the run's status message is the reply.
         return Reply(
-            blocks.notice(f"Started {run.id}. It goes on in your messages with sayso.")
+            blocks.just_text(f"Started {run.id}. It goes on in your messages with sayso.")
             if run.channel == caller.who
             else None
         )
 
     async def on_start_form(self, ack: AsyncAck, body: JsonObject, view: JsonObject) -> None:
-        kept, form = json.loads(view["private_metadata"]), Form({})
-        caller = Caller(who=body["user"]["id"], route="modal", channel=kept["channel"])
+        await self._replies.to_submission(ack, self._start(view, body["user"]["id"]))
+
+    async def _start(self, view: JsonObject, user: str) -> dict[str, str] | None:
+        kept = json.loads(view["private_metadata"])
+        caller = Caller(who=user, route="modal", channel=kept["channel"])
+        catalog = self._engine.services.library.live(caller.org)
+        form = Form(catalog.definition(catalog.spelling(kept["name"])).inputs or {})
         try:
-            catalog = self._engine.services.library.live(caller.org)
-            form = Form(catalog.definition(catalog.spelling(kept["name"])).inputs or {})
-            await self._engine.start(
-                kept["name"], form.read(view["state"]["values"]), caller, key=view["id"]
-            )
-        except Exception as error:
-            if isinstance(error, Invalid) and (errors := form.errors(error)):
-                await ack(response_action="errors", errors=errors)
-            else:
-                await ack(
-                    response_action="push",
-                    view=modals.explanation(await self._replies.explain(error)),
-                )
-        else:
-            await ack()
+            given = form.read(view["state"]["values"])
+            await self._engine.start(kept["name"], given, caller, key=view["id"])
+        except Invalid as error:
+            if errors := form.errors(error):
+                return errors
+            raise
+        return None
 
     async def _status(self, command: Command) -> Reply:
         caller, (word, _) = command.caller, typed.first_word(command.rest)
@@ -147,14 +144,12 @@ class Commands:
                     "Only operators can see all runs. /sayso status shows this channel's."
                 )
             return Reply(await self._overviews.status(None))
-        here, public = (
-            await self._directory.addresses(caller.channel or ""),
-            caller.channel != caller.who,
-        )
-        if not word:
-            return Reply(await self._overviews.status(here), public)
-        run = await self._readable_run(command, "status")
-        return Reply(await self._overviews.one_run(run), public and run.channel in here)
+        here = await self._directory.addresses(caller.channel or "")
+        run = await self._readable_run(command, "status") if word else None
+        its_own = run is None or (run.channel in here and not run.partner)
+        public = its_own and caller.channel != caller.who
+        overviews = replace(self._overviews, shown_in=caller.channel if public else None)
+        return Reply(await (overviews.one_run(run) if run else overviews.status(here)), public)
 
     async def _pending(self, command: Command) -> Reply:
         return Reply(await self._overviews.pending(command.caller.who))
@@ -165,9 +160,11 @@ class Commands:
 
     async def _cancel(self, command: Command) -> Reply:
         run = await self._readable_run(command, "cancel")
-        await self._engine.cancel(run.id, command.caller)
+        await self._engine.cancel(run.id, command.caller.model_copy(update={"org": run.org}))
         return Reply(
-            blocks.notice(f"Cancelled {run.id}. Only its clean-up steps, if any, will still run.")
+            blocks.just_text(
+                f"Cancelled {run.id}. Only its clean-up steps, if any, will still run."
+            )
         )
 
     async def _away(self, command: Command) -> Reply:
@@ -180,11 +177,11 @@ class Commands:
         await engine.covers.away(command.caller, cover.id, until)
         text = f"{cover.name} may answer for you while you are away."
         ends = blocks.context(f"Until {blocks.when(until - 1)}", "`/sayso back` ends it early")
-        return Reply(Message(text, [*blocks.notice(text).blocks, ends]))
+        return Reply(Message(text, [*blocks.just_text(text).blocks, ends]))
 
     async def _back(self, command: Command) -> Reply:
         await self._engine.covers.back(command.caller)
-        return Reply(blocks.notice("Welcome back. Nobody answers for you any more."))
+        return Reply(blocks.just_text("Welcome back. Nobody answers for you any more."))
 
     async def _list(self, command: Command) -> Reply:
         return Reply(await self._overviews.definitions(command.caller))

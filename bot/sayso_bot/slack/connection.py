@@ -1,5 +1,6 @@
 """Reaching Slack: the Web API client, who the bot is, and the socket."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from sayso_bot.environment import Environment
 
 _TIMEOUT_SECONDS = 15
 PING_SECONDS = 5.0
+FAILURES = (SlackApiError, aiohttp.ClientError, TimeoutError)
+"""What a call of the Web API can raise."""
 _BOT_TOKEN_HOME = "Copy the Bot User OAuth Token (xoxb-…) from the app's page, OAuth & Permissions."
 _APP_TOKEN_HOME = (
     "Make an app-level token (xapp-…) with connections:write on the app's page, Basic Information."
@@ -75,7 +78,7 @@ async def web_client(environment: Environment) -> AsyncIterator[AsyncWebClient]:
 async def identify(client: AsyncWebClient) -> Workspace:
     try:
         reply = await client.auth_test()
-    except (SlackApiError, aiohttp.ClientError, TimeoutError) as error:
+    except FAILURES as error:
         raise _refused("SLACK_BOT_TOKEN", error, _BOT_TOKEN_HOME, client) from None
     scopes = {name.lower(): value for name, value in reply.headers.items()}.get("x-oauth-scopes")
     return Workspace(
@@ -102,7 +105,7 @@ async def socket_url(client: AsyncWebClient, environment: Environment) -> str | 
         return str(
             (await client.apps_connections_open(app_token=environment.slack_app_token))["url"]
         )
-    except (SlackApiError, aiohttp.ClientError, TimeoutError) as error:
+    except FAILURES as error:
         raise _refused("SLACK_APP_TOKEN", error, _APP_TOKEN_HOME, client) from None
 
 
@@ -110,11 +113,21 @@ async def socket_url(client: AsyncWebClient, environment: Environment) -> str | 
 async def socket(app: AsyncApp, app_token: str, url: str) -> AsyncIterator[SocketModeClient]:
     handler = AsyncSocketModeHandler(app, app_token, ping_interval=PING_SECONDS)
     handler.client.proxy, handler.client.wss_uri = app.client.proxy, url
+    forgetting = asyncio.create_task(_forget_spent_urls(handler.client))
     try:
         await handler.client.connect()
         yield handler.client
     finally:
+        forgetting.cancel()
         await handler.client.close()
+
+
+async def _forget_spent_urls(client: SocketModeClient) -> None:
+    """After a failed connect, the SDK would try the same one-time URL for ever."""
+    while True:
+        await asyncio.sleep(PING_SECONDS / 2)
+        if not await client.is_connected():
+            client.wss_uri = None
 
 
 def _refused(token: str, error: Exception, fix: str, client: AsyncWebClient) -> Exception:

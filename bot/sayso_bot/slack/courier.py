@@ -2,7 +2,6 @@
 
 import logging
 
-import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
@@ -14,7 +13,7 @@ from sayso.store.change import Change
 from sayso.values import JsonObject, fingerprint, shorten
 from sayso_bot.slack import blocks, run_messages
 from sayso_bot.slack.blocks import Message, bold, context, line, rich
-from sayso_bot.slack.connection import error_code, retry_after
+from sayso_bot.slack.connection import FAILURES, error_code, retry_after
 from sayso_bot.slack.overviews import Overviews
 from sayso_bot.slack.pace import Pace
 from sayso_bot.slack.presenter import Presenter
@@ -28,6 +27,13 @@ _PASSING = {
     *("internal_error", "fatal_error", "rate_limited", "ratelimited"),
     *("invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"),
 }
+_FROZEN = ("message_not_found", "edit_window_closed", "cant_update_message")
+_NO_THREAD = (
+    "cannot_reply_to_message",
+    "restricted_action_non_threadable_channel",
+    "restricted_action_thread_locked",
+)
+_WORTH_REPORTING = {"card": "a question", "said": "a message", "result": "the result"}
 _FIXES = {
     "not_in_channel": "Type /invite @sayso there.",
     "channel_not_found": "Check the name; if it is private, type /invite @sayso there.",
@@ -58,13 +64,11 @@ class SlackCourier:
         try:
             sent = await self._send(notice, arguments)
         except Undeliverable as refusal:
-            notice.error = str(refusal)
             log.warning("Slack refused %s in %s: %s", notice.key, notice.address, refusal)
-            if notice.error == "message_not_found" and notice.type == "card":
-                notice.receipt = (
-                    None  # Someone deleted it. If it is still open, it is posted again.
-                )
+            if _has_another_way(notice, str(refusal)):
+                notice.receipt, notice.error = None, str(refusal)
                 return self._engine.clock.now()
+            notice.error = str(refusal)
             return await self._report(notice, change)
         notice.receipt, notice.error = sent | {"digest": digest}, None
         return None
@@ -90,7 +94,7 @@ class SlackCourier:
             case _:
                 text = f"🔔 {notice.data['text']}"
                 more = [context(f"`/sayso trace {notice.root_id}`")] if notice.root_id else []
-                return Message(text, [*blocks.notice(text).blocks, *more])
+                return Message(text, [*blocks.just_text(text).blocks, *more])
 
     async def _card(self, notice: Notice) -> Message | None:
         question = await self._engine.desk.question(notice.subject or "")
@@ -128,7 +132,7 @@ class SlackCourier:
                 reply = await self._client.chat_update(**place, **arguments, parse="none")
             else:
                 reply = await self._client.chat_postMessage(**place, **arguments, **blocks.INERT)
-        except (SlackApiError, aiohttp.ClientError, TimeoutError) as error:
+        except FAILURES as error:
             raise self._classify(error, method, address) from None
         self._pace.succeeded(method, address)
         return {"channel": reply["channel"], "ts": reply["ts"]}
@@ -136,7 +140,7 @@ class SlackCourier:
     async def _place(self, notice: Notice) -> JsonObject:
         if notice.receipt:
             return {"channel": notice.receipt["channel"], "ts": notice.receipt["ts"]}
-        if thread := notice.data.get("thread"):
+        if (thread := notice.data.get("thread")) and notice.error not in _NO_THREAD:
             for status in await self._engine.store.outbox.about(thread):
                 if status.receipt and status.address == notice.address:
                     return {"channel": status.receipt["channel"], "thread_ts": status.receipt["ts"]}
@@ -160,11 +164,9 @@ class SlackCourier:
 
     async def _report(self, notice: Notice, change: Change) -> float | None:
         """Tell the requester and the operators, and keep offering an open question's card."""
-        posted_elsewhere = notice.type == "said" and notice.data["channel"]
-        if notice.receipt or not (notice.type == "card" or posted_elsewhere):
+        if notice.receipt or (what := _WORTH_REPORTING.get(notice.type)) is None:
             return None
         run, now = await self._engine.run(notice.root_id, None), self._engine.clock.now()
-        what = "a question" if notice.type == "card" else "a message"
         place = await self._directory.label(notice.address)
         text = f"sayso could not post {what} of {run.name} to {place} ({notice.error})."
         text += f" {_FIXES[notice.error]}" if notice.error in _FIXES else ""
@@ -173,3 +175,10 @@ class SlackCourier:
         people = [*run.origin.requesters, *self._engine.services.settings.operators]
         notices.alert(change, people, f"{run.id}:undelivered:{notice.address}", run.id, text, now)
         return now + _RETRY_UNDELIVERED_SECONDS if notice.type == "card" else None
+
+
+def _has_another_way(notice: Notice, refusal: str) -> bool:
+    """A card that cannot be updated is posted again, and a reply goes outside its thread."""
+    if notice.receipt:
+        return notice.type == "card" and refusal in _FROZEN
+    return refusal in _NO_THREAD and notice.error not in _NO_THREAD

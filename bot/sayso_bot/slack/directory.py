@@ -1,14 +1,15 @@
 """The engine's directory, answered by Slack and remembered for a minute."""
 
 import asyncio
+import copy
+import time
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
-import aiohttp
 from cachetools import TTLCache
-from slack_sdk.errors import SlackApiError
+from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetryHandler
 from slack_sdk.web.async_client import AsyncWebClient
 
 from sayso.clock import Clock
@@ -17,22 +18,40 @@ from sayso.errors import Unavailable
 from sayso.principals import is_channel, is_email, is_group, is_user
 from sayso.questions.directory import Profile
 from sayso.values import JsonObject
-from sayso_bot.slack.connection import Workspace, error_code, retry_after
+from sayso_bot.slack.connection import FAILURES, Workspace, error_code
 
 ResultT = TypeVar("ResultT")
 
 _REMEMBER_SECONDS = 60
-# A click may need two lookups, and must be acknowledged within Slack's three seconds.
-_DEADLINE_SECONDS = 1.2
+ACK_SECONDS = 2.4
+"""What lookups may take of the three seconds in which Slack wants an acknowledgement."""
+_DEADLINE = ContextVar[list[float]]("deadline")
 _ABSENT = ("user_not_found", "user_not_visible", "users_not_found", "channel_not_found")
+
+
+@contextmanager
+def lookups_within(seconds: float) -> Iterator[None]:
+    """One deadline for all lookups of a block. Outside any, each has `ACK_SECONDS`."""
+    token = _DEADLINE.set(deadline := [time.monotonic() + seconds])
+    try:
+        yield
+    finally:
+        deadline.clear()  # Tasks that the block started have inherited it.
+        _DEADLINE.reset(token)
+
+
+def patiently() -> AbstractContextManager[None]:
+    """For start-up and the terminal, where no click is waiting."""
+    return lookups_within(600)
 
 
 class SlackDirectory:
     def __init__(self, client: AsyncWebClient, workspace: Workspace, clock: Clock) -> None:
-        self._client, self._workspace = client, workspace
+        self._client, self._workspace = copy.copy(client), workspace
+        # A lookup changes nothing, so unlike a post it can wait out a 429 and be sent again.
+        self._client.retry_handlers = [AsyncRateLimitErrorRetryHandler(max_retry_count=5)]
         self._lookups = TTLCache[str, asyncio.Task[Any]](50_000, _REMEMBER_SECONDS, clock.now)
         self._channel_ids: dict[str, str] = {}
-        self._deadline: float | None = _DEADLINE_SECONDS
 
     async def profile(self, user: str) -> Profile:
         found = await self._one("user", user, lambda: self._client.users_info(user=user))
@@ -96,7 +115,11 @@ class SlackDirectory:
         if name.startswith("#") and name not in self._channel_ids:
             kinds = "public_channel,private_channel"
             listed = await self._all(
-                "channels", "channels", self._client.conversations_list, types=kinds
+                "channels",
+                "channels",
+                self._client.conversations_list,
+                types=kinds,
+                exclude_archived=True,
             )
             self._channel_ids |= {
                 f"#{each['name']}": each["id"] for each in listed if f"#{each['name']}" == name
@@ -132,15 +155,10 @@ class SlackDirectory:
         async def attempt() -> ResultT | Unavailable | None:
             try:
                 return await look_up()
-            except (SlackApiError, aiohttp.ClientError, TimeoutError) as error:
+            except FAILURES as error:
                 if error_code(error) in _ABSENT:
                     return None
-                # A 429 is remembered for as long as it says. Anything else may be tried again.
-                forget = partial(self._lookups.pop, key, None)
-                if wait := retry_after(error):
-                    asyncio.get_running_loop().call_later(wait, forget)
-                else:
-                    forget()
+                self._lookups.pop(key, None)
                 return _unavailable(name, error_code(error))
 
         task = self._lookups.get(key) or self._lookups.setdefault(
@@ -148,22 +166,16 @@ class SlackDirectory:
         )
         if not task.done():
             # A lookup that misses the deadline goes on, so that the next try finds its answer.
-            await asyncio.wait([task], timeout=self._deadline)
+            deadline = _DEADLINE.get(None)
+            await asyncio.wait(
+                [task], timeout=deadline[0] - time.monotonic() if deadline else ACK_SECONDS
+            )
         found: ResultT | Unavailable | None = (
             task.result() if task.done() else _unavailable(name, "too slow")
         )
         if isinstance(found, Unavailable):
             raise found
         return found
-
-    @contextmanager
-    def patient(self) -> Iterator[None]:
-        """Wait for lookups however long they take, while no click is waiting."""
-        self._deadline = None
-        try:
-            yield
-        finally:
-            self._deadline = _DEADLINE_SECONDS
 
     async def close(self) -> None:
         for task in list(self._lookups.values()):

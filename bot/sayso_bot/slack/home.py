@@ -28,7 +28,7 @@ class Home:
         try:
             content = await self._content(user)
         except (Refused, Unavailable) as error:
-            content = blocks.notice(str(error)).blocks
+            content = blocks.just_text(str(error)).blocks
         view = {"type": "home", "blocks": content}
         await self.replies.quietly(self.replies.client.views_publish(user_id=user, view=view))
 

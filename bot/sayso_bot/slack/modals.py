@@ -42,7 +42,7 @@ def keeping(view: Block, **more: Json) -> Block:
 
 
 def explanation(text: str) -> Block:
-    return _modal("sayso", blocks.notice(text).blocks)
+    return _modal("sayso", blocks.just_text(text).blocks)
 
 
 def form_of(question: Question) -> Form:

@@ -1,9 +1,11 @@
 """Lists for people: the status of runs, what waits on someone, and what they can start."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from sayso.clock import format_duration
+from sayso.errors import Unavailable
 from sayso.masking import for_display
 from sayso.principals import CHANNEL, is_channel
 from sayso.questions.question import Question
@@ -41,6 +43,8 @@ def help_message() -> Message:
 @dataclass(frozen=True)
 class Overviews:
     presenter: Presenter
+    shown_in: str | None = None
+    """The channel whose members will all see it, if it is not for one person alone."""
 
     async def definitions(self, caller: Caller) -> Message:
         engine = self.presenter.engine
@@ -48,7 +52,7 @@ class Overviews:
         every = [catalog.definition(name) for name in sorted(catalog.definitions)]
         allowed = [each for each in every if await engine.access.may_start(each, caller)]
         if not allowed:
-            return blocks.notice("There is nothing that you can run yet.")
+            return blocks.just_text("There is nothing that you can run yet.")
 
         def build(cutter: Cutter) -> list[Block]:
             lines = []
@@ -107,9 +111,8 @@ class Overviews:
     async def digest(self, address: str) -> Message | None:
         """What is stale, of that which this channel or person may see. None if nothing is."""
         engine, directory = self.presenter.engine, self.presenter.directory
-        channels = None
-        if is_channel(address):
-            channels = await directory.addresses(await directory.channel_id(address) or address)
+        place = (await directory.channel_id(address) or address) if is_channel(address) else None
+        channels = await directory.addresses(place) if place else None
         if channels or await engine.access.is_operator(Caller(who=address, route="digest")):
             wanted = QuestionFilter(None, channels, stale=True)
             count = await engine.store.listings.count(wanted)
@@ -118,9 +121,8 @@ class Overviews:
             stale = [each for each in (await engine.desk.awaiting(address))[0] if each.stale]
             count = len(stale)
         summary = f"Daily digest: {_count(count)} stale question{'s' * (count != 1)}"
-        lines = [
-            part for each in await self.question_lines(stale[:_WAITING_SHOWN]) for part in each
-        ]
+        listed = await replace(self, shown_in=place).question_lines(stale[:_WAITING_SHOWN])
+        lines = [part for each in listed for part in each]
         return Message(summary, [rich(line(bold(summary))), *lines]) if count else None
 
     async def question_lines(self, questions: list[Question]) -> list[list[Block]]:
@@ -136,14 +138,27 @@ class Overviews:
             await directory.label(who) if who != CHANNEL else "the channel" for who in people[:3]
         ]
         text = shorten(" ".join(question.shown.text.split()), 100)
+        text = "A question that was asked in private" if await self._is_private(card) else text
         age = format_duration(self.presenter.engine.clock.now() - question.asked_at)
         small_print = context(
             f"`{question.chain[0]}`",
             question.root_id,
-            blocks.escape(f"waiting {age} for {shorten(', '.join(names), 120)}"),
             f"<{url}|Open the card>" if url else "",
+            words=f"waiting {age} for {shorten(', '.join(names), 120)}",
         )
         return [rich(line(f"{cards.icon(question)} {text}")), small_print]
+
+    async def _is_private(self, card: cards.Card) -> bool:
+        """Whether its card was kept from the channel that is about to read of it."""
+        if self.shown_in is None or card.policy.direct:
+            return self.shown_in is not None
+        directory = self.presenter.directory
+        with suppress(Unavailable):
+            if place := await directory.channel_id(card.question.channel or ""):
+                if place == self.shown_in:
+                    return False
+                return bool((await directory.channel(place)).get("is_private", True))
+        return True
 
     async def run_lines(self, runs: list[Run]) -> list[Block]:
         links, now = (
@@ -156,7 +171,9 @@ class Overviews:
             ago = format_duration(now - (run.ended_at or run.created_at))
             named = blocks.link(links[run.id], run.id) if run.id in links else run.id
             timing = f"{ago} ago" if run.finished else f"started {ago} ago"
-            lines.append(line(f"{icon} ", bold(run.name), f" {words} · {timing} · ", named))
+            gist = shorten(await self.presenter.engine.gist(run), 80)
+            about: list[blocks.Span] = [" ", code(gist)] if gist else []
+            lines.append(line(f"{icon} ", bold(run.name), *about, f" {words} · {timing} · ", named))
         return lines
 
     async def one_run(self, run: Run) -> Message:
@@ -195,8 +212,9 @@ class Overviews:
         found, complete = await self.presenter.engine.desk.awaiting(who)
         count = f"{len(found):,} question{'s' * (len(found) != 1)}"
         summary = f"Waiting on you: {'' if complete else 'at least '}{count}"
-        if complete and not found:
-            return blocks.notice("Nothing is waiting on you.")
+        if not found:
+            unsure = "Nothing was found, but not every question could be checked. Please try again."
+            return blocks.just_text("Nothing is waiting on you." if complete else unsure)
         content = [rich(line(bold(summary)))]
         for question in found:
             card = (await self.presenter.card(question)).message(room=blocks.MESSAGE_ROOM // 2)

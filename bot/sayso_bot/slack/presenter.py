@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from sayso.errors import Unavailable
-from sayso.kinds.transition import STARTED_SEQ
 from sayso.principals import REQUESTER, is_channel, is_user
 from sayso.questions.question import Question
 from sayso.runs import Run
@@ -34,9 +33,8 @@ class Presenter:
         return Card(question, electorate.policy, awaited or approvers)
 
     async def status(self, run: Run) -> Message:
-        (started,) = await self.engine.store.entries(run.id, [STARTED_SEQ])
         waiting = [] if run.finished else await self.engine.open_questions(run)
-        return run_messages.status(run, waiting, started.data["input"])
+        return run_messages.status(run, waiting, await self.engine.gist(run))
 
     async def links(self, subjects: list[str], reader: str | None = None) -> dict[str, str]:
         """A link to each subject's message: the reader's own copy, or else the channel's."""

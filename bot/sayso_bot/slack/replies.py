@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Awaitable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import aiohttp
-from slack_sdk.errors import SlackApiError
+from slack_bolt.async_app import AsyncAck
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
@@ -14,16 +15,45 @@ from sayso.questions.electorate import NotAnApprover
 from sayso.values import JsonObject
 from sayso_bot.slack import blocks, modals
 from sayso_bot.slack.blocks import Block, Message
-from sayso_bot.slack.connection import error_code
-from sayso_bot.slack.directory import SlackDirectory
+from sayso_bot.slack.connection import FAILURES, error_code
+from sayso_bot.slack.directory import ACK_SECONDS, SlackDirectory, lookups_within
 
 log = logging.getLogger(__name__)
+
+ResultT = TypeVar("ResultT")
 
 
 @dataclass(frozen=True)
 class Replies:
     client: AsyncWebClient
     directory: SlackDirectory
+
+    async def to_click(
+        self, ack: AsyncAck, body: JsonObject, work: Awaitable[ResultT]
+    ) -> ResultT | None:
+        """Slack never sends a click twice, so its work is committed before it is acknowledged."""
+        try:
+            with lookups_within(ACK_SECONDS):
+                result = await work
+        except Exception as error:
+            await ack()
+            await self.tell(body, await self.explain(error))
+            return None
+        await ack()
+        return result
+
+    async def to_submission(self, ack: AsyncAck, work: Awaitable[dict[str, str] | None]) -> None:
+        """The same for a modal. The work returns what is wrong with its inputs, if anything."""
+        with lookups_within(ACK_SECONDS):
+            try:
+                errors = await work
+            except Exception as error:
+                # The modal stays open behind the explanation, so that what was typed is not lost.
+                await ack(
+                    response_action="push", view=modals.explanation(await self.explain(error))
+                )
+            else:
+                await (ack(response_action="errors", errors=errors) if errors else ack())
 
     async def explain(self, error: Exception) -> str:
         if isinstance(error, NotAnApprover):
@@ -45,7 +75,7 @@ class Replies:
             body["response_url"], session=self.client.session, retry_handlers=[]
         )
         webhook.proxy = self.client.proxy
-        usual = {"response_type": "ephemeral", "replace_original": False}
+        usual = {"response_type": "ephemeral", "replace_original": False} | blocks.NO_UNFURLING
 
         async def send() -> None:
             if (await webhook.send_dict(message.arguments() | usual | how)).status_code != 200:
@@ -54,14 +84,14 @@ class Replies:
         return await self.quietly(send())
 
     async def post(self, channel: str, text: str, thread_ts: str | None = None) -> None:
-        said = blocks.notice(text).arguments() | blocks.INERT
+        said = blocks.just_text(text).arguments() | blocks.INERT
         await self.quietly(
             self.client.chat_postMessage(channel=channel, thread_ts=thread_ts, **said)
         )
 
     async def tell(self, body: JsonObject, text: str) -> None:
         if body.get("response_url"):
-            told = await self.respond(body, blocks.notice(text))
+            told = await self.respond(body, blocks.just_text(text))
         else:  # A click in the Home tab or in a modal.
             told = await self._open(body, modals.explanation(text))
         if not told:
@@ -79,7 +109,7 @@ class Replies:
         """Whether a call worked. Its failure must not undo an acknowledgement."""
         try:
             await call
-        except (SlackApiError, aiohttp.ClientError, TimeoutError) as error:
+        except FAILURES as error:
             log.warning("Slack refused a reply: %s", error_code(error))
             return False
         return True

@@ -43,13 +43,14 @@ def state(run: Run, waiting: list[Question] | None = None) -> tuple[str, str]:
         return "🔴", "is stale: nobody has answered in time"
     if count := len(waiting) if waiting is not None else run.open_questions:
         return "🟠", "is waiting for an answer" if count == 1 else f"is waiting for {count} answers"
-    return ("💬", "is a conversation") if run.partner else ("🔵", "is running")
+    if run.partner:
+        return ("💬", "is a conversation") if run.result is None else ("✅", "has all it needs")
+    return "🔵", "is running"
 
 
-def status(run: Run, waiting: list[Question], input: JsonObject) -> Message:
+def status(run: Run, waiting: list[Question], gist: str) -> Message:
     icon, words = state(run, waiting)
-    given = "  ".join(f"{key}={as_text(value)}" for key, value in for_display(input).items())
-    inputs = [line(blocks.code(blocks.clip(given, 300)))] if given else []
+    inputs = [line(blocks.code(blocks.clip(gist, 300)))] if gist else []
     took = f"took {format_duration(run.ended_at - run.created_at)}" if run.ended_at else ""
     took = took or ("reply in the thread" if run.partner else "")
     small_print = context(run.id, f"started by {blocks.mention(run.requester)}", took)

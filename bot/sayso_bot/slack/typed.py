@@ -9,7 +9,6 @@ from sayso.values import shorten
 _STRAIGHT = str.maketrans("“”„«»‘’‚\u00a0\u202f\u2009", '"""""\'\'\'   ', "\u200b\ufeff")
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 _KEY = re.compile(r"\s*[-–—]*([\w-]+)\s*=[ \t]*")
-_QUOTED = re.compile(r"""(["'`])(.*?)\1(?=\s|$)""", re.DOTALL)
 
 
 def unlinked(text: str) -> str:
@@ -57,8 +56,8 @@ def assignments(text: str) -> dict[str, str]:
 
 
 def _value(key: str, text: str, *, spaced: bool) -> tuple[str, str]:
-    if quoted := _QUOTED.match(text):
-        return quoted[2], text[quoted.end() :]
+    if text.startswith(('"', "'", "`")) and (end := _closing_quote(text)):
+        return text[1:end], text[end + 1 :]
     if text.startswith(('"', "'")):
         raise Invalid(f"The value of {key} opens a quote that it does not close.")
     if not text.strip() or (spaced and _KEY.match(text)):
@@ -72,3 +71,20 @@ def _value(key: str, text: str, *, spaced: bool) -> tuple[str, str]:
             return text[:end], text[end:]
     word = text.split(maxsplit=1)[0]
     return word, text.lstrip()[len(word) :]
+
+
+def _closing_quote(text: str) -> int | None:
+    """A quotation inside the value opens before a word, and closes after one."""
+    inner = 0
+    for at in (at for at in range(1, len(text)) if text[at] == text[0]):
+        after_space, before_space = (
+            at == 1 or text[at - 1].isspace(),
+            not text[at + 1 : at + 2].strip(),
+        )
+        if after_space and not before_space:
+            inner += 1
+        elif inner and not text[at + 1 : at + 2].isalnum():
+            inner -= 1
+        elif before_space:
+            return at
+    return None

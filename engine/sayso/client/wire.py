@@ -38,6 +38,9 @@ class Asked:
     changes: dict[str, Any] | None
     decided_by: list[dict[str, Any]]
     note: str | None
+    policy: str
+    unreachable: bool
+    """Its policy lets too few people answer for it to be approved."""
 
     def __bool__(self) -> bool:
         return self.approved is True

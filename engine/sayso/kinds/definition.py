@@ -10,11 +10,12 @@ from sayso.errors import Place, Problem
 from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.limits import Limits
 from sayso.principals import Channel, Principal
+from sayso.questions.policy import Policy
 from sayso.schedule import Schedule
 from sayso.schemas import Schema
 from sayso.specs import Name, Spec
 from sayso.templates import Scope, Template
-from sayso.values import JsonObject
+from sayso.values import JsonObject, as_text
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,14 @@ class Definition(Spec):
     def progress(self, state: JsonObject | None, finished: bool) -> JsonObject:
         """How far a run has got, as fields of `RunDetails`."""
         return {}
+
+    def home(self, policy: Policy, usual: str | None) -> str | None:
+        """The channel of a run that was not started from one."""
+        return self.channel or usual
+
+    def gist(self, input: JsonObject) -> str:
+        """What tells one run from another, in a line."""
+        return "  ".join(f"{key}={as_text(value)}" for key, value in input.items())
 
     def as_tool(self) -> Tool:
         parameters = self.inputs or {"type": "object", "properties": {}}

@@ -5,6 +5,7 @@ from typing import Literal
 from sayso.effects import Ask
 from sayso.kinds.definition import Definition
 from sayso.kinds.transition import Events, Transition
+from sayso.questions.policy import Policy
 from sayso.values import JsonObject
 
 
@@ -30,3 +31,10 @@ class Inquiry(Definition):
                     "denied" if decision.approved is False else "completed", decision.model_dump()
                 )
         return state
+
+    def home(self, policy: Policy, usual: str | None) -> str | None:
+        """Where its card is, so that no other channel can read the question."""
+        return None if policy.direct else policy.channel or super().home(policy, usual)
+
+    def gist(self, input: JsonObject) -> str:
+        return str(input["ask"]["text"])

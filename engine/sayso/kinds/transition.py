@@ -65,6 +65,8 @@ class Transition:
     requested: list[Effect] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)
     ending: Ending | None = None
+    early_result: Json = None
+    """Of a run that has done its job and stays open."""
     _requests: int = 0
 
     @property

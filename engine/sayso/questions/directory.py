@@ -1,5 +1,6 @@
 """How the engine learns about people. The service injects a directory that asks Slack."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -33,7 +34,30 @@ class NoDirectory:
         return Profile(Person(id=user, name=user), full_member=is_user(user))
 
     async def members(self, name: str) -> frozenset[str]:
-        raise Unavailable(f"Without Slack, sayso cannot tell who is behind {name}.")
+        raise Unavailable(
+            f"Without Slack, sayso cannot tell who is behind {name}. "
+            "Set SLACK_BOT_TOKEN, or name people by their member ids."
+        )
+
+
+async def includes(directory: Directory, names: Iterable[str], who: str) -> bool:
+    """Whether an id, an e-mail address, a group or a channel among `names` stands for someone."""
+    names, failure = list(names), None
+    if who in names or is_key(who):
+        return who in names
+    for name in names:
+        try:
+            if is_email(name) and (email := (await directory.profile(who)).person.email):
+                found = email.lower() == name  # One lookup, however many addresses are listed.
+            else:
+                found = not (is_user(name) or is_key(name)) and who in await directory.members(name)
+        except Unavailable as error:
+            found, failure = False, error
+        if found:
+            return True
+    if failure:
+        raise failure
+    return False
 
 
 async def find_person(directory: Directory, who: str) -> Person:

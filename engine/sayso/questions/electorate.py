@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from sayso.effects import Person
-from sayso.errors import Refused, Unavailable
+from sayso.errors import Refused
 from sayso.principals import CHANNEL, REQUESTER, is_key, is_user
-from sayso.questions.directory import Directory
+from sayso.questions.directory import Directory, includes
 from sayso.questions.policy import Policy
 from sayso.questions.question import Question, Vote
 
@@ -100,17 +100,7 @@ class Electorate:
         return [who for who in await self.recipients(silent) if who not in heard]
 
     async def includes(self, names: Iterable[str], who: str) -> bool:
-        failure = None
-        # Ids first, so that someone listed by id is not held up by a group lookup.
-        for name in sorted(names, key=lambda name: not is_user(name)):
-            try:
-                if who in await self._members(name):
-                    return True
-            except Unavailable as error:
-                failure = error
-        if failure:
-            raise failure
-        return False
+        return await includes(self.directory, self._spelt_out(names), who)
 
     async def _is_approver(self, who: str) -> bool:
         try:
@@ -134,10 +124,17 @@ class Electorate:
             raise Refused(f"The policy {name} lists you under exclude, so you cannot answer.")
         return profile.person
 
-    async def _members(self, name: str) -> frozenset[str]:
-        if name == REQUESTER:
-            return frozenset(who for who in self.question.requesters if is_user(who))
-        if is_user(name) or is_key(name):
-            return frozenset([name])
-        place = self.question.channel if name == CHANNEL else name
-        return await self.directory.members(place) if place else frozenset()
+    async def _members(self, name: str) -> set[str]:
+        found: set[str] = set()
+        for each in self._spelt_out([name]):
+            found |= {each} if is_user(each) or is_key(each) else await self.directory.members(each)
+        return found
+
+    def _spelt_out(self, names: Iterable[str]) -> list[str]:
+        """With `requester` and `channel` replaced by what they mean for this question."""
+        question = self.question
+        meanings = {
+            REQUESTER: list(filter(is_user, question.requesters)),
+            CHANNEL: [question.channel] if question.channel else [],
+        }
+        return [each for name in names for each in meanings.get(name, [name])]

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from sayso.effects import Person
 from sayso.errors import Refused
 from sayso.kinds.definition import Definition
-from sayso.principals import CHANNEL, REQUESTER, is_key, is_user
-from sayso.questions.directory import find_person
+from sayso.principals import CHANNEL, REQUESTER
+from sayso.questions.directory import find_person, includes
 from sayso.runs import Caller, Run
 from sayso.runtime.desk import Desk
 from sayso.runtime.services import Services
@@ -38,10 +38,10 @@ class Access:
         return caller.who in run.requesters or await self.is_operator(caller)
 
     async def may_read(self, run: Run, caller: Caller) -> bool:
-        """Its requester, operators and approvers, and the channel that it runs in."""
+        """Its requester, operators and approvers, and, unless it is a dialog, its channel."""
         if await self.may_cancel(run, caller):
             return True
-        if run.channel and await self._among([run.channel], caller):
+        if run.channel and not run.partner and await self._among([run.channel], caller):
             return True
         asked = QuestionFilter(org=run.org, root_id=run.root_id, status=None)
         questions = await self._services.store.listings.questions(asked, limit=1_000)
@@ -53,11 +53,5 @@ class Access:
         return False
 
     async def _among(self, names: Iterable[str], caller: Caller) -> bool:
-        names = list(names)
-        if caller.who in names or is_key(caller.who):
-            return caller.who in names
-        for name in names:
-            looked_up = not (is_user(name) or is_key(name) or name in (CHANNEL, REQUESTER))
-            if looked_up and caller.who in await self._services.directory.members(name):
-                return True
-        return False
+        fixed = (name for name in names if name not in (CHANNEL, REQUESTER))
+        return await includes(self._services.directory, fixed, caller.who)

@@ -114,6 +114,9 @@ class Advance:
         step = Transition(run, self.now, self.services.limits, catalog, reader)
         state = catalog.definition(run.name).advance(saved and saved["state"], self.events, step)
         run.checkpoint = {"format": CHECKPOINT_FORMAT, "state": state}
+        if step.early_result != run.result:
+            run.result = step.early_result
+            self.ledger.change.refresh(run.id, self.now)
         self.entries = list(step.entries.values())
         self.ledger.used.stored_bytes += sum(len(dumps(each.data)) for each in self.entries)
         for effect in step.requested:

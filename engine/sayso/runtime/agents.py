@@ -35,8 +35,7 @@ async def start_agent(
     if previous:
         input["previous_run"] = await _recalled(engine, previous)
     source = settings | {"name": NAME, "objective": "{{input.objective}}"}
-    catalog = catalog.with_definition(source)
-    return await engine.starter.start(catalog, NAME, input, caller, requested_by, key)
+    return await engine.starter.start(source, input, caller, requested_by, key)
 
 
 async def objective(engine: Engine, run: Run) -> str:

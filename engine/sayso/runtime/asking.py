@@ -51,7 +51,7 @@ async def present(
     definition = (await services.library.pinned(run.version)).definition(run.name)
     channel = policy.channel or definition.channel or run.channel
     # Nobody else could see a card in the requester's direct messages.
-    if channel and is_direct(channel) and policy.approvers != [REQUESTER]:
+    if channel is None or (is_direct(channel) and policy.approvers != [REQUESTER]):
         channel = services.settings.channel
     question.channel, question.run_channel = (
         channel,

@@ -20,8 +20,8 @@ async def begin_run(
         named = str(input.get("person") or run.requester)
         run.partner = (await find_person(services.directory, named)).id
         # What people say about themselves stays out of the channel that they typed the command in.
-        if run.partner == run.requester and run.id == run.root_id and is_user(run.partner):
-            run.channel = run.partner
+        if run.id == run.root_id:
+            run.channel = next(filter(is_user, [run.requester, run.partner]), run.channel)
     run.journal_length = STARTED_SEQ + 1
     change.create_run(run)
     change.append(

@@ -40,17 +40,19 @@ class Desk:
 
     async def awaiting(self, who: str) -> tuple[list[Question], bool]:
         """The open questions that this person may answer, and whether all were looked at."""
-        found, allowed = [], dict[object, bool]()
+        found, allowed = [], dict[object, bool | None]()
         for skip in range(0, _SEARCHED, _PAGE):
             page = await self._store.listings.most_urgent(QuestionFilter(None), _PAGE, skip)
             for each in page:
                 alike = (each.policy, each.version, each.stage, each.channel, *each.requesters)
                 if alike not in allowed:
-                    allowed[alike] = await (await self.electorate(each)).may_answer(who)
+                    allowed[alike] = None
+                    with suppress(Unavailable):  # One failed lookup must not hide the others.
+                        allowed[alike] = await (await self.electorate(each)).may_answer(who)
                 if allowed[alike] and all(vote.by.id != who for vote in each.votes):
                     found.append(each)
             if len(page) < _PAGE or len(found) >= _PAGE:
-                return found, len(page) < _PAGE
+                return found, len(page) < _PAGE and None not in allowed.values()
         return found, False
 
     async def admit(

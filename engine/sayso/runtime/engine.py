@@ -15,7 +15,8 @@ from sayso.actions.network import Network
 from sayso.clock import Clock
 from sayso.config.config import Config
 from sayso.errors import NotFound, Refused, Unavailable
-from sayso.kinds.transition import Transition
+from sayso.kinds.transition import STARTED_SEQ, Transition
+from sayso.masking import for_display
 from sayso.questions.directory import Directory, NoDirectory
 from sayso.questions.question import Answer, Question
 from sayso.runs import DEFAULT_ORG, Caller, Effect, Returned, Run
@@ -35,7 +36,7 @@ from sayso.runtime.resources import Resources
 from sayso.runtime.schedules import Schedules
 from sayso.runtime.secrets import Secrets
 from sayso.runtime.services import Services
-from sayso.runtime.starter import Starter
+from sayso.runtime.starting import Starter
 from sayso.runtime.tables import Tables
 from sayso.runtime.tasks import Tasks
 from sayso.runtime.watch import Watch
@@ -177,9 +178,7 @@ class Engine:
         key: str | None = None,
     ) -> Run:
         """Start a run. With the same `key`, the same caller gets the same run again."""
-        catalog = self.services.library.live(caller.org)
-        name = catalog.spelling(name)
-        return await self.starter.start(catalog, name, input, caller, requested_by, key)
+        return await self.starter.start(name, input, caller, requested_by, key)
 
     def tables(self, caller: Caller) -> Tables:
         return Tables(self.services, caller)
@@ -237,6 +236,12 @@ class Engine:
         printed = await self.store.journal(run.id, ["printed"])
         output = "".join(entry.data["text"] for entry in printed)
         return RunDetails.of(run, output=output, **more, **await self.progress(run))
+
+    async def gist(self, run: Run) -> str:
+        """Its input in a line, less anything that looks like a secret."""
+        (started,) = await self.store.entries(run.id, [STARTED_SEQ])
+        definition = (await self.services.library.pinned(run.version)).definition(run.name)
+        return " ".join(definition.gist(for_display(started.data["input"]))[:1_000].splitlines())
 
     async def progress(self, run: Run) -> JsonObject:
         if run.parked:

@@ -18,7 +18,7 @@ from sayso.values import JsonObject
 
 NAME = "question"
 
-_LONGEST_WAIT = 30
+_LONGEST_WAIT, _LOOKUP_WAIT = 30, 2
 
 
 class Inquiry(Spec):
@@ -65,11 +65,9 @@ async def ask(engine: Engine, inquiry: Inquiry, caller: Caller, key: str | None 
     if inquiry.callback_url:
         await engine.webhooks.require_reachable(inquiry.callback_url)
     placed = inquiry.model_dump(include={"policy", "channel"}, exclude_none=True)
-    catalog = services.library.live(caller.org).with_definition(
-        {"name": NAME, "asks": "input", **placed}
-    )
-    input = {"ask": wanted.model_dump(exclude_defaults=True), **placed}
-    run = await engine.starter.start(catalog, NAME, input, caller, inquiry.requested_by, key)
+    source = {"name": NAME, "asks": "input", **placed}
+    input = {"ask": wanted.model_dump(exclude_defaults=True)}
+    run = await engine.starter.start(source, input, caller, inquiry.requested_by, key)
 
     async def look() -> Question | None:
         its_own = QuestionFilter(None, root_id=run.id, status=None)
@@ -78,6 +76,14 @@ async def ask(engine: Engine, inquiry: Inquiry, caller: Caller, key: str | None 
             raise Invalid(ended)
         return found[0] if found else None
 
-    if question := await engine.watch.until(run.id, look, _LONGEST_WAIT):
-        return question
-    raise Unavailable(f"{run.id} is stored, but has not asked yet. Send the same request again.")
+    if (question := await engine.watch.until(run.id, look, _LONGEST_WAIT)) is None:
+        raise Unavailable(
+            f"{run.id} is stored, but has not asked yet. Send the same request again."
+        )
+
+    async def looked_up() -> Question | None:
+        latest = await engine.desk.question(question.id)
+        return None if latest.summons and latest.status == "open" else latest
+
+    # So that the asker hears at once if nobody may approve.
+    return await engine.watch.until(question.id, looked_up, _LOOKUP_WAIT) or question

@@ -7,7 +7,7 @@ from sayso.principals import is_key
 from sayso.questions.question import Question
 from sayso.runs import Entry, Run
 from sayso.store.change import Change
-from sayso.values import Json
+from sayso.values import Json, JsonObject, fingerprint
 
 
 def show_status(change: Change, run: Run, now: float) -> None:
@@ -58,6 +58,12 @@ def show_card(change: Change, question: Question, address: str, now: float, **da
         data=data,
     )
     change.notify(card, now)
+
+
+def adopt(change: Change, like: Notice, address: str, receipt: JsonObject, now: float) -> None:
+    """Keep current a copy of a card that is known only because someone clicked it."""
+    own = {"key": f"{like.subject}:{fingerprint(receipt)}", "address": address, "receipt": receipt}
+    change.notify(like.model_copy(update=own | {"data": {}, "error": None}), now)
 
 
 def nudge(change: Change, question: Question, address: str, round: int, now: float) -> None:

@@ -10,7 +10,7 @@ from sayso.notices import Notice
 from sayso.runs import DEFAULT_ORG, Caller
 from sayso.runtime import notices
 from sayso.runtime.services import Services
-from sayso.runtime.starter import Starter
+from sayso.runtime.starting import Starter
 from sayso.schedule import Schedule
 from sayso.store.change import Change
 from sayso.store.listings import RunFilter
@@ -67,7 +67,7 @@ class Schedules:
             return
         caller = Caller(who=_WHO, route="schedule", org=org, operator=True)
         try:
-            await self._starter.start(services.library.live(org), name, {}, caller, None, str(slot))
+            await self._starter.start(name, {}, caller, None, str(slot))
         except Unavailable:
             raise
         except SaysoError as error:

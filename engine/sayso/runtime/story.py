@@ -39,7 +39,13 @@ async def story(store: Store, run: Run) -> list[Line]:
     lines: list[Line] = []
     for each in tree.values():
         entries = await store.journal(each.id, last=_MOST_ENTRIES)
-        lines += _journal_lines(each, entries, depths[each.id])
+        told = list(_journal_lines(each, entries, depths[each.id]))
+        # Whoever may read a parent may not read what someone wrote in their direct messages.
+        if each.partner and each.id != run.id:
+            told = [
+                replace(x, text=f"in private, as {each.id}") for x in told if x.type == "started"
+            ]
+        lines += told
     for entry in await store.listings.audit(root_id=run.root_id, limit=_MOST_ENTRIES):
         if entry.run_id in tree:
             lines += _audit_lines(entry, depths[entry.run_id])

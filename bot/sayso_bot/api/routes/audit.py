@@ -2,7 +2,6 @@
 
 from contextlib import aclosing
 
-from sayso.errors import Refused
 from sayso.runtime.audit import AuditQuery, entries
 from sayso.views import AuditView
 from sayso_bot.api.pages import NumberedPaging, Page
@@ -23,8 +22,7 @@ class Audit(Page):
 @route("GET /audit", "read")
 async def read_audit(visit: Visit, query: Query) -> Audit:
     """List every question, vote, refusal, edit, escalation and expiry, oldest first."""
-    if visit.key.workflows:
-        raise Refused("The audit covers every definition, so a narrowed key cannot read it.")
+    visit.require_whole("The audit is")
     page: list[AuditView] = []
     reading = entries(visit.engine.services, query, visit.org, query.number, query.limit)
     async with aclosing(reading):

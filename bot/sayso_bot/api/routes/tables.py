@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import AliasChoices, Field
 
 from sayso.effects import Record
+from sayso.runtime.tables import Tables
 from sayso.specs import Spec, parse
 from sayso.tables import Operation, Table
 from sayso.values import JsonObject
@@ -36,23 +37,28 @@ class Rows(Page):
     rows: list[JsonObject]
 
 
+def _tables(visit: Visit) -> Tables:
+    visit.require_whole("Tables are")
+    return visit.engine.tables(visit.caller)
+
+
 @route("POST /custom-tables", status=201)
 async def create_table(visit: Visit, body: Table) -> Table:
     """Create a table."""
-    await visit.engine.tables(visit.caller).create(body)
+    await _tables(visit).create(body)
     return body
 
 
 @route("GET /custom-tables/{name}", "read")
 async def get_table(visit: Visit, name: str) -> Table:
     """Read a table's fields."""
-    return visit.engine.tables(visit.caller).get(name)[1]
+    return _tables(visit).get(name)[1]
 
 
 @route("DELETE /custom-tables/{name}")
 async def delete_table(visit: Visit, name: str) -> Deleted:
     """Delete a table with its rows."""
-    await visit.engine.tables(visit.caller).delete(name)
+    await _tables(visit).delete(name)
     return Deleted(id=name)
 
 
@@ -65,7 +71,7 @@ async def insert_row(visit: Visit, name: str, body: JsonObject) -> Changed:
 @route("POST /custom-tables/{name}/bulk-insert", status=201)
 async def insert_rows(visit: Visit, name: str, body: Bulk) -> Changed:
     """Add rows, all or none."""
-    rows = await visit.engine.tables(visit.caller).insert(name, body.rows)
+    rows = await _tables(visit).insert(name, body.rows)
     return Changed(count=len(rows), rows=rows)
 
 
@@ -73,19 +79,19 @@ async def insert_rows(visit: Visit, name: str, body: Bulk) -> Changed:
 async def update_rows(visit: Visit, name: str, body: Update) -> Changed:
     """Set `fields` in the rows whose `keys` have these `values`."""
     asked = parse(Operation, body.model_dump() | {"table": name, "operation": "update"})
-    return Changed(**await visit.engine.tables(visit.caller).perform(asked))
+    return Changed(**await _tables(visit).perform(asked))
 
 
 @route("GET /custom-tables/{name}/rows", "read")
 async def list_rows(visit: Visit, name: str, query: NumberedPaging) -> Rows:
     """List rows."""
-    rows = await visit.engine.tables(visit.caller).rows(name, {}, query.limit, query.number or None)
+    rows = await _tables(visit).rows(name, {}, query.limit, query.number or None)
     return Rows(rows=list(rows.values()), next_cursor=query.next(list(rows), str))
 
 
 @route("GET /custom-tables/{name}/audit", "read")
 async def list_changes(visit: Visit, name: str, query: NumberedPaging) -> Audit:
     """List every change of a row, oldest first."""
-    found = await visit.engine.tables(visit.caller).audit(name, query.limit, query.number)
+    found = await _tables(visit).audit(name, query.limit, query.number)
     cursor = query.next(found, lambda entry: entry.id)
     return Audit(entries=list(map(AuditView.of, found)), next_cursor=cursor)

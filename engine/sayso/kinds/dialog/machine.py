@@ -39,6 +39,7 @@ class Machine:
             self.go_on()
         except SaysoError as error:
             self.stop("failed", str(error))
+        self.now.early_result = state.collected if state.completed else None
         if state.ending and not state.calling:
             self.now.ending, state.ending = state.ending, None
             self.now.ending.decisions = state.decisions

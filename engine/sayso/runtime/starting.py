@@ -10,6 +10,7 @@ from sayso.config.checks import problems_of
 from sayso.errors import Invalid, TooLate
 from sayso.ids import new_id
 from sayso.principals import is_key
+from sayso.questions.policy import DEFAULT_POLICY
 from sayso.runs import Caller, Origin, Run
 from sayso.runtime import notices
 from sayso.runtime.access import Access
@@ -28,18 +29,25 @@ class Starter:
 
     async def start(
         self,
-        catalog: Catalog,
-        name: str,
+        what: str | JsonObject,
         input: JsonObject,
         caller: Caller,
         requested_by: str | None,
         key: str | None,
     ) -> Run:
-        services, scope = self._services, f"starts:{caller.org}:{caller.key or caller.who}:{name}"
+        """`what` names a definition, or is one that comes with the request."""
+        services, catalog = self._services, self._services.library.live(caller.org)
+        name = catalog.spelling(what) if isinstance(what, str) else what["name"]
+        catalog = catalog if isinstance(what, str) else catalog.with_definition(what)
+        scope = f"starts:{caller.org}:{caller.key or caller.who}:{name}"
         if not isinstance(input, dict):
             raise Invalid("The input must be a JSON object.")
         input = await services.secrets.of(caller.org).admit(input, "The input", services.limits)
-        asked = fingerprint([input, requested_by]) if key else ""
+        asked = (
+            fingerprint([name if isinstance(what, str) else what, input, requested_by])
+            if key
+            else ""
+        )
         if earlier := await self._started_with(scope, key, asked):
             return earlier
         pinned, definition = catalog.pin(name), catalog.definition(name)
@@ -48,6 +56,7 @@ class Starter:
         origin = await self._origin(caller, requested_by)
         await self._access.require_may_start(definition, caller)
         run_id, now = new_id("agent" if definition.kind == "agent" else "run"), services.clock.now()
+        policy = pinned.policies[definition.policy or DEFAULT_POLICY].parsed
         run = Run(
             id=run_id,
             root_id=run_id,
@@ -59,7 +68,7 @@ class Starter:
             origin=origin,
             requester=origin.requester.id,
             started_by=caller.key or caller.who,
-            channel=caller.channel or definition.channel or services.settings.channel,
+            channel=caller.channel or definition.home(policy, services.settings.channel),
             created_at=now,
         )
         change = Change()

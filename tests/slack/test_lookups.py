@@ -1,0 +1,37 @@
+"""Slack's directory is slow, limited, and sometimes fails."""
+
+from tests.kit.definitions import APPROVER, approval, workflow
+
+
+def asked(bot, method):
+    return sum(call.method == method for call in bot.slack.calls)
+
+
+async def test_a_click_looks_up_one_person_however_many_addresses_are_listed(bot):
+    others = [f"person{n}@example.com" for n in range(20)]
+    await bot.up(workflow(approval()), default={"approvers": [*others, "approver@example.com"]})
+    await bot.start()
+    await bot.later("2m")
+    before = asked(bot, "users.lookupByEmail")
+    await bot.service.delivery._lanes.close()  # Or redrawing the card would look them all up.
+    await bot.slack.click(APPROVER, bot.card(), "Approve")
+    assert (len(await bot.audit("settled")), asked(bot, "users.lookupByEmail")) == (1, before)
+
+
+async def test_a_429_does_not_stop_the_start(bot):
+    bot.slack.fail("conversations.list", "ratelimited", retry_after=0)
+    await bot.up(channel="#approvals")
+    assert asked(bot, "conversations.list") == 2
+
+
+async def test_one_failed_lookup_hides_no_other_question(bot):
+    by_group = workflow(approval("Other?"), name="other", policy="group")
+    await bot.up(
+        workflow(approval("Mine?")), by_group, policies={"group": {"approvers": ["@approvers"]}}
+    )
+    await bot.start()
+    await bot.start("other")
+    await bot.later("2m")
+    bot.slack.fail("usergroups.list", "internal_error", times=None)
+    pending = (await bot.type("pending", APPROVER)).content
+    assert ("at least 1 question" in pending, "Mine?" in pending) == (True, True)
