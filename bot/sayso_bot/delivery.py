@@ -8,7 +8,6 @@ from typing import Protocol
 
 from sayso.errors import Unavailable
 from sayso.notices import Notice
-from sayso.runtime.duty import duty
 from sayso.runtime.engine import Engine
 from sayso.runtime.tasks import RUN_ID, Tasks
 from sayso.store.change import Change
@@ -43,7 +42,8 @@ class Delivery:
     @asynccontextmanager
     async def running(self) -> AsyncIterator["Delivery"]:
         # One process delivers, so that nothing is posted twice and Slack's limits hold for all.
-        async with duty(self._engine.services, "delivery") as self._is_mine:
+        takeover = self._engine.services.limits.takeover_seconds
+        async with self._engine.store.database.duty("delivery", takeover) as self._is_mine:
             self._engine.store.listeners.append(self._on_commit)
             self._engine.sweeps.append(self._sweep)
             await self._sweep()

@@ -1,6 +1,8 @@
 """What a run can need from outside, and how each need ends."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import getitem
 from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -53,6 +55,13 @@ class SecretSlot(Record):
 
     at: list[str | int]
     parts: list[str]
+
+    def text(self, arguments: Json) -> Json:
+        """What stands in its place, if an edit has left that place."""
+        try:
+            return reduce(getitem, self.at, arguments)
+        except (LookupError, TypeError):
+            return None
 
 
 class CallAction(Record):

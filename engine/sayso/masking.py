@@ -71,6 +71,11 @@ def for_display(value: Json) -> Json:
     }
 
 
+def holds_mask(text: str) -> bool:
+    """Also one that names its secret, like `[secret api:crm]`."""
+    return re.search(r"\[secret( [\w:.-]+)?\]", text) is not None
+
+
 def unmasked(edited: Json, shown: Json, real: Json) -> Json:
     """An edit of what was `shown`, with the real value back wherever a mask was left alone."""
     if edited == shown:
@@ -79,13 +84,16 @@ def unmasked(edited: Json, shown: Json, real: Json) -> Json:
         was, had = (each if isinstance(each, dict) else {} for each in (shown, real))
         return {key: unmasked(item, was.get(key), had.get(key)) for key, item in edited.items()}
     if isinstance(edited, list):
-        pairs = list(zip(shown, real, strict=True)) if isinstance(shown, list) else []
+        # Once an item is changed, moved or removed, nothing tells whose mask is whose.
+        kept = shown if isinstance(shown, list) and len(shown) <= len(edited) else []
         return [
-            unmasked(x, *(pairs[n] if n < len(pairs) else (None, None)))
-            for n, x in enumerate(edited)
+            real[n] if kept[n : n + 1] == [item] else unmasked(item, None, None)
+            for n, item in enumerate(edited)
         ]
-    if isinstance(edited, str) and MASK in edited:
-        raise Invalid(f"A value that holds {MASK} can be left alone or replaced, but not changed.")
+    if isinstance(edited, str) and holds_mask(edited):
+        raise Invalid(
+            f"A value that holds {MASK} can be left alone or replaced, but not changed or moved."
+        )
     return edited
 
 

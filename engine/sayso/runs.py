@@ -127,6 +127,8 @@ class Effect(Record):
     due: float | None = None
     attempt: int = 0
     failures: int = 0
+    odd_failures: int = 0
+    """Those of a sort that is not worth as many retries."""
     in_doubt: bool = False
     """An earlier attempt may have taken effect."""
     asked: int = 0

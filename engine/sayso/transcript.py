@@ -39,7 +39,7 @@ class Message(Record):
     extra: JsonObject = {}
 
 
-def messages(entries: Iterable[Entry], longest_observation: int) -> list[Message]:
+def messages(entries: Iterable[Entry]) -> list[Message]:
     """Each turn is followed directly by one result for each of its calls, in their order."""
     entries = list(entries)
     observed = {
@@ -54,7 +54,7 @@ def messages(entries: Iterable[Entry], longest_observation: int) -> list[Message
         elif entry.type == "turn":
             transcript.append(turn := _turn(entry.data))
             for index, call in enumerate(turn.calls):
-                text = _observation(observed[entry.seq, index], longest_observation)
+                text = _observation(observed[entry.seq, index])
                 transcript.append(Message(role="tool", text=text, call_id=call.id))
     return transcript
 
@@ -68,13 +68,11 @@ def _turn(data: JsonObject) -> Message:
     return Message(role="assistant", text=data["text"], calls=calls, extra=data.get("extra", {}))
 
 
-def _observation(data: JsonObject, longest: int) -> str:
+def _observation(data: JsonObject) -> str:
     value = data.get("value")
     if data["status"] != "ok":
         value = {"status": data["status"], "error": data.get("error")}
     text = as_text(value)
-    if len(text) > longest:
-        text = f"{text[:longest]}\n[Cut: {len(text) - longest:,} more characters are not shown.]"
     if "edited" in data:
         edit = f"An approver changed the arguments to {as_text(data['edited'])}."
         return f"{edit} The result is for those:\n{text}"

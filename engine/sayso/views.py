@@ -6,6 +6,7 @@ from pydantic import Field
 
 from sayso.clock import iso
 from sayso.effects import Person, Record
+from sayso.masking import for_display
 from sayso.notices import AuditEntry
 from sayso.questions.question import Question
 from sayso.runs import Run, RunStatus
@@ -83,7 +84,10 @@ class QuestionView(Record):
             "closed_at": iso(question.closed_at) if question.closed_at else None,
         }
         decided = vars(decision) | {"decided_by": decision.by} if decision else {}
-        return cls.model_validate(vars(question) | asked | decided | own)
+        told = vars(question) | asked | decided | own
+        if ask.action:  # They are a call's arguments, which `fields` shows masked.
+            told |= {key: for_display(told.get(key)) for key in ("data", "changes")}
+        return cls.model_validate(told)
 
 
 class RunDetails(RunView):

@@ -1,8 +1,8 @@
 import pytest
 from aiohttp import web
 
-from tests.kit.definitions import agent, step, workflow
-from tests.kit.servers import call, complete, pause, status, turn
+from tests.kit.definitions import LEAD, agent, step, workflow
+from tests.kit.servers import call, complete, hang, pause, status, turn
 
 
 def failure(status_code, message, **more):
@@ -88,3 +88,22 @@ async def test_the_responses_api_resumes_from_the_journal_alone(rig, model):
     )
     assert (sent.json["input"][4]["call_id"], run.input_tokens) == ("c1", 10)
     assert run.result["approved"] is True
+
+
+async def test_people_hear_of_an_outage_and_one_odd_page_in_it_fails_nothing(bot, model):
+    model.will(*[status(503)] * 5, web.Response(text="<html>Maintenance</html>"), complete())
+    await bot.up(agent())
+    run = await bot.start()
+    for _ in range(6):
+        await bot.later("1m")
+    assert (await bot.refreshed(run)).status == "completed"
+    assert ["keeps trying" in each.text for each in bot.direct(LEAD)] == [True]
+
+
+async def test_a_model_that_never_answers_in_time_is_not_paid_for_all_day(rig, model):
+    model.otherwise = hang
+    await rig.up(agent(), limits={"model_seconds": 0.05})
+    run = await rig.start()
+    for _ in range(5):
+        await rig.later("1m")
+    assert "limits.model_seconds" in (await rig.refreshed(run)).error

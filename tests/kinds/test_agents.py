@@ -141,7 +141,9 @@ async def test_a_large_observation_is_cut_for_the_model_and_kept_in_the_journal(
     await rig.up(agent("dump"), actions=[dump])
     run = await rig.start()
     assert model.told()[0].endswith("[Cut: 34,000 more characters are not shown.]")
-    assert (await rig.engine.store.journal(run.id, ["observation"]))[0].data["value"] == dump()
+    assert (await rig.engine.store.journal(run.id, ["whole_observation"]))[0].data[
+        "value"
+    ] == dump()
 
 
 async def test_memory_progress_and_the_story_of_an_agent_started_from_slack(bot, model):

@@ -4,8 +4,8 @@ import pytest
 
 import sayso
 from sayso.errors import Invalid
-from tests.kit.definitions import APPROVER, GENERAL, approval, foreach, react, step, workflow
-from tests.kit.servers import complete, pause, turn
+from tests.kit.definitions import APPROVER, GENERAL, agent, approval, foreach, react, step, workflow
+from tests.kit.servers import call, complete, pause, turn
 
 LARGE = {"greaterThan": ["@input.amount", 100]}
 DENIED = {"equal": ["@__approved", False]}
@@ -215,3 +215,25 @@ async def test_a_person_may_start_only_so_many_runs_a_minute(rig):
         await rig.start()
     await rig.later("1m")
     await rig.start()
+
+
+@pytest.mark.parametrize("comment", ["Delete it?", "Delete {{input.absent}}?"])
+async def test_no_failure_in_finally_gets_a_step_past_an_approval(rig, comment):
+    cleanup = [step("fussy", what="bad"), do("tidy"), approval(comment), do("delete")]
+    await rig.up(workflow(do("work"), cleanup=cleanup), actions=[fussy])
+    run = await rig.start()
+    run = run if run.finished else await rig.answer("Deny")
+    assert (run.status, rig.done) == ("failed", ["work", "tidy"])
+    assert ("Bad item." in run.error, "(PbotApproval)" in run.error) == (True, True)
+
+
+async def test_a_childs_checkpoint_holds_no_copy_of_its_decisions(rig, model):
+    each = do("x" * 1_000, extra={"approval": True})
+    model.will(turn(call("child")), complete())
+    await rig.up(agent("child"), workflow(each, each, each, name="child"))
+    await rig.start()
+    for _ in range(2):
+        await rig.answer()
+    child = await rig.engine.run((await rig.question()).run_id)
+    assert len(str(child.checkpoint)) < 1_000
+    assert len((await rig.answer()).result["decisions"]) == 3

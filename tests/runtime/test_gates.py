@@ -4,6 +4,7 @@ import pytest
 
 import sayso
 from sayso.errors import Invalid, TooLate
+from sayso.views import QuestionView
 from tests.kit.definitions import APPROVER, FINANCE, LEAD, agent, react, step, workflow
 from tests.kit.servers import call, complete, turn
 
@@ -181,3 +182,30 @@ async def test_a_question_under_a_policy_that_is_gone_falls_to_the_operators(rig
     await rig.later("1h")
     await rig.up(flow, **refunding(rig, False))
     assert (await rig.answer(who=LEAD)).status == "completed"
+
+
+async def test_a_steps_or_a_tools_gate_asks_under_the_nearest_policy(rig, model):
+    gated = {"approval": True}
+    steps = [step("do", extra=gated), step("do", extra=gated | {"policy": "own"})]
+    model.will(turn(call("do")), complete())
+    flow = workflow(*steps, react({"name": "do", **gated}), policy="wide")
+    await rig.up(flow, policies={"own": {}, "wide": {}})
+    await rig.start()
+    for _ in range(3):
+        await rig.answer()
+    assert [each.policy for each in await rig.audit("asked")] == ["wide", "own", "wide"]
+    with pytest.raises(Invalid, match="write approval: default"):
+        await rig.up(workflow(step("do", extra={"policy": "default"})))
+
+
+async def test_an_edit_cannot_give_one_item_the_secret_of_another(rig):
+    users = [{"user": name, "password": f"{name}-pw"} for name in ("first", "second")]
+    await rig.up(workflow(step("do", what=users, extra={"approval": True})))
+    await rig.start()
+    shown = (await rig.question()).shown.fields["what"]
+    for edited in (shown[1:], shown[::-1]):
+        with pytest.raises(Invalid, match="not changed or moved"):
+            await rig.answer(data={"what": edited})
+    await rig.answer(data={"what": [*shown, {"user": "third"}]})
+    assert rig.done == [[*users, {"user": "third"}]]
+    assert "-pw" not in QuestionView.of((await rig.questions("settled"))[0]).model_dump_json()

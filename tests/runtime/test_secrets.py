@@ -68,3 +68,20 @@ async def test_without_the_right_key_nothing_is_stored_or_started(rig):
     rig.secret_key = "short"
     with pytest.raises(WrongSecretKey, match="32 characters"):
         await rig.restart()
+
+
+async def test_an_edit_beside_a_secret_leaves_the_secret_in_the_call(rig, remote):
+    body = {"amount": 100, "auth": "orgconfig:api:crm"}
+    flow = workflow(step("crm", body=body, extra={"approval": True}))
+    await rig.up(flow, actions=[crm(remote)], allow_hosts=[remote.host])
+    await rig.engine.services.secrets.set("default", "api:crm", SECRET)
+    await rig.start()
+    await rig.answer(data={"body": (await rig.question()).shown.fields["body"] | {"amount": 90}})
+    assert remote.received[0].json == {"amount": 90, "auth": SECRET}
+
+
+async def test_a_password_that_is_a_plain_word_garbles_no_input(rig):
+    await rig.up(workflow(step("do", what="@input.host")))
+    await rig.engine.services.secrets.set("default", "db", "postgresql://app:postgres@db/app")
+    await rig.start(host="postgres-primary")
+    assert rig.done == ["postgres-primary"]

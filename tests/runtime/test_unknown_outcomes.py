@@ -1,12 +1,14 @@
 """A call that may have been sent is never sent again on a guess."""
 
+import asyncio
+
 import httpx
 import pytest
 
 import sayso
 from sayso.errors import Invalid
-from tests.kit.definitions import step, workflow
-from tests.kit.servers import hang, status
+from tests.kit.definitions import LEAD, agent, step, workflow
+from tests.kit.servers import call, complete, hang, status, turn
 
 
 @pytest.fixture
@@ -101,3 +103,39 @@ async def test_a_cancellation_beside_an_unknown_outcome_leaves_no_question_and_w
     await bot.restart()
     assert ((await bot.refreshed(run)).status, await bot.questions()) == ("cancelled", [])
     assert "may have gone through" in bot.direct("U0LEAD")[0].content
+
+
+async def test_a_get_that_a_step_gates_is_not_repeated_on_a_guess(rig, remote):
+    remote.will(status(502))
+    ping = {"name": "ping", "kind": "http", "url": remote.url}
+    await rig.up(
+        workflow(step("ping", extra={"approval": True})), actions=[ping], allow_hosts=[remote.host]
+    )
+    await rig.start()
+    await rig.answer()
+    await rig.later("1m")
+    assert ((await rig.question()).ask.purpose, len(remote.received)) == ("unknown_outcome", 1)
+
+
+async def test_a_doubt_that_nobody_settles_is_reported_and_bars_the_same_call(bot, model, remote):
+    remote.will(status(502))
+    model.will(turn(call("pay")), turn(call("pay")), complete())
+    pay = {"name": "pay", "kind": "http", "method": "POST", "url": remote.url}
+    await bot.up(
+        agent("pay"), actions=[pay], allow_hosts=[remote.host], default={"expire_after": "1h"}
+    )
+    await bot.start()
+    await bot.later("1h")
+    assert ["may have gone through" in model.told(n)[0] for n in (1, 2)] == [True, True]
+    assert (len(remote.received), "Check it." in bot.direct(LEAD)[0].text) == (1, True)
+
+
+async def test_a_function_whose_own_task_is_cancelled_is_not_called_without_end(rig):
+    @sayso.action(idempotent=True, retries=0)
+    async def flaky():
+        rig.done.append("called")
+        raise asyncio.CancelledError
+
+    await rig.up(workflow(step("flaky")), actions=[flaky])
+    await rig.start()
+    assert ((await rig.question()).ask.purpose, rig.done) == ("unknown_outcome", ["called"])

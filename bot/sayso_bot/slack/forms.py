@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sayso import schemas
 from sayso.errors import Invalid
-from sayso.masking import MASK
+from sayso.masking import holds_mask
 from sayso.values import Json, JsonObject, as_text, fingerprint
 from sayso_bot.slack.blocks import Block, clip, length, plain
 
@@ -30,7 +30,7 @@ class Form:
             if name in self.initial and "type" not in spec:
                 spec = spec | {"type": _JSON_TYPES.get(type(value), "string")}
             text = as_text(value)
-            if length(text) <= _LONGEST_TEXT and MASK[:-1] not in text and "const" not in spec:
+            if length(text) <= _LONGEST_TEXT and not holds_mask(text) and "const" not in spec:
                 found[name] = spec
         return dict(list(found.items())[:_MOST_INPUTS])
 

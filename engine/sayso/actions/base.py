@@ -74,14 +74,9 @@ class Action(Spec):
     async def perform(self, call: Call, world: "World") -> Json:
         """Make the call. Raise `ActionFailed`, `NotDone` or `OutcomeUnknown` if it goes wrong."""
 
-    @property
-    def harmless(self) -> bool:
+    def harmless(self, approved: bool) -> bool:
         """It changes nothing, so nobody ever needs to be asked whether it went through."""
         return False
-
-    @property
-    def repeatable(self) -> bool:
-        return self.idempotent or self.harmless
 
     def seconds(self, limits: Limits) -> float:
         return self.timeout or float(getattr(limits, self.time_limit))

@@ -10,6 +10,7 @@ import httpx
 from pydantic import AliasChoices, Field, field_validator, model_validator
 
 from sayso.actions.base import Action, ActionFailed, Call, NotDone, OutcomeUnknown
+from sayso.actions.network import retry_after
 from sayso.actions.world import World
 from sayso.errors import Invalid
 from sayso.limits import Limits
@@ -47,10 +48,9 @@ class HttpAction(Action):
             raise Mistake("A gated HTTP action must state its http_method.", "approval")
         return self
 
-    @property
-    def harmless(self) -> bool:
+    def harmless(self, approved: bool) -> bool:
         # Someone thought a gated GET worth approving, so it is not taken to be a mere read.
-        gated = self.approval and self.approval.policies
+        gated = approved or (self.approval and self.approval.policies)
         return self.http_method in ("GET", "HEAD") and not gated
 
     def arguments_schema(self) -> JsonObject:
@@ -136,11 +136,9 @@ def _read(response: httpx.Response, host: str) -> Json:
             return json.loads(response.content)
         except (ValueError, RecursionError):
             return response.text or None
-    message = f"{host} answered {response.status_code}: {shorten(response.text, 2_000)}".rstrip(
-        ": "
-    )
+    said = shorten(response.text, 2_000)
+    message = f"{host} answered {response.status_code}: {said}".rstrip(": ")
     if response.status_code in (408, 429):
-        wait = response.headers.get("retry-after", "")
-        raise NotDone(message, float(wait) if wait.isdecimal() else None)
+        raise NotDone(message, retry_after(response.headers))
     # A server error or a redirect can come after the work was done.
     raise (ActionFailed if response.is_client_error else OutcomeUnknown)(message)

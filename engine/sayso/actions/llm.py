@@ -22,8 +22,7 @@ class LlmAction(Action):
     temperature: float | None = None
     retries: NonNegativeInt = MODEL_RETRIES
 
-    @property
-    def harmless(self) -> bool:
+    def harmless(self, approved: bool) -> bool:
         return True
 
     async def perform(self, call: Call, world: World) -> Json:
@@ -33,7 +32,8 @@ class LlmAction(Action):
             max_tokens=self.max_tokens,
             temperature=self.temperature,
         )
-        return (await world.ask_model(prompt)).whole_text()
+        # Ahead of the runtime's deadline, so that it counts as a slow model.
+        return (await world.ask_model(prompt, self.seconds(world.limits) * 0.95)).whole_text()
 
     def observation(self, result: Json) -> Json:
         return {"llm_result": result}

@@ -46,8 +46,7 @@ class MatcherAction(Preset[Matching]):
 
     kind: Literal["matcher"]
 
-    @property
-    def harmless(self) -> bool:
+    def harmless(self, approved: bool) -> bool:
         return True
 
     def accept(self, arguments: JsonObject, limits: Limits) -> JsonObject:

@@ -6,7 +6,7 @@ A name is resolved once, judged, and the connection goes to the very address tha
 import asyncio
 import ipaddress
 import socket
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TypeAlias
 
@@ -19,6 +19,7 @@ Address: TypeAlias = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 _REDIRECTS = 5
 _CONNECT_SECONDS = 10
+_LONGEST_RETRY_AFTER = 3_600
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 # Python releases disagree about whether these are global.
 _RESERVED = [ipaddress.ip_network(each) for each in ("192.0.0.0/24", "64:ff9b:1::/48", "::/96")]
@@ -69,11 +70,12 @@ class Network:
         raise OutcomeUnknown(f"After a redirect: {cause}")
 
     async def _follow(self, request: httpx.Request, response: httpx.Response) -> httpx.Response:
-        for _ in range(_REDIRECTS):
-            if (following := _redirected(request, response)) is None:
-                return response
+        followed = 0
+        while following := _redirected(request, response):
+            if (followed := followed + 1) > _REDIRECTS:
+                raise ActionFailed(f"{request.url.host} redirected more than {_REDIRECTS} times.")
             request, response = following, await self._exchange(following)
-        raise ActionFailed(f"{request.url.host} redirected more than {_REDIRECTS} times.")
+        return response
 
     async def addresses(self, url: httpx.URL) -> list[Address]:
         """Where a URL leads, provided that sayso may go there."""
@@ -152,6 +154,11 @@ def _redirected(request: httpx.Request, response: httpx.Response) -> httpx.Reque
     if same_origin and response.status_code in (307, 308):
         return httpx.Request(request.method, url, headers=headers, content=request.content)
     return None
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    wait = headers.get("retry-after", "")
+    return min(float(wait), _LONGEST_RETRY_AFTER) if wait.isdecimal() else None
 
 
 def _bracketed(host: str) -> str:

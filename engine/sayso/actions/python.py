@@ -96,6 +96,10 @@ class PythonAction(Action):
             return await _in_own_thread(lambda: function(**arguments))
         except SaysoError:
             raise
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            raise OutcomeUnknown("Something that the function waited for was cancelled.") from None
         except (Exception, SystemExit) as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             place = f"{Path(frame.filename).name}:{frame.lineno}"

@@ -15,7 +15,7 @@ from sayso.values import Json
 class World:
     limits: Limits
     network: Network
-    ask_model: Callable[[Prompt], Awaitable[Reply]]
+    ask_model: Callable[[Prompt, float], Awaitable[Reply]]
     use_table: Callable[[Operation], Awaitable[Json]]
     functions: Mapping[str, Callable[..., Json]]
     """The bodies of Python actions. They are live: a run pins only how they are declared."""

@@ -66,7 +66,8 @@ class Catalog:
 
     def with_definition(self, source: JsonObject) -> "Catalog":
         written = Written(source, parse_definition(source))
-        return self.plus(Catalog({}, {written.parsed.name: written}, {}))
+        actions = {key: each for key, each in self.actions.items() if key != written.parsed.name}
+        return Catalog(actions, {**self.definitions, written.parsed.name: written}, self.policies)
 
     def has(self, name: str) -> bool:
         return name in self.actions or name in self.definitions

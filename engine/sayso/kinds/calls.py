@@ -7,7 +7,7 @@ from sayso.effects import Outcome
 from sayso.errors import SaysoError
 from sayso.kinds.transition import Transition
 from sayso.transcript import Reply, ToolCall
-from sayso.values import JsonObject, loads, plain, shorten
+from sayso.values import JsonObject, as_text, loads, plain, shorten
 
 
 @dataclass(frozen=True)
@@ -61,4 +61,12 @@ def record_step(label: str, type: str, outcome: Outcome, now: Transition) -> int
 
 def record_observation(turn_seq: int, index: int, outcome: Outcome, now: Transition) -> None:
     details = outcome.model_dump(exclude_defaults=True, exclude={"seconds"})
-    now.record("observation", {"turn": turn_seq, "index": index, **details})
+    entry = {"turn": turn_seq, "index": index, **details}
+    text, most = as_text(outcome.value), now.limits.observation_chars
+    if len(text) <= most:
+        now.record("observation", entry)
+    else:
+        # The whole is kept apart, because every later turn reads all the observations.
+        cut = f"{text[:most]}\n[Cut: {len(text) - most:,} more characters are not shown.]"
+        now.record("observation", entry | {"value": cut, "cut": True})
+        now.record("whole_observation", entry)

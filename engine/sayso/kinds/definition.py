@@ -10,7 +10,7 @@ from sayso.errors import Place, Problem
 from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.limits import Limits
 from sayso.principals import Channel, Principal
-from sayso.questions.policy import Policy
+from sayso.questions.policy import DEFAULT_POLICY, Policy
 from sayso.schedule import Schedule
 from sayso.schemas import Schema
 from sayso.specs import Name, Spec
@@ -30,6 +30,8 @@ class Use:
 
 class Definition(Spec):
     kind: ClassVar[str]
+    lists_decisions: ClassVar[bool] = False
+    """Its result holds people's decisions. A child's always go to its parent."""
     converses: ClassVar[bool] = False
     """Its runs talk with one person: the input's `person`, or else the requester."""
 
@@ -84,6 +86,6 @@ class Definition(Spec):
         return Tool(name=self.name, description=description, parameters=parameters)
 
 
-def policy_for(approval: bool | str) -> str | None:
-    """`approval: true` means the default policy."""
-    return "default" if approval is True else approval or None
+def policy_for(approval: bool | str, own: str | None) -> str | None:
+    """On a step or a tool, `approval: true` means the policy of its other questions."""
+    return (own or DEFAULT_POLICY) if approval is True else approval or None

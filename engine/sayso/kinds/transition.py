@@ -28,8 +28,7 @@ class Ending(Record):
     result: Json = None
     error: str | None = None
     seconds: float = 0
-    decisions: list[Decision] = []
-    """For the parent, like `seconds`."""
+    """Spent working, for the parent."""
 
 
 class Toolbox(Protocol):
@@ -61,6 +60,8 @@ class Transition:
     toolbox: Toolbox
     loaded: Callable[[int], JsonObject | None]
 
+    decided: list[int] = field(default_factory=list)
+    """The journal entries that hold people's decisions, if anyone will ask for those."""
     entries: dict[int, Entry] = field(default_factory=dict)
     requested: list[Effect] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)
@@ -94,6 +95,14 @@ class Transition:
         if absent:
             raise NotLoaded(absent)
         return found
+
+    def keep_decisions(self, events: Events) -> None:
+        if made := [x.model_dump() for each in events.outcomes.values() for x in each.decisions]:
+            self.decided.append(self.record("decided", {"decisions": made}))
+
+    def decisions(self) -> list[Decision]:
+        entries = self.read_many(self.decided)
+        return [Decision.model_validate(each) for entry in entries for each in entry["decisions"]]
 
     def request(self, request: Request, *, cleanup: bool = False) -> str:
         """Ask for an effect. Its outcome comes back under the id returned, exactly once."""

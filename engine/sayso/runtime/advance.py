@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from sayso.effects import Ask, CallAction, CallModel, Listen, Outcome, StartChild, Wait
+from sayso.effects import Ask, CallAction, CallModel, Decision, Listen, Outcome, StartChild, Wait
 from sayso.ids import derived_id
 from sayso.kinds.transition import Ending, Events, Transition
 from sayso.runs import (
@@ -43,6 +43,7 @@ class Advance:
         self.calls = Calls(self.ledger)
         self.events = self.ledger.events = Events()
         self.entries: list[Entry] = []
+        self.decisions: list[Decision] = []
 
     async def compute(self, reader: Reader | None) -> None:
         """Without a reader, the run is given up as cancelled and its kind is not consulted."""
@@ -111,9 +112,14 @@ class Advance:
         if saved and self.events == Events():
             return None
         catalog = await self.services.library.pinned(run.version)
-        step = Transition(run, self.now, self.services.limits, catalog, reader)
-        state = catalog.definition(run.name).advance(saved and saved["state"], self.events, step)
+        definition, decided = catalog.definition(run.name), (saved or {}).get("decided", [])
+        step = Transition(run, self.now, self.services.limits, catalog, reader, list(decided))
+        if run.parent_effect or definition.lists_decisions:
+            step.keep_decisions(self.events)
+        state = definition.advance(saved and saved["state"], self.events, step)
         run.checkpoint = {"format": CHECKPOINT_FORMAT, "state": state}
+        run.checkpoint |= {"decided": step.decided} if step.decided else {}
+        self.decisions = step.decisions() if step.ending and run.parent_effect else []
         if step.early_result != run.result:
             run.result = step.early_result
             self.ledger.change.refresh(run.id, self.now)
@@ -191,7 +197,6 @@ class Advance:
                 )
                 if question and question.status == "open":
                     asking.withdraw(self.services, self.ledger.change, question, why, self.now)
-            self.calls.report_doubt(effect)
             self.ledger.end(effect, "cancelled", error=why)
 
     async def dispatch(self) -> None:
@@ -220,7 +225,9 @@ class Advance:
         if run.id == run.root_id or run.partner:
             change.refresh(run.id, self.now)
         if run.parent_id and run.parent_effect:
-            returned = Returned(effect_id=run.parent_effect, attempt=0, outcome=_as_outcome(ending))
+            returned = Returned(
+                effect_id=run.parent_effect, attempt=0, outcome=_as_outcome(ending, self.decisions)
+            )
             change.send(run.parent_id, run.parent_effect, returned)
         elif run.status == "failed":
             text = f"{run.chain[-1]} failed: {shorten(run.error or '', 1_000)}"
@@ -250,14 +257,14 @@ class Advance:
         change.save_run(run, ledger.used)
 
 
-def _as_outcome(ending: Ending) -> Outcome:
+def _as_outcome(ending: Ending, decisions: list[Decision]) -> Outcome:
     done = ending.status in ("completed", "condition_not_met")
     return Outcome.model_validate(
         {
             "status": "ok" if done else ending.status,
             "value": {"status": ending.status} if done and ending.result is None else ending.result,
             "error": ending.error,
-            "decisions": ending.decisions,
+            "decisions": decisions,
             "seconds": ending.seconds,
         }
     )

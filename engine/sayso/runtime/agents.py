@@ -49,7 +49,9 @@ async def objective(engine: Engine, run: Run) -> str:
 
 
 async def trace(engine: Engine, run: Run) -> list[JsonObject]:
-    return reasoning_trace(await engine.store.journal(run.id, ("turn", "observation")))
+    return reasoning_trace(
+        await engine.store.journal(run.id, ("turn", "observation", "whole_observation"))
+    )
 
 
 async def _recalled(engine: Engine, run: Run) -> JsonObject:

@@ -3,23 +3,27 @@
 Every kind's calls pass through here, so none can miss a gate.
 """
 
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Literal
+
 from sayso.actions.models.base import MODEL_RETRIES
 from sayso.effects import CallAction, Decision
 from sayso.errors import Refused
 from sayso.notices import AuditEntry
 from sayso.runs import Closed, Effect, Returned
 from sayso.runtime import notices
-from sayso.runtime.gates import RETRY, TREAT_AS_DONE, Gates, ask_about_outcome, denial_mark
+from sayso.runtime.gates import RETRY, TREAT_AS_DONE, Gates, ask_about_outcome, call_mark
 from sayso.runtime.ledger import Ledger
 
 _LONGEST_PAUSE = 300
-_LONGEST_RETRY_AFTER = 3_600
+_FAILURES_WORTH_TELLING = 5
 
 
 class Calls:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger, self.run = ledger, ledger.run
-        self._slots: dict[str, set[str]] = {}
+        self._free_slots: dict[str, Iterator[str]] = {}
 
     async def gates(self, call: CallAction) -> Gates:
         return await Gates.of(self.ledger.services, self.run.org, self.run.version, call.action)
@@ -28,23 +32,29 @@ class Calls:
         """Settle the final arguments. Nobody is asked about a call that could not be made."""
         gates = await self.gates(call)
         call.arguments = gates.pinned.accept(call.arguments, gates.limits)
+        if call.by_model and await self._remembers("in doubt", call):
+            raise Refused("Not run: this same call may have gone through already.")
         if gates.max_calls:
             await self._take_slot(effect, call, gates.max_calls)
 
+    async def _remembers(self, what: Literal["denied", "in doubt"], call: CallAction) -> bool:
+        mark = call_mark(what, call.action, call.arguments)
+        return bool(await self.ledger.services.store.marks(self.run.root_id, mark))
+
     async def _take_slot(self, effect: Effect, call: CallAction, most: int) -> None:
         scope, store = self.ledger.slots_scope(effect), self.ledger.services.store
-        if scope not in self._slots:
-            released = {slot for each, slot in self.ledger.released if each == scope}
-            self._slots[scope] = set(await store.marks(scope)) - released
-        taken = self._slots[scope]
-        if len(taken) >= most:
+        if scope not in self._free_slots:
+            released = [slot for each, slot in self.ledger.released if each == scope]
+            taken, free = await store.numbered_marks(scope)
+            left = max(most - taken + len(released), 0)
+            self._free_slots[scope] = islice(chain(released, free), left)
+        # Two sibling runs that pick the same number conflict, and the loser counts again.
+        effect.slot = next(self._free_slots[scope], None)
+        if effect.slot is None:
             times = "once" if most == 1 else f"{most} times"
             raise Refused(
                 f"Not run: {call.action} may be called only {times} in a run (max_calls)."
             )
-        # Two sibling runs that pick the same number conflict, and the loser counts again.
-        effect.slot = next(str(number) for number in range(most) if str(number) not in taken)
-        taken.add(effect.slot)
         self.ledger.change.claim(scope, effect.slot, self.run.root_id)
 
     async def dispatch(self, effect: Effect) -> None:
@@ -65,8 +75,7 @@ class Calls:
     async def _ask_approval(
         self, effect: Effect, call: CallAction, gates: Gates, policy: str
     ) -> None:
-        mark = denial_mark(call.action, call.arguments)
-        if not effect.asked and await self.ledger.services.store.marks(self.run.root_id, mark):
+        if not effect.asked and await self._remembers("denied", call):
             error = "This same call was already denied in this run, so nobody was asked again."
             self.ledger.end(effect, "denied", error=error)
         else:
@@ -80,21 +89,23 @@ class Calls:
             self._outcome_decided(effect, decision, names)
         elif decision.approved is True:
             if closed.changes is not None:
-                call.arguments = effect.outcome.edited = call.edited(closed.changes)
-                call.secrets = [slot for slot in call.secrets if slot.at[0] not in closed.changes]
+                edited = effect.outcome.edited = call.edited(closed.changes)
+                call.secrets = [x for x in call.secrets if x.text(edited) == x.text(call.arguments)]
+                call.arguments = edited
                 effect.approved_under = []
             effect.approved_under.append(closed.policy)
             self._make_ready(effect, None)
         else:
             for arguments in (call.arguments, call.edited(closed.changes or {})):
-                mark = denial_mark(call.action, arguments)
+                mark = call_mark("denied", call.action, arguments)
                 self.ledger.change.mark(self.run.root_id, mark, self.run.root_id)
             reason = f" Their reason: {decision.text}" if decision.text else ""
             self.ledger.end(effect, "denied", error=f"{names} denied this call.{reason}")
 
     def _outcome_decided(self, effect: Effect, decision: Decision, names: str) -> None:
+        effect.in_doubt = False
         if decision.option == RETRY:
-            effect.in_doubt, effect.failures = False, 0
+            effect.failures = effect.odd_failures = 0
             self._make_ready(effect, None)
         elif decision.option == TREAT_AS_DONE:
             self.ledger.end(effect, "ok", {"treated_as_done": True})
@@ -110,22 +121,11 @@ class Calls:
         self._audit(effect, returned)
         if returned.trouble is None:
             return self.ledger.end(effect, outcome.status, outcome.value, outcome.error)
-        action = await self.gates(call) if isinstance(call, CallAction) else None
-        # A crash is no fault of the call's, so it uses up none of its retries.
-        effect.failures += returned.trouble != "interrupted"
-        effect.in_doubt |= returned.trouble != "not_done" and not (
-            action is None or action.harmless
-        )
-        safe = returned.trouble == "not_done" or action is None or action.repeatable
-        retries = action.pinned.retries if action else MODEL_RETRIES
-        retries = min(retries, retries if returned.most_retries is None else returned.most_retries)
+        may_retry = await self._count_failure(effect, returned)
         if effect.withdrawn:
-            self.report_doubt(effect)
             self.ledger.end(effect, "cancelled", error=outcome.error)
-        elif safe and effect.failures <= retries:
-            pause = min(2 ** (effect.failures - 1), _LONGEST_PAUSE) if effect.failures else 0
-            pause = max(pause, min(returned.retry_after or 0, _LONGEST_RETRY_AFTER))
-            self._make_ready(effect, self.ledger.now + pause)
+        elif may_retry:
+            self._retry(effect, returned)
         elif effect.in_doubt and isinstance(call, CallAction):
             policy = next(iter(effect.approved_under), None)
             await self.ledger.ask(effect, ask_about_outcome(call, outcome.error, policy))
@@ -133,13 +133,29 @@ class Calls:
             self.ledger.end(effect, "failed", error=outcome.error)
         return None
 
-    def report_doubt(self, effect: Effect) -> None:
-        if effect.in_doubt and isinstance(effect.request, CallAction):
-            text = f"{effect.request.action} was called off, but may have gone through. Check it."
-            people = [*self.run.requesters, *self.ledger.services.settings.operators]
-            notices.alert(
-                self.ledger.change, people, effect.id, self.run.root_id, text, self.ledger.now
-            )
+    async def _count_failure(self, effect: Effect, returned: Returned) -> bool:
+        """Returns whether the call may be made again without asking anyone."""
+        # A crash is no fault of the call's, so it uses up none of its retries.
+        effect.failures += returned.trouble != "interrupted"
+        effect.odd_failures += returned.most_retries is not None
+        if returned.most_retries is not None and effect.odd_failures > returned.most_retries:
+            return False
+        if not isinstance(effect.request, CallAction):
+            return effect.failures <= MODEL_RETRIES
+        gates, approved = await self.gates(effect.request), bool(effect.approved_under)
+        sent = returned.trouble != "not_done"
+        effect.in_doubt |= sent and not gates.harmless(approved)
+        return (not sent or gates.repeatable(approved)) and effect.failures <= gates.pinned.retries
+
+    def _retry(self, effect: Effect, returned: Returned) -> None:
+        ledger, run = self.ledger, self.run
+        pause = min(2 ** (effect.failures - 1), _LONGEST_PAUSE) if effect.failures else 0
+        self._make_ready(effect, ledger.now + max(pause, returned.retry_after or 0))
+        if effect.failures == _FAILURES_WORTH_TELLING:
+            text = f"{run.chain[0]} is held up, and sayso keeps trying. {returned.outcome.error}"
+            # An outage holds up many runs, and nobody needs to hear of it more than once an hour.
+            key, people = f"held up:{ledger.now // 3_600}", ledger.concerned
+            notices.alert(ledger.change, people, key, run.root_id, text, ledger.now)
 
     def _make_ready(self, effect: Effect, due: float | None) -> None:
         effect.status, effect.waits_on, effect.due = "ready", None, due

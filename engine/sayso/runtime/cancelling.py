@@ -14,14 +14,19 @@ def interrupt(change: Change, run_id: str, by: str) -> None:
 
 
 async def cancel(services: Services, run: Run, caller: Caller, name: str) -> None:
+    change, now, told = Change(), services.clock.now(), set[str]()
+    change.audit(AuditEntry.by(caller, "cancelled", now, root_id=run.root_id, run_id=run.id))
+    # Again after the commit, since a child may have been born just before it.
+    while untold := await _unfinished(services, run) - told:
+        for run_id in untold:
+            interrupt(change, run_id, name)
+        await services.store.commit(change)
+        change, told = Change(), told | untold
+    if not told:
+        raise TooLate(f"{run.id} has already ended as {run.status}.")
+
+
+async def _unfinished(services: Services, run: Run) -> set[str]:
     tree = (await services.store.listings.subtree(run)).values()
     # What a `finally` step started has to run however its ancestors end.
-    unfinished = [each for each in tree if each.cleanup == run.cleanup and not each.finished]
-    if not unfinished:
-        raise TooLate(f"{run.id} has already ended as {run.status}.")
-    change = Change()
-    for each in unfinished:
-        interrupt(change, each.id, name)
-    now = services.clock.now()
-    change.audit(AuditEntry.by(caller, "cancelled", now, root_id=run.root_id, run_id=run.id))
-    await services.store.commit(change)
+    return {each.id for each in tree if each.cleanup == run.cleanup and not each.finished}

@@ -1,6 +1,7 @@
 """Gates: which policies must approve a call, what their card shows, and what an edit does."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from sayso.actions.base import Action
 from sayso.effects import Ask, CallAction
@@ -32,13 +33,11 @@ class Gates:
     def max_calls(self) -> int | None:
         return min(filter(None, [self.pinned.max_calls, self.live.max_calls]), default=None)
 
-    @property
-    def harmless(self) -> bool:
-        return self.pinned.harmless and self.live.harmless
+    def harmless(self, approved: bool) -> bool:
+        return self.pinned.harmless(approved) and self.live.harmless(approved)
 
-    @property
-    def repeatable(self) -> bool:
-        return self.pinned.repeatable and self.live.repeatable
+    def repeatable(self, approved: bool) -> bool:
+        return all(each.idempotent or each.harmless(approved) for each in (self.pinned, self.live))
 
     def policies(self, arguments: JsonObject, demanded: str | None = None) -> list[str]:
         scope = self.pinned.scope(arguments)
@@ -89,5 +88,6 @@ def ask_about_outcome(call: CallAction, cause: str | None, policy: str | None) -
     )
 
 
-def denial_mark(action: str, arguments: JsonObject) -> str:
-    return f"denied:{action}:{fingerprint(arguments)}"
+def call_mark(what: Literal["denied", "in doubt"], action: str, arguments: JsonObject) -> str:
+    """What a run remembers of a call, in case the same one is proposed again."""
+    return f"{what}:{action}:{fingerprint(arguments)}"

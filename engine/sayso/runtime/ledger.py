@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from sayso.effects import Ask, Listen, Outcome, OutcomeStatus
+from sayso.effects import Ask, CallAction, Listen, Outcome, OutcomeStatus
 from sayso.errors import SaysoError, Unavailable
 from sayso.kinds.transition import Events
 from sayso.runs import Effect, Ended, Run, Usage
-from sayso.runtime import asking
+from sayso.runtime import asking, notices
+from sayso.runtime.gates import call_mark
 from sayso.runtime.services import Services
 from sayso.store.change import Change
 from sayso.values import Json
@@ -47,12 +48,25 @@ class Ledger:
             self.change.release(*self.released[-1])
         if isinstance(effect.request, Listen) and effect.request.offer:
             self.change.refresh(f"{self.run.id}:{effect.request.offer}", self.now)
+        if effect.in_doubt and status != "ok" and isinstance(effect.request, CallAction):
+            self._report_doubt(effect.id, effect.request)
+            error = f"{error} It may have gone through all the same."
         known = vars(effect.outcome)
         outcome = Outcome(**known | {"status": status, "value": value, "error": error})
         if self.events is None:
             self.change.send(self.run.id, effect.id, Ended(effect_id=effect.id, outcome=outcome))
         else:
             self.events.outcomes[effect.id] = outcome
+
+    def _report_doubt(self, effect_id: str, call: CallAction) -> None:
+        root_id = self.run.root_id
+        self.change.mark(root_id, call_mark("in doubt", call.action, call.arguments), root_id)
+        text = f"{call.action} was given up, but may have gone through. Check it."
+        notices.alert(self.change, self.concerned, effect_id, root_id, text, self.now)
+
+    @property
+    def concerned(self) -> list[str]:
+        return [*self.run.requesters, *self.services.settings.operators]
 
     @contextmanager
     def failing(self, effect: Effect) -> Iterator[None]:

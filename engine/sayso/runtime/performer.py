@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field
 
 from sayso.actions.base import ActionFailed, Call, NotDone, OutcomeUnknown
-from sayso.actions.models.base import Model, Prompt
+from sayso.actions.models.base import SLOW_RETRIES, Model, Prompt
 from sayso.actions.network import Network
 from sayso.actions.world import World
 from sayso.effects import CallAction, CallModel, Outcome
@@ -94,7 +94,7 @@ class Attempt:
             entries = await self.services.store.journal(
                 self.run.id, ("prompt", "turn", "observation")
             )
-            history += messages(entries, limits.observation_chars)
+            history += messages(entries)
         else:
             history.append(Message(role="user", text=request.prompt))
         prompt = Prompt(
@@ -105,22 +105,22 @@ class Attempt:
             request.temperature,
             request.must_call,
         )
-        seconds = min(limits.model_seconds, request.seconds or limits.model_seconds)
         try:
-            async with asyncio.timeout(seconds):
-                return (await self._ask_model(prompt)).model_dump()
+            async with asyncio.timeout(request.seconds):
+                return (await self._ask_model(prompt, limits.model_seconds)).model_dump()
         except TimeoutError:
-            if seconds < limits.model_seconds:
-                raise ActionFailed("The agent worked past its timeout_ms.") from None
-            raise NotDone(
-                f"The model gave no reply within {seconds:g} s (limits.model_seconds)."
-            ) from None
+            raise ActionFailed("The agent worked past its timeout_ms.") from None
 
-    async def _ask_model(self, prompt: Prompt) -> Reply:
+    async def _ask_model(self, prompt: Prompt, seconds: float) -> Reply:
         for message in prompt.messages:
             message.text = self.secrets.masker.mask(message.text)
         key = self.secrets.values.get(MODEL_KEY)
-        completion = await self.model.complete(prompt, self.services.settings.model, key)
+        try:
+            async with asyncio.timeout(seconds):
+                completion = await self.model.complete(prompt, self.services.settings.model, key)
+        except TimeoutError:
+            late = f"The model gave no reply within {seconds:g} s (limits.model_seconds)."
+            raise NotDone(late, most_retries=SLOW_RETRIES) from None
         self.input_tokens += completion.input_tokens
         self.output_tokens += completion.output_tokens
         return completion.reply

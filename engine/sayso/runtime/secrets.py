@@ -85,6 +85,7 @@ class Secrets:
 
 
 def _password_in(secret: str) -> str | None:
-    """A server that is given a URL may echo only its password."""
+    """A server may echo only a URL's password. Masking one like "postgres" would garble words."""
     found = re.match(r"[\w+]+://[^/:@]*:([^/]+)@", secret)
-    return unquote(found[1]) if found else None
+    password = unquote(found[1]) if found else ""
+    return password if len(password) >= (16 if password.isalpha() else 8) else None

@@ -69,7 +69,7 @@ def _journal_lines(run: Run, entries: list[Entry], depth: int) -> Iterator[Line]
             yield Line(at, depth, "started", f"{run.chain[-1]} started{by}", _shown(given or ""))
         elif entry.type == "turn":
             yield from _turn_lines(data, at, depth, "Said" if run.partner else "Thought")
-        elif entry.type == "observation" and data["turn"] in turns:
+        elif entry.type.endswith("observation") and data["turn"] in turns and "cut" not in data:
             name = turns[data["turn"]]["calls"][data["index"]]["name"]
             if data["status"] != "ok" or name not in (PAUSE, COMPLETE, LOG_PROGRESS):
                 yield _outcome_line(name, data, at, depth)

@@ -10,7 +10,7 @@ import httpx
 from pydantic import AfterValidator, Field
 
 from sayso.actions.base import ActionFailed, NotDone, OutcomeUnknown
-from sayso.actions.network import Network
+from sayso.actions.network import Network, retry_after
 from sayso.errors import Invalid, LimitPassed
 from sayso.ids import new_id
 from sayso.notices import Notice
@@ -87,7 +87,8 @@ class Webhooks:
         except (ActionFailed, LimitPassed) as error:
             notice.error = str(error)
             if isinstance(error, NotDone | OutcomeUnknown) and attempts < _ATTEMPTS:
-                return float(now + min(2 ** (attempts - 1), _LONGEST_PAUSE))
+                told = getattr(error, "retry_after", None) or 0
+                return float(now + max(min(2 ** (attempts - 1), _LONGEST_PAUSE), told))
             # Once a day for each address, however many events it refuses.
             key, text = f"{id}:{now // 86_400}", f"{id} was not given an event: {error}"
             notices.alert(change, self.services.settings.operators, key, notice.root_id, text, now)
@@ -119,4 +120,8 @@ class Webhooks:
         if not response.is_success:
             passing = response.status_code in (408, 429) or response.is_server_error
             message = f"{request.url.host} answered {response.status_code}."
-            raise NotDone(message) if passing else ActionFailed(message)
+            raise (
+                NotDone(message, retry_after(response.headers))
+                if passing
+                else ActionFailed(message)
+            )

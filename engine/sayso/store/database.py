@@ -1,8 +1,8 @@
 """What the store needs of a database, and the translation of driver errors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
@@ -14,6 +14,7 @@ from sayso.store.change import Conflict
 
 ResultT = TypeVar("ResultT")
 Row: TypeAlias = dict[str, Any]
+IsMine: TypeAlias = Callable[[], Awaitable[bool]]
 
 
 class Database(ABC):
@@ -37,6 +38,10 @@ class Database(ABC):
     @abstractmethod
     def enqueue(self, connection: sa.Connection, calls: list[str]) -> None:
         """Offer claimed calls to every process, as part of the transaction that claims them."""
+
+    @abstractmethod
+    def duty(self, name: str, takeover: float) -> AbstractAsyncContextManager[IsMine]:
+        """Offer to do work that needs one owner. Gives a test of whether it is ours now."""
 
     @abstractmethod
     def prepare(self, connection: sa.Connection) -> None:

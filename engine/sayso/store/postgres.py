@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -18,7 +18,8 @@ from pgqueuer.queries import Queries
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.util import await_only
 
-from sayso.store.database import Database, ResultT
+from sayso.store.database import Database, IsMine, ResultT
+from sayso.store.duty import standing_job
 
 log = logging.getLogger(__name__)
 
@@ -71,6 +72,9 @@ class Postgres(Database):
         # SQLAlchemy begins lazily, so this must not be the transaction's first statement.
         payloads: list[bytes | None] = [each.encode() for each in calls]
         await_only(_queries(connection).enqueue([CALLS] * len(calls), payloads, [0] * len(calls)))
+
+    def duty(self, name: str, takeover: float) -> AbstractAsyncContextManager[IsMine]:
+        return standing_job(self, name, takeover)
 
     def prepare(self, connection: sa.Connection) -> None:
         connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")

@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from sayso.errors import AlreadyWorking, Invalid
-from sayso.store.database import Database, ResultT
+from sayso.store.database import Database, IsMine, ResultT
 
 _PRAGMAS = ("busy_timeout=10000", "journal_mode=WAL", "synchronous=FULL")
 
@@ -75,6 +75,12 @@ class Sqlite(Database):
 
     def enqueue(self, connection: sa.Connection, calls: list[str]) -> None:
         """The process that claims a call is the only one that could make it."""
+
+    def duty(self, name: str, takeover: float) -> AbstractAsyncContextManager[IsMine]:
+        async def always() -> bool:
+            return True  # Only the holder of the file's lock works at all.
+
+        return nullcontext(always)
 
     def prepare(self, connection: sa.Connection) -> None:
         """The transaction already keeps other writers out."""

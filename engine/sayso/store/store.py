@@ -1,8 +1,9 @@
 """The store: commits changes, and reads what the runtime needs in order to act."""
 
+import itertools
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -134,6 +135,16 @@ class Store:
         query = marks.select().where(marks.c.scope == scope)
         rows = await self.database.rows(query.where(marks.c.key.in_(keys)) if keys else query)
         return {row["key"]: row["value"] for row in rows}
+
+    async def numbered_marks(self, scope: str) -> tuple[int, Iterator[str]]:
+        """How many marks a scope has whose keys are numbers, and the numbers that are free."""
+        highest = sa.func.max(sa.cast(marks.c.key, sa.Integer)).label("highest")
+        query = sa.select(sa.func.count().label("count"), highest).where(marks.c.scope == scope)
+        (row,) = await self.database.rows(query)
+        if row["count"] == 0 or row["count"] == row["highest"] + 1:
+            return row["count"], map(str, itertools.count(row["count"]))
+        taken = await self.marks(scope)
+        return len(taken), (key for key in map(str, itertools.count()) if key not in taken)
 
     async def _resources(self, stamps: list[int]) -> list[list[Resource]]:
         query = resources.select().where(resources.c.stamp > min(stamps))

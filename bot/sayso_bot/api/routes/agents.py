@@ -6,7 +6,6 @@ from pydantic import Field, StrictBool
 
 from sayso.effects import Record
 from sayso.errors import NotFound
-from sayso.kinds.definition import policy_for
 from sayso.runs import Run
 from sayso.runtime import agents
 from sayso.specs import Name, Spec
@@ -100,8 +99,8 @@ async def execute_agent(visit: Visit, query: Waiting, body: ExecuteAgent) -> Age
     visit.require_covers(agents.NAME)
     policy = visit.policy(body.config.policy)
     for tool in body.tools:
-        if isinstance(tool, dict) and tool.get("approval"):
-            visit.policy(policy_for(tool["approval"]))
+        if isinstance(tool, dict) and isinstance(tool.get("approval"), str):
+            visit.policy(tool["approval"])
     settings = {"objective": body.objective, "tools": body.tools, "policy": policy}
     run = await agents.start_agent(
         visit.engine,

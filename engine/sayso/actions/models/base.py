@@ -12,6 +12,8 @@ from sayso.values import JsonObject
 
 MODEL_RETRIES = 300
 """With the runtime's longest pause between attempts, about a day of outage."""
+SLOW_RETRIES = 5
+"""For a reply that does not come in time, since a provider may charge for each."""
 GARBLED_RETRIES = 3
 """For a reply that cannot be read, which is more often a wrong address than an outage."""
 

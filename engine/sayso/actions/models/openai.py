@@ -4,6 +4,7 @@ import asyncio
 import json
 from typing import TYPE_CHECKING
 
+from sayso.actions import network
 from sayso.actions.base import ActionFailed, NotDone
 from sayso.actions.models import chat, responses
 from sayso.actions.models.base import GARBLED_RETRIES, Completion, ModelSettings, Prompt
@@ -92,8 +93,7 @@ class OpenAIModel:
 
 
 def _status_failure(error: "APIStatusError") -> ActionFailed:
-    wait = error.response.headers.get("retry-after", "")
-    return _failure(error.body, error.status_code, float(wait) if wait.isdecimal() else None)
+    return _failure(error.body, error.status_code, network.retry_after(error.response.headers))
 
 
 def _failure(error: Json, status: int | None, retry_after: float | None) -> ActionFailed:

@@ -14,9 +14,10 @@ from sayso.values import JsonObject
 
 class Agent(Definition, AgentSettings):
     kind = "agent"
+    lists_decisions = True
 
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
-        machine = Machine(self, State.model_validate(state or {}), now)
+        machine = Machine(self, self.policy, State.model_validate(state or {}), now)
         if state is None:
             machine.start()
         machine.advance(events)

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from sayso.effects import Ask, CallAction, CallModel, Decision, Outcome, Record, Request, StartChild
+from sayso.effects import Ask, CallAction, CallModel, Outcome, Record, Request, StartChild
 from sayso.errors import Invalid, SaysoError
 from sayso.kinds.agent import builtins
 from sayso.kinds.agent.builtins import BUILT_INS, COMPLETE, PAUSE, RUN_WORKFLOW
@@ -34,13 +34,12 @@ class State(Record):
     watch: Watch = Field(default_factory=Watch)
     seconds: float = 0
     slowest_call: float = 0
-    decisions: list[Decision] = []
     ending: Ending | None = None
 
 
 class Machine:
-    def __init__(self, agent: AgentSettings, state: State, now: Transition) -> None:
-        self.agent, self.state, self.now = agent, state, now
+    def __init__(self, agent: AgentSettings, policy: str | None, state: State, now: Transition):
+        self.agent, self.policy, self.state, self.now = agent, policy, state, now
 
     def start(self) -> None:
         given = self.now.input
@@ -61,12 +60,11 @@ class Machine:
             self.think()
         if not self.open_effects() and (ending := self.state.ending):
             self.state.ending = None
-            ending.seconds, ending.decisions = self.state.seconds, self.state.decisions
+            ending.seconds = self.state.seconds
             self.now.ending = ending
 
     def take(self, effect_id: str, outcome: Outcome) -> None:
         state = self.state
-        state.decisions += outcome.decisions
         if effect_id == state.thinking:
             state.thinking = None
             state.seconds += outcome.seconds
@@ -139,7 +137,7 @@ class Machine:
             raise Invalid(unknown("tool", call.name, [*self.agent.declared, *BUILT_INS]))
         if not self.now.toolbox.is_action(call.name):
             return StartChild(definition=call.name, input=arguments)
-        approval = policy_for(self.agent.declared[call.name].approval)
+        approval = policy_for(self.agent.declared[call.name].approval, self.policy)
         return CallAction(
             action=call.name, arguments=arguments, approval=approval, thought=thought, by_model=True
         )
@@ -183,7 +181,8 @@ class Machine:
         )
 
     def complete(self, given: JsonObject) -> None:
-        verdicts = {decision.approved for decision in self.state.decisions}
+        decisions = self.now.decisions()
+        verdicts = {decision.approved for decision in decisions}
         result = {
             "status": "completed",
             "answer": given["answer"],
@@ -192,7 +191,7 @@ class Machine:
             "iterations": self.state.iterations,
             # From people's answers alone: a model will write "approved" after a denial.
             "approved": False if False in verdicts else True if True in verdicts else None,
-            "decisions": [decision.model_dump() for decision in self.state.decisions],
+            "decisions": [decision.model_dump() for decision in decisions],
         }
         self.state.ending = Ending(status="completed", result=result)
 

@@ -57,7 +57,7 @@ class AgentSettings(Spec):
     def tool_uses(self, at: Place) -> Iterator[Use]:
         for index, tool in enumerate(self.tools):
             place = (*at, "tools", index)
-            if policy := policy_for(tool.approval):
+            if policy := policy_for(tool.approval, None):
                 yield Use("policy", policy, (*place, "approval"))
                 yield Use("action", tool.name, place)
             elif tool.type == "workflow":

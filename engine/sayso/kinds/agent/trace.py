@@ -20,7 +20,7 @@ def reasoning_trace(entries: Iterable[Entry]) -> list[JsonObject]:
                     "action": call["name"],
                     "action_input": call["arguments"],
                 }
-        elif entry.type == "observation":
+        elif entry.type in ("observation", "whole_observation"):
             success = data["status"] == "ok"
             failure = {"status": data["status"], "error": data.get("error")}
             trace[data["turn"], data["index"]].update(

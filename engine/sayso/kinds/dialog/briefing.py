@@ -42,7 +42,7 @@ class Briefing:
         return CallModel(model=model, tools=self._tools(), system=system, must_call=self.forced)
 
     def options(self) -> list[str]:
-        """Those of the input that comes next, if it is an enum."""
+        """Those of the first enum that the step still lacks."""
         walker = self.walker
         for task in sorted(self.active, key=lambda task: task != walker.state.latest)[:1]:
             given = walker.state.tasks[task].current_step_inputs

@@ -42,11 +42,9 @@ class Machine:
         self.now.early_result = state.collected if state.completed else None
         if state.ending and not state.calling:
             self.now.ending, state.ending = state.ending, None
-            self.now.ending.decisions = state.decisions
 
     def take(self, effect_id: str, outcome: Outcome) -> None:
         state = self.state
-        state.decisions += outcome.decisions
         if effect_id == state.listening:
             state.listening = None
             if not state.unheard:

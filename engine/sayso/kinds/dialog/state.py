@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sayso.effects import Decision, Record
+from sayso.effects import Record
 from sayso.kinds.dialog.hooks import HookName
 from sayso.kinds.transition import Ending
 from sayso.values import JsonObject
@@ -63,7 +63,6 @@ class State(Record):
     """Why the submit under way was not accepted."""
     moves: int = 0
     """Model turns and steps since the person last spoke."""
-    decisions: list[Decision] = []
     ending: Ending | None = None
 
     @property

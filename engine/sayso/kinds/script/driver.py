@@ -2,7 +2,7 @@
 
 import json
 
-from sayso.effects import Ask, CallAction, CallModel, Decision, Outcome, Record, Request, Wait
+from sayso.effects import Ask, CallAction, CallModel, Outcome, Record, Request, Wait
 from sayso.errors import SaysoError
 from sayso.kinds.calls import record_step
 from sayso.kinds.script.machine import Machine
@@ -20,8 +20,6 @@ class State(Record):
     effects: dict[str, str] = {}
     """The need that each open effect serves."""
     breather: str | None = None
-    decisions: list[Decision] = []
-    """Kept only by a child run, for its parent."""
     ending: Ending | None = None
 
 
@@ -50,12 +48,10 @@ class Driver:
             self.request()
         elif not state.effects:
             self.now.ending, state.ending, state.machine = state.ending, None, None
-            self.now.ending.decisions = state.decisions
 
     def take(self, effect_id: str, outcome: Outcome) -> None:
         state = self.state
         state.breather = None if effect_id == state.breather else state.breather
-        state.decisions += outcome.decisions if self.now.run.parent_id else []
         number = state.effects.pop(effect_id, "")
         if (need := self.machine.tasks.needs.get(number)) is None:
             return

@@ -26,23 +26,23 @@ class Workflow(Definition):
     definition: Body
 
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
-        machine = Machine(
-            self.name, self.definition, State.model_validate(state or {}), events, now
-        )
+        machine = Machine(self, self.definition, State.model_validate(state or {}), events, now)
         if state is None:
             machine.start()
         if now.ending is None:
             machine.advance()
         if now.ending:
             now.ending.seconds = machine.state.seconds
-            now.ending.decisions = machine.state.decisions
         return machine.state.model_dump(mode="json", exclude_defaults=True)
 
     def uses(self) -> Iterator[Use]:
         yield from super().uses()
         for step, at in self.definition.steps():
             yield from step.properties.uses(step.type, at)
-            for key, policy in (("policy", step.policy), ("approval", policy_for(step.approval))):
+            for key, policy in (
+                ("policy", step.policy),
+                ("approval", policy_for(step.approval, None)),
+            ):
                 if policy:
                     yield Use("policy", policy, (*at, key))
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from sayso.effects import Outcome, Wait
 from sayso.errors import Invalid, Place, SaysoError
 from sayso.kinds.calls import record_step
-from sayso.kinds.definition import policy_for
+from sayso.kinds.definition import Definition, policy_for
 from sayso.kinds.transition import STARTED_SEQ, Events, Transition
 from sayso.kinds.workflow import results
 from sayso.kinds.workflow.body import Body
@@ -39,8 +39,11 @@ class Block:
 
 
 class Machine:
-    def __init__(self, name: str, body: Body, state: State, events: Events, now: Transition):
-        self.name, self.body, self.state, self.events, self.now = name, body, state, events, now
+    def __init__(
+        self, workflow: Definition, body: Body, state: State, events: Events, now: Transition
+    ):
+        self.workflow, self.body = workflow, body
+        self.state, self.events, self.now = state, events, now
         self.items_left = _ITEMS_PER_TRANSITION
 
     def start(self) -> None:
@@ -98,7 +101,7 @@ class Machine:
     def begin(self, frame: Frame, block: Block) -> Done | None:
         """Run the step's filters, and start the branch that they choose, if any."""
         first = block.steps[frame.index]
-        if frame.stop and not _runs_anyway(first, frame.stop, block):
+        if frame.stop and not _is_spared(first, frame.stop):
             return None
         scope = self.scope(frame, block)
         for branch, (step, _) in enumerate(first.branches()):
@@ -106,7 +109,9 @@ class Machine:
             if step.filter is None or step.filter.condition.holds(scope, self.now.limits):
                 return self.launch(frame, block, scope)
             # Once denied, `@__approved` stays false, so that no later filter can read it as null.
-            if isinstance(step.properties, Approval) and not frame.stop:
+            if isinstance(step.properties, Approval) and not (
+                frame.stop and frame.stop.spares == "tests"
+            ):
                 seq = self.now.record("skipped", {"value": UNDECIDED})
                 frame.values |= {name: (seq, ("value", key)) for name, key in EXPORTS.items()}
         return None
@@ -116,8 +121,9 @@ class Machine:
         if isinstance(step.properties, Foreach):
             frame.loop = self.open_loop(step.properties, scope)
             return self.resume(frame, block)
-        policy, approval = step.policy or block.policy, policy_for(step.approval)
-        site = Site(scope, step.type, address(self.name, at), policy, approval)
+        policy = step.policy or block.policy or self.workflow.policy
+        place = address(self.workflow.name, at)
+        site = Site(scope, step.type, place, policy, policy_for(step.approval, policy))
         begun = step.properties.begin(site)
         if isinstance(begun, Done):
             return self.conclude(frame, block, begun)
@@ -140,21 +146,15 @@ class Machine:
         outcome, label = done.outcome, f"{block.label}step {frame.index + 1}"
         seq = record_step(label, step.type, outcome, self.now)
         self.state.seconds += outcome.seconds
-        if self.now.run.parent_id:
-            self.state.decisions += outcome.decisions
         frame.values |= {name: (seq, ("value", key)) for name, key in done.exports.items()}
         if key := step.key(self.now.toolbox):
             frame.values[key] = (seq, ("value",))
         if outcome.value is not None:
             frame.last = (seq, ("value",))
-        if outcome.status != "ok" and frame.stop is None:
+        if outcome.status != "ok":
             cause = f"{label.capitalize()} ({step.type}): {outcome.error}"
             error = outcome.error if isinstance(step.properties, Foreach) else cause
-            frame.stop = Stop(status=outcome.status, error=error)
-            # Only a denial that `@__approved` shows may let the steps that test it run.
-            frame.stop.testable = outcome.status == "denied" and "__approved" in done.exports
-        elif outcome.status != "ok" and frame.stop:
-            frame.stop.testable = False
+            frame.stop = _stop_after(frame, block, done, error)
         return done
 
     def open_loop(self, foreach: Foreach, scope: StepScope) -> Loop:
@@ -235,8 +235,20 @@ class Machine:
         return list(block.steps[frame.index].branches((*block.at, frame.index)))[frame.branch]
 
 
-def _runs_anyway(step: Step, stop: Stop, block: Block) -> bool:
-    if stop.testable:
-        return step.tests("__approved")
-    # Every `finally` step gets its turn, even after another has failed.
-    return stop.status == "failed" and block.cleanup and block.top_step is None
+def _stop_after(frame: Frame, block: Block, done: Done, error: str | None) -> Stop:
+    earlier, stop = frame.stop, Stop(status=done.outcome.status, error=error)
+    if earlier and earlier.spares != "all":
+        return earlier.model_copy(update={"spares": "none"})
+    branches = block.steps[frame.index].branches()
+    guards = any(isinstance(step.properties, Approval) for step, _ in branches)
+    if stop.status == "denied" and "__approved" in done.exports:
+        stop.spares = "tests"
+    elif stop.status == "failed" and block.cleanup and block.top_step is None and not guards:
+        stop.spares = "all"  # Every `finally` step gets its turn, but none gets past an approval.
+    if earlier:
+        stop.status, stop.error = earlier.status, f"{earlier.error} {error}"
+    return stop
+
+
+def _is_spared(step: Step, stop: Stop) -> bool:
+    return stop.spares == "all" or (stop.spares == "tests" and step.tests("__approved"))

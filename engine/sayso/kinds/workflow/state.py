@@ -1,8 +1,10 @@
 """A workflow's checkpoint. Its size follows what is under way, never what has been done."""
 
+from typing import Literal
+
 from pydantic import Field
 
-from sayso.effects import Decision, OutcomeStatus, Record
+from sayso.effects import OutcomeStatus, Record
 from sayso.kinds.workflow.scope import Pointer
 
 
@@ -11,8 +13,8 @@ class Stop(Record):
 
     status: OutcomeStatus
     error: str | None = None
-    testable: bool = False
-    """Later steps whose filter tests `@__approved` still run."""
+    spares: Literal["none", "tests", "all"] = "none"
+    """Which later steps still run. `tests` are those whose filter tests `@__approved`."""
 
 
 class Loop(Record):
@@ -54,5 +56,3 @@ class State(Record):
     """How each top-level step ended."""
     breather: str | None = None
     seconds: float = 0
-    decisions: list[Decision] = []
-    """Kept only by a child run, for its parent."""

@@ -38,6 +38,8 @@ class Filter(Spec):
 class Foreach(Behaviour):
     """`loop` with `mode: foreach`. It holds steps, so the machine itself drives it."""
 
+    asks = True
+
     mode: Literal["foreach"]
     items_path: str
     item_variable_name: ContextKey
@@ -114,6 +116,9 @@ class Step(Spec):
             raise Mistake("could never run, because the step has no filter.", "onFalse")
         if self.approval and not self.properties.gateable:
             raise Mistake("gates only a call. Put a PbotApproval step before this one.", "approval")
+        if self.policy and not (self.properties.asks or self.approval is True):
+            fix = f"To gate an action's call, write approval: {self.policy}."
+            raise Mistake(f"would change nothing on this step. {fix}", "policy")
         return self
 
     @classmethod

@@ -17,6 +17,8 @@ UNDECIDED: JsonObject = {"approved": None, "comment": None, "data": None, "appro
 
 
 class Approval(Behaviour):
+    asks = True
+
     comment: TextTemplate
     request_payload: Template | None = None
     on_deny: Literal["end", "continue"] = "end"

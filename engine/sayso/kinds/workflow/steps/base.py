@@ -36,6 +36,8 @@ class Behaviour(Spec):
     """A step's `properties`, and what they make it do."""
 
     gateable: ClassVar[bool] = False
+    asks: ClassVar[bool] = False
+    """It, or what it holds, may ask under the step's `policy`."""
 
     @abstractmethod
     def begin(self, site: Site) -> Request | Done:

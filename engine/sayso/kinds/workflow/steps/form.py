@@ -15,6 +15,8 @@ _ANY_VALUE = {"not": {"type": "null"}}
 
 
 class Form(Behaviour):
+    asks = True
+
     expected_keys: list[ContextKey] = Field(min_length=1, max_length=90)
     comment: TextTemplate | None = Field(None, validation_alias=AliasChoices("comment", "title"))
     types: Schema | None = Field(None, alias="schema")

@@ -15,6 +15,8 @@ from sayso.templates import TextTemplate
 
 
 class React(Behaviour, AgentSettings):
+    asks = True
+
     mode: Literal["react"]
     result_key: ContextKey | None = None
 

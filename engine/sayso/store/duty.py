@@ -1,30 +1,28 @@
-"""Work that only one process at a time may do, such as delivery."""
+"""Work that only one of PostgreSQL's processes may do at a time. It is one standing job."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
+
+from pgqueuer.models import Job
 
 from sayso.errors import Unavailable
-from sayso.runtime.services import Services
+from sayso.store.database import IsMine
 
 if TYPE_CHECKING:
-    from pgqueuer.models import Job
-
     from sayso.store.postgres import Postgres
 
 
 @asynccontextmanager
-async def duty(services: Services, name: str) -> AsyncIterator[Callable[[], Awaitable[bool]]]:
-    """Gives a test of whether it is this process's now. On SQLite the file's lock says so."""
-    database = cast("Postgres", services.store.database)
+async def standing_job(database: "Postgres", name: str, takeover: float) -> AsyncIterator[IsMine]:
     held: list[Job] = []
     leaving = asyncio.Event()
 
     async def is_mine() -> bool:
-        return not database.shared or (bool(held) and await database.holds(held[-1]))
+        return bool(held) and await database.holds(held[-1])
 
-    async def hold(job: "Job") -> bool:
+    async def hold(job: Job) -> bool:
         held.append(job)
         with suppress(Unavailable):
             while await database.holds(job) and not await _within(1, leaving):
@@ -38,10 +36,7 @@ async def duty(services: Services, name: str) -> AsyncIterator[Callable[[], Awai
                 await database.offer(name)
             await _within(1, leaving)
 
-    if not database.shared:
-        yield is_mine
-        return
-    async with database.consuming(name, hold, services.limits.takeover_seconds):
+    async with database.consuming(name, hold, takeover):
         offering = asyncio.create_task(offer())
         try:
             yield is_mine
