@@ -57,6 +57,12 @@ class Condition:
         if not isinstance(given, list) or len(given) != 2:
             raise Mistake("takes a list of two operands.", *at)
         self.operands = [Template(_spell_length(operand)) for operand in given]
+        if isinstance(given[0], str) and not self.references:
+            example = '"@input.name", with the @ and straight quotes'
+            raise Mistake(
+                f"compares only fixed text, so it never varies. Write a reference like {example}.",
+                *at,
+            )
         if self.operator == "matches" and not self.operands[1].references:
             try:
                 regex.compile(given[1])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from typing import Annotated, Any
 
-from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
+from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
 from pydantic import AfterValidator
 from referencing import Registry
 from referencing.exceptions import Unresolvable
@@ -18,6 +18,8 @@ from sayso.specs import Mistake, unknown
 from sayso.values import Json, JsonObject, as_text, dumps, loads, shorten
 
 _NUMBER = re.compile(r"[$€£]?([+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?)[$€£]?")
+# Those that jsonschema can check without a further package.
+_FORMATS = FormatChecker(["date", "email", "ipv4", "ipv6", "uuid"])
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -82,7 +84,7 @@ def conform(data: JsonObject, schema: JsonObject, limits: Limits) -> JsonObject:
 @lru_cache(maxsize=1_024)
 def _validator(schema: str, limits: Limits) -> Any:
     # An empty registry keeps `$ref` from fetching anything.
-    return _validator_class(limits)(loads(schema), registry=Registry())
+    return _validator_class(limits)(loads(schema), registry=Registry(), format_checker=_FORMATS)
 
 
 @cache
@@ -104,6 +106,13 @@ def _explain(error: Any) -> list[Problem]:
         extra = [name for name in error.instance if name not in known]
         return [Problem(unknown("field", name, known), at) for name in extra[:20]]
     value = repr(error.instance)
+    if error.validator == "enum":
+        choices = shorten(", ".join(map(as_text, error.validator_value)), 500)
+        return [Problem(f"{shorten(value, 80)} is not one of: {choices}.", at)]
+    if error.validator == "format":
+        wanted = {"date": "a date like 2030-01-31", "email": "an e-mail address"}
+        name = wanted.get(error.validator_value, f"a valid {error.validator_value}")
+        return [Problem(f"{shorten(value, 80)} is not {name}.", at)]
     return [Problem(error.message.replace(value, shorten(value, 80)) + ".", at)]
 
 

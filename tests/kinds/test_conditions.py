@@ -6,6 +6,7 @@ from sayso.limits import Limits
 from sayso.templates import Template
 
 SCOPE = {"input": {"n": 5, "text": "12.5", "all": [{"id": "a"}], "no": False, "none": None}}
+SCOPE["long"] = "a" * 60 + "!"
 QUICK = Limits(regex_seconds=0.02)
 
 
@@ -39,7 +40,7 @@ def test_each_operator(condition, expected):
         ({"equal": ["@input.no", 0]}, "Cannot compare"),
         ({"equal": ["@input.none", "prod"]}, "Cannot compare"),
         ({"in": ["@input.n", ["5"]]}, "Cannot compare"),
-        ({"matches": ["a" * 60 + "!", "^(a|aa)+$"]}, "limits.regex_seconds"),
+        ({"matches": ["@long", "^(a|aa)+$"]}, "limits.regex_seconds"),
     ],
     ids=str,
 )

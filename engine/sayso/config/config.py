@@ -153,7 +153,10 @@ class _Builder:
 
 
 def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    found = (path for path in folder.glob("*") if not path.name.startswith((".", "_")))
+    found = [path for path in folder.glob("*") if not path.name.startswith((".", "_"))]
+    for path in found:
+        if path.name.lower().endswith(tuple(f"{suffix}.txt" for suffix in suffixes)):
+            raise Invalid(f"{path}: An editor has added .txt. Rename it to {path.stem}.")
     return sorted(path for path in found if path.suffix.lower() in suffixes)
 
 

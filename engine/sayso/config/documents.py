@@ -19,6 +19,7 @@ from sayso.limits import Limits
 from sayso.values import Json, plain, without_repeats
 
 _TIGHT_COMMENT = re.compile(r"(?<=\S)[ \t]+(#\w[\w-]{0,80})")
+_IN_CURLY_QUOTES = re.compile(r"[“”„][^“”\"]*[“”\"]?|‘.*’")
 _NOT_WORDS = re.compile(r"([\d.]+[smhdw]?|true|false)$")
 _UNQUOTED_HINT = 'Put it in quotes, like "@input.amount" or "{{input.amount}}".'
 
@@ -76,7 +77,7 @@ class Document:
         try:
             if self.path.suffix.lower() == ".json":
                 return json.loads(text, object_pairs_hook=without_repeats)
-            self._refuse_cut_values(text)
+            self._refuse_misread_values(text)
             return _yaml().load(text)
         except json.JSONDecodeError as error:
             raise self._syntax_error(error.lineno, f"This is not JSON: {error.msg}.") from None
@@ -87,12 +88,17 @@ class Document:
         except (TypeError, ValueError) as error:
             raise Invalid(f"The file cannot be read: {error}.") from None
 
-    def _refuse_cut_values(self, text: str) -> None:
-        """In `text: Ticket #12`, YAML would drop the number without a word."""
-        for token in _yaml().scan(text) if _TIGHT_COMMENT.search(text) else []:
-            is_words = (
-                isinstance(token, ScalarToken) and token.plain and not _NOT_WORDS.match(token.value)
-            )
+    def _refuse_misread_values(self, text: str) -> None:
+        """Without a word, YAML would cut `Ticket #12`, and keep the quotes of `“production”`."""
+        suspect = _TIGHT_COMMENT.search(text) or re.search("[“”„‘]", text)
+        for token in _yaml().scan(text) if suspect else []:
+            unquoted = isinstance(token, ScalarToken) and token.plain
+            if unquoted and _IN_CURLY_QUOTES.fullmatch(token.value):
+                message = (
+                    "The value is in curly quotes, which YAML keeps as text. Use straight ones."
+                )
+                raise self._at_line(token.start_mark.line + 1, message)
+            is_words = unquoted and not _NOT_WORDS.match(token.value)
             cut = _TIGHT_COMMENT.match(text, token.end_mark.index)
             if cut and (
                 is_words or isinstance(token, ValueToken | BlockEntryToken | FlowEntryToken)
@@ -111,6 +117,8 @@ class Document:
             message += f" A value cannot start with @ or {{{{. {_UNQUOTED_HINT}"
         elif re.match(r"\s*[\t\u00a0]", written):
             message += " Indent with plain spaces, not tabs or no-break spaces."
+        elif "mapping values are not allowed" in message:
+            message += " Check its indentation, and put a value that holds a colon in quotes."
         return self._at_line(line, message)
 
     def _at_line(self, line: int, message: str) -> Invalid:
