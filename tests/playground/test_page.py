@@ -32,6 +32,12 @@ async def test_typed_text_is_escaped_as_slack_does(pg, http):
     )
 
 
+async def test_the_bot_can_be_invited(http, client):
+    invite = {"do": "send", "user": USER, "channel": "C0RANDOM", "text": "/invite @sayso"}
+    await http.post("/playground/do", json=invite)
+    assert (await client.chat_postMessage(channel="C0RANDOM", text="Hello"))["ok"]
+
+
 async def test_only_well_formed_json_changes_anything(pg, http):
     send = {"do": "send", "user": USER, "channel": CHANNEL, "text": "hi"}
     assert (await http.get("/playground/do", params=send)).status == 405

@@ -15,7 +15,7 @@ from .people import People
 from .scene import scene
 from .state import State
 from .surfaces import Message, View
-from .workspace import COMMAND
+from .workspace import BOT_USER, COMMAND
 
 STATIC = Path(__file__).parent / "static"
 # The page never treats text as HTML. Should it slip, the browser still runs and loads nothing else.
@@ -145,8 +145,10 @@ class Page:
         if not text.startswith("/"):
             return await self._people.say(deed.user, deed.channel, text, deed.thread_ts)
         name, *rest = text.split(maxsplit=1)
+        if name.lower() == "/invite" and BOT_USER in text:
+            return self._people.invite_bot(deed.user, deed.channel)
         if name.lower() != COMMAND:
-            return Ack(False, error=f"the only command here is {COMMAND}")
+            return Ack(False, error=f"the only commands here are {COMMAND} and /invite @sayso")
         if deed.thread_ts:
             return Ack(False, error=f"{COMMAND} cannot be used in a thread")
         return await self._people.command(deed.user, deed.channel, "".join(rest))

@@ -13,7 +13,7 @@ from .protocol import Json, SlackError
 from .responses import Responses
 from .state import State
 from .surfaces import Message, View
-from .workspace import COMMAND, TEAM, Channel
+from .workspace import BOT_USER, COMMAND, TEAM, Channel
 
 
 class People:
@@ -50,6 +50,16 @@ class People:
             return _rejected(ack, refused)
         await self._state.archive.sync()
         return ack
+
+    def invite_bot(self, user: str, channel: str) -> Ack:
+        if refusal := self._cannot_write(user, channel):
+            return refusal
+        if BOT_USER not in (members := self._channel(channel).members):
+            members.append(BOT_USER)
+            self._state.history.post(
+                channel, Draft(f"added <@{BOT_USER}> to the channel"), user=user
+            )
+        return Ack(True)
 
     async def click(self, user: str, message: Message | View, label: str) -> Ack:
         """Press a button as this snapshot has it, stale or not, and confirm if it asks."""
