@@ -196,6 +196,7 @@ class Heard(Record):
     type: Literal["heard"] = "heard"
     text: str
     by: str
+    route: str
     clicked: bool = False
 
 

@@ -94,3 +94,9 @@ async def test_the_callback_is_signed_however_the_question_ends(bot, remote, end
     assert (got.json["payload"]["status"], bot.card(GENERAL).buttons) == (end, [])
     assert verify_callback(got.body, got.headers["X-Hyphen-Signature"], api.token)
     assert not verify_callback(got.body + b" ", got.headers["X-Hyphen-Signature"], api.token)
+
+
+async def test_a_mistyped_channel_is_refused(bot):
+    await bot.up()
+    api = await bot.api("run")
+    assert "cannot find" in await api("POST /questions", PAY | {"channel": "#aprovals"}, 400)

@@ -19,10 +19,11 @@ async def test_a_run_is_started_answered_and_read_with_no_service(terminal):
     assert "Ship [red]\\x1b[2Jit?" in started.out
     run_id = started.out.split()[0]
     assert [line.split()[-1] for line in started.out.splitlines()[-2:]] == ["Approve", "Deny"]
+    assert run_id in (await terminal.run("runs", "--status", "waiting")).out
     refusal = (await terminal.run("answer", run_id, "approve")).err
     assert "not an approver" in refusal
     assert "key:cli" in refusal
-    await terminal.run("answer", run_id[:9], "approve", "--user", APPROVER)
+    await terminal.run("answer", run_id[4:9], "approve", "--user", APPROVER)
     ended = await terminal.run("answer", run_id, "count=1,500", "--user", APPROVER, "--json")
     assert json.loads(ended.out)["context"]["count"] == 1500
     assert f"{APPROVER} chose Approve" in (await terminal.run("show", run_id)).out

@@ -349,3 +349,12 @@ async def test_an_expression_that_fails_ends_the_run_and_shows_no_variable(rig, 
     await rig.up(routed({"type": "cel", "expression": "absent > 1"}))
     error = (await rig.start(private="hunter2")).error
     assert ("'absent > 1' cannot be evaluated" in error, "hunter2" in error) == (True, False)
+
+
+async def test_the_bot_answers_where_the_person_writes(bot, model):
+    model.will(says("First?"), says("Second?"), says("Third?"))
+    await bot.up(ONE_STEP)
+    await bot.type("run flow")
+    await write(bot, "In the main box")
+    await write(bot, "In the thread", thread(bot)[0])
+    assert [each.text for each in thread(bot)[1] if each.broadcast] == ["First?", "Second?"]

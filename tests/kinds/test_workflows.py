@@ -4,6 +4,7 @@ import pytest
 
 import sayso
 from sayso.errors import Invalid
+from sayso.runtime.story import story
 from tests.kit.definitions import APPROVER, GENERAL, agent, approval, foreach, react, step, workflow
 from tests.kit.servers import call, complete, pause, turn
 
@@ -237,3 +238,17 @@ async def test_a_childs_checkpoint_holds_no_copy_of_its_decisions(rig, model):
     child = await rig.engine.run((await rig.question()).run_id)
     assert len(str(child.checkpoint)) < 1_000
     assert len((await rig.answer()).result["decisions"]) == 3
+
+
+async def test_the_story_tells_of_a_skipped_approval(rig):
+    await rig.up(workflow(approval(when=LARGE)))
+    told = await story(rig.engine.store, await rig.start(amount=1))
+    assert "Step 1: approval skipped" in [line.label for line in told]
+
+
+async def test_a_form_checks_formats(rig):
+    fields = {"mail": {"type": "string", "format": "email"}, "day": {"format": "date"}}
+    await rig.up(workflow(step("PbotForm", expected_keys=[*fields], schema={"properties": fields})))
+    await rig.start()
+    with pytest.raises(Invalid, match=r"not an e-mail address.\n.*not a date like"):
+        await rig.answer(None, data={"mail": "nope", "day": "tomorrow"})

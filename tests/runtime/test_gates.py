@@ -209,3 +209,19 @@ async def test_an_edit_cannot_give_one_item_the_secret_of_another(rig):
     await rig.answer(data={"what": [*shown, {"user": "third"}]})
     assert rig.done == [[*users, {"user": "third"}]]
     assert "-pw" not in QuestionView.of((await rig.questions("settled"))[0]).model_dump_json()
+
+
+async def test_an_agent_that_was_denied_gets_no_green_tick(bot, model):
+    model.will(turn(call("refund", amount=900)), complete())
+    await bot.up(agent("refund"), **refunding(bot))
+    await bot.type("run flow")
+    await bot.click("Edit…")
+    await bot.submit({"Amount": "800"})
+    await bot.click("Approve")
+    assert ["amount from 900 to 800" in bot.card().content, "1 more of" in bot.card().content] == [
+        True
+    ] * 2
+    await bot.click("Deny", FINANCE)
+    assert bot.slack.messages()[0].content.startswith(
+        "⛔ flow completed without approval: 1 denied"
+    )

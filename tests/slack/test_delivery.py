@@ -1,4 +1,5 @@
 import itertools
+import re
 
 import pytest
 
@@ -37,8 +38,8 @@ async def test_fifty_questions_get_through_a_429_a_dropped_reply_and_a_refusing_
     assert [card.text for card in bot.cards()] == [f"Ship {n}?" for n in [0, *range(49)]]
     for who in (REQUESTER, LEAD):
         (report,) = bot.direct(who)
-        assert (
-            "could not post a question of elsewhere to #random (not_in_channel)" in report.content
+        assert re.search(
+            r"could not post a question of run-\w+ to #random \(not_in_channel", report.content
         )
 
     stray, known = bot.cards()[:2]

@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import sayso
 from tests.kit.definitions import APPROVER, GUEST, LEAD, REQUESTER, approval, step, workflow
@@ -25,6 +26,44 @@ async def test_what_waits_on_me_is_answered_in_place(bot):
     await bot.click("Reply…", card=bot.slack.home(APPROVER))
     await bot.submit({"Your reply": "Later."})
     assert "Nothing is waiting on you" in bot.slack.home(APPROVER).content
+
+
+async def test_an_answered_card_stays_in_place_so_that_a_double_click_hits_no_other(bot):
+    await bot.up(FLOW)
+    for what in "abc":
+        await bot.start(what=what)
+        await bot.later("1s")
+    await home(bot, APPROVER)
+    for _ in range(2):
+        await bot.click("Approve", card=bot.slack.home(APPROVER))
+    listed = re.findall(
+        r"(\S) Ship (\w)", bot.slack.home(APPROVER).content.partition("Your runs")[0]
+    )
+    assert listed == [("✅", "a"), ("✅", "b"), ("🟠", "c")]
+
+
+async def test_a_long_list_shows_the_next_ones_when_asked(bot):
+    await bot.up(FLOW)
+    for what in range(8):
+        await bot.start(what=what)
+        await bot.later("1s")
+    await bot.click("Approve", card=await bot.type("pending", APPROVER))
+    assert "Ship 0?" in bot.whispered(APPROVER)
+    await bot.click("Show the next ones", card=bot.slack.ephemerals(APPROVER)[-1])
+    assert ("Ship 0?" in bot.whispered(APPROVER), "7 questions" in bot.whispered(APPROVER)) == (
+        False,
+        True,
+    )
+
+
+async def test_ones_runs_under_way_come_before_those_that_ended(bot):
+    await bot.up(FLOW)
+    waiting = await bot.start(what="it")
+    for _ in range(8):
+        await bot.later("4h")
+        await bot.start()
+    own = (await home(bot, REQUESTER)).content.partition("Your runs")[2].splitlines()[1]
+    assert (waiting.id in own, "is stale" in own) == (True, True)
 
 
 async def test_only_operators_see_the_stale_and_failed_runs_of_others(bot):

@@ -17,7 +17,13 @@ from sayso.values import as_text
 from sayso.views import RunDetails
 
 _STYLES = {"completed": "green", "failed": "red", "denied": "red", "paused": "yellow"}
-_STYLES |= {"waiting": "yellow", "failure": "red", "asked": "yellow", "answer": "green"}
+_STYLES |= {
+    "waiting": "yellow",
+    "stale": "red",
+    "failure": "red",
+    "asked": "yellow",
+    "answer": "green",
+}
 
 
 def print_json(value: object) -> None:

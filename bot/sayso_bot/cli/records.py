@@ -72,6 +72,7 @@ def _print(entry: "AuditView") -> None:
     from sayso_bot.cli.printing import print_line
 
     by = f"{entry.who} ({entry.route})  " if entry.who else ""
+    by += f"policy={entry.policy}  " if entry.policy else ""
     said = "  ".join(
         f"{key}={as_text(value)}" for key, value in entry.data.items() if value is not None
     )

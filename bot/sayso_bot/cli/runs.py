@@ -10,6 +10,7 @@ from sayso_bot.cli.options import AsJson, ConfigFolder, Org, RunId, Values, assi
 
 if TYPE_CHECKING:
     from sayso.questions.question import Question
+    from sayso.runs import Run
     from sayso.runtime.engine import Engine
     from sayso.views import RunDetails
 
@@ -52,7 +53,7 @@ def run(
 
 @app.command()
 def runs(
-    status: Annotated[str | None, typer.Option(help="Such as paused or failed.")] = None,
+    status: Annotated[str | None, typer.Option(help="Such as waiting, stale or failed.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=10_000)] = 20,
     org: Org = "default",
     as_json: AsJson = False,
@@ -67,17 +68,34 @@ def runs(
     from sayso_bot.cli.printing import print_json, print_table
     from sayso_bot.cli.session import with_engine
 
-    if status and (status := status.lower()) not in STATUSES:
-        raise Invalid(unknown("status", status, STATUSES))
-    wanted = RunFilter(org, status=status)
-    found = with_engine(config, lambda engine: engine.store.listings.runs(wanted, limit))
+    filters = {each: RunFilter(org, status=each) for each in STATUSES}
+    filters |= {
+        "waiting": RunFilter(org, finished=False, waiting=True),
+        "stale": RunFilter(org, stale=True),
+    }
+    if status and (status := status.lower()) not in filters:
+        raise Invalid(unknown("status", status, filters))
+
+    async def read(engine: "Engine") -> tuple[list["Run"], set[str]]:
+        found = await engine.store.listings.runs(
+            filters[status] if status else RunFilter(org), limit
+        )
+        waiting = (each for each in found if each.open_questions)
+        asked = [x for run in waiting for x in await engine.open_questions(run)]
+        return found, {each.root_id for each in asked if each.stale}
+
+    found, stale = with_engine(config, read)
     if as_json:
         return print_json(list(map(RunView.of, found)))
     rows = (
         [
             each.id,
             each.name,
-            "waiting" if each.open_questions and not each.finished else each.status,
+            "stale"
+            if each.id in stale
+            else "waiting"
+            if each.open_questions and not each.finished
+            else each.status,
             each.origin.requester.name,
             readable(each.created_at),
         ]

@@ -99,7 +99,7 @@ class _Conversation:
             "amount": self.amount,
             "query": {"order_id": self.order},
             "issue": f"The customer asks for a {_dollars(self.amount)} refund on {self.order}.",
-            "order_details": json.dumps(self.results().get("lookup_order")),
+            "order_details": self.findings(),
         }
         return {name: known.get(name, self.order) for name in tool["parameters"]["properties"]}
 

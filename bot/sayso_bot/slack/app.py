@@ -14,6 +14,7 @@ from sayso_bot.slack.commands import Commands
 from sayso_bot.slack.home import Home
 from sayso_bot.slack.listeners import Listeners
 from sayso_bot.slack.overviews import Overviews
+from sayso_bot.slack.pending import REFRESH
 from sayso_bot.slack.presenter import Presenter
 from sayso_bot.slack.replies import Replies
 
@@ -47,6 +48,7 @@ def bolt_app(
     chat = Chat(presenter.engine, replies)
     app.event("message", middleware=[chat.take_message])(listeners.tracked(chat.explain_refusal))
     app.action(re.compile(f"^{run_messages.CHOICE}:"))(listeners.tracked(chat.on_choice))
+    app.action(REFRESH)(listeners.tracked(clicks.on_refresh))
     app.action(re.compile(".*"))(listeners.tracked(clicks.on_click))
     app.view(modals.ANSWER)(listeners.tracked(clicks.on_submit))
     app.event("app_home_opened")(listeners.tracked(home.on_opened))

@@ -10,9 +10,9 @@ from sayso.masking import for_display
 from sayso.principals import CHANNEL, is_key
 from sayso.questions.chasing import Timetable
 from sayso.questions.policy import Policy
-from sayso.questions.question import Question, verdict
+from sayso.questions.question import Edit, Question, verdict
 from sayso.questions.voting import needs_confirming, needs_reason
-from sayso.values import shorten
+from sayso.values import as_text, shorten
 from sayso_bot.slack import blocks
 from sayso_bot.slack.blocks import Block, Cutter, Message, bold, context, line, quote, rich, styled
 
@@ -38,7 +38,7 @@ class Seen(NamedTuple):
 
     @classmethod
     def read(cls, block_id: str) -> "Seen":
-        question_id, revision, _ = block_id.split(":")
+        question_id, revision, *_ = block_id.split(":")
         return cls(question_id, int(revision))
 
 
@@ -48,6 +48,12 @@ class Card:
     policy: Policy
     approvers: list[str]
     """As ids, where Slack knows them."""
+
+    @property
+    def lacking(self) -> int:
+        """How many more people the option that leads needs."""
+        tally = Counter(vote.option for vote in self.question.votes)
+        return max(self.policy.quorum - max(tally.values(), default=0), 1)
 
     def message(self, *, escalated: bool = False, room: int = blocks.MESSAGE_ROOM) -> Message:
         lead = "Escalated: " if escalated and self.question.status == "open" else ""
@@ -115,14 +121,17 @@ class Card:
         if question.edits:
             edit = question.edits[-1]
             who = f"{blocks.mention(edit.by.id)} changed"
-            yield context(f"✏️ {blocks.when(edit.at)}", who, words=", ".join(edit.changes))
+            yield context(f"✏️ {blocks.when(edit.at)}", who, words=_changes(edit))
         if question.status == "open":
             yield from self._progress()
             yield context(*self._waiting())
         elif question.decision:
             yield from self._decision(question.decision, cutter)
         elif question.status == "expired":
-            yield context("⌛ *Expired* with no answer", closed)
+            yield from self._progress()
+            yield context(
+                f"⌛ *Expired* with {'too few answers' if question.votes else 'no answer'}", closed
+            )
         else:
             yield context("🚫 *Withdrawn*", closed)
         if question.note:
@@ -148,9 +157,10 @@ class Card:
         if question.unreachable:
             yield "⚠️ *Too few people may answer this*"
         elif any(names):
-            count = f"{self.policy.quorum} of " if self.policy.quorum > 1 and not voted else ""
+            count = f"{self.policy.quorum} of " if self.policy.quorum > 1 else ""
+            count = f"{self.lacking} more of " if voted else count
             yield f"Waiting for {count}{' or '.join(filter(None, names))}"
-        if timetable.escalates_at:
+        if timetable.escalates_at and not timetable.expired(timetable.escalates_at):
             yield f"escalates {blocks.when(timetable.escalates_at)}"
         if timetable.expires_at:
             yield f"expires {blocks.when(timetable.expires_at)}"
@@ -159,20 +169,28 @@ class Card:
         who = " and ".join(self._voter(person.id) for person in decision.by[:10])
         if decision.approved is not None:
             what = f"*{'Approved' if decision.approved else 'Denied'}* by {who}"
-        elif decision.option:
-            what = f"{who} chose:"
-        elif self.question.ask.purpose in ("approval", "gate"):
-            what = f"*Not approved.* {who} replied:"
+        elif self.question.ask.purpose in ("approval", "gate") and not decision.option:
+            what = f"*Not approved* by {who}"
         else:
             what = f"*Answered* by {who}"
         yield context(what, blocks.when(decision.at))
         said = [decision.option] if decision.approved is None else []
         if words := "\n".join(filter(None, [*said, decision.text])):
             yield rich(quote(cutter.text(for_display(words))))
+        if self.question.ask.purpose == "form" and decision.data:
+            yield rich(*blocks.field_lines(for_display(decision.data), cutter))
 
     def _voter(self, who: str) -> str:
         seat = next((vote.seat for vote in self.question.votes if vote.by.id == who), who)
         return blocks.mention(who) + (f" (for {blocks.mention(seat)})" if seat != who else "")
+
+
+def _changes(edit: Edit) -> str:
+    before, after = for_display(edit.before), for_display(edit.changes)
+    return ", ".join(
+        f"{name} from {shorten(as_text(before.get(name)), 60)} to {shorten(as_text(value), 60)}"
+        for name, value in after.items()
+    )
 
 
 def heading(question: Question, cutter: Cutter) -> Iterator[Block]:

@@ -14,6 +14,8 @@ from sayso.values import JsonObject
 from sayso_bot.slack import typed
 from sayso_bot.slack.replies import Replies
 
+IN_THREAD = "thread"
+
 
 class Chat:
     def __init__(self, engine: Engine, replies: Replies) -> None:
@@ -42,7 +44,7 @@ class Chat:
 
     async def _tell(self, event: JsonObject) -> None:
         conversations, key = self._engine.conversations, f"{event['channel']}:{event['ts']}"
-        caller = Caller(who=event["user"], route="message")
+        caller = Caller(who=event["user"], route=IN_THREAD if event.get("thread_ts") else "message")
         if not await conversations.was_told(caller, key):
             run = await self._addressed(await conversations.open_with(caller.who), event)
             caller.org = run.org

@@ -16,7 +16,7 @@ from sayso_bot.slack import cards, modals
 from sayso_bot.slack.blocks import Block
 from sayso_bot.slack.cards import Seen
 from sayso_bot.slack.home import Home
-from sayso_bot.slack.overviews import Overviews
+from sayso_bot.slack.pending import listed_with, pending
 from sayso_bot.slack.presenter import Presenter
 from sayso_bot.slack.replies import Replies
 
@@ -29,16 +29,20 @@ class Clicks:
 
     async def on_click(self, ack: AsyncAck, body: JsonObject, action: JsonObject) -> None:
         seen = Seen.read(action["block_id"])
-        taken = await self.replies.to_click(ack, body, self._take(seen, action, body["user"]["id"]))
-        if isinstance(taken, dict) and action["action_id"].startswith(modals.TURN_PAGE):
+        view = await self.replies.to_click(ack, body, self._take(seen, action, body["user"]["id"]))
+        if view and action["action_id"].startswith(modals.TURN_PAGE):
             client = self.replies.client
-            await self.replies.quietly(client.views_update(view_id=body["view"]["id"], view=taken))
-        elif isinstance(taken, dict):
+            await self.replies.quietly(client.views_update(view_id=body["view"]["id"], view=view))
+        elif view:
             from_home = body.get("view", {}).get("type") == "home"
-            await self.replies.open(body, modals.keeping(taken, from_home=from_home))
-        await self._redraw(seen, body, answered=isinstance(taken, Question))
+            await self.replies.open(body, modals.keeping(view, from_home=from_home))
+        container = body["container"]
+        if again := listed_with(action["block_id"]):
+            await self._redraw_list(body, again)
+        elif container["type"] == "message" and not container.get("is_ephemeral"):
+            await self._adopt(seen.question_id, container["channel_id"], container["message_ts"])
 
-    async def _take(self, seen: Seen, action: JsonObject, user: str) -> Question | Block:
+    async def _take(self, seen: Seen, action: JsonObject, user: str) -> Block | None:
         """Commit the click's answer, or return the modal that it needs first."""
         engine = self.presenter.engine
         button, _, number = action["action_id"].partition(":")
@@ -54,20 +58,23 @@ class Clicks:
             unsure = needs_confirming(policy, verdict(label)) and not confirmed
             if not unsure and not needs_reason(policy, verdict(label)):
                 given = Answer(**seen._asdict(), caller=caller, option=label, confirmed=confirmed)
-                return await engine.answer(given)
+                await engine.answer(given)
+                return None
         # Refused now, so that nobody types an answer that would not count.
         await engine.desk.admit(question, caller, seen.revision)
         return modals.answering(question, policy, button, option)
 
-    async def _redraw(self, seen: Seen, body: JsonObject, *, answered: bool) -> None:
-        container = body["container"]
+    async def on_refresh(self, ack: AsyncAck, body: JsonObject) -> None:
+        await ack()
+        await self._redraw_list(body, [])
+
+    async def _redraw_list(self, body: JsonObject, again: list[str]) -> None:
+        user = body["user"]["id"]
         if body.get("view", {}).get("type") == "home":
-            await self.home.publish(body["user"]["id"])
-        elif container.get("is_ephemeral") and answered:
-            pending = await Overviews(self.presenter).pending(body["user"]["id"])
-            await self.replies.respond(body, pending, replace_original=True)
-        elif container["type"] == "message" and not container.get("is_ephemeral"):
-            await self._adopt(seen.question_id, container["channel_id"], container["message_ts"])
+            await self.home.publish(user, again)
+        else:
+            listed = await pending(self.presenter, user, again)
+            await self.replies.respond(body, listed, replace_original=True)
 
     async def _adopt(self, question_id: str, channel: str, ts: str) -> None:
         """Keep current a copy whose posting Slack never confirmed."""
@@ -84,7 +91,7 @@ class Clicks:
         kept, user = json.loads(view["private_metadata"]), body["user"]["id"]
         await self.replies.to_submission(ack, self._submit(kept, view["state"]["values"], user))
         if kept["from_home"]:
-            await self.home.publish(user)
+            await self.home.publish(user, [])
 
     async def _submit(
         self, kept: JsonObject, state: JsonObject, user: str

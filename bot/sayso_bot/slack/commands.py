@@ -21,6 +21,7 @@ from sayso_bot.slack.blocks import Block, Message
 from sayso_bot.slack.checkup import channel_fault
 from sayso_bot.slack.forms import Form
 from sayso_bot.slack.overviews import Overviews, help_message
+from sayso_bot.slack.pending import pending
 from sayso_bot.slack.presenter import Presenter
 from sayso_bot.slack.replies import Replies
 
@@ -47,6 +48,7 @@ Handler: TypeAlias = Callable[[Command], Awaitable[Reply]]
 
 class Commands:
     def __init__(self, presenter: Presenter, replies: Replies) -> None:
+        self._presenter = presenter
         self._engine, self._directory = presenter.engine, presenter.directory
         self._overviews, self._replies = Overviews(presenter), replies
         self._handlers: dict[str, Handler] = {
@@ -84,16 +86,16 @@ class Commands:
             word, rest = typed.first_word(typed.clean(body.get("text", "")))
             word = word.lower().strip("-–—") or "help"
             if word not in self._handlers:
-                raise Invalid(await self._unknown_command(word, caller))
+                raise Invalid(self._unknown_command(word, rest, caller))
             await self._engine.access.person(user)
             return await self._handlers[word](Command(caller, rest, body["trigger_id"]))
         except Exception as error:
             return Reply(blocks.just_text(await self._replies.explain(error)))
 
-    async def _unknown_command(self, word: str, caller: Caller) -> str:
+    def _unknown_command(self, word: str, rest: str, caller: Caller) -> str:
         names = self._engine.services.library.live(caller.org).definitions
         if word in map(str.lower, names):
-            return f"To start {word}, type: /sayso run {word}"
+            return f"To start {word}, type: /sayso run {word} {rest}".strip()
         return unknown("command", word, self._handlers)
 
     async def _run(self, command: Command) -> Reply:
@@ -152,7 +154,7 @@ class Commands:
         return Reply(await (overviews.one_run(run) if run else overviews.status(here)), public)
 
     async def _pending(self, command: Command) -> Reply:
-        return Reply(await self._overviews.pending(command.caller.who))
+        return Reply(await pending(self._presenter, command.caller.who, []))
 
     async def _trace(self, command: Command) -> Reply:
         run = await self._readable_run(command, "trace")
@@ -169,6 +171,10 @@ class Commands:
 
     async def _away(self, command: Command) -> Reply:
         found = re.fullmatch(r"(\S+)\s+(?:(?:until|till|for)\s+)?(.+)", command.rest, re.IGNORECASE)
+        if found and found[1].startswith("@"):
+            raise Invalid(
+                f"Slack knows no {found[1][:60]}. Pick the name from the list that @ opens."
+            )
         if not found or not (is_user(found[1]) or is_email(found[1])):
             raise Invalid("Say who covers, and until when: /sayso away @someone until 31 Jan")
         engine, cover = self._engine, await self._engine.access.person(found[1])

@@ -13,6 +13,7 @@ from sayso.store.change import Change
 from sayso.values import JsonObject, fingerprint, shorten
 from sayso_bot.slack import blocks, run_messages
 from sayso_bot.slack.blocks import Message, bold, context, line, rich
+from sayso_bot.slack.chat import IN_THREAD
 from sayso_bot.slack.connection import FAILURES, error_code, retry_after
 from sayso_bot.slack.overviews import Overviews
 from sayso_bot.slack.pace import Pace
@@ -90,10 +91,13 @@ class SlackCourier:
             case "digest":
                 return await Overviews(self._presenter).digest(notice.address)
             case "result":
-                return run_messages.result(await self._engine.run(notice.root_id, None))
+                run = await self._engine.run(notice.root_id, None)
+                return run_messages.result(run, await self._presenter.asked(run))
             case _:
                 text = f"🔔 {notice.data['text']}"
                 more = [context(f"`/sayso trace {notice.root_id}`")] if notice.root_id else []
+                if until := notice.data.get("until"):
+                    more.append(context(f"Until {blocks.when(until - 1)}"))
                 return Message(text, [*blocks.just_text(text).blocks, *more])
 
     async def _card(self, notice: Notice) -> Message | None:
@@ -116,6 +120,8 @@ class SlackCourier:
         waited = format_duration(self._engine.clock.now() - question.asked_at)
         ways = [
             f"<{url}|Open the card>" if url else "",
+            f"`{question.chain[0]}`",
+            f"started by {blocks.mention(question.requesters[0])}",
             "`/sayso pending`",
             f"waiting for {waited}",
         ]
@@ -143,10 +149,22 @@ class SlackCourier:
         if (thread := notice.data.get("thread")) and notice.error not in _NO_THREAD:
             for status in await self._engine.store.outbox.about(thread):
                 if status.receipt and status.address == notice.address:
-                    return {"channel": status.receipt["channel"], "thread_ts": status.receipt["ts"]}
+                    place = {
+                        "channel": status.receipt["channel"],
+                        "thread_ts": status.receipt["ts"],
+                    }
+                    return place | {"reply_broadcast": await self._outside_thread(notice)}
         if (channel := await self._directory.channel_id(notice.address)) is None:
             raise Undeliverable("channel_not_found")
         return {"channel": channel}
+
+    async def _outside_thread(self, notice: Notice) -> bool:
+        """A dialog is shown in the main conversation too, until its partner types in the thread."""
+        if not notice.data.get("to_partner"):
+            return False
+        heard = await self._engine.store.journal(notice.data["thread"], ["heard"], last=20)
+        typed = [each.data["route"] for each in heard if not each.data["clicked"]]
+        return typed[-1:] != [IN_THREAD]
 
     def _classify(self, error: Exception, method: str, address: str) -> Exception:
         code = error_code(error)
@@ -168,7 +186,7 @@ class SlackCourier:
             return None
         run, now = await self._engine.run(notice.root_id, None), self._engine.clock.now()
         place = await self._directory.label(notice.address)
-        text = f"sayso could not post {what} of {run.name} to {place} ({notice.error})."
+        text = f"sayso could not post {what} of {run.id} to {place} ({notice.error})."
         text += f" {_FIXES[notice.error]}" if notice.error in _FIXES else ""
         if notice.type == "card":
             text += " It keeps trying, and approvers can answer with /sayso pending."

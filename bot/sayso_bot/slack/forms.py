@@ -39,7 +39,8 @@ class Form:
 
     def _input(self, name: str, spec: JsonObject) -> Block:
         label = spec.get("title") or name.replace("_", " ").capitalize()
-        hint = {"hint": plain(spec["description"], 2_000)} if spec.get("description") else {}
+        about = " ".join(filter(None, [spec.get("description"), _how_to_list(spec)]))
+        hint = {"hint": plain(about, 2_000)} if about else {}
         return {
             "type": "input",
             "block_id": _block_id(name),
@@ -72,6 +73,14 @@ class Form:
 
 def _block_id(name: str) -> str:
     return name if re.fullmatch(r"\w{1,100}", name) else fingerprint(name)
+
+
+def _how_to_list(spec: JsonObject) -> str:
+    items = spec.get("items") if spec.get("type") == "array" else None
+    if not isinstance(items, dict) or items.get("type") in ("object", "array"):
+        return ""
+    among = ", ".join(map(as_text, items.get("enum", [])))
+    return f"Any of: {among}. Put commas between them." if among else "Put commas between them."
 
 
 def _choices(spec: JsonObject) -> list[Json]:

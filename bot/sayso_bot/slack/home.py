@@ -1,6 +1,6 @@
 """The App Home tab: what waits on me, my runs, and for operators what is in trouble."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sayso.errors import Refused, Unavailable
 from sayso.runs import Caller, Run
@@ -9,6 +9,7 @@ from sayso.values import JsonObject
 from sayso_bot.slack import blocks
 from sayso_bot.slack.blocks import Block, context, rich
 from sayso_bot.slack.overviews import Overviews
+from sayso_bot.slack.pending import pending
 from sayso_bot.slack.replies import Replies
 
 # Slack takes 100 blocks and 250 kB.
@@ -22,25 +23,25 @@ class Home:
 
     async def on_opened(self, event: JsonObject) -> None:
         if event.get("tab") == "home":
-            await self.publish(event["user"])
+            await self.publish(event["user"], [])
 
-    async def publish(self, user: str) -> None:
+    async def publish(self, user: str, again: list[str]) -> None:
         try:
-            content = await self._content(user)
+            content = await self._content(user, again)
         except (Refused, Unavailable) as error:
             content = blocks.just_text(str(error)).blocks
         view = {"type": "home", "blocks": content}
         await self.replies.quietly(self.replies.client.views_publish(user_id=user, view=view))
 
-    async def _content(self, user: str) -> list[Block]:
+    async def _content(self, user: str, again: list[str]) -> list[Block]:
         overviews, engine = self.overviews, self.overviews.presenter.engine
         await engine.access.person(user)
         listings = engine.store.listings
-        mine = await listings.runs(RunFilter(None, requester=user), _LISTED)
+        waiting = await pending(overviews.presenter, user, again, _CARD_ROOM, _CARD_BLOCKS)
         content = [
-            *_section("For you", (await overviews.pending(user, _CARD_ROOM, _CARD_BLOCKS)).blocks),
+            *_section("For you", waiting.blocks),
             *self._absence(user),
-            *_section("Your runs", await self._runs(mine), "None yet. Try `/sayso list`."),
+            *_section("Your runs", await self._own_runs(user), "None yet. Try `/sayso list`."),
         ]
         if await engine.access.is_operator(Caller(who=user, route="home")):
             stale = await listings.most_urgent(QuestionFilter(None, stale=True), _LISTED)
@@ -50,6 +51,15 @@ class Home:
             content += _section("Stale", lines, "Nothing is stale.")
             content += _section("Failed", await self._runs(troubled), "Nothing has failed.")
         return content
+
+    async def _own_runs(self, user: str) -> list[Block]:
+        """Those under way come first."""
+        listings = self.overviews.presenter.engine.store.listings
+        under_way = RunFilter(None, requester=user, finished=False)
+        runs = await listings.runs(under_way, _LISTED)
+        unseen = await listings.count(under_way) - len(runs)
+        runs += await listings.runs(replace(under_way, finished=True), _LISTED - len(runs))
+        return await self._runs(runs) + [context(f"…and {unseen:,} more under way")] * (unseen > 0)
 
     async def _runs(self, runs: list[Run]) -> list[Block]:
         return [rich(*await self.overviews.run_lines(runs))] if runs else []

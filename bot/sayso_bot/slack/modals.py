@@ -1,6 +1,7 @@
 """The modals that cards and commands open."""
 
 import json
+import re
 
 from sayso.kinds.definition import Definition
 from sayso.masking import for_display, visible
@@ -18,7 +19,8 @@ TEXT_INPUT, OPTION_INPUT = "-text", "-option"  # No field's block id starts with
 
 # Even if every character takes six bytes, a page stays under Slack's 250 kB for a view.
 _PAGE = 36_000
-_CHUNK = 3_000
+# A block ends at the end of a line, where one is near.
+_CHUNK = re.compile(r".{1,3000}\Z|.{2000,2999}\n|.{3000}", re.DOTALL)
 
 
 def _modal(
@@ -55,7 +57,7 @@ def answering(question: Question, policy: Policy, button: str, option: int | Non
     ask = question.shown
     if button == cards.EDIT:
         note = context(
-            "Saving voids earlier votes and approves nothing. The card shows the new values."
+            "Saving voids earlier votes and approves nothing. New values may need other approvers."
         )
         title, submit, inputs = "Edit", "Save", [*form_of(question).inputs(), note]
     elif button == cards.FILL:
@@ -100,9 +102,7 @@ def whole_text(question: Question, page: int) -> Block:
     parts += [f"Answer: {decision.text}" if decision and decision.text else "", question.note or ""]
     text = visible(for_display("\n\n".join(filter(None, parts))))
     pages, shown = -(-len(text) // _PAGE), text[page * _PAGE : (page + 1) * _PAGE]
-    content = [
-        rich(blocks.preformatted(shown[at : at + _CHUNK])) for at in range(0, len(shown), _CHUNK)
-    ]
+    content = [rich(blocks.preformatted(chunk)) for chunk in _CHUNK.findall(shown)]
     if pages > 1:
         turns = [("Previous", page - 1), ("Next", page + 1)]
         buttons = [

@@ -14,7 +14,7 @@ from sayso.schemas import fields
 from sayso.store.listings import MOST_COUNTED, QuestionFilter, RunFilter
 from sayso.values import shorten
 from sayso_bot.slack import blocks, cards, run_messages
-from sayso_bot.slack.blocks import Block, Cutter, Message, bold, code, context, line, rich
+from sayso_bot.slack.blocks import Block, Cutter, Message, bold, code, context, line, rich, styled
 from sayso_bot.slack.presenter import Presenter
 
 _WAITING_SHOWN, _OTHERS_SHOWN = 10, 4
@@ -140,11 +140,12 @@ class Overviews:
         text = shorten(" ".join(question.shown.text.split()), 100)
         text = "A question that was asked in private" if await self._is_private(card) else text
         age = format_duration(self.presenter.engine.clock.now() - question.asked_at)
+        more = f"{card.lacking} more of " if question.votes else ""
         small_print = context(
             f"`{question.chain[0]}`",
             question.root_id,
             f"<{url}|Open the card>" if url else "",
-            words=f"waiting {age} for {shorten(', '.join(names), 120)}",
+            words=f"waiting {age} for {more}{shorten(', '.join(names), 120)}",
         )
         return [rich(line(f"{cards.icon(question)} {text}")), small_print]
 
@@ -167,7 +168,7 @@ class Overviews:
         )
         lines = []
         for run in runs:
-            icon, words = run_messages.state(run)
+            icon, words = run_messages.state(run, await self.presenter.asked(run))
             ago = format_duration(now - (run.ended_at or run.created_at))
             named = blocks.link(links[run.id], run.id) if run.id in links else run.id
             timing = f"{ago} ago" if run.finished else f"started {ago} ago"
@@ -180,7 +181,7 @@ class Overviews:
         engine = self.presenter.engine
         heading = await self.presenter.status(run)
         progress = await engine.progress(run)
-        steps = progress.get("steps", [])
+        steps, titles = progress.get("steps", []), (await engine.definition(run)).outline()
         waiting = await self.question_lines((await engine.open_questions(run))[:5])
         marks = {"completed": "✅", "processing": "▶️", "pending": "⚪", "skipped": "⏭️"}
 
@@ -188,8 +189,10 @@ class Overviews:
             lines = [
                 line(
                     f"{marks.get(step['status'], '❌')} {step['index'] + 1}. ",
-                    code(step["type"]),
-                    f"  {step['status']}",
+                    titles[step["index"]],
+                    styled(
+                        f"  {'now' if step['status'] == 'processing' else step['status']}", "italic"
+                    ),
                 )
                 for step in cutter.some(steps)
             ]
@@ -205,25 +208,6 @@ class Overviews:
             ]
 
         return Message(heading.text, blocks.fit(build))
-
-    async def pending(
-        self, who: str, room: int = blocks.MESSAGE_ROOM, most_blocks: int = 24
-    ) -> Message:
-        found, complete = await self.presenter.engine.desk.awaiting(who)
-        count = f"{len(found):,} question{'s' * (len(found) != 1)}"
-        summary = f"Waiting on you: {'' if complete else 'at least '}{count}"
-        if not found:
-            unsure = "Nothing was found, but not every question could be checked. Please try again."
-            return blocks.just_text("Nothing is waiting on you." if complete else unsure)
-        content = [rich(line(bold(summary)))]
-        for question in found:
-            card = (await self.presenter.card(question)).message(room=blocks.MESSAGE_ROOM // 2)
-            longer = content + card.blocks
-            if len(longer) > most_blocks or blocks.size(longer) > room:
-                content.append(context("Answer these, and the next ones take their place."))
-                break
-            content += [{"type": "divider"}, *card.blocks]
-        return Message(summary, content)
 
 
 def _count(number: int) -> str:

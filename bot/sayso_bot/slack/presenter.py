@@ -1,5 +1,6 @@
 """Gathers what a card or a message needs from the engine and from Slack."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sayso.errors import Unavailable
@@ -7,6 +8,7 @@ from sayso.principals import REQUESTER, is_channel, is_user
 from sayso.questions.question import Question
 from sayso.runs import Run
 from sayso.runtime.engine import Engine
+from sayso.store.listings import MOST_COUNTED, QuestionFilter
 from sayso_bot.slack import run_messages
 from sayso_bot.slack.blocks import Message
 from sayso_bot.slack.cards import Card
@@ -33,8 +35,30 @@ class Presenter:
         return Card(question, electorate.policy, awaited or approvers)
 
     async def status(self, run: Run) -> Message:
-        waiting = [] if run.finished else await self.engine.open_questions(run)
-        return run_messages.status(run, waiting, await self.engine.gist(run))
+        asked, gist = await self.asked(run), await self.engine.gist(run)
+        return run_messages.status(run, asked, gist, await self._elsewhere(run, asked))
+
+    async def asked(self, run: Run) -> list[Question]:
+        """What a run is waiting on or, once it has completed, all that it asked."""
+        if run.status != "completed":
+            return [] if run.finished else await self.engine.open_questions(run)
+        every = QuestionFilter(None, root_id=run.root_id, status=None)
+        found = await self.engine.store.listings.questions(every, MOST_COUNTED)
+        return [each for each in found if run.id in (each.root_id, each.run_id)]
+
+    async def _elsewhere(self, run: Run, asked: list[Question]) -> str:
+        """Where the card is, if it is not beside the run's own message."""
+        if not asked or (question := asked[0]).status != "open":
+            return ""
+        if (await self.engine.desk.electorate(question)).policy.direct:
+            return "asked in direct messages"
+        if question.channel in (None, run.channel) or not is_channel(question.channel or ""):
+            return ""
+        with suppress(Unavailable):
+            here = await self.directory.channel_id(run.channel or "")
+            there = await self.directory.channel_id(question.channel or "")
+            return f"asked in <#{there}>" if there not in (None, here) else ""
+        return ""
 
     async def links(self, subjects: list[str], reader: str | None = None) -> dict[str, str]:
         """A link to each subject's message: the reader's own copy, or else the channel's."""

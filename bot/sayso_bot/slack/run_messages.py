@@ -1,5 +1,7 @@
 """The messages about one run: its status, its progress, its result and its story."""
 
+from collections import Counter
+
 from sayso.clock import format_duration
 from sayso.kinds.results import agent_answer, is_verdict
 from sayso.masking import for_display
@@ -13,7 +15,6 @@ from sayso_bot.slack.blocks import Block, Cutter, Message, bold, context, line, 
 CHOICE = "choice"
 
 _ENDINGS = {
-    "completed": ("✅", "completed"),
     "failed": ("❌", "failed"),
     "denied": ("⛔", "was denied"),
     "expired": ("⌛", "expired"),
@@ -33,27 +34,56 @@ _STORY_ICONS = {
 }
 
 
-def state(run: Run, waiting: list[Question] | None = None) -> tuple[str, str]:
+def state(run: Run, asked: list[Question]) -> tuple[str, str]:
     """An icon, and words that follow the run's name."""
+    waiting = [each for each in asked if each.status == "open"]
+    if run.status == "completed":
+        return _completion(Counter(map(_how_it_went, asked)))
     if run.finished:
         return _ENDINGS[run.status]
     if run.parked:
         return "🅿️", "is parked, and needs an operator"
-    if any(question.stale for question in waiting or []):
+    if any(question.stale for question in waiting):
         return "🔴", "is stale: nobody has answered in time"
-    if count := len(waiting) if waiting is not None else run.open_questions:
+    if count := len(waiting):
         return "🟠", "is waiting for an answer" if count == 1 else f"is waiting for {count} answers"
     if run.partner:
         return ("💬", "is a conversation") if run.result is None else ("✅", "has all it needs")
     return "🔵", "is running"
 
 
-def status(run: Run, waiting: list[Question], gist: str) -> Message:
-    icon, words = state(run, waiting)
+def _how_it_went(question: Question) -> str:
+    if (decision := question.decision) is None:
+        return question.status
+    declined = question.ask.purpose in ("approval", "gate") and not decision.option
+    return (
+        "approved"
+        if decision.approved
+        else "denied"
+        if decision.approved is False or declined
+        else ""
+    )
+
+
+def _completion(went: Counter[str]) -> tuple[str, str]:
+    """An agent goes on after a denial, and a green tick would read as if the work were done."""
+    tally = ", ".join(
+        f"{went[how]:,} {how}" for how in ("approved", "denied", "expired") if went[how]
+    )
+    if not (went["denied"] or went["expired"]):
+        return "✅", "completed"
+    return (
+        ("⚠️", f"completed in part: {tally}")
+        if went["approved"]
+        else ("⛔", f"completed without approval: {tally}")
+    )
+
+
+def status(run: Run, asked: list[Question], gist: str, elsewhere: str) -> Message:
+    icon, words = state(run, asked)
     inputs = [line(blocks.code(blocks.clip(gist, 300)))] if gist else []
     took = f"took {format_duration(run.ended_at - run.created_at)}" if run.ended_at else ""
-    took = took or ("reply in the thread" if run.partner else "")
-    small_print = context(run.id, f"started by {blocks.mention(run.requester)}", took)
+    small_print = context(run.id, f"started by {blocks.mention(run.requester)}", took, elsewhere)
     heading = line(f"{icon} ", bold(run.chain[-1]), f" {words}")
     return Message(f"{run.chain[-1]} {words}", [rich(heading, *inputs), small_print])
 
@@ -70,8 +100,8 @@ def said(data: JsonObject, offer: str | None) -> Message:
     return Message(text, blocks.fit(build))
 
 
-def result(run: Run) -> Message:
-    icon, words = state(run)
+def result(run: Run, asked: list[Question]) -> Message:
+    icon, words = state(run, asked)
 
     def build(cutter: Cutter) -> list[Block]:
         body = rich(line(f"{icon} ", bold(run.chain[-1]), f" {words}"), *result_lines(run, cutter))

@@ -70,7 +70,8 @@ def _value(key: str, text: str, *, spaced: bool) -> tuple[str, str]:
         else:
             return text[:end], text[end:]
     word = text.split(maxsplit=1)[0]
-    return word, text.lstrip()[len(word) :]
+    rest = text.lstrip()[len(word) :]
+    return word.removesuffix(",") if _KEY.match(rest) else word, rest
 
 
 def _closing_quote(text: str) -> int | None:

@@ -72,6 +72,10 @@ class Definition(Spec):
         """How far a run has got, as fields of `RunDetails`."""
         return {}
 
+    def outline(self) -> list[str]:
+        """What each of the `steps` of its progress does, in words for people."""
+        return []
+
     def home(self, policy: Policy, usual: str | None) -> str | None:
         """The channel of a run that was not started from one."""
         return self.channel or usual

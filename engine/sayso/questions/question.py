@@ -44,6 +44,8 @@ class Vote(Record):
 class Edit(Record):
     by: Person
     changes: JsonObject
+    before: JsonObject
+    """What the changed fields were."""
     at: float
 
 

@@ -39,7 +39,7 @@ async def start_agent(
 
 
 async def objective(engine: Engine, run: Run) -> str:
-    definition = (await engine.services.library.pinned(run.version)).definition(run.name)
+    definition = await engine.definition(run)
     given = (await engine.context(run))["input"]
     assert isinstance(definition, Agent)
     try:

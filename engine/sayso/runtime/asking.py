@@ -51,7 +51,8 @@ async def present(
     definition = (await services.library.pinned(run.version)).definition(run.name)
     channel = policy.channel or definition.channel or run.channel
     # Nobody else could see a card in the requester's direct messages.
-    if channel is None or (is_direct(channel) and policy.approvers != [REQUESTER]):
+    for_others = any(name != REQUESTER and not is_key(name) for name in policy.approvers)
+    if channel is None or (is_direct(channel) and for_others):
         channel = services.settings.channel
     question.channel, question.run_channel = (
         channel,

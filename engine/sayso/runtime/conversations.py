@@ -45,7 +45,8 @@ class Conversations:
             run, change = await self._listener(run_id, caller), Change()
             if offer is not None and offer != await self.offer(run_id):
                 raise TooLate("The conversation has moved on since those buttons.")
-            change.send(run.id, f"message:{key}", Heard(text=text, by=name, clicked=bool(offer)))
+            heard = Heard(text=text, by=name, route=caller.route, clicked=bool(offer))
+            change.send(run.id, f"message:{key}", heard)
             change.claim(_scope(caller), key, run.root_id, said)
             # So that the run cannot end between this look at it and the commit.
             change.require_unchanged(run)

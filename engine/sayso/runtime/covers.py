@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sayso.clock import iso, readable
+from sayso.clock import iso
 from sayso.errors import Invalid
 from sayso.notices import AuditEntry
 from sayso.resources import NO_ORG
@@ -36,19 +36,21 @@ class Covers:
             change.audit(
                 AuditEntry.by(caller, "away", now, data={"cover": cover, "until": iso(until)})
             )
-            text = (
-                f"{name} is away until {readable(until)} UTC, and you may answer "
-                "for them. /sayso pending shows what is waiting."
-            )
-            notices.alert(change, [cover], f"{caller.who}:away:{now}", "", text, now)
+            text = f"{name} is away, and you may answer for them. /sayso pending shows what waits."
+            notices.alert(change, [cover], f"{caller.who}:away:{now}", "", text, now, until=until)
             return {"by": cover, "until": until}
 
         await self.services.resources.save(NO_ORG, "cover", caller.who, stored)
 
     async def back(self, caller: Caller) -> None:
+        now = self.services.clock.now()
+        name = (await self.services.directory.profile(caller.who)).person.name
+
         def ended(change: Change) -> None:
-            if caller.who not in self.current():
+            if (cover := self.current().get(caller.who)) is None:
                 raise Invalid("You are not marked as away.")
-            change.audit(AuditEntry.by(caller, "back", self.services.clock.now()))
+            change.audit(AuditEntry.by(caller, "back", now))
+            text = f"{name} is back, so you no longer answer for them."
+            notices.alert(change, [cover], f"{caller.who}:back:{now}", "", text, now)
 
         await self.services.resources.save(NO_ORG, "cover", caller.who, ended)

@@ -171,7 +171,8 @@ class Desk:
             if fields.get(key) != ask.fields.get(key)
         }
         question.ask = ask.model_copy(update={"fields": fields, "text": text})
-        question.edits.append(Edit(by=by, changes=changes, at=now))
+        were = {key: ask.fields.get(key) for key in changes}
+        question.edits.append(Edit(by=by, changes=changes, before=were, at=now))
         question.votes, question.edited_in = [], question.revision + 1
         if policy != question.policy:
             question.policy = policy

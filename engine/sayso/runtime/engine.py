@@ -15,6 +15,7 @@ from sayso.actions.network import Network
 from sayso.clock import Clock
 from sayso.config.config import Config
 from sayso.errors import NotFound, Refused, Unavailable
+from sayso.kinds.definition import Definition
 from sayso.kinds.transition import STARTED_SEQ, Transition
 from sayso.masking import for_display
 from sayso.questions.directory import Directory, NoDirectory
@@ -202,7 +203,8 @@ class Engine:
     async def find_run(self, typed: str, org: str | None = DEFAULT_ORG) -> Run:
         """A run by its id as a person types it: in any case, or only its beginning."""
         typed = typed.lower()
-        found = await self.store.listings.run_ids_like(typed) if len(typed) >= 8 else []
+        whole = typed if "-" in typed else f"run-{typed}"
+        found = await self.store.listings.run_ids_like(whole) if len(whole) >= 8 else []
         return await self.run(found[0] if len(found) == 1 else typed, org)
 
     async def wait(
@@ -237,16 +239,19 @@ class Engine:
         output = "".join(entry.data["text"] for entry in printed)
         return RunDetails.of(run, output=output, **more, **await self.progress(run))
 
+    async def definition(self, run: Run) -> Definition:
+        return (await self.services.library.pinned(run.version)).definition(run.name)
+
     async def gist(self, run: Run) -> str:
         """Its input in a line, less anything that looks like a secret."""
         (started,) = await self.store.entries(run.id, [STARTED_SEQ])
-        definition = (await self.services.library.pinned(run.version)).definition(run.name)
-        return " ".join(definition.gist(for_display(started.data["input"]))[:1_000].splitlines())
+        gist = (await self.definition(run)).gist(for_display(started.data["input"]))
+        return " ".join(gist[:1_000].splitlines())
 
     async def progress(self, run: Run) -> JsonObject:
         if run.parked:
             return {}
-        definition = (await self.services.library.pinned(run.version)).definition(run.name)
+        definition = await self.definition(run)
         return definition.progress((run.checkpoint or {}).get("state"), run.finished)
 
     async def context(self, run: Run) -> JsonObject:

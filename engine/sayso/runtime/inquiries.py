@@ -1,5 +1,6 @@
 """Questions that are asked from outside. Each is a run, so it has all that a run's questions do."""
 
+from contextlib import suppress
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -64,6 +65,10 @@ async def ask(engine: Engine, inquiry: Inquiry, caller: Caller, key: str | None 
         wanted.fields = conform(wanted.fields, wanted.form, services.limits)
     if inquiry.callback_url:
         await engine.webhooks.require_reachable(inquiry.callback_url)
+    with suppress(Unavailable):  # Delivery reports what cannot be told now.
+        if inquiry.channel and not await services.directory.members(inquiry.channel):
+            fix = "Check the name. If it is private, /invite @sayso there."
+            raise Invalid(f"sayso cannot find the channel {inquiry.channel}. {fix}")
     placed = inquiry.model_dump(include={"policy", "channel"}, exclude_none=True)
     source = {"name": NAME, "asks": "input", **placed}
     input = {"ask": wanted.model_dump(exclude_defaults=True)}

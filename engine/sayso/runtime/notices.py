@@ -74,10 +74,16 @@ def nudge(change: Change, question: Question, address: str, round: int, now: flo
 
 
 def alert(
-    change: Change, people: Iterable[str], key: str, root_id: str, text: str, now: float
+    change: Change,
+    people: Iterable[str],
+    key: str,
+    root_id: str,
+    text: str,
+    now: float,
+    **data: Json,
 ) -> None:
     """Tell people, once for each key, that something needs them."""
-    notice = Notice(key=key, type="alert", root_id=root_id, address="", data={"text": text})
+    notice = Notice(key=key, type="alert", root_id=root_id, address="", data={"text": text, **data})
     spread(change, notice, people, now)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from sayso.kinds.agent.builtins import COMPLETE, LOG_PROGRESS, PAUSE
 from sayso.kinds.results import agent_answer, is_verdict
@@ -12,6 +12,16 @@ from sayso.runs import Entry, Run
 from sayso.store.store import Store
 from sayso.values import Json, JsonObject, as_text
 
+LineType: TypeAlias = Literal[
+    "started", "thought", "call", "result", "failure", "asked", "answer", "note", "ended"
+]
+_PLAIN_ENTRIES: dict[str, tuple[LineType, str, str]] = {
+    "heard": ("answer", "{by} said", "{text}"),
+    "printed": ("note", "Printed", "{text}"),
+    "entered": ("note", "Step {step}", ""),
+    "skipped": ("note", "{label}: approval skipped", "Its filter was false."),
+    "stuck": ("failure", "Stuck", "The agent {how}."),
+}
 _MOST_CHILDREN = 50
 _MOST_ENTRIES = 2_000
 _QUESTION_NOTES = {
@@ -25,9 +35,7 @@ _QUESTION_NOTES = {
 class Line:
     at: float
     depth: int
-    type: Literal[
-        "started", "thought", "call", "result", "failure", "asked", "answer", "note", "ended"
-    ]
+    type: LineType
     label: str
     text: str = ""
 
@@ -75,16 +83,14 @@ def _journal_lines(run: Run, entries: list[Entry], depth: int) -> Iterator[Line]
                 yield _outcome_line(name, data, at, depth)
         elif entry.type == "step":
             yield _outcome_line(f"{data['label'].capitalize()}: {data['type']}", data, at, depth)
-        elif entry.type == "heard":
-            yield Line(at, depth, "answer", f"{data['by']} said", data["text"])
-        elif entry.type == "printed":
-            yield Line(at, depth, "note", "Printed", data["text"].rstrip("\n"))
-        elif entry.type == "entered":
-            yield Line(at, depth, "note", f"Step {data['step']}")
         elif entry.type == "said" and not _told_already(run, data):
             yield Line(at, depth, "note", "Said", _shown(data["text"]))
-        elif entry.type == "stuck":
-            yield Line(at, depth, "failure", "Stuck", f"The agent {data['how']}.")
+        elif entry.type in _PLAIN_ENTRIES:
+            type, label, text = _PLAIN_ENTRIES[entry.type]
+            label = label.format_map(data)
+            yield Line(
+                at, depth, type, label[:1].upper() + label[1:], text.format_map(data).rstrip("\n")
+            )
 
 
 def _told_already(run: Run, said: JsonObject) -> bool:
@@ -109,7 +115,7 @@ def _outcome_line(label: str, outcome: JsonObject, at: float, depth: int) -> Lin
     value = outcome.get("value")
     # An agent's or an approval's result has been told already, line by line.
     told = value is None or agent_answer(value) is not None or is_verdict(value)
-    return Line(at, depth, "result", label, "" if told else _shown(value))
+    return Line(at, depth, "result", label, "done" if told else _shown(value))
 
 
 def _audit_lines(entry: AuditEntry, depth: int) -> Iterator[Line]:

@@ -33,6 +33,7 @@ class RunFilter:
     status: str | None = None
     finished: bool | None = None
     waiting: bool | None = None
+    stale: bool = False
 
     def clauses(self) -> list[Any]:
         wanted = {"org": self.org, "kind": self.kind, "name": self.name, "status": self.status}
@@ -48,6 +49,10 @@ class RunFilter:
             found.append(ended.is_not(None) if self.finished else ended.is_(None))
         if self.waiting is not None:
             found.append(runs.c.open_questions > 0 if self.waiting else runs.c.open_questions == 0)
+        if self.stale:
+            found.append(
+                runs.c.id.in_(sa.select(questions.c.root_id).where(_OPEN, questions.c.stage > 0))
+            )
         return found
 
 

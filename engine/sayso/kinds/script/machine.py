@@ -133,7 +133,7 @@ class Machine:
     def do_load(self, task: Object, stack: list[Value], name: str) -> None:
         if (names := self.heap.holder(task["scope"], name)) is None:
             known = [x for names in self.heap.scopes(task["scope"]) for x in names if " " not in x]
-            raise Fault(unknown("variable", name, {*known, *FUNCTIONS}))
+            raise Fault(unknown("variable", name, {*known, *FUNCTIONS, "true", "false", "nil"}))
         stack.append(names[name])
 
     def do_store(self, task: Object, stack: list[Value], name: str) -> None:

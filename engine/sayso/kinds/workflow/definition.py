@@ -82,3 +82,9 @@ class Workflow(Definition):
         statuses += ["skipped" if finished else "pending"] * len(steps)
         numbered = enumerate(steps)
         return {"steps": [{"index": n, "type": x.type, "status": statuses[n]} for n, x in numbered]}
+
+    def outline(self) -> list[str]:
+        parts = {"": self.definition.actions, "Finally: ": self.definition.cleanup}
+        return [
+            lead + (x.properties.title or x.type) for lead, steps in parts.items() for x in steps
+        ]

@@ -112,7 +112,8 @@ class Machine:
             if isinstance(step.properties, Approval) and not (
                 frame.stop and frame.stop.spares == "tests"
             ):
-                seq = self.now.record("skipped", {"value": UNDECIDED})
+                label = f"{block.label}step {frame.index + 1}"
+                seq = self.now.record("skipped", {"label": label, "value": UNDECIDED})
                 frame.values |= {name: (seq, ("value", key)) for name, key in EXPORTS.items()}
         return None
 

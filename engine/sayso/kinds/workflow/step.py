@@ -38,6 +38,7 @@ class Filter(Spec):
 class Foreach(Behaviour):
     """`loop` with `mode: foreach`. It holds steps, so the machine itself drives it."""
 
+    title = "Go through the items"
     asks = True
 
     mode: Literal["foreach"]

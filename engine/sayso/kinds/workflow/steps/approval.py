@@ -17,6 +17,7 @@ UNDECIDED: JsonObject = {"approved": None, "comment": None, "data": None, "appro
 
 
 class Approval(Behaviour):
+    title = "Ask for approval"
     asks = True
 
     comment: TextTemplate

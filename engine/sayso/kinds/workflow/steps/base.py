@@ -35,6 +35,8 @@ class Done:
 class Behaviour(Spec):
     """A step's `properties`, and what they make it do."""
 
+    title: ClassVar[str] = ""
+    """What people call it, if not by its type."""
     gateable: ClassVar[bool] = False
     asks: ClassVar[bool] = False
     """It, or what it holds, may ask under the step's `policy`."""

@@ -15,6 +15,7 @@ _ANY_VALUE = {"not": {"type": "null"}}
 
 
 class Form(Behaviour):
+    title = "Ask for details"
     asks = True
 
     expected_keys: list[ContextKey] = Field(min_length=1, max_length=90)

@@ -12,6 +12,8 @@ from sayso.templates import Scope, TextTemplate
 
 
 class Post(Behaviour):
+    title = "Post a message"
+
     text: TextTemplate = Field(validation_alias=AliasChoices("text", "message"))
     channel: TextTemplate | None = None
 

@@ -15,6 +15,7 @@ from sayso.templates import TextTemplate
 
 
 class React(Behaviour, AgentSettings):
+    title = "Let the agent work"
     asks = True
 
     mode: Literal["react"]

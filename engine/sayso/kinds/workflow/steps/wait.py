@@ -13,6 +13,8 @@ from sayso.templates import Scope, Template
 
 
 class Waiting(Behaviour):
+    title = "Wait"
+
     duration: Template | None = Field(None, alias="for")
     until: Template | None = None
 
