@@ -222,6 +222,4 @@ async def test_an_agent_that_was_denied_gets_no_green_tick(bot, model):
         True
     ] * 2
     await bot.click("Deny", FINANCE)
-    assert bot.slack.messages()[0].content.startswith(
-        "⛔ flow completed without approval: 1 denied"
-    )
+    assert bot.slack.messages()[0].content.startswith("⛔ flow ended with 1 denied")

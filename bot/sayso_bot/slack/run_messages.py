@@ -72,11 +72,7 @@ def _completion(went: Counter[str]) -> tuple[str, str]:
     )
     if not (went["denied"] or went["expired"]):
         return "✅", "completed"
-    return (
-        ("⚠️", f"completed in part: {tally}")
-        if went["approved"]
-        else ("⛔", f"completed without approval: {tally}")
-    )
+    return "⚠️" if went["approved"] else "⛔", f"ended with {tally}"
 
 
 def status(run: Run, asked: list[Question], gist: str, elsewhere: str) -> Message:
