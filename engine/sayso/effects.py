@@ -35,6 +35,8 @@ class Decision(Record):
     question: str
     approved: bool | None
     """True for Approve or Yes, false for Deny, Reject or No, and null for anything else."""
+    declined: bool
+    """Denied, or answered in words where an approval was asked for."""
     option: str | None = None
     text: str | None = None
     data: JsonObject | None = None

@@ -67,6 +67,12 @@ def more(*lines):
         (more("  filter: {condition: {eq: ['@input.a', “b”]}}"), "a.yaml:10", "curly quotes"),
         (more("    request_payload: Deploy: now?"), "a.yaml:10", "holds a colon in quotes"),
         ({"workflows/a.yaml.txt": FLOW}, "a.yaml.txt", "Rename it to a.yaml"),
+        (
+            more("- type: api", "  properties: {id: 1, approval: true}"),
+            "a.yaml:11",
+            "beside `type`",
+        ),
+        ({"sayso.yaml": SETTINGS.replace(": ", ":\u00a0", 1)}, "sayso.yaml:1", "no-break space"),
         (more("  type: api"), "a.yaml:10", "duplicate key"),
         ({"actions/b.json": ACTION}, "b.json:1", "already used"),
         ({"actions/b.json": '{\n"kind": “http”}'}, "b.json:2", "curly quotes"),

@@ -218,10 +218,14 @@ async def test_a_person_may_start_only_so_many_runs_a_minute(rig):
     await rig.start()
 
 
-@pytest.mark.parametrize("comment", ["Delete it?", "Delete {{input.absent}}?"])
-async def test_no_failure_in_finally_gets_a_step_past_an_approval(rig, comment):
-    cleanup = [step("fussy", what="bad"), do("tidy"), approval(comment), do("delete")]
-    await rig.up(workflow(do("work"), cleanup=cleanup), actions=[fussy])
+UNASKABLE = approval("Delete {{input.absent}}?")
+
+
+@pytest.mark.parametrize("asking", [approval(), UNASKABLE, step("child")])
+async def test_no_failure_in_finally_gets_a_step_past_an_approval(rig, asking):
+    cleanup = [step("fussy", what="bad"), do("tidy"), asking, do("delete")]
+    child = workflow(UNASKABLE, name="child")
+    await rig.up(workflow(do("work"), cleanup=cleanup), child, actions=[fussy])
     run = await rig.start()
     run = run if run.finished else await rig.answer("Deny")
     assert (run.status, rig.done) == ("failed", ["work", "tidy"])

@@ -5,7 +5,7 @@ import pytest
 import sayso
 from sayso.errors import Invalid, TooLate
 from sayso.views import QuestionView
-from tests.kit.definitions import APPROVER, FINANCE, LEAD, agent, react, step, workflow
+from tests.kit.definitions import APPROVER, FINANCE, LEAD, agent, approval, react, step, workflow
 from tests.kit.servers import call, complete, turn
 
 TIERS = [
@@ -223,3 +223,31 @@ async def test_an_agent_that_was_denied_gets_no_green_tick(bot, model):
     ] * 2
     await bot.click("Deny", FINANCE)
     assert bot.slack.messages()[0].content.startswith("⛔ flow ended with 1 denied")
+
+
+async def test_declining_in_words_leaves_an_agent_unapproved(rig, model):
+    model.will(turn(call("refund", amount=40)), turn(call("refund", amount=50)), complete())
+    await rig.up(agent("refund"), **refunding(rig))
+    await rig.start()
+    await rig.answer()
+    assert (await rig.answer(None, text="Not this one.")).result["approved"] is False
+
+
+async def test_an_agent_does_not_take_the_policy_of_the_branch_that_was_not_taken(rig, model):
+    model.will(turn(call("do")))
+    other = {"policy": "lax", "onFalse": react({"name": "do", "approval": True})}
+    await rig.up(
+        workflow(approval(when={"hasKey": "input.small"}, extra=other)), policies={"lax": {}}
+    )
+    await rig.start()
+    assert (await rig.question()).policy == "default"
+
+
+async def test_a_gate_sees_a_value_in_the_query(rig, model, remote):
+    large = {"and": [{"hasKey": "input.amount"}, {"greaterThan": ["@input.amount", 100]}]}
+    tiers = [{"when": large, "policy": "default"}, {"policy": "none"}]
+    pay = {"name": "pay", "kind": "http", "method": "POST", "url": remote.url, "approval": tiers}
+    model.will(turn(call("pay", query={"amount": 900})))
+    await rig.up(agent("pay"), actions=[pay], allow_hosts=[remote.host])
+    await rig.start()
+    assert ((await rig.question()).ask.action, remote.received) == ("pay", [])

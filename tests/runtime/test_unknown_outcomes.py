@@ -105,8 +105,9 @@ async def test_a_cancellation_beside_an_unknown_outcome_leaves_no_question_and_w
     assert "may have gone through" in bot.direct("U0LEAD")[0].content
 
 
-async def test_a_get_that_a_step_gates_is_not_repeated_on_a_guess(rig, remote):
-    remote.will(status(502))
+@pytest.mark.parametrize("replies", [[status(502)], [status(302, Location="/next"), status(429)]])
+async def test_a_get_that_a_step_gates_is_not_repeated_on_a_guess(rig, remote, replies):
+    remote.will(*replies)
     ping = {"name": "ping", "kind": "http", "url": remote.url}
     await rig.up(
         workflow(step("ping", extra={"approval": True})), actions=[ping], allow_hosts=[remote.host]
@@ -114,15 +115,36 @@ async def test_a_get_that_a_step_gates_is_not_repeated_on_a_guess(rig, remote):
     await rig.start()
     await rig.answer()
     await rig.later("1m")
-    assert ((await rig.question()).ask.purpose, len(remote.received)) == ("unknown_outcome", 1)
+    assert ((await rig.question()).ask.purpose, len(remote.received)) == (
+        "unknown_outcome",
+        len(replies),
+    )
 
 
-async def test_a_doubt_that_nobody_settles_is_reported_and_bars_the_same_call(bot, model, remote):
+async def test_a_retry_needs_every_policy_that_the_call_did(rig, remote):
     remote.will(status(502))
-    model.will(turn(call("pay")), turn(call("pay")), complete())
+    pay = {"name": "pay", "kind": "http", "method": "POST", "url": remote.url, "approval": True}
+    flow = workflow(step("pay", extra={"approval": "second"}))
+    await rig.up(flow, actions=[pay], allow_hosts=[remote.host], policies={"second": {}})
+    await rig.start()
+    for option in ("Approve", "Approve", "Retry"):
+        await rig.answer(option)
+    assert ((await rig.question()).policy, len(remote.received)) == ("second", 1)
+
+
+@pytest.mark.parametrize("tool", ["pay", "child"])
+async def test_a_doubt_that_nobody_settles_is_reported_and_bars_the_same_call(
+    bot, model, remote, tool
+):
+    remote.will(status(502))
+    model.will(turn(call(tool)), turn(call(tool)), complete())
     pay = {"name": "pay", "kind": "http", "method": "POST", "url": remote.url}
     await bot.up(
-        agent("pay"), actions=[pay], allow_hosts=[remote.host], default={"expire_after": "1h"}
+        agent(tool),
+        workflow(step("pay"), name="child"),
+        actions=[pay],
+        allow_hosts=[remote.host],
+        default={"expire_after": "1h"},
     )
     await bot.start()
     await bot.later("1h")

@@ -39,6 +39,7 @@ ASKING = workflow(approval("Ship {{input.what}}?"), step("do"))
         ("run refund note=“he said “no”, twice” amount=1500", 'he said "no", twice'),
         ("run refund note='it's 5\" wide' amount=1500", "it's 5\" wide"),
         ("run refund note=x, amount=1500", "x"),
+        ('run refund note="a b", amount="1500"', "a b"),
         ("`run refund note=x amount=1500`", "x"),
         ("run refund —note=x --amount=1500", "x"),
         ("run refund note=<mailto:a@example.com|a@example.com> amount=1500", "a@example.com"),

@@ -22,7 +22,7 @@ CHAT = {"context": {"task": {"id": "chat", "tool": {"name": "submit"}, "steps": 
     ("command", "partner"), [(f"run chat person=<@{FINANCE}>", FINANCE), ("run flow", REQUESTER)]
 )
 async def test_a_channel_cannot_read_a_conversation(bot, model, command, partner):
-    await bot.up(CHAT, workflow(step("chat")))
+    await bot.up(CHAT, workflow(step("chat"), approval()), default={"approvers": ["channel"]})
     model.will(turn(text="Why?"), turn(call("submit", why="personal")), turn(text="Thanks."))
     await bot.type(command, channel=GENERAL)
     await bot.slack.say(partner, bot.slack.dm(partner), "My divorce.")
@@ -33,8 +33,7 @@ async def test_a_channel_cannot_read_a_conversation(bot, model, command, partner
         assert "divorce" not in (await bot.type(typed, COLLEAGUE, GENERAL)).content
     assert "divorce" in (await bot.type(f"trace {dialog.id}", REQUESTER, GENERAL)).content
     assert (await bot.type(f"status {dialog.id}", REQUESTER, GENERAL)).only_for == REQUESTER
-    posted = any("personal" in each.content for each in bot.slack.messages(GENERAL))
-    assert posted == (root.kind == "workflow")
+    assert not any("personal" in each.content for each in bot.slack.messages(GENERAL))
 
 
 @pytest.mark.parametrize("private", [{"direct": True}, {"channel": PRIVATE}])
@@ -45,6 +44,7 @@ async def test_status_does_not_repeat_a_private_question(bot, private):
     for typed in ("status", f"status {run.id}"):
         assert "asked in private" in (await bot.type(typed, COLLEAGUE, GENERAL)).content
 
+    await bot.cancel(await bot.start(salary="raised"))
     api = await bot.api("run")
     asked = await api("POST /questions", {"question": "A raise?"})
     await api(f"DELETE /questions/{asked['id']}")

@@ -169,7 +169,7 @@ class Card:
         who = " and ".join(self._voter(person.id) for person in decision.by[:10])
         if decision.approved is not None:
             what = f"*{'Approved' if decision.approved else 'Denied'}* by {who}"
-        elif self.question.ask.purpose in ("approval", "gate") and not decision.option:
+        elif decision.declined:
             what = f"*Not approved* by {who}"
         else:
             what = f"*Answered* by {who}"

@@ -172,10 +172,16 @@ class Overviews:
             ago = format_duration(now - (run.ended_at or run.created_at))
             named = blocks.link(links[run.id], run.id) if run.id in links else run.id
             timing = f"{ago} ago" if run.finished else f"started {ago} ago"
-            gist = shorten(await self.presenter.engine.gist(run), 80)
+            gist = shorten(await self._gist(run), 80)
             about: list[blocks.Span] = [" ", code(gist)] if gist else []
             lines.append(line(f"{icon} ", bold(run.name), *about, f" {words} · {timing} · ", named))
         return lines
+
+    async def _gist(self, run: Run) -> str:
+        """A list that a whole channel sees repeats only what was posted there before."""
+        engine = self.presenter.engine
+        posted = run.origin.caller.channel or (await engine.definition(run)).shows_input
+        return await engine.gist(run) if posted or not self.shown_in else ""
 
     async def one_run(self, run: Run) -> Message:
         engine = self.presenter.engine

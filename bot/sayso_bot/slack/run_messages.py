@@ -55,14 +55,7 @@ def state(run: Run, asked: list[Question]) -> tuple[str, str]:
 def _how_it_went(question: Question) -> str:
     if (decision := question.decision) is None:
         return question.status
-    declined = question.ask.purpose in ("approval", "gate") and not decision.option
-    return (
-        "approved"
-        if decision.approved
-        else "denied"
-        if decision.approved is False or declined
-        else ""
-    )
+    return "approved" if decision.approved else "denied" if decision.declined else ""
 
 
 def _completion(went: Counter[str]) -> tuple[str, str]:

@@ -57,7 +57,7 @@ def assignments(text: str) -> dict[str, str]:
 
 def _value(key: str, text: str, *, spaced: bool) -> tuple[str, str]:
     if text.startswith(('"', "'", "`")) and (end := _closing_quote(text)):
-        return text[1:end], text[end + 1 :]
+        return text[1:end], text[end + 1 :].removeprefix(",")
     if text.startswith(('"', "'")):
         raise Invalid(f"The value of {key} opens a quote that it does not close.")
     if not text.strip() or (spaced and _KEY.match(text)):
@@ -86,6 +86,6 @@ def _closing_quote(text: str) -> int | None:
             inner += 1
         elif inner and not text[at + 1 : at + 2].isalnum():
             inner -= 1
-        elif before_space:
+        elif before_space or (text[at + 1] == "," and _KEY.match(text, at + 2)):
             return at
     return None

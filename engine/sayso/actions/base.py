@@ -48,6 +48,8 @@ class Call:
     run_id: str
     org: str
     secrets: Mapping[str, str]
+    approved: bool
+    """Whether it waited for people's approval."""
 
 
 class Action(Spec):

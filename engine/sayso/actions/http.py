@@ -74,15 +74,21 @@ class HttpAction(Action):
             raise Invalid(f"{', '.join(sorted(twice))} is given in two places. Give it once.")
 
     def scope(self, arguments: JsonObject) -> Scope:
-        body = arguments.get("body")
-        return super().scope(body | arguments if isinstance(body, dict) else arguments)
+        """A gate sees a value wherever in the request it is put."""
+        inner = {
+            name: arguments[part][name]
+            for part in ("query", "body")
+            for name in self._keys(arguments, part)
+        }
+        return super().scope(inner | arguments)
 
     async def perform(self, call: Call, world: World) -> Json:
         try:
             request = self._request(call)
         except (httpx.InvalidURL, UnicodeError) as error:
             raise ActionFailed(f"The request is not valid: {error}") from None
-        return _read(await world.network.send(request), request.url.host)
+        response = await world.network.send(request, harmless=self.harmless(call.approved))
+        return _read(response, request.url.host)
 
     def _request(self, call: Call) -> httpx.Request:
         arguments, scope = call.arguments, self.scope(call.arguments)

@@ -55,10 +55,10 @@ class Network:
         if "_transport" in vars(self):
             await self._transport.aclose()
 
-    async def send(self, request: httpx.Request) -> httpx.Response:
+    async def send(self, request: httpx.Request, *, harmless: bool = False) -> httpx.Response:
         """Send a request and follow its redirects. The caller sets the deadline."""
         response = await self._exchange(request)
-        if request.method in ("GET", "HEAD") or _redirected(request, response) is None:
+        if harmless or _redirected(request, response) is None:
             return await self._follow(request, response)
         # The server may have done the work before it redirected, whatever goes wrong afterwards.
         try:

@@ -12,7 +12,7 @@ from sayso.limits import Limits
 from sayso.schemas import conform
 from sayso.specs import unknown
 from sayso.templates import Template
-from sayso.values import JsonObject
+from sayso.values import Json, JsonObject
 
 _BUILT_IN_STEPS = ["loop", *STEP_TYPES, *BUILT_IN]
 _UNSUPPORTED = ("gmail_", "outlook_")
@@ -89,7 +89,10 @@ def _argument_problems(
     ):
         yield Problem(f"{use.name} could show a secret. Only an HTTP action may be given one.", at)
     extra = [name for name in arguments.source if name not in schema["properties"]]
-    if extra and schema.get("additionalProperties") is False:
+    if misplaced := [name for name in extra if _is_a_guard(name, arguments.source[name], catalog)]:
+        message = "would be sent as an argument, and guard nothing. Move it out, beside `type`."
+        yield Problem(message, (*at, misplaced[0]))
+    elif extra and schema.get("additionalProperties") is False:
         yield Problem(unknown("parameter", extra[0], schema["properties"]), (*at, extra[0]))
     elif absent := [name for name in schema.get("required", []) if name not in arguments.source]:
         yield Problem(f"{use.name} needs {', '.join(absent)} under `properties`.", use.at)
@@ -103,3 +106,10 @@ def _argument_problems(
             conform(Template(written).render({}), each_alone, limits)
         except Invalid as error:
             yield from (Problem(each.message, (*at, *each.at)) for each in error.problems)
+
+
+def _is_a_guard(name: str, value: Json, catalog: Catalog) -> bool:
+    """Whether an undeclared argument looks like the step's own `approval` or `filter`."""
+    if name == "approval":
+        return value is True or (isinstance(value, str) and value in catalog.policies)
+    return name == "filter" and isinstance(value, dict) and "condition" in value

@@ -110,7 +110,10 @@ class Document:
                 )
 
     def _syntax_error(self, line: int, message: str) -> Invalid:
-        written = "".join(self.text().splitlines()[line - 1 : line])
+        if pasted := re.search(r"^[ -]*\w+:\u00a0", text := self.text(), re.MULTILINE):
+            message = "A no-break space follows the colon. Type a plain one."
+            return self._at_line(text.count("\n", 0, pasted.start()) + 1, message)
+        written = "".join(text.splitlines()[line - 1 : line])
         if re.search(r"[“”‘’]", written):
             message += " The line has curly quotes; use straight ones."
         elif re.search(r"(^|[:\[,-])\s*(@|\{\{)", written):

@@ -30,6 +30,8 @@ class Use:
 
 class Definition(Spec):
     kind: ClassVar[str]
+    shows_input: ClassVar[bool] = False
+    """Its card shows its whole input, in its `home`."""
     lists_decisions: ClassVar[bool] = False
     """Its result holds people's decisions. A child's always go to its parent."""
     converses: ClassVar[bool] = False

@@ -13,6 +13,7 @@ class Inquiry(Definition):
     """The question is the run's input. Its policy is the definition's, whatever the input says."""
 
     kind = "question"
+    shows_input = True
 
     asks: Literal["input"]
 

@@ -91,11 +91,13 @@ def cast(question: Question, vote: Vote, data: JsonObject | None, policy: Policy
     question.votes = [*others, vote]
     if _enough(question, vote, policy):
         question.status, question.closed_at, question.due = "settled", vote.at, None
-        agreed = _agreeing(question, vote)
+        agreed, in_words = _agreeing(question, vote), vote.option is None and not vote.approved
         question.decision = Decision(
             question_id=question.id,
             question=question.shown.text,
             approved=vote.approved,
+            declined=vote.approved is False
+            or (in_words and question.ask.purpose in ("approval", "gate")),
             option=vote.option,
             text="\n".join(each.text for each in agreed if each.text) or None,
             data=data,

@@ -38,10 +38,12 @@ class Access:
         return caller.who in run.requesters or await self.is_operator(caller)
 
     async def may_read(self, run: Run, caller: Caller) -> bool:
-        """Its requester, operators and approvers, and, unless it is a dialog, its channel."""
+        """Its requester and operators; unless it is a dialog, its channel and approvers too."""
         if await self.may_cancel(run, caller):
             return True
-        if run.channel and not run.partner and await self._among([run.channel], caller):
+        if run.partner:
+            return False
+        if run.channel and await self._among([run.channel], caller):
             return True
         asked = QuestionFilter(org=run.org, root_id=run.root_id, status=None)
         questions = await self._services.store.listings.questions(asked, limit=1_000)

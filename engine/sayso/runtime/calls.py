@@ -32,7 +32,8 @@ class Calls:
         """Settle the final arguments. Nobody is asked about a call that could not be made."""
         gates = await self.gates(call)
         call.arguments = gates.pinned.accept(call.arguments, gates.limits)
-        if call.by_model and await self._remembers("in doubt", call):
+        # A model may be behind a child's calls too.
+        if (call.by_model or self.run.parent_id) and await self._remembers("in doubt", call):
             raise Refused("Not run: this same call may have gone through already.")
         if gates.max_calls:
             await self._take_slot(effect, call, gates.max_calls)
@@ -86,7 +87,7 @@ class Calls:
     ) -> None:
         names = " and ".join(person.name for person in decision.by)
         if closed.purpose == "unknown_outcome":
-            self._outcome_decided(effect, decision, names)
+            self._outcome_decided(effect, decision, names, closed.policy)
         elif decision.approved is True:
             if closed.changes is not None:
                 edited = effect.outcome.edited = call.edited(closed.changes)
@@ -102,10 +103,12 @@ class Calls:
             reason = f" Their reason: {decision.text}" if decision.text else ""
             self.ledger.end(effect, "denied", error=f"{names} denied this call.{reason}")
 
-    def _outcome_decided(self, effect: Effect, decision: Decision, names: str) -> None:
+    def _outcome_decided(self, effect: Effect, decision: Decision, names: str, policy: str) -> None:
         effect.in_doubt = False
         if decision.option == RETRY:
             effect.failures = effect.odd_failures = 0
+            # It may be a second call, so any other policy of its gates is asked again.
+            effect.approved_under = [each for each in effect.approved_under if each == policy]
             self._make_ready(effect, None)
         elif decision.option == TREAT_AS_DONE:
             self.ledger.end(effect, "ok", {"treated_as_done": True})

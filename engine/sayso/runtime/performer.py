@@ -74,7 +74,8 @@ class Attempt:
                 f"The secret {absent[0]} is not set. Run: sayso secret set {absent[0]}"
             )
         arguments = _with_secrets(request, self.secrets.values)
-        call = Call(arguments, self.effect.id, self.run.id, self.run.org, self.secrets.values)
+        approved, secrets = bool(self.effect.approved_under), self.secrets.values
+        call = Call(arguments, self.effect.id, self.run.id, self.run.org, secrets, approved)
         tables = Tables(self.services, self.run.origin.caller, self.run, self.effect.id)
         functions = self.services.library.config.functions
         world = World(limits, self.network, self._ask_model, tables.perform, functions)

@@ -182,7 +182,7 @@ class Machine:
 
     def complete(self, given: JsonObject) -> None:
         decisions = self.now.decisions()
-        verdicts = {decision.approved for decision in decisions}
+        verdicts = {False if each.declined else each.approved for each in decisions}
         result = {
             "status": "completed",
             "answer": given["answer"],

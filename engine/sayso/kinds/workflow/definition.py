@@ -11,7 +11,7 @@ from sayso.kinds.workflow.checks import Checker
 from sayso.kinds.workflow.machine import Machine
 from sayso.kinds.workflow.scope import follow
 from sayso.kinds.workflow.state import State
-from sayso.kinds.workflow.step import address
+from sayso.kinds.workflow.step import address, inside
 from sayso.kinds.workflow.steps.react import React
 from sayso.limits import Limits
 from sayso.schedule import Schedule
@@ -63,8 +63,9 @@ class Workflow(Definition):
         agents: dict[str, Definition] = {}
         for step, at in steps:
             if isinstance(step.properties, React):
-                around = [each.policy for each, place in steps if at[: len(place)] == place]
-                policy = next(filter(None, reversed(around)), self.policy)
+                loops = [x for x, place in steps if at[: len(inside(place))] == inside(place)]
+                nearest_first = (each.policy for each in (step, *reversed(loops)))
+                policy = next(filter(None, nearest_first), self.policy)
                 agent = step.properties.as_agent("agent", policy, self.channel)
                 agents[address(self.name, at)] = agent
         return agents

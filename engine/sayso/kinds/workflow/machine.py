@@ -155,7 +155,9 @@ class Machine:
         if outcome.status != "ok":
             cause = f"{label.capitalize()} ({step.type}): {outcome.error}"
             error = outcome.error if isinstance(step.properties, Foreach) else cause
-            frame.stop = _stop_after(frame, block, done, error)
+            branches = block.steps[frame.index].branches()
+            guards = any(x.properties.guards(x.type, self.now.toolbox) for x, _ in branches)
+            frame.stop = _stop_after(frame.stop, block, done, error, guards)
         return done
 
     def open_loop(self, foreach: Foreach, scope: StepScope) -> Loop:
@@ -236,16 +238,16 @@ class Machine:
         return list(block.steps[frame.index].branches((*block.at, frame.index)))[frame.branch]
 
 
-def _stop_after(frame: Frame, block: Block, done: Done, error: str | None) -> Stop:
-    earlier, stop = frame.stop, Stop(status=done.outcome.status, error=error)
+def _stop_after(
+    earlier: Stop | None, block: Block, done: Done, error: str | None, guards: bool
+) -> Stop:
+    stop = Stop(status=done.outcome.status, error=error)
     if earlier and earlier.spares != "all":
         return earlier.model_copy(update={"spares": "none"})
-    branches = block.steps[frame.index].branches()
-    guards = any(isinstance(step.properties, Approval) for step, _ in branches)
     if stop.status == "denied" and "__approved" in done.exports:
         stop.spares = "tests"
     elif stop.status == "failed" and block.cleanup and block.top_step is None and not guards:
-        stop.spares = "all"  # Every `finally` step gets its turn, but none gets past an approval.
+        stop.spares = "all"  # Every `finally` step gets its turn, but none gets past a question.
     if earlier:
         stop.status, stop.error = earlier.status, f"{earlier.error} {error}"
     return stop

@@ -58,6 +58,11 @@ class Foreach(Behaviour):
     def begin(self, site: Site) -> Request | Done:
         raise AssertionError("The machine drives a foreach.")
 
+    def guards(self, type: str, toolbox: Toolbox) -> bool:
+        return any(
+            x.properties.guards(x.type, toolbox) for x, _ in walk(self.actions_to_execute, ())
+        )
+
     def default_key(self, type: str, toolbox: Toolbox) -> str | None:
         return self.result_key
 

@@ -48,6 +48,10 @@ class Behaviour(Spec):
     def finish(self, outcome: Outcome) -> Done:
         return Done(outcome)
 
+    def guards(self, type: str, toolbox: Toolbox) -> bool:
+        """Whether the steps after it may be counting on a person's answer to it."""
+        return self.asks
+
     def default_key(self, type: str, toolbox: Toolbox) -> str | None:
         """Where the result goes when the step has no `outputKey`."""
         return None

@@ -47,6 +47,9 @@ class Call(Behaviour):
                         parts[-1] += Text((segment,)).render(scope)
                 yield SecretSlot(at=list(at), parts=parts)
 
+    def guards(self, type: str, toolbox: Toolbox) -> bool:
+        return not toolbox.is_action(type)
+
     def default_key(self, type: str, toolbox: Toolbox) -> str | None:
         return toolbox.output_key(type)
 
