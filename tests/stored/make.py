@@ -18,11 +18,16 @@ start(a)"""
 SUBMIT = [{"action": "call", "name": "do", "arguments": {"what": "{{inputs.name}}"}}]
 STEP = {"id": "A", "goal": "Name it", "inputs": [{"name": "name"}], "on": {"submit": SUBMIT}}
 EACH = foreach("@input.all", approval("Workflow?"), step("do", what="@each"))
+SKIPPED = approval(when={"hasKey": "input.absent"})
 DEFINITIONS = [
     workflow(
-        EACH, step("wait", **{"for": "1h"}), name="workflow", cleanup=[step("do", what="tidy")]
+        SKIPPED,
+        EACH,
+        step("wait", **{"for": "1h"}),
+        name="workflow",
+        cleanup=[step("do", what="tidy")],
     ),
-    agent({"name": "do", "approval": True}, name="agent"),
+    agent({"name": "do", "approval": "pair"}, name="agent"),
     workflow(step("agent"), name="parent"),
     {"name": "script", "script": SCRIPT},
     {"context": {"task": {"id": "dialog", "steps": [STEP]}}},
@@ -34,20 +39,24 @@ async def do(what=None):
 
 
 async def main(path):
-    config = sayso.Config.of(settings(), actions=[do], definitions=DEFINITIONS)
-    model, clock = ScriptedModel(call("do", what="agent"), "Name?"), MovableClock(1_800_000_000)
+    config = sayso.Config.of(
+        settings(policies={"pair": {"quorum": 2}}), actions=[do], definitions=DEFINITIONS
+    )
+    model = ScriptedModel(call("do", what="denied"), call("do", what="unedited"), "Name?", "Well?")
+    clock = MovableClock(1_800_000_000)
     async with sayso.Engine.open(
         config, path, model=model, clock=clock, secret_key=SECRET_KEY
     ) as engine:
         await engine.services.secrets.set("default", "api:kept", "a stored secret")
-        for name, input in {
-            "workflow": {"all": ["item"]},
-            "parent": {},
-            "script": {},
-            "dialog": {},
-        }.items():
-            await engine.start(name, input, Rig.requester)
-            await engine.settle()
+        rig = Rig(path, model)
+        rig.engine = engine
+        await rig.start("parent")
+        await rig.answer("Deny")
+        await rig.answer(data={"what": "agent"})  # An edit, and one vote of two.
+        await rig.start("workflow", all=["item"])
+        await rig.start("script")
+        await engine.conversations.tell((await rig.start("dialog")).id, Rig.requester, "Hm.", None)
+        await engine.settle()
         await inquiries.ask(engine, inquiries.Inquiry(question="Outside?"), Rig.requester)
     with closing(sqlite3.connect(path)) as db:
         print(*db.iterdump(), sep="\n")

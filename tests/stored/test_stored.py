@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from sayso.runtime.story import story
+from tests.kit.definitions import FINANCE
 from tests.kit.servers import call, complete, turn
 
 
@@ -18,7 +20,7 @@ async def test_a_paused_run_of_every_kind_finishes(rig, model, dump):
 
     model.will(complete(), turn(call("submit_dialog", name="dialog")), turn(text="Thanks."))
     for question in await rig.questions():
-        await rig.answer(question.ask.options[0], question)
+        await rig.answer(question.ask.options[0], question, FINANCE)
     (dialog,) = await rig.runs(kind="dialog")
     await rig.engine.conversations.tell(dialog.id, rig.requester, "It is dialog", None)
     await rig.settle()
@@ -28,3 +30,7 @@ async def test_a_paused_run_of_every_kind_finishes(rig, model, dump):
         ["workflow", "parent", "script", "dialog", "question"], "completed"
     )
     assert sorted(rig.done) == ["1yes", "agent", "dialog", "item", "tidy"]
+    (agent,) = await rig.runs(kind="agent")
+    assert [each["approved"] for each in agent.result["decisions"]] == [False, True]
+    for run in await rig.runs():
+        assert (await story(rig.engine.store, run))[-1].label == f"{run.name} completed"
