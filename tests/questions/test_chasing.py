@@ -115,3 +115,16 @@ async def test_a_question_that_nobody_may_answer_recovers_when_its_policy_is_men
         1,
     )
     assert len(await bot.audit("unreachable")) == 1
+
+
+async def test_votes_that_meet_a_lowered_quorum_settle_the_question(rig):
+    await rig.up(FLOW, default={"quorum": 3})
+    run = await rig.start(what="it")
+    await rig.answer()
+    await rig.up(FLOW, default={"quorum": 1, "approvers": [FINANCE, LEAD]})
+    assert (await rig.refreshed(run)).status == "paused"
+    await rig.up(FLOW, default={"quorum": 3})
+    for who in (APPROVER, FINANCE):
+        await rig.answer(who=who)
+    await rig.up(FLOW, default={"quorum": 2})
+    assert ((await rig.refreshed(run)).status, len(await rig.audit("settled"))) == ("completed", 1)

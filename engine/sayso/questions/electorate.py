@@ -58,7 +58,10 @@ class Electorate:
             return False
         return True
 
-    async def still_counts(self, vote: Vote) -> bool:
+    async def valid_votes(self) -> list[Vote]:
+        return [vote for vote in self.question.votes if await self._still_counts(vote)]
+
+    async def _still_counts(self, vote: Vote) -> bool:
         """Not once its voter, or the person whom they covered for, has lost the right."""
         if vote.seat == vote.by.id:
             return await self.may_answer(vote.seat)

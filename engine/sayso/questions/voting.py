@@ -89,8 +89,14 @@ def cast(question: Question, vote: Vote, data: JsonObject | None, policy: Policy
         each for each in question.votes if vote.by.id != each.by.id and vote.seat != each.seat
     ]
     question.votes = [*others, vote]
+    settle_if_enough(question, vote, data, policy, vote.at)
+
+
+def settle_if_enough(
+    question: Question, vote: Vote, data: JsonObject | None, policy: Policy, at: float
+) -> None:
     if _enough(question, vote, policy):
-        question.status, question.closed_at, question.due = "settled", vote.at, None
+        question.status, question.closed_at, question.due = "settled", at, None
         agreed, in_words = _agreeing(question, vote), vote.option is None and not vote.approved
         question.decision = Decision(
             question_id=question.id,
@@ -102,7 +108,7 @@ def cast(question: Question, vote: Vote, data: JsonObject | None, policy: Policy
             text="\n".join(each.text for each in agreed if each.text) or None,
             data=data,
             by=[each.by for each in agreed],
-            at=vote.at,
+            at=at,
         )
 
 

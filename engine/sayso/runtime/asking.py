@@ -2,11 +2,12 @@
 
 from sayso.effects import Ask
 from sayso.ids import derived_id
+from sayso.masking import for_display
 from sayso.principals import REQUESTER, is_direct, is_key, is_user
 from sayso.questions.chasing import Timetable
 from sayso.questions.policy import DEFAULT_POLICY, Policy
 from sayso.questions.question import Question, Summons
-from sayso.runs import Closed, Effect, Run
+from sayso.runs import Caller, Closed, Effect, Run
 from sayso.runtime import notices
 from sayso.runtime.events import announce_question
 from sayso.runtime.services import Services
@@ -88,7 +89,7 @@ def shown(question: Question) -> JsonObject:
     return seen | {"chain": question.chain, "requesters": question.requesters}
 
 
-def close(services: Services, change: Change, question: Question, now: float) -> None:
+def _close(services: Services, change: Change, question: Question, now: float) -> None:
     """Hand a question that was settled, or that expired, back to its run."""
     announce_question(services, change, question, now)
     closed = Closed(
@@ -102,11 +103,22 @@ def close(services: Services, change: Change, question: Question, now: float) ->
     change.send(question.run_id, question.id, closed)
 
 
+def settle(
+    services: Services, change: Change, question: Question, by: Caller | None, now: float
+) -> None:
+    decision = question.decision
+    assert decision
+    told = decision.model_dump(include={"approved", "option", "text", "by"})
+    told |= {"data": for_display(decision.data)} if decision.data else {}
+    change.audit(question.audit("settled", now, by, **told))
+    _close(services, change, question, now)
+
+
 def expire(services: Services, change: Change, question: Question, now: float) -> None:
     question.status, question.closed_at, question.due = "expired", now, None
     change.save_question(question, now)
     change.audit(question.audit("expired", now))
-    close(services, change, question, now)
+    _close(services, change, question, now)
 
 
 def withdraw(services: Services, change: Change, question: Question, why: str, now: float) -> None:

@@ -1,10 +1,12 @@
 """Acts on questions that have fallen due: expires, escalates, reminds, and finds whom to tell."""
 
 import logging
+from contextlib import suppress
 
 from sayso.config.config import Config
 from sayso.errors import Unavailable
 from sayso.principals import CHANNEL
+from sayso.questions import voting
 from sayso.questions.chasing import Timetable
 from sayso.questions.electorate import Electorate
 from sayso.questions.question import Question, Summons
@@ -56,6 +58,9 @@ class Chaser:
         timetable = Timetable(question, electorate.policy)
         if timetable.expired(now):
             asking.expire(self._services, change, question, now)
+        elif await self._recount(electorate, now):
+            asking.settle(self._services, change, question, None, now)
+            change.save_question(question, now)
         else:
             # The flag is committed before anyone is looked up, so a slow Slack cannot delay it.
             done = self._keep_time(timetable, electorate, change, now)
@@ -68,6 +73,18 @@ class Chaser:
             await self._services.store.commit(change)
         except Conflict:
             self.questions.wake(question_id)
+
+    async def _recount(self, electorate: Electorate, now: float) -> bool:
+        """Whether the votes already cast settle it, as they can once its quorum is lowered."""
+        question, policy = electorate.question, electorate.policy
+        if len(question.votes) >= policy.quorum:
+            with suppress(Unavailable):
+                question.votes = await electorate.valid_votes()
+                data = None if question.ask.free_data else question.ask.fields or None
+                # Votes that disagree are left for people to settle.
+                if len({vote.option for vote in question.votes}) == 1:
+                    voting.settle_if_enough(question, question.votes[-1], data, policy, now)
+        return question.decision is not None
 
     def _keep_time(
         self, timetable: Timetable, electorate: Electorate, change: Change, now: float

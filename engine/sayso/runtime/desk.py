@@ -135,20 +135,15 @@ class Desk:
         electorate = await self.electorate(question)
         policy = electorate.policy
         if chooses or not editing:
-            question.votes = [
-                each for each in question.votes if await electorate.still_counts(each)
-            ]
+            question.votes = await electorate.valid_votes()
             vote = voting.read_vote(question, answer, policy, voter, now)
             data = voting.read_data(question, answer, self._services.limits)
             voting.cast(question, vote, data, policy)
             cast = vote.model_dump(include={"option", "approved", "text"}, exclude_none=True)
             cast |= {"on_behalf_of": vote.seat} if vote.seat != vote.by.id else {}
             change.audit(question.audit("voted", now, answer.caller, name=vote.by.name, **cast))
-        if decision := question.decision:
-            settled = decision.model_dump(include={"approved", "option", "text", "by"})
-            settled |= {"data": for_display(decision.data)} if decision.data else {}
-            change.audit(question.audit("settled", now, answer.caller, **settled))
-            asking.close(self._services, change, question, now)
+        if question.decision:
+            asking.settle(self._services, change, question, answer.caller, now)
         change.save_question(question, now)
 
     async def _edit(self, answer: Answer, question: Question, by: Person, change: Change) -> bool:
