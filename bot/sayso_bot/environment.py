@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from dotenv import load_dotenv
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from sayso.errors import Invalid, Problem
@@ -26,6 +26,15 @@ class Environment(BaseSettings):
     sayso_log_format: Literal["text", "json"] = "text"
     sayso_secret_key: str | None = Field(None, repr=False)
 
+    @field_validator("slack_bot_token", "slack_app_token", "slack_signing_secret", "openai_api_key")
+    @classmethod
+    def _must_fit_a_header(cls, value: str | None) -> str | None:
+        if value and not (value.isascii() and value.isprintable()):
+            raise ValueError(
+                "holds characters that no key has, such as curly quotes. Copy it again."
+            )
+        return value
+
     @classmethod
     def read(cls, config: Path | None = None) -> "Environment":
         # Into the process's environment, so that Python actions find their own variables too.
@@ -35,7 +44,10 @@ class Environment(BaseSettings):
         except UnicodeDecodeError:
             raise Invalid(".env is not UTF-8. Save it as UTF-8.") from None
         except ValidationError as error:
-            problems = [Problem(e["msg"], source=str(e["loc"][0]).upper()) for e in error.errors()]
+            problems = [
+                Problem(e["msg"].removeprefix("Value error, "), source=str(e["loc"][0]).upper())
+                for e in error.errors()
+            ]
             raise Invalid(problems) from None
 
     @property

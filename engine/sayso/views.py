@@ -99,6 +99,9 @@ class RunDetails(RunView):
     messages: list[JsonObject] | None = _FOR_DIALOGS
     output: str | None = Field(None, exclude_if=lambda value: not value, description="A script's.")
     waiting_on: list[QuestionView]
+    waits_until: str | None = Field(
+        None, exclude_if=lambda value: not value, description="In a `wait`."
+    )
 
 
 class AuditView(Record):

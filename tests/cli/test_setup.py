@@ -40,11 +40,12 @@ async def test_serve_warns_of_an_approver_who_is_not_there(terminal, slack):
     [
         ({"SLACK_BOT_TOKEN": ""}, {}, "SLACK_BOT_TOKEN is not set"),
         ({"SLACK_BOT_TOKEN": "xoxb-wrong"}, {}, "refused SLACK_BOT_TOKEN (invalid_auth). Copy"),
+        ({"OPENAI_API_KEY": "“sk-1”"}, {}, "OPENAI_API_KEY: holds characters that no key has"),
         ({"SLACK_APP_TOKEN": "xapp-wrong"}, {}, "refused SLACK_APP_TOKEN"),
         ({}, {"sayso.yaml": "channel: '#random'"}, "not in #random. Type /invite @sayso"),
         ({}, {"workflows/a.yaml": "name: a\ndefinitoin: {}"}, "a.yaml:2: definitoin: There is no"),
     ],
-    ids=["no token", "bot token", "app token", "channel", "file"],
+    ids=["no token", "bot token", "curly quotes", "app token", "channel", "file"],
 )
 async def test_serve_stops_at_once_with_the_cause_and_the_fix(terminal, slack, env, files, said):
     for name, text in ({"sayso.yaml": "channel: '#approvals'"} | files).items():

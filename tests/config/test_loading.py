@@ -73,6 +73,7 @@ def more(*lines):
             "beside `type`",
         ),
         ({"sayso.yaml": SETTINGS.replace(": ", ":\u00a0", 1)}, "sayso.yaml:1", "no-break space"),
+        (more("    request_payload: '@__requester.mail'"), "a.yaml:10", "Did you mean 'email'?"),
         (more("  type: api"), "a.yaml:10", "duplicate key"),
         ({"actions/b.json": ACTION}, "b.json:1", "already used"),
         ({"actions/b.json": '{\n"kind": “http”}'}, "b.json:2", "curly quotes"),

@@ -198,3 +198,12 @@ async def test_only_the_requester_and_operators_cancel(bot):
     await bot.click("Approve", card=card)
     assert "cancelled by Requester" in bot.whispered(APPROVER)
     assert bot.done == []
+
+
+async def test_a_run_in_a_wait_says_until_when(bot):
+    await bot.up(workflow(step("do"), step("wait", **{"for": "1h"}), approval()))
+    await bot.type("run flow")
+    assert "waits until 2027-01-15 09:00" in bot.slack.messages()[0].content
+    assert "waits another 1h" in (await bot.type("status")).content
+    await bot.later("1h")
+    assert "waits until" not in bot.slack.messages()[0].content

@@ -1,5 +1,6 @@
 """Slack's directory is slow, limited, and sometimes fails."""
 
+from sayso_bot.slack import checkup
 from tests.kit.definitions import APPROVER, approval, workflow
 
 
@@ -35,3 +36,9 @@ async def test_one_failed_lookup_hides_no_other_question(bot):
     bot.slack.fail("usergroups.list", "internal_error", times=None)
     pending = (await bot.type("pending", APPROVER)).content
     assert ("at least 1 question" in pending, "Mine?" in pending) == (True, True)
+
+
+async def test_a_quorum_that_the_named_people_cannot_meet_is_found(bot):
+    await bot.up(default={"approvers": ["@approvers", APPROVER]}, policies={"big": {"quorum": 4}})
+    (problem,) = await checkup.people_problems(bot.config, bot.service.directory)
+    assert problem.message == "The policy big needs 4 people, and names only 3."

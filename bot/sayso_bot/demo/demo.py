@@ -15,7 +15,7 @@ from sayso_bot.api.dispatch import KEYLESS
 from sayso_bot.demo import model
 from sayso_bot.demo.casting import recast
 from sayso_bot.demo.clock import FastForward
-from sayso_bot.demo.tips import TIPS
+from sayso_bot.demo.tips import STARTER_TIPS, tips_for
 from sayso_bot.environment import Environment
 from sayso_bot.playground import APP_TOKEN, BOT_TOKEN, About, Playground
 from sayso_bot.reloading import Source
@@ -56,7 +56,8 @@ async def running(
     app.router.add_route("*", "/anything{path:.*}", _echo)
     app.router.add_post("/model/chat/completions", model.complete)
     clock = FastForward(data / "clock")
-    Playground(data / "slack.jsonl", scopes, About(label, TIPS, clock)).mount(app)
+    tips = tips_for(config.catalog) if folder else STARTER_TIPS
+    Playground(data / "slack.jsonl", scopes, About(label, tips, clock)).mount(app)
     async with server.listening(app, "127.0.0.1", port) as url:
         environment = Environment.model_construct(
             slack_bot_token=BOT_TOKEN,

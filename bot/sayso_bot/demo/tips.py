@@ -1,8 +1,9 @@
 """What the playground suggests trying."""
 
+from sayso.config.catalog import Catalog
 from sayso_bot.playground import Tip
 
-TIPS = [
+STARTER_TIPS = [
     Tip(
         "Ask an agent for a refund",
         "It looks up the order, drafts a reply, and proposes a refund.",
@@ -38,3 +39,12 @@ TIPS = [
     ),
     Tip("Try one alone", "A question that you may answer yourself.", "/sayso run hello"),
 ]
+
+
+def tips_for(catalog: Catalog) -> list[Tip]:
+    """For a configuration of one's own."""
+    own = [
+        Tip(f"Start {name}", each.parsed.description, f"/sayso run {name}", "U0REQUESTER")
+        for name, each in list(catalog.definitions.items())[:8]
+    ]
+    return own + [tip for tip in STARTER_TIPS if "/sayso run" not in (tip.command or "")]

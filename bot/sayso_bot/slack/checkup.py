@@ -1,13 +1,15 @@
 """Compares the configuration with the workspace, and says how to fix what does not fit."""
 
 import logging
+import math
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
 from sayso.config.config import Config
 from sayso.errors import Problem, Unavailable
-from sayso.principals import is_channel, is_email, is_group, is_user
+from sayso.principals import CHANNEL, is_channel, is_email, is_group, is_user
+from sayso.questions.policy import Policy
 from sayso_bot.slack.connection import Workspace
 from sayso_bot.slack.directory import SlackDirectory
 from sayso_bot.starter import manifest
@@ -41,7 +43,20 @@ async def people_problems(config: Config, directory: SlackDirectory) -> list[Pro
     for name, each in config.catalog.definitions.items():
         lists[f"the started_by of {name}"] = each.parsed.started_by or []
     named = {name: user for user, names in reversed(lists.items()) for name in names}
-    return await _problems(named, _person_fault, directory)
+    return await _problems(named, _person_fault, directory) or [
+        Problem(f"The policy {name} needs {policy.quorum} people, and names only {count}.")
+        for name, policy in settings.policies.items()
+        if (count := await _most_who_answer(policy, settings.operators, directory)) < policy.quorum
+    ]
+
+
+async def _most_who_answer(
+    policy: Policy, operators: list[str], directory: SlackDirectory
+) -> float:
+    names = [*policy.approvers, *policy.escalated_to(slice(None), operators)]
+    if CHANNEL in names:
+        return math.inf
+    return len({who for name in names for who in await directory.members(name) or [name]})
 
 
 async def warn_of_people(config: Config, directory: SlackDirectory) -> None:

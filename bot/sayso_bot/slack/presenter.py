@@ -9,7 +9,7 @@ from sayso.questions.question import Question
 from sayso.runs import Run
 from sayso.runtime.engine import Engine
 from sayso.store.listings import MOST_COUNTED, QuestionFilter
-from sayso_bot.slack import run_messages
+from sayso_bot.slack import blocks, run_messages
 from sayso_bot.slack.blocks import Message
 from sayso_bot.slack.cards import Card
 from sayso_bot.slack.connection import Workspace
@@ -36,7 +36,9 @@ class Presenter:
 
     async def status(self, run: Run) -> Message:
         asked, gist = await self.asked(run), await self.engine.gist(run)
-        return run_messages.status(run, asked, gist, await self._elsewhere(run, asked))
+        until = await self.engine.waits_until(run)
+        aside = f"waits until {blocks.when(until)}" if until else await self._elsewhere(run, asked)
+        return run_messages.status(run, asked, gist, aside)
 
     async def asked(self, run: Run) -> list[Question]:
         """What a run is waiting on or, once it has completed, all that it asked."""

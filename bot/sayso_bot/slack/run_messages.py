@@ -68,11 +68,11 @@ def _completion(went: Counter[str]) -> tuple[str, str]:
     return "⚠️" if went["approved"] else "⛔", f"ended with {tally}"
 
 
-def status(run: Run, asked: list[Question], gist: str, elsewhere: str) -> Message:
+def status(run: Run, asked: list[Question], gist: str, aside: str) -> Message:
     icon, words = state(run, asked)
     inputs = [line(blocks.code(blocks.clip(gist, 300)))] if gist else []
     took = f"took {format_duration(run.ended_at - run.created_at)}" if run.ended_at else ""
-    small_print = context(run.id, f"started by {blocks.mention(run.requester)}", took, elsewhere)
+    small_print = context(run.id, f"started by {blocks.mention(run.requester)}", took, aside)
     heading = line(f"{icon} ", bold(run.chain[-1]), f" {words}")
     return Message(f"{run.chain[-1]} {words}", [rich(heading, *inputs), small_print])
 

@@ -102,10 +102,11 @@ class PythonAction(Action):
             raise OutcomeUnknown("Something that the function waited for was cancelled.") from None
         except (Exception, SystemExit) as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
-            place = f"{Path(frame.filename).name}:{frame.lineno}"
+            # A TimeoutError from a thread arrives without its own frames.
+            place = f" ({Path(frame.filename).name}:{frame.lineno})" * (frame.filename != __file__)
             unclear = any(_UNCLEAR.search(each.__name__) for each in type(error).__mro__)
             failure = OutcomeUnknown if unclear else ActionFailed
-            raise failure(f"{type(error).__name__}: {error} ({place})") from None
+            raise failure(f"{type(error).__name__}: {error}{place}") from None
 
 
 @functools.lru_cache(maxsize=1024)

@@ -12,8 +12,9 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from sayso.actions.models.base import Model
 from sayso.actions.models.openai import OpenAIModel
 from sayso.actions.network import Network
-from sayso.clock import Clock
+from sayso.clock import Clock, iso
 from sayso.config.config import Config
+from sayso.effects import Wait
 from sayso.errors import NotFound, Refused, Unavailable
 from sayso.kinds.definition import Definition
 from sayso.kinds.transition import STARTED_SEQ, Transition
@@ -231,13 +232,25 @@ class Engine:
         under = await self.store.listings.subtree(run)
         return [question for question in found if question.run_id in under]
 
+    async def waits_until(self, run: Run) -> float | None:
+        """When its next `wait` ends, if it is in one."""
+        loaded = None if run.finished else await self.store.load(run.id)
+        requests = (effect.request for effect in (loaded.effects if loaded else []))
+        return min((each.until for each in requests if isinstance(each, Wait)), default=None)
+
     async def details(self, run: Run) -> RunDetails:
         waiting = [QuestionView.of(each) for each in await self.open_questions(run)]
         messages = await self.conversations.messages(run) if run.partner else None
-        more = {"context": await self.context(run), "waiting_on": waiting, "messages": messages}
+        more: JsonObject = {
+            "context": await self.context(run),
+            "waiting_on": waiting,
+            "messages": messages,
+        }
         printed = await self.store.journal(run.id, ["printed"])
         output = "".join(entry.data["text"] for entry in printed)
-        return RunDetails.of(run, output=output, **more, **await self.progress(run))
+        until = await self.waits_until(run)
+        more |= {"output": output, "waits_until": iso(until) if until else None}
+        return RunDetails.of(run, **more, **await self.progress(run))
 
     async def definition(self, run: Run) -> Definition:
         return (await self.services.library.pinned(run.version)).definition(run.name)

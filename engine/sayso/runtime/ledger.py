@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from sayso.effects import Ask, CallAction, Listen, Outcome, OutcomeStatus
+from sayso.effects import Ask, CallAction, Listen, Outcome, OutcomeStatus, Wait
 from sayso.errors import SaysoError, Unavailable
 from sayso.kinds.transition import Events
 from sayso.runs import Effect, Ended, Run, Usage
@@ -33,7 +33,7 @@ class Ledger:
     _tree: Usage | None = None
 
     def __post_init__(self) -> None:
-        self._stored = set(self.effects)
+        self._stored, self._waits = set(self.effects), _waits(self.effects)
 
     def keep(self, effect: Effect) -> None:
         self.effects[effect.id] = effect
@@ -102,7 +102,13 @@ class Ledger:
         self.services.limits.check(limit, total + 1, f"The run has too many {what}")
 
     def write(self) -> None:
+        if _waits(self.effects) != self._waits:  # The run's status message says until when.
+            self.change.refresh(self.run.id, self.now)
         for effect_id in self._stored - self.effects.keys():
             self.change.drop_effect(effect_id)
         for effect_id in self._touched & self.effects.keys():
             self.change.save_effect(self.effects[effect_id])
+
+
+def _waits(effects: dict[str, Effect]) -> set[str]:
+    return {id for id, effect in effects.items() if isinstance(effect.request, Wait)}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from sayso.effects import Person
 from sayso.errors import LimitPassed, Place, Problem
 from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.body import Body
@@ -68,6 +69,8 @@ class Checker:
                     f"Did you mean @{close}?" if close else "Give an earlier step that outputKey."
                 )
                 yield Problem(f"Nothing before this point sets @{name}. {hint}", at)
+            elif name == "__requester" and rest and rest[0] not in Person.model_fields:
+                yield Problem(unknown("field of the requester", rest[0], Person.model_fields), at)
             elif name == "input" and rest and self.inputs:
                 declared = self.inputs["properties"]
                 if rest[0] not in declared and self.inputs["additionalProperties"] is False:
