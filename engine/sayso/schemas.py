@@ -61,7 +61,9 @@ def fields(schema: JsonObject) -> dict[str, JsonObject]:
     return {name: unwrap(field) for name, field in schema.get("properties", {}).items()}
 
 
-def conform(data: JsonObject, schema: JsonObject, limits: Limits) -> JsonObject:
+def conform(
+    data: JsonObject, schema: JsonObject, limits: Limits, *, formats: bool = True
+) -> JsonObject:
     """The data with its defaults filled in, or `Invalid` with a problem for each wrong field."""
     defaults = {
         name: field["default"]
@@ -69,7 +71,7 @@ def conform(data: JsonObject, schema: JsonObject, limits: Limits) -> JsonObject:
         if isinstance(field, dict) and "default" in field and name not in data
     }
     data = data | defaults
-    errors = _validator(dumps(schema), limits).iter_errors(data)
+    errors = _validator(dumps(schema), limits, formats).iter_errors(data)
     try:
         problems = [each for error in itertools.islice(errors, 20) for each in _explain(error)]
     except Unresolvable as error:
@@ -82,9 +84,11 @@ def conform(data: JsonObject, schema: JsonObject, limits: Limits) -> JsonObject:
 
 
 @lru_cache(maxsize=1_024)
-def _validator(schema: str, limits: Limits) -> Any:
+def _validator(schema: str, limits: Limits, formats: bool) -> Any:
     # An empty registry keeps `$ref` from fetching anything.
-    return _validator_class(limits)(loads(schema), registry=Registry(), format_checker=_FORMATS)
+    return _validator_class(limits)(
+        loads(schema), registry=Registry(), format_checker=_FORMATS if formats else None
+    )
 
 
 @cache

@@ -358,3 +358,33 @@ async def test_the_bot_answers_where_the_person_writes(bot, model):
     await write(bot, "In the main box")
     await write(bot, "In the thread", thread(bot)[0])
     assert [each.text for each in thread(bot)[1] if each.broadcast] == ["First?", "Second?"]
+
+
+async def test_what_follows_a_call_that_the_model_completes_waits_for_it(rig, model):
+    @sayso.action(approval=True)
+    def book(day: str):
+        return {"number": 7}
+
+    booking = {
+        "action": "call",
+        "name": "book",
+        "result": {"save": [{"from": "number", "to": "n"}]},
+    }
+    acts = [booking, {"action": "call", "name": "do", "arguments": {"what": "{{n}}"}}]
+    model.will(submit(name="A"), turn(call("book", day="Monday")), says())
+    await rig.up(dialog(NAME | {"on": {"submit": acts}}), actions=[book])
+    assert ((await rig.start()).result, rig.done) == (None, [])
+    assert ((await rig.answer()).result, rig.done) == ({"name": "A", "n": 7}, [7])
+
+
+async def test_whoever_starts_a_dialog_cannot_set_what_it_sets_itself(rig):
+    checked = NAME | {"on": {"submit": [{"action": "set", "name": "verified", "value": True}]}}
+    await rig.up(dialog(checked))
+    with pytest.raises(Invalid, match="sets verified itself"):
+        await rig.start(verified=True)
+
+
+async def test_a_format_is_only_a_hint(rig, model):
+    model.will(submit(day="soon"), says())
+    await rig.up(dialog({"id": "WHEN", "inputs": [{"name": "day", "format": "date"}]}))
+    assert (await rig.start()).result == {"day": "soon"}

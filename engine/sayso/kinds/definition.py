@@ -12,7 +12,7 @@ from sayso.limits import Limits
 from sayso.principals import Channel, Principal
 from sayso.questions.policy import DEFAULT_POLICY, Policy
 from sayso.schedule import Schedule
-from sayso.schemas import Schema
+from sayso.schemas import Schema, conform
 from sayso.specs import Name, Spec
 from sayso.templates import Scope, Template
 from sayso.values import JsonObject, as_text
@@ -47,6 +47,10 @@ class Definition(Spec):
     @abstractmethod
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
         """The kind's state machine: pure, and given no state the first time."""
+
+    def accept(self, input: JsonObject, limits: Limits) -> JsonObject:
+        """The input that a run begins with."""
+        return conform(input, self.inputs, limits) if self.inputs else input
 
     def uses(self) -> Iterator[Use]:
         if self.policy:

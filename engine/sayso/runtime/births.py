@@ -7,7 +7,6 @@ from sayso.questions.directory import find_person
 from sayso.runs import Entry, Run, Started
 from sayso.runtime.events import announce_run
 from sayso.runtime.services import Services
-from sayso.schemas import conform
 from sayso.store.change import Change
 from sayso.values import JsonObject
 
@@ -15,7 +14,7 @@ from sayso.values import JsonObject
 async def begin_run(
     services: Services, change: Change, run: Run, definition: Definition, input: JsonObject
 ) -> None:
-    input = conform(input, definition.inputs, services.limits) if definition.inputs else input
+    input = definition.accept(input, services.limits)
     if definition.converses:
         named = str(input.get("person") or run.requester)
         run.partner = (await find_person(services.directory, named)).id

@@ -30,12 +30,12 @@ class Briefing:
     @property
     def forced(self) -> bool:
         steps = map(self.walker.step, self.active)
-        return bool(self.walker.state.hints) or any(step.tools.call for step in steps)
+        return bool(self.walker.state.hint) or any(step.tools.call for step in steps)
 
     def request(self, model: str | None) -> CallModel:
         parts = [_ROLE, *map(self._step_text, self.active)]
-        if hints := self.walker.state.hints:
-            parts.append(f"Call {hints[0].name} now. Known: {as_text(hints[0].arguments)}")
+        if hint := self.walker.state.hint:
+            parts.append(f"Call {hint.name} now. Known: {as_text(hint.arguments)}")
         elif not self.active:
             parts.append("No step is open. Answer briefly, and promise nothing that was not done.")
         system = "\n\n".join(parts)
@@ -60,8 +60,8 @@ class Briefing:
 
     def _tools(self) -> list[Tool]:
         walker, state = self.walker, self.walker.state
-        if state.hints:
-            return [walker.now.toolbox.tool(state.hints[0].name)]
+        if state.hint:
+            return [walker.now.toolbox.tool(state.hint.name)]
         lists = [walker.step(task).tools.allow for task in self.active]
         waiting = [task for index, task in enumerate(walker.tasks) if index not in state.tasks]
         starters = [

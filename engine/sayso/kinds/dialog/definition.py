@@ -6,15 +6,16 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from sayso.effects import Tool
-from sayso.errors import Place
+from sayso.errors import Invalid, Place
 from sayso.kinds.definition import Definition, Use
 from sayso.kinds.dialog.briefing import Briefing
-from sayso.kinds.dialog.hooks import Call
+from sayso.kinds.dialog.hooks import Call, Inc, Set
 from sayso.kinds.dialog.machine import Machine
 from sayso.kinds.dialog.state import State
 from sayso.kinds.dialog.task import DialogStep, Task
 from sayso.kinds.dialog.walker import Walker
 from sayso.kinds.transition import Events, Transition
+from sayso.limits import Limits
 from sayso.specs import Duration, Mistake, Name, Spec
 from sayso.templates import Scope
 from sayso.values import Json, JsonObject
@@ -87,6 +88,22 @@ class Dialog(Definition):
             machine.start()
         machine.advance(events)
         return walker.state.model_dump(mode="json", exclude_defaults=True)
+
+    def accept(self, input: JsonObject, limits: Limits) -> JsonObject:
+        """Input becomes variables, so it could pass for a limit, or for a check's result."""
+        declared = self.inputs["properties"] if self.inputs else {}
+        own = {name.partition(".")[0] for name in self._own_variables()}
+        if taken := sorted(own & input.keys() - declared.keys()):
+            raise Invalid(
+                f"{self.name} sets {taken[0]} itself. To let it be given, list it under `inputs`."
+            )
+        return super().accept(input, limits)
+
+    def _own_variables(self) -> Iterator[str]:
+        yield from (x.name for task in self.body.task for x in task.variables if x.has_value)
+        for act in (act for step, _ in self._steps() for act, _ in step.acts()):
+            yield from [act.name] if isinstance(act, Set | Inc) else []
+            yield from (each.to for each in act.result.save) if isinstance(act, Call) else []
 
     def needs_model(self) -> bool:
         return True

@@ -143,9 +143,9 @@ class Machine:
         except Invalid as error:
             self.observe(index, Outcome(status="failed", error=str(error)))
             return []
-        if state.hints and state.hints[0].name == name:
+        if state.hint and state.hint.name == name:
             # What the definition fixed, the model cannot change; and it gets one call only.
-            given = given | state.hints.pop(0).arguments
+            given = given | state.hint.arguments
             del state.offered[name]
             state.agenda[0].hinted = True
         return CallAction(action=name, arguments=given, thought=turn["text"], by_model=True)
@@ -175,9 +175,11 @@ class Machine:
 
     def called(self, chore: Chore, outcome: Outcome) -> None:
         if chore.do == "take_call":
-            if chore.hinted and outcome.status != "ok":
-                self.stop(outcome.status, f"A hook's call: {outcome.error}")
-            return self.observe(chore.index, outcome)
+            self.observe(chore.index, outcome)
+            if not (chore.hinted and (hint := self.state.hint)):
+                return None
+            chore, self.state.hint = hint.origin, None
+            self.state.agenda += hint.held
         act = self.walker.act_of(chore)
         assert isinstance(act, Call)
         record_step(f"on.{chore.hook}", act.name, outcome, self.now)

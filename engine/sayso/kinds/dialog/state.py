@@ -36,6 +36,9 @@ class Hint(Record):
 
     name: str
     arguments: JsonObject
+    origin: Chore
+    held: list[Chore] = []
+    """What follows it, which must not get ahead of its approval or its result."""
 
 
 class State(Record):
@@ -53,7 +56,7 @@ class State(Record):
     """Journal entries of the messages that wait their turn."""
     to_answer: bool = True
     """The model has something to respond to."""
-    hints: list[Hint] = []
+    hint: Hint | None = None
     turns: int = 0
     turn: int = 0
     """The journal entry of the model's latest turn."""

@@ -70,7 +70,7 @@ class Walker:
         """A step that must call a tool, and has nothing to collect or to call, submits itself."""
         step = self.step(task)
         others = set(step.tools.allow or []) - {self.tasks[task].tool_name}
-        itself = step.tools.call and not (step.inputs or others or self.state.hints)
+        itself = step.tools.call and not (step.inputs or others)
         return self.submit(task, {}) if itself else []
 
     def submit(self, task: int, given: JsonObject) -> list[Chore]:
@@ -80,7 +80,7 @@ class Walker:
     def validate(self, task: int) -> list[Chore]:
         inputs = self.state.tasks[task].current_step_inputs
         try:
-            conform(inputs, self.step(task).form({}), self.now.limits)
+            conform(inputs, self.step(task).form({}), self.now.limits, formats=False)
         except Invalid as error:
             known = {each.name for each in self.step(task).inputs}
             for name in {x.at[0] for x in error.problems if x.at} | (inputs.keys() - known):
@@ -130,7 +130,7 @@ class Walker:
             case hooks.Say():
                 self._say(act.role, fill(act.text, scope))
             case hooks.Call():
-                return self._call(act, scope)
+                return self._call(chore, act, scope)
             case _:
                 assert_never(act)
         return []
@@ -166,14 +166,18 @@ class Walker:
             text = f"[You have just told the person this. Do not repeat it: {text}]"
         self.now.record("prompt", {"role": "user", "text": text})
 
-    def _call(self, act: hooks.Call, scope: JsonObject) -> list[Chore] | CallAction:
+    def _call(self, chore: Chore, act: hooks.Call, scope: JsonObject) -> list[Chore] | CallAction:
         for index, task in enumerate(self.tasks):
             if task.tool_name == act.name:
                 return [Chore(do="activate", task=index)]
         arguments = fill_all(act.arguments, scope)
         if arguments.keys() >= set(self.now.toolbox.tool(act.name).parameters.get("required", [])):
             return CallAction(action=act.name, arguments=arguments)
-        self.state.hints.append(Hint(name=act.name, arguments=arguments))
+        agenda = self.state.agenda
+        # The model has to be answered before it can be asked for the call.
+        owed = [each for each in agenda[1:] if each.do in ("reply", "take_call")]
+        held, agenda[1:] = [each for each in agenda[1:] if each not in owed], owed
+        self.state.hint = Hint(name=act.name, arguments=arguments, origin=chore, held=held)
         return []
 
     def _write(self, task: int, name: str, value: Json) -> None:
