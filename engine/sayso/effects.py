@@ -35,8 +35,10 @@ class Decision(Record):
     question: str
     approved: bool | None
     """True for Approve or Yes, false for Deny, Reject or No, and null for anything else."""
+    could_approve: bool
+    """One of the options would have been an approval."""
     declined: bool
-    """Denied, or answered in words where an approval was asked for."""
+    """Denied, or answered in words where those decline."""
     option: str | None = None
     text: str | None = None
     data: JsonObject | None = None
@@ -132,6 +134,11 @@ class Ask(Record):
         """With options, a form is for changing the fields before choosing one."""
         return self.form is not None and bool(self.options)
 
+    @property
+    def words_decline(self) -> bool:
+        """What waits on an approval cannot wait for another answer, as an agent can."""
+        return self.purpose in ("approval", "gate")
+
     def masked(self, mask: Callable[[Json], Json]) -> Self:
         parts = {key: mask(getattr(self, key)) for key in ("text", "summary", "fields", "options")}
         return self.model_copy(update=parts)
@@ -171,6 +178,8 @@ class Outcome(Record):
     value: Json = None
     error: str | None = None
     decisions: list[Decision] = []
+    attempted: bool = True
+    """False for a call that was never made."""
     edited: JsonObject | None = None
     """The arguments that were used, if an approver changed them."""
     seconds: float = 0

@@ -57,3 +57,23 @@ async def test_commands_work_beside_a_service(terminal, slack):
 
 async def test_the_version_is_printed(terminal):
     assert (await terminal.run("--version")).out == f"sayso {version('sayso')}\n"
+
+
+async def test_a_backup_in_the_wrong_folder_is_refused(terminal):
+    done = await terminal.run("backup", "nightly.db")
+    assert (done.code, "There is no database" in done.err, [*terminal.folder.iterdir()]) == (
+        1,
+        True,
+        [],
+    )
+
+
+async def test_a_draft_configuration_settles_nobodys_question(rig, terminal):
+    await rig.up(workflow(approval()), default={"quorum": 2})
+    run = await rig.start()
+    await rig.answer()
+    await rig.down()
+    terminal.configure(settings(), [], [workflow(approval(), name="other")])
+    assert (await terminal.run("run", "other")).code == 0
+    await rig.restart()
+    assert (await rig.refreshed(run)).status == "paused"

@@ -6,7 +6,7 @@ import sayso
 from sayso.errors import Invalid, TooLate
 from sayso.views import QuestionView
 from tests.kit.definitions import APPROVER, FINANCE, LEAD, agent, approval, react, step, workflow
-from tests.kit.servers import call, complete, turn
+from tests.kit.servers import call, complete, pause, turn
 
 TIERS = [
     {"when": {"greaterThan": ["@input.amount", 500]}, "policy": "large"},
@@ -251,3 +251,21 @@ async def test_a_gate_sees_a_value_in_the_query(rig, model, remote):
     await rig.up(agent("pay"), actions=[pay], allow_hosts=[remote.host])
     await rig.start()
     assert ((await rig.question()).ask.action, remote.received) == ("pay", [])
+
+
+@pytest.mark.parametrize("second", [pause("Refund it?"), call("refund", amount=50)])
+async def test_an_earlier_approval_does_not_stand_in_for_a_later_one(rig, model, second):
+    model.will(turn(pause("May I look?")), turn(second), complete())
+    await rig.up(agent("refund"), **refunding(rig), default={"expire_after": "1h"})
+    run = await rig.start()
+    await rig.answer()
+    is_pause = (await rig.question()).ask.purpose == "pause"
+    await (rig.answer(None, text="Better not.") if is_pause else rig.later("1h"))
+    assert (await rig.refreshed(run)).result["approved"] is None
+
+
+async def test_a_denied_call_leaves_nothing_for_a_clean_up_to_undo(rig):
+    undo = step("do", when={"hasKey": "refund"}, what="undo")
+    await rig.up(workflow(step("refund", amount=40), cleanup=[undo]), **refunding(rig))
+    await rig.start()
+    assert ((await rig.answer("Deny")).status, rig.done) == ("denied", [])

@@ -44,9 +44,9 @@ async def test_status_does_not_repeat_a_private_question(bot, private):
     for typed in ("status", f"status {run.id}"):
         assert "asked in private" in (await bot.type(typed, COLLEAGUE, GENERAL)).content
 
-    await bot.cancel(await bot.start(salary="raised"))
+    quiet = await bot.cancel(await bot.start(salary="raised"))
     api = await bot.api("run")
     asked = await api("POST /questions", {"question": "A raise?"})
     await api(f"DELETE /questions/{asked['id']}")
-    for typed in ("status", f"trace {asked['run_id']}"):
+    for typed in ("status", f"status {quiet.id}", f"trace {asked['run_id']}"):
         assert "raise" not in (await bot.type(typed, COLLEAGUE)).content

@@ -57,9 +57,11 @@ def print_run(run: RunDetails) -> None:
         for name, value in {"says": question.summary, **question.fields}.items():
             if value != "":
                 print_line(f"  {name}: {as_text(value)}")
+        # So that the answer does not count for arguments that someone edits meanwhile.
+        seen = f"--revision {question.revision} " if question.form and question.options else ""
         fields = [f"{name}=…" for name in (question.form or {}).get("properties", {})]
         for answer in [shlex.quote(option) for option in question.options] or [" ".join(fields)]:
-            print_line(f"  sayso answer {question.id} {answer}")
+            print_line(f"  sayso answer {question.id} {seen}{answer}")
 
 
 def print_story(story: list[Line]) -> None:

@@ -54,7 +54,7 @@ def audit(
 
     if as_json and as_csv:
         raise Invalid("Choose --json or --csv.")
-    with_database(show)
+    with_database(show, existing=True)
 
 
 def as_cell(text: str) -> str:
@@ -97,7 +97,8 @@ def prune(
 
     age = parse_duration(older_than)
     count = with_database(
-        lambda it: pruning.prune(it.store.database, it.clock.now() - age, dry_run=dry_run)
+        lambda it: pruning.prune(it.store.database, it.clock.now() - age, dry_run=dry_run),
+        existing=True,
     )
     did = f"{'Would delete' if dry_run else 'Deleted'} {count:,} runs older than {older_than}."
     print(f'{{"pruned": {count}}}' if as_json else did)
@@ -108,7 +109,7 @@ def backup(file: Path) -> None:
     """Copy a SQLite database, consistently, even while the service runs."""
     from sayso_bot.cli.session import with_database
 
-    with_database(lambda engine: _sqlite(engine).back_up(file))
+    with_database(lambda engine: _sqlite(engine).back_up(file), existing=True)
     print(f"Wrote {file}. Its secrets open only with the same SAYSO_SECRET_KEY.")
 
 
@@ -135,8 +136,9 @@ def move(url: Annotated[str, typer.Argument(metavar="POSTGRESQL_URL")]) -> None:
         finally:
             await target.close()
 
+    copied = with_database(copy, existing=True)
     print(
-        f"Copied {with_database(copy):,} runs. Set SAYSO_DATABASE_URL to the new database. "
+        f"Copied {copied:,} runs. Set SAYSO_DATABASE_URL to the new database. "
         "Never serve from the old file again: its runs would act a second time."
     )
 

@@ -131,6 +131,9 @@ def answer(
     ] = None,
     text: Annotated[str | None, typer.Option(help="A comment, or a reply in words.")] = None,
     confirm: Annotated[bool, typer.Option("--confirm", help="Where the policy asks.")] = False,
+    revision: Annotated[
+        int | None, typer.Option(help="Refuse if it was edited after this one.")
+    ] = None,
     user: Annotated[
         str | None, typer.Option(metavar="U…", help="Answer as this Slack user, not as key:cli.")
     ] = None,
@@ -153,6 +156,7 @@ def answer(
             option=option,
             text=text,
             confirmed=confirm,
+            revision=revision,
             data=from_typed(assignments(pairs), question.ask.form) if pairs else None,
         )
         try:

@@ -8,9 +8,10 @@ from typing import TypeVar
 
 from sayso.clock import Clock
 from sayso.config.config import Config
-from sayso.errors import AlreadyWorking
+from sayso.errors import AlreadyWorking, Invalid
 from sayso.runs import Caller
 from sayso.runtime.engine import Engine
+from sayso.store.database import sqlite_path
 from sayso_bot.environment import Environment
 from sayso_bot.opening import open_engine
 
@@ -24,13 +25,21 @@ def caller(org: str, user: str | None = None) -> Caller:
     return Caller(who=user or "key:cli", key="key:cli", route="terminal", org=org, operator=True)
 
 
-def with_database(work: Callable[[Engine], Awaitable[ResultT]]) -> ResultT:
+def with_database(
+    work: Callable[[Engine], Awaitable[ResultT]], *, existing: bool = False
+) -> ResultT:
     """Reads no configuration, so that a broken file cannot keep a key from being revoked."""
+    environment = Environment.read()
+    path = sqlite_path(environment.sayso_database_url)
+    # Or a backup in the wrong folder would make an empty database, and copy that.
+    if existing and path and not path.exists():
+        raise Invalid(
+            f"There is no database {path}. "
+            "Run this in the service's folder, or set SAYSO_DATABASE_URL."
+        )
 
     async def run() -> ResultT:
-        async with open_engine(
-            Config.of(_BARE), Environment.read(), None, Clock(), work=False
-        ) as engine:
+        async with open_engine(Config.of(_BARE), environment, None, Clock(), work=False) as engine:
             return await work(engine)
 
     return asyncio.run(run())
@@ -67,7 +76,7 @@ async def working(engine: Engine) -> AsyncIterator[bool]:
         # On a shared database it would take over calls of the services, and then exit.
         if not engine.store.database.shared:
             with suppress(AlreadyWorking):
-                await stack.enter_async_context(engine.working())
+                await stack.enter_async_context(engine.working(in_passing=True))
                 here = True
         yield here
         if here:

@@ -81,9 +81,8 @@ class SlackCourier:
             case "nudge":
                 return await self._nudge(notice)
             case "status":
-                return await self._presenter.status(
-                    await self._engine.run(notice.subject or "", None)
-                )
+                run = await self._engine.run(notice.subject or "", None)
+                return await self._presenter.status(run, await self._engine.gist(run))
             case "said":
                 run_id, _, seq = notice.key.partition(":")
                 live = notice.subject and int(seq) == await self._engine.conversations.offer(run_id)

@@ -70,7 +70,7 @@ def answering(question: Question, policy: Policy, button: str, option: int | Non
         title, submit, inputs = "Are you sure?", ask.options[option], []
     elif option is not None:
         title, submit, inputs = "Give a reason", ask.options[option], [_text_input("Reason")]
-    elif ask.purpose in ("approval", "gate"):
+    elif ask.words_decline:
         note = context("A reply in words *does not approve*. It declines, and gives this reason.")
         title, submit, inputs = "Reply", "Decline", [_text_input("Your reply"), note]
     else:

@@ -180,14 +180,14 @@ class Overviews:
         return lines
 
     async def _gist(self, run: Run) -> str:
-        """A list that a whole channel sees repeats only what was posted there before."""
+        """What a whole channel sees repeats only what was posted there before."""
         engine = self.presenter.engine
         posted = run.origin.caller.channel or (await engine.definition(run)).shows_input
         return await engine.gist(run) if posted or not self.shown_in else ""
 
     async def one_run(self, run: Run) -> Message:
         engine = self.presenter.engine
-        heading = await self.presenter.status(run)
+        heading = await self.presenter.status(run, await self._gist(run))
         progress = await engine.progress(run)
         steps, titles = progress.get("steps", []), (await engine.definition(run)).outline()
         waiting = await self.question_lines((await engine.open_questions(run))[:5])

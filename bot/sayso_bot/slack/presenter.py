@@ -34,8 +34,8 @@ class Presenter:
         awaited = [who for who in dict.fromkeys(approvers) if who not in barred]
         return Card(question, electorate.policy, awaited or approvers)
 
-    async def status(self, run: Run) -> Message:
-        asked, gist = await self.asked(run), await self.engine.gist(run)
+    async def status(self, run: Run, gist: str) -> Message:
+        asked = await self.asked(run)
         until = await self.engine.waits_until(run)
         aside = f"waits until {blocks.when(until)}" if until else await self._elsewhere(run, asked)
         return run_messages.status(run, asked, gist, aside)

@@ -69,6 +69,9 @@ class HttpAction(Action):
         return arguments
 
     def require_judgeable(self, arguments: JsonObject) -> None:
+        tiered = self.approval and len(self.approval.root) > 1
+        if tiered and not self.parameters and not isinstance(arguments.get("body", {}), dict):
+            raise Invalid("`body` must be an object, so that the tiers can see its values.")
         names = [*arguments, *self._keys(arguments, "body"), *self._keys(arguments, "query")]
         if twice := [name for name, count in Counter(names).items() if count > 1]:
             raise Invalid(f"{', '.join(sorted(twice))} is given in two places. Give it once.")

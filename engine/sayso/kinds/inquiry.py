@@ -28,9 +28,7 @@ class Inquiry(Definition):
                 now.end(outcome.status, error=outcome.error)
             else:
                 decision = outcome.decisions[-1]
-                now.end(
-                    "denied" if decision.approved is False else "completed", decision.model_dump()
-                )
+                now.end("denied" if decision.declined else "completed", decision.model_dump())
         return state
 
     def home(self, policy: Policy, usual: str | None) -> str | None:

@@ -102,8 +102,8 @@ def settle_if_enough(
             question_id=question.id,
             question=question.shown.text,
             approved=vote.approved,
-            declined=vote.approved is False
-            or (in_words and question.ask.purpose in ("approval", "gate")),
+            could_approve=bool(vote.approved) or any(map(verdict, question.ask.options)),
+            declined=vote.approved is False or (in_words and question.ask.words_decline),
             option=vote.option,
             text="\n".join(each.text for each in agreed if each.text) or None,
             data=data,

@@ -32,8 +32,9 @@ class Calls:
         """Settle the final arguments. Nobody is asked about a call that could not be made."""
         gates = await self.gates(call)
         call.arguments = gates.pinned.accept(call.arguments, gates.limits)
-        # A model may be behind a child's calls too.
-        if (call.by_model or self.run.parent_id) and await self._remembers("in doubt", call):
+        # A model may be behind a child's calls too, but never behind a clean-up.
+        chosen = call.by_model or (self.run.parent_id and not (effect.cleanup or self.run.cleanup))
+        if chosen and await self._remembers("in doubt", call):
             raise Refused("Not run: this same call may have gone through already.")
         if gates.max_calls:
             await self._take_slot(effect, call, gates.max_calls)
@@ -80,7 +81,10 @@ class Calls:
             error = "This same call was already denied in this run, so nobody was asked again."
             self.ledger.end(effect, "denied", error=error)
         else:
-            await self.ledger.ask(effect, gates.ask_approval(call, policy))
+            ask = gates.ask_approval(call, policy)
+            if effect.in_doubt:
+                ask.text = f"Retry, although it may have gone through? {ask.text}"
+            await self.ledger.ask(effect, ask)
 
     def answered(
         self, effect: Effect, call: CallAction, closed: Closed, decision: Decision
@@ -104,7 +108,8 @@ class Calls:
             self.ledger.end(effect, "denied", error=f"{names} denied this call.{reason}")
 
     def _outcome_decided(self, effect: Effect, decision: Decision, names: str, policy: str) -> None:
-        effect.in_doubt = False
+        # While another policy has yet to agree to a retry, giving up is still worth a warning.
+        effect.in_doubt = decision.option == RETRY and len(effect.approved_under) > 1
         if decision.option == RETRY:
             effect.failures = effect.odd_failures = 0
             # It may be a second call, so any other policy of its gates is asked again.

@@ -1,7 +1,6 @@
 """Acts on questions that have fallen due: expires, escalates, reminds, and finds whom to tell."""
 
 import logging
-from contextlib import suppress
 
 from sayso.config.config import Config
 from sayso.errors import Unavailable
@@ -24,8 +23,8 @@ _LOOKUP_RETRY_SECONDS = 15
 
 
 class Chaser:
-    def __init__(self, services: Services, desk: Desk) -> None:
-        self._services, self._desk = services, desk
+    def __init__(self, services: Services, desk: Desk, owns_policies: bool) -> None:
+        self._services, self._desk, self._owns_policies = services, desk, owns_policies
         self._timed_by: Config | None = None
         self.questions = Tasks[str](self._chase)
 
@@ -35,7 +34,7 @@ class Chaser:
                 self.questions.wake(question.id)
 
     async def sweep(self) -> None:
-        if (config := self._services.library.config) is not self._timed_by:
+        if self._owns_policies and (config := self._services.library.config) is not self._timed_by:
             await self._retime(fingerprint(config.catalog.source["policies"]))
             self._timed_by = config
         for question_id in await self._services.store.due_questions(self._services.clock.now()):
@@ -58,15 +57,15 @@ class Chaser:
         timetable = Timetable(question, electorate.policy)
         if timetable.expired(now):
             asking.expire(self._services, change, question, now)
-        elif await self._recount(electorate, now):
-            asking.settle(self._services, change, question, None, now)
-            change.save_question(question, now)
         else:
             # The flag is committed before anyone is looked up, so a slow Slack cannot delay it.
             done = self._keep_time(timetable, electorate, change, now)
-            done = done or await self._summon_all(electorate, change, now)
-            asking.schedule(question, electorate.policy, now)
-            if not done:
+            done = done or await self._look_up(electorate, change, now)
+            if question.decision:
+                asking.settle(self._services, change, question, None, now)
+            elif done:
+                asking.schedule(question, electorate.policy, now)
+            else:
                 question.due = now + _LOOKUP_RETRY_SECONDS
             change.save_question(question, now)
         try:
@@ -74,17 +73,26 @@ class Chaser:
         except Conflict:
             self.questions.wake(question_id)
 
-    async def _recount(self, electorate: Electorate, now: float) -> bool:
-        """Whether the votes already cast settle it, as they can once its quorum is lowered."""
+    async def _look_up(self, electorate: Electorate, change: Change, now: float) -> bool:
+        """Returns whether all that had to be found out about people was."""
+        try:
+            await self._recount(electorate, change, now)
+        except Unavailable:
+            await self._summon_all(electorate, change, now)
+            return False
+        return bool(electorate.question.decision) or await self._summon_all(electorate, change, now)
+
+    async def _recount(self, electorate: Electorate, change: Change, now: float) -> None:
+        """Votes already cast can settle a question, once its quorum is lowered."""
         question, policy = electorate.question, electorate.policy
-        if len(question.votes) >= policy.quorum:
-            with suppress(Unavailable):
-                question.votes = await electorate.valid_votes()
-                data = None if question.ask.free_data else question.ask.fields or None
-                # Votes that disagree are left for people to settle.
-                if len({vote.option for vote in question.votes}) == 1:
-                    voting.settle_if_enough(question, question.votes[-1], data, policy, now)
-        return question.decision is not None
+        if not self._owns_policies or len(question.votes) < policy.quorum:
+            return
+        votes = question.votes = await electorate.valid_votes()
+        # Votes that disagree are left for people to settle.
+        if len(votes) >= policy.quorum and len({vote.option for vote in votes}) == 1:
+            data = None if question.ask.free_data else question.ask.fields or None
+            change.audit(question.audit("recounted", now, quorum=policy.quorum))
+            voting.settle_if_enough(question, votes[-1], data, policy, now)
 
     def _keep_time(
         self, timetable: Timetable, electorate: Electorate, change: Change, now: float

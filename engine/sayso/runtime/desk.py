@@ -112,7 +112,7 @@ class Desk:
         words = for_display(shorten(text.strip(), 2_000))
         note = ": ".join(filter(None, ["Done" if ok else "Failed", words]))
         while (question := await self.question(question_id, caller.org)).note != note:
-            if question.decision is None or question.decision.approved is False:
+            if question.decision is None or question.decision.declined:
                 raise TooLate("This question was not approved, so there is no work to report on.")
             question.note, change, now = note, Change(), services.clock.now()
             change.save_question(question, now)

@@ -114,11 +114,15 @@ class Engine:
             yield engine
 
     @asynccontextmanager
-    async def working(self) -> AsyncIterator[None]:
-        """Recover what a crash left, then advance runs and keep time until the block ends."""
+    async def working(self, *, in_passing: bool = False) -> AsyncIterator[None]:
+        """Recover what a crash left, then advance runs and keep time until the block ends.
+
+        A process that works `in_passing` may hold a draft of the configuration, so it fires no
+        schedule, and settles no question because of a changed policy.
+        """
         async with AsyncExitStack() as stack:
             self.services.secrets.require_readable()
-            worker, chaser = Worker(self.services), Chaser(self.services, self.desk)
+            worker, chaser = Worker(self.services), Chaser(self.services, self.desk, not in_passing)
             kind = QueueDispatch if self.store.database.shared else LocalDispatch
             self.dispatch = kind(self.services, worker, self._attempt)
             await stack.enter_async_context(self.dispatch.running())
@@ -127,11 +131,8 @@ class Engine:
             stack.push_async_callback(chaser.questions.close, 1)
             stack.push_async_callback(sweeper.close, 1)
             self.store.listeners += [worker.on_commit, chaser.on_commit]
-            self.sweeps += [
-                worker.sweep,
-                chaser.sweep,
-                Schedules(self.services, self.starter).sweep,
-            ]
+            self.sweeps += [worker.sweep, chaser.sweep]
+            self.sweeps += [] if in_passing else [Schedules(self.services, self.starter).sweep]
             for run in await self.store.parked_runs():
                 worker.runs.wake(run.id)
 

@@ -51,7 +51,8 @@ class Ledger:
         if effect.in_doubt and status != "ok" and isinstance(effect.request, CallAction):
             self._report_doubt(effect.id, effect.request)
             error = f"{error} It may have gone through all the same."
-        known = vars(effect.outcome)
+        attempted = effect.attempt > 0 or not isinstance(effect.request, CallAction)
+        known = vars(effect.outcome) | {"attempted": attempted}
         outcome = Outcome(**known | {"status": status, "value": value, "error": error})
         if self.events is None:
             self.change.send(self.run.id, effect.id, Ended(effect_id=effect.id, outcome=outcome))

@@ -88,21 +88,27 @@ def fetch(connection: sa.Connection, query: sa.Executable, given: Row | None) ->
     return [dict(zip(names, row, strict=True)) for row in result.all()]
 
 
-def open_database(url: str) -> Database:
-    """From a URL, or from the path of a SQLite file."""
+def sqlite_path(url: str) -> Path | None:
+    """The file that a URL or a bare path names, or None if it names PostgreSQL."""
     scheme, separator, rest = url.partition("://")
-    if scheme.partition("+")[0] in ("postgres", "postgresql") and separator:
-        try:
-            from sayso.store.postgres import Postgres
-        except ModuleNotFoundError:
-            raise Invalid("PostgreSQL needs the extra: install sayso[postgres].") from None
-        return Postgres(f"postgresql://{rest}")
-    from sayso.store.sqlite import Sqlite
-
     if not separator:
-        return Sqlite(Path(url).resolve())
-    if scheme.partition("+")[0] != "sqlite" or rest[:1] != "/" or rest[1:] in ("", ":memory:"):
+        return Path(url).resolve()
+    if (kind := scheme.partition("+")[0]) in ("postgres", "postgresql"):
+        return None
+    if kind != "sqlite" or rest[:1] != "/" or rest[1:] in ("", ":memory:"):
         raise Invalid(
             "SAYSO_DATABASE_URL is sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."
         )
-    return Sqlite(Path(rest[1:]).resolve())
+    return Path(rest[1:]).resolve()
+
+
+def open_database(url: str) -> Database:
+    if path := sqlite_path(url):
+        from sayso.store.sqlite import Sqlite
+
+        return Sqlite(path)
+    try:
+        from sayso.store.postgres import Postgres
+    except ModuleNotFoundError:
+        raise Invalid("PostgreSQL needs the extra: install sayso[postgres].") from None
+    return Postgres(f"postgresql://{url.partition('://')[2]}")

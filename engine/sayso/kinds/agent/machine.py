@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from sayso.effects import Ask, CallAction, CallModel, Outcome, Record, Request, StartChild
+from sayso.effects import Ask, CallAction, CallModel, Decision, Outcome, Record, Request, StartChild
 from sayso.errors import Invalid, SaysoError
 from sayso.kinds.agent import builtins
 from sayso.kinds.agent.builtins import BUILT_INS, COMPLETE, PAUSE, RUN_WORKFLOW
@@ -34,6 +34,8 @@ class State(Record):
     watch: Watch = Field(default_factory=Watch)
     seconds: float = 0
     slowest_call: float = 0
+    unanswered: bool = False
+    """A question of one of its calls has expired."""
     ending: Ending | None = None
 
 
@@ -77,6 +79,7 @@ class Machine:
             self.heed(outcome)
         else:
             state.slowest_call = max(state.slowest_call, outcome.seconds)
+            state.unanswered |= outcome.status == "expired"
             self.observe(state.calls.pop(effect_id), outcome)
 
     def think(self) -> None:
@@ -182,7 +185,6 @@ class Machine:
 
     def complete(self, given: JsonObject) -> None:
         decisions = self.now.decisions()
-        verdicts = {False if each.declined else each.approved for each in decisions}
         result = {
             "status": "completed",
             "answer": given["answer"],
@@ -190,7 +192,7 @@ class Machine:
             "summary": given.get("summary", ""),
             "iterations": self.state.iterations,
             # From people's answers alone: a model will write "approved" after a denial.
-            "approved": False if False in verdicts else True if True in verdicts else None,
+            "approved": _approved(decisions, self.state.unanswered),
             "decisions": [decision.model_dump() for decision in decisions],
         }
         self.state.ending = Ending(status="completed", result=result)
@@ -249,6 +251,14 @@ class Machine:
 
     def workflows(self) -> list[str]:
         return [name for name in self.agent.declared if not self.now.toolbox.is_action(name)]
+
+
+def _approved(decisions: list[Decision], unanswered: bool) -> bool | None:
+    """An earlier approval does not stand in for a later one that was asked for and not given."""
+    if any(each.declined for each in decisions):
+        return False
+    sought = [each.approved for each in decisions if each.could_approve]
+    return sought[-1] if sought and not unanswered else None
 
 
 def _misplaced(names: list[str], index: int) -> str | None:

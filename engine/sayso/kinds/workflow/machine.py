@@ -89,7 +89,7 @@ class Machine:
             try:
                 done = self.resume(frame, block) if frame.busy else self.begin(frame, block)
             except SaysoError as error:
-                done = Done(Outcome(status="failed", error=str(error)))
+                done = Done(Outcome(status="failed", error=str(error), attempted=False))
                 self.conclude(frame, block, done)
             if frame.busy:
                 return False
@@ -148,7 +148,8 @@ class Machine:
         seq = record_step(label, step.type, outcome, self.now)
         self.state.seconds += outcome.seconds
         frame.values |= {name: (seq, ("value", key)) for name, key in done.exports.items()}
-        if key := step.key(self.now.toolbox):
+        # So that `hasKey` tells a clean-up step whether there can be anything to undo.
+        if outcome.attempted and (key := step.key(self.now.toolbox)):
             frame.values[key] = (seq, ("value",))
         if outcome.value is not None:
             frame.last = (seq, ("value",))
