@@ -388,3 +388,9 @@ async def test_a_format_is_only_a_hint(rig, model):
     model.will(submit(day="soon"), says())
     await rig.up(dialog({"id": "WHEN", "inputs": [{"name": "day", "format": "date"}]}))
     assert (await rig.start()).result == {"day": "soon"}
+
+
+async def test_check_catches_a_misspelt_variable(rig):
+    filing = {"action": "call", "name": "do", "arguments": {"what": "{{nam}}"}}
+    with pytest.raises(Invalid, match="Did you mean 'name'"):
+        await rig.up(dialog(NAME | {"on": {"submit": [filing]}}))

@@ -1,20 +1,22 @@
 """A dialog, in the format of Syllable's Step Workflows."""
 
+import difflib
 from collections.abc import Iterator
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from sayso.effects import Tool
-from sayso.errors import Invalid, Place
+from sayso.errors import Invalid, Place, Problem
 from sayso.kinds.definition import Definition, Use
 from sayso.kinds.dialog.briefing import Briefing
-from sayso.kinds.dialog.hooks import Call, Inc, Set
+from sayso.kinds.dialog.expressions import slots
+from sayso.kinds.dialog.hooks import Call, Inc, Save, Set
 from sayso.kinds.dialog.machine import Machine
 from sayso.kinds.dialog.state import State
 from sayso.kinds.dialog.task import DialogStep, Task
 from sayso.kinds.dialog.walker import Walker
-from sayso.kinds.transition import Events, Transition
+from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.limits import Limits
 from sayso.specs import Duration, Mistake, Name, Spec
 from sayso.templates import Scope
@@ -98,6 +100,25 @@ class Dialog(Definition):
                 f"{self.name} sets {taken[0]} itself. To let it be given, list it under `inputs`."
             )
         return super().accept(input, limits)
+
+    def problems(self, toolbox: Toolbox, limits: Limits) -> Iterator[Problem]:
+        """Any name may come with the input, so only one that is nearly a known one is refused."""
+        known = {each.name for step, _ in self._steps() for each in step.inputs}
+        known |= {x.name for task in self.body.task for x in task.variables}
+        known |= {*self._own_variables(), *(self.inputs["properties"] if self.inputs else [])}
+        known |= {
+            act.name
+            for step, _ in self._steps()
+            for act, _ in step.acts()
+            if isinstance(act, Save) and act.name
+        }
+        for step, at in self._steps():
+            for written, place in step.templates():
+                for name in (each.removeprefix("inputs.") for each in slots(written)):
+                    close = difflib.get_close_matches(name, known, 1, cutoff=0.8)
+                    if close and "." not in name and name not in known:
+                        fix = f"Did you mean {close[0]!r}? If it is given, list it under `inputs`."
+                        yield Problem(f"Nothing sets {name!r}. {fix}", (*at, *place))
 
     def _own_variables(self) -> Iterator[str]:
         yield from (x.name for task in self.body.task for x in task.variables if x.has_value)

@@ -138,3 +138,8 @@ def fill_all(written: Json, scope: JsonObject) -> Json:
         return written
     whole = _SLOT.fullmatch(written)
     return look_up(whole["blank"], scope) if whole and whole["blank"] else fill(written, scope)
+
+
+def slots(written: Json) -> Iterator[str]:
+    """The names that a template, or any in a structure, would be left blank without."""
+    yield from (found["blank"] for found in _SLOT.finditer(as_text(written)) if found["blank"])

@@ -100,6 +100,11 @@ class DialogStep(Spec):
         for hook, acts in self.on:
             yield from ((act, ("on", hook, index)) for index, act in enumerate(acts))
 
+    def templates(self) -> Iterator[tuple[Json, Place]]:
+        yield from ((x.text, ("instructions", n)) for n, x in enumerate(self.instructions))
+        for act, at in self.acts():
+            yield [getattr(act, name, None) for name in ("text", "arguments", "value")], at
+
     def form(self, collected: JsonObject) -> JsonObject:
         """What has been collected already need not be given again."""
         required = [x.name for x in self.inputs if x.required and x.name not in collected]
