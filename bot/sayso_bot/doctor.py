@@ -1,6 +1,7 @@
 """Tries everything that the service relies on, and says how to fix what does not work."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ from sayso_bot.slack.directory import SlackDirectory, patiently
 
 Check: TypeAlias = Callable[[], Awaitable[str]]
 
+_FIXED_ORIGIN = re.compile(r"https?://[\w.-]+(:\d{1,5})?(?=[/?]|$)")
 _PING = Tool(
     name="ping", description="Answer a ping.", parameters={"type": "object", "properties": {}}
 )
@@ -47,6 +49,7 @@ class Doctor:
         checks: list[tuple[str, Check, list[str]]] = [
             ("Configuration", self.configuration, []),
             ("Database", self.database, ["Configuration"]),
+            ("Actions", self.actions, ["Database"]),
             ("Bot token", self.bot_token, []),
             ("Connection", self.connection, ["Bot token"]),
             ("Scopes", self.scopes, ["Bot token"]),
@@ -71,22 +74,29 @@ class Doctor:
 
     async def database(self) -> str:
         opening = open_engine(self.config, self.environment, None, Clock(), work=False)
-        async with opening as engine:
-            await engine.store.probe()
-            engine.services.secrets.require_readable()
-            stored = engine.services.secrets.of(DEFAULT_ORG).values
-            catalog = engine.services.library.live(DEFAULT_ORG)
-        self.model_key = stored.get(MODEL_KEY)
-        _require_none(
-            [
+        self.engine = await self.stack.enter_async_context(opening)
+        await self.engine.store.probe()
+        self.engine.services.secrets.require_readable()
+        self.model_key = self.engine.services.secrets.of(DEFAULT_ORG).values.get(MODEL_KEY)
+        return str(self.engine.store.database)
+
+    async def actions(self) -> str:
+        services, problems = self.engine.services, []
+        stored = services.secrets.of(DEFAULT_ORG).values
+        for name, each in services.library.live(DEFAULT_ORG).actions.items():
+            wanted = (key for _, template in each.parsed.templates() for key in template.secrets)
+            problems += [
                 Problem(f"{name} needs a secret that is not set. Run: sayso secret set {key}")
-                for name, each in catalog.actions.items()
-                for _, template in each.parsed.templates()
-                for key in template.secrets
+                for key in wanted
                 if key not in stored
             ]
-        )
-        return str(engine.store.database)
+            if origin := _FIXED_ORIGIN.match(str(each.source.get("url"))):
+                try:
+                    await self.engine.webhooks.require_reachable(origin[0])
+                except Invalid as error:
+                    problems.append(Problem(str(error), source=name))
+        _require_none(problems)
+        return "their secrets are set, and their hosts allowed"
 
     async def bot_token(self) -> str:
         self.client = await self.stack.enter_async_context(connection.web_client(self.environment))
@@ -108,7 +118,9 @@ class Doctor:
 
     async def people(self) -> str:
         _require_none(await checkup.people_problems(self.config, self.directory))
-        return "all found"
+        return "all found" + "; name some `operators`, to hear of failures" * (
+            not self.config.settings.operators
+        )
 
     async def model(self) -> str:
         environment, settings = self.environment, self.config.settings

@@ -57,4 +57,9 @@ def on_commit(change: Change) -> None:
                 extra={"run_id": entry["run_id"]},
             )
     for run in change.ended:
-        log.info("%s %s", run.chain[-1], run.status, extra={"run_id": run.id})
+        if run.status == "failed":
+            log.warning(
+                "%s failed. See: sayso show %s", run.chain[-1], run.id, extra={"run_id": run.id}
+            )
+        else:
+            log.info("%s %s", run.chain[-1], run.status, extra={"run_id": run.id})

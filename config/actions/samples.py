@@ -53,7 +53,7 @@ def grant_access(user: str, system: str) -> str:
     return f"{user} would now have access to {system}. This sample grants nothing."
 
 
-@sayso.action(idempotent=True, retries=20)
+@sayso.action(idempotent=True)
 def revoke_access(user: str, system: str) -> str:
     """Take that access away again."""
     return f"{user} would now have lost access to {system}."

@@ -100,3 +100,4 @@ async def test_a_mistyped_channel_is_refused(bot):
     await bot.up()
     api = await bot.api("run")
     assert "cannot find" in await api("POST /questions", PAY | {"channel": "#aprovals"}, 400)
+    assert "/invite @sayso" in await api("POST /questions", PAY | {"channel": "#random"}, 400)

@@ -61,8 +61,8 @@ async def test_the_audit_as_csv_stays_text_in_a_spreadsheet(terminal):
 
 @pytest.fixture
 def examine(terminal, slack, model, database):
-    async def examine(written, **env):
-        terminal.configure(written, [], [agent()])
+    async def examine(written, actions=(), **env):
+        terminal.configure(written, actions, [agent()])
         usual = {
             "slack_bot_token": BOT_TOKEN,
             "slack_app_token": APP_TOKEN,
@@ -82,7 +82,7 @@ async def test_doctor_passes_a_sound_set_up(terminal, slack, model):
     terminal.use(slack, model)
     model.will(turn(call("ping")))
     done = await terminal.run("doctor")
-    assert (done.code, done.out.count("✓")) == (0, 8)
+    assert (done.code, done.out.count("✓")) == (0, 9)
 
 
 async def test_doctor_names_every_fault_with_its_fix(examine, model, tmp_path):
@@ -99,6 +99,12 @@ async def test_doctor_names_every_fault_with_its_fix(examine, model, tmp_path):
     async with (stingy := Playground(scopes={"commands"})).serving():
         faults = await examine(settings(), slack_api_url=stingy.api_url, openai_base_url=None)
     assert ("chat:write" in faults["Scopes"], "flow would fail" in faults["Model"]) == (True, True)
+
+
+async def test_doctor_finds_an_action_that_could_never_be_called(examine, remote):
+    pay = {"name": "pay", "kind": "http", "url": f"{remote.url}/orgconfig:api:pay"}
+    unset, private = (await examine(settings(), [pay]))["Actions"].splitlines()
+    assert ("secret set api:pay" in unset, "allow_hosts" in private) == (True, True)
 
 
 def test_the_manifest_asks_only_for_scopes_that_the_code_uses():

@@ -32,7 +32,7 @@ async def test_a_run_is_started_answered_and_read_with_no_service(terminal):
 
 
 async def test_commands_work_beside_a_service(terminal, slack):
-    terminal.configure(settings(), [], [FLOW])
+    terminal.configure(settings(), [], [FLOW, workflow(step("wait", **{"for": "8h"}), name="long")])
     terminal.use(slack)
     terminal.env["SAYSO_SECRET_KEY"] = "k" * 32
     service = await terminal.serve()
@@ -40,6 +40,7 @@ async def test_commands_work_beside_a_service(terminal, slack):
     assert run["waiting_on"][0]["question"] == "Ship it?"
     assert "cancelled" in (await terminal.run("cancel", run["id"])).out
 
+    assert "It waits until" in (await terminal.run("run", "long")).out
     await terminal.run("secret", "set", "api:crm", input="a secret\r\n")
     token = (await terminal.run("key", "create", "ci", "--scope", "admin")).out.removesuffix("\n")
     async with httpx.AsyncClient(

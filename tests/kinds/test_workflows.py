@@ -5,7 +5,17 @@ import pytest
 import sayso
 from sayso.errors import Invalid
 from sayso.runtime.story import story
-from tests.kit.definitions import APPROVER, GENERAL, agent, approval, foreach, react, step, workflow
+from tests.kit.definitions import (
+    APPROVER,
+    GENERAL,
+    REQUESTER,
+    agent,
+    approval,
+    foreach,
+    react,
+    step,
+    workflow,
+)
 from tests.kit.servers import call, complete, pause, turn
 
 LARGE = {"greaterThan": ["@input.amount", 100]}
@@ -256,3 +266,25 @@ async def test_a_form_checks_formats(rig):
     await rig.start()
     with pytest.raises(Invalid, match=r"not an e-mail address.\n.*not a date like"):
         await rig.answer(None, data={"mail": "nope", "day": "tomorrow"})
+
+
+async def test_a_clean_up_outlasts_a_short_outage(rig):
+    def revoke():
+        rig.done.append("tried")
+        if len(rig.done) < 8:
+            raise sayso.NotDone("The server is down.")
+
+    await rig.up(workflow(approval(), cleanup=[step("revoke")]), actions=[revoke])
+    await rig.start()
+    run = await rig.answer()
+    for _ in range(7):
+        await rig.later("5m")
+    assert (await rig.refreshed(run)).status == "completed"
+
+
+@pytest.mark.parametrize("who", [REQUESTER, "key:ci"])
+async def test_a_failure_is_heard_of_even_with_no_operator_and_no_thread(bot, who):
+    await bot.up(workflow(step("fussy", what="bad")), actions=[fussy], operators=[])
+    await bot.start(who=who)
+    (told,) = bot.slack.messages()
+    assert ("flow failed" in told.text, "Bad item" in told.text) == (True, who == REQUESTER)

@@ -269,3 +269,17 @@ async def test_a_denied_call_leaves_nothing_for_a_clean_up_to_undo(rig):
     await rig.up(workflow(step("refund", amount=40), cleanup=[undo]), **refunding(rig))
     await rig.start()
     assert ((await rig.answer("Deny")).status, rig.done) == ("denied", [])
+
+
+async def test_an_approved_call_that_fails_does_not_look_done(bot, model):
+    @sayso.action(approval=True)
+    def pay():
+        raise sayso.ActionFailed("The card was refused.")
+
+    model.will(turn(call("pay")), complete())
+    await bot.up(agent("pay"), actions=[pay])
+    await bot.type("run flow")
+    await bot.click("Approve")
+    assert bot.card().content.endswith("Failed: The card was refused.")
+    assert bot.slack.messages()[0].content.startswith("⚠️ flow ended with 1 failed")
+    assert "approved, but failed" in bot.direct(LEAD)[0].text

@@ -198,11 +198,16 @@ async def _follow(
 ) -> "RunDetails":
     from sayso_bot.cli.session import working
 
+    async def at_rest() -> bool | None:
+        run = await engine.run(run_id, None)
+        waits = await engine.open_questions(run) or await engine.waits_until(run)
+        return bool(run.finished or run.parked or waits) or None
+
     async with working(engine) as here:
         if to_the_end:
             await engine.wait(run_id, timeout=timeout)
         elif not here:
-            await engine.wait(run_id, or_asks=True, timeout=_LONGEST_WAIT)
+            await engine.watch.until(run_id, at_rest, _LONGEST_WAIT)
     return await engine.details(await engine.run(run_id, None))
 
 

@@ -40,7 +40,7 @@ async def _echo(request: web.Request) -> web.Response:
 async def running(
     port: int, data: Path, folder: Path | None, found: Environment
 ) -> AsyncIterator[str]:
-    """Of the environment that it finds, the demo uses only the model's settings."""
+    """Of the environment that it finds, the demo uses only the model and the secret key."""
     config = (source := Source(folder or starter.folder())).load()
     if not (key_file := data / "secret.key").exists():
         key_file.touch(mode=0o600)
@@ -66,7 +66,7 @@ async def running(
             openai_api_key=found.openai_api_key,
             openai_base_url=f"{url}/model" if scripted else found.openai_base_url,
             sayso_database_url=str(data / "sayso.db"),
-            sayso_secret_key=key_file.read_text(),
+            sayso_secret_key=found.sayso_secret_key or key_file.read_text(),
         )
         source.adapt = partial(recast, own_host=url.removeprefix("http://"))
         config = source.adapt(config)

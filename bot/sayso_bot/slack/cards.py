@@ -205,6 +205,8 @@ def heading(question: Question, cutter: Cutter) -> Iterator[Block]:
 
 
 def icon(question: Question) -> str:
+    if question.work_failed:
+        return "⚠️"
     if question.decision:
         return {True: "✅", False: "⛔", None: "💬"}[question.decision.approved]
     return "🔴" if question.stale else {"open": "🟠", "expired": "⌛"}.get(question.status, "🚫")

@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from sayso.config.config import Config
@@ -31,7 +32,7 @@ async def channel_problems(config: Config, directory: SlackDirectory) -> list[Pr
     used = {each.parsed.channel: name for name, each in config.catalog.definitions.items()}
     used |= {each.channel: f"the policy {name}" for name, each in settings.policies.items()}
     used |= {each: "the digest" for each in _digest_addresses(config) if is_channel(each)}
-    return await _problems(used | {settings.channel: "sayso.yaml"}, channel_fault, directory)
+    return await _problems(used | {settings.channel: "sayso.yaml"}, directory.channel_fault)
 
 
 async def people_problems(config: Config, directory: SlackDirectory) -> list[Problem]:
@@ -43,7 +44,7 @@ async def people_problems(config: Config, directory: SlackDirectory) -> list[Pro
     for name, each in config.catalog.definitions.items():
         lists[f"the started_by of {name}"] = each.parsed.started_by or []
     named = {name: user for user, names in reversed(lists.items()) for name in names}
-    return await _problems(named, _person_fault, directory) or [
+    return await _problems(named, partial(_person_fault, directory)) or [
         Problem(f"The policy {name} needs {policy.quorum} people, and names only {count}.")
         for name, policy in settings.policies.items()
         if (count := await _most_who_answer(policy, settings.operators, directory)) < policy.quorum
@@ -67,18 +68,16 @@ async def warn_of_people(config: Config, directory: SlackDirectory) -> None:
 
 
 async def _problems(
-    named_by: Mapping[Any, str],
-    fault_of: Callable[[str, SlackDirectory], Awaitable[str | None]],
-    directory: SlackDirectory,
+    named_by: Mapping[Any, str], fault_of: Callable[[str], Awaitable[str | None]]
 ) -> list[Problem]:
     return [
         Problem(f"{fault} (It is named by {user}.)")
         for name, user in named_by.items()
-        if name and (fault := await fault_of(name, directory))
+        if name and (fault := await fault_of(name))
     ]
 
 
-async def _person_fault(name: str, directory: SlackDirectory) -> str | None:
+async def _person_fault(directory: SlackDirectory, name: str) -> str | None:
     if is_group(name) and not await directory.group(name):
         return f"There is no user group {name}. Check its handle, or create it in Slack."
     if is_group(name) and not await directory.members(name):
@@ -92,20 +91,3 @@ async def _person_fault(name: str, directory: SlackDirectory) -> str | None:
 
 def _digest_addresses(config: Config) -> list[str]:
     return (config.settings.digest and config.settings.digest.to) or []
-
-
-async def channel_fault(channel: str, directory: SlackDirectory) -> str | None:
-    channel_id = await directory.channel_id(channel)
-    found = await directory.channel(channel_id) if channel_id else {}
-    if channel_id and not found.get("is_member"):  # Someone may have just invited the bot.
-        found = await directory.channel(channel_id, afresh=True)
-    if not found:
-        return (
-            f"sayso cannot find {channel}. Check the name, and that it is not archived. "
-            "If it is private, /invite @sayso there."
-        )
-    if found.get("is_archived"):
-        return f"#{found['name']} is archived. Unarchive it, or name another channel."
-    if not found.get("is_member"):
-        return f"sayso is not in #{found['name']}. Type /invite @sayso there, and try again."
-    return None

@@ -18,7 +18,6 @@ from sayso.specs import unknown
 from sayso.values import JsonObject
 from sayso_bot.slack import blocks, dates, modals, run_messages, typed
 from sayso_bot.slack.blocks import Block, Message
-from sayso_bot.slack.checkup import channel_fault
 from sayso_bot.slack.forms import Form
 from sayso_bot.slack.overviews import Overviews, help_message
 from sayso_bot.slack.pending import pending
@@ -107,7 +106,7 @@ class Commands:
         definition = catalog.definition(catalog.spelling(name))
         await self._engine.access.require_may_start(definition, caller)
         private = channel == caller.who or definition.converses
-        if not private and (fault := await channel_fault(channel, self._directory)):
+        if not private and (fault := await self._directory.channel_fault(channel)):
             raise Invalid(fault)
         given, schema = from_typed(typed.assignments(rest), definition.inputs), definition.inputs
         if schema and set(schema.get("required", [])) - given.keys():

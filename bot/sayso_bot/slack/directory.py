@@ -126,6 +126,22 @@ class SlackDirectory:
             }
         return self._channel_ids.get(name) if name.startswith("#") else name
 
+    async def channel_fault(self, channel: str) -> str | None:
+        channel_id = await self.channel_id(channel)
+        found = await self.channel(channel_id) if channel_id else {}
+        if channel_id and not found.get("is_member"):  # Someone may have just invited the bot.
+            found = await self.channel(channel_id, afresh=True)
+        if not found:
+            return (
+                f"sayso cannot find {channel}. Check the name, and that it is not archived. "
+                "If it is private, /invite @sayso there."
+            )
+        if found.get("is_archived"):
+            return f"#{found['name']} is archived. Unarchive it, or name another channel."
+        if not found.get("is_member"):
+            return f"sayso is not in #{found['name']}. Type /invite @sayso there, and try again."
+        return None
+
     async def addresses(self, channel_id: str) -> list[str]:
         """The ways in which settings may write this channel."""
         if not is_channel(channel_id):

@@ -55,17 +55,19 @@ def state(run: Run, asked: list[Question]) -> tuple[str, str]:
 def _how_it_went(question: Question) -> str:
     if (decision := question.decision) is None:
         return question.status
+    if question.work_failed:
+        return "failed"
     return "approved" if decision.approved else "denied" if decision.declined else ""
 
 
 def _completion(went: Counter[str]) -> tuple[str, str]:
     """An agent goes on after a denial, and a green tick would read as if the work were done."""
     tally = ", ".join(
-        f"{went[how]:,} {how}" for how in ("approved", "denied", "expired") if went[how]
+        f"{went[how]:,} {how}" for how in ("approved", "denied", "expired", "failed") if went[how]
     )
-    if not (went["denied"] or went["expired"]):
+    if not (went["denied"] or went["expired"] or went["failed"]):
         return "✅", "completed"
-    return "⚠️" if went["approved"] else "⛔", f"ended with {tally}"
+    return "⚠️" if went["approved"] or went["failed"] else "⛔", f"ended with {tally}"
 
 
 def status(run: Run, asked: list[Question], gist: str, aside: str) -> Message:

@@ -121,7 +121,7 @@ class Network:
             except (httpx.TransportError, httpx.DecodingError) as error:
                 cause = str(error) or type(error).__name__
                 raise OutcomeUnknown(f"{host} gave no clear answer: {cause}") from None
-        raise NotDone(f"Could not connect to {host}: {failure}")
+        raise NotDone(f"Could not connect to {request.url.netloc.decode()}: {failure}")
 
     async def _read(self, response: httpx.Response) -> httpx.Response:
         body = bytearray()

@@ -18,12 +18,16 @@ class Profile:
 
 
 class Directory(Protocol):
-    """Both methods raise `Unavailable` when they cannot tell."""
+    """Its methods raise `Unavailable` when they cannot tell."""
 
     async def profile(self, user: str) -> Profile: ...
 
     async def members(self, name: str) -> frozenset[str]:
         """The ids behind an e-mail address, a group or a channel."""
+        ...
+
+    async def channel_fault(self, channel: str) -> str | None:
+        """Why no card could be posted there, with the fix."""
         ...
 
 
@@ -38,6 +42,9 @@ class NoDirectory:
             f"Without Slack, sayso cannot tell who is behind {name}. "
             "Set SLACK_BOT_TOKEN, or name people by their member ids."
         )
+
+    async def channel_fault(self, channel: str) -> str | None:
+        return None
 
 
 async def includes(directory: Directory, names: Iterable[str], who: str) -> bool:

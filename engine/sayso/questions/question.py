@@ -81,6 +81,7 @@ class Question(Record):
     decision: Decision | None = None
     note: str | None = None
     """Why it was withdrawn, or how the approved work ended."""
+    work_failed: bool = False
     stage: int = 0
     """How many escalation stages have passed. From the first, the question is stale."""
     chased_at: float

@@ -27,7 +27,7 @@ from sayso.runtime.journal import Reader
 from sayso.runtime.ledger import Ledger
 from sayso.runtime.services import Services
 from sayso.store.store import Loaded
-from sayso.values import dumps, shorten
+from sayso.values import dumps
 
 
 class UnknownFormat(Exception):
@@ -58,6 +58,7 @@ class Advance:
             if ending := await self.consult_kind(reader) if reader else given_up:
                 await self.finish(ending)
             await self.dispatch()
+            await self.ledger.report_failures()
         self.write()
 
     async def receive(self, event: Event) -> None:
@@ -230,9 +231,7 @@ class Advance:
             )
             change.send(run.parent_id, run.parent_effect, returned)
         elif run.status == "failed":
-            text = f"{run.chain[-1]} failed: {shorten(run.error or '', 1_000)}"
-            operators = self.services.settings.operators
-            notices.alert(change, operators, f"{run.id}:failed", run.root_id, text, self.now)
+            notices.show_failure(change, run, self.services.settings.operators, self.now)
 
     def write(self) -> None:
         run, ledger, change = self.run, self.ledger, self.ledger.change

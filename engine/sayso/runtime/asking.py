@@ -12,7 +12,7 @@ from sayso.runtime import notices
 from sayso.runtime.events import announce_question
 from sayso.runtime.services import Services
 from sayso.store.change import Change
-from sayso.values import JsonObject
+from sayso.values import JsonObject, shorten
 
 
 async def open_question(
@@ -119,6 +119,17 @@ def expire(services: Services, change: Change, question: Question, now: float) -
     change.save_question(question, now)
     change.audit(question.audit("expired", now))
     _close(services, change, question, now)
+
+
+def report(change: Change, question: Question, ok: bool, text: str, now: float) -> None:
+    """Put how the approved work ended onto the card."""
+    question.note, question.work_failed = outcome_note(ok, text), not ok
+    change.save_question(question, now)
+
+
+def outcome_note(ok: bool, text: str) -> str:
+    words = for_display(shorten(text.strip(), 2_000))
+    return ": ".join(filter(None, ["Done" if ok else "Failed", words]))
 
 
 def withdraw(services: Services, change: Change, question: Question, why: str, now: float) -> None:

@@ -18,6 +18,8 @@ from sayso.runtime.ledger import Ledger
 
 _LONGEST_PAUSE = 300
 _FAILURES_WORTH_TELLING = 5
+_CLEANUP_RETRIES = 20
+"""About an hour, since giving up leaves behind what should have been undone."""
 
 
 class Calls:
@@ -153,7 +155,10 @@ class Calls:
         gates, approved = await self.gates(effect.request), bool(effect.approved_under)
         sent = returned.trouble != "not_done"
         effect.in_doubt |= sent and not gates.harmless(approved)
-        return (not sent or gates.repeatable(approved)) and effect.failures <= gates.pinned.retries
+        retries, cleans_up = gates.pinned.retries, effect.cleanup or self.run.cleanup
+        if cleans_up and "retries" not in gates.pinned.model_fields_set:
+            retries = max(retries, _CLEANUP_RETRIES)
+        return (not sent or gates.repeatable(approved)) and effect.failures <= retries
 
     def _retry(self, effect: Effect, returned: Returned) -> None:
         ledger, run = self.ledger, self.run

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from sayso.effects import Person
 from sayso.errors import Invalid, NotFound, Refused, TooLate, Unavailable
-from sayso.masking import for_display, unmasked
+from sayso.masking import unmasked
 from sayso.questions import voting
 from sayso.questions.chasing import Timetable
 from sayso.questions.electorate import Electorate
@@ -17,7 +17,7 @@ from sayso.runtime.services import Services
 from sayso.schemas import conform
 from sayso.store.change import Change, Conflict
 from sayso.store.listings import QuestionFilter
-from sayso.values import JsonObject, fingerprint, shorten, with_changes
+from sayso.values import JsonObject, fingerprint, with_changes
 
 _SEARCHED, _PAGE = 5_000, 500
 
@@ -109,14 +109,15 @@ class Desk:
         """Put how the approved work ended onto the card, and into the audit."""
         services = self._services
         text = await services.secrets.of(caller.org).admit(text, "The report", services.limits)
-        words = for_display(shorten(text.strip(), 2_000))
-        note = ": ".join(filter(None, ["Done" if ok else "Failed", words]))
+        note = asking.outcome_note(ok, text)
         while (question := await self.question(question_id, caller.org)).note != note:
             if question.decision is None or question.decision.declined:
                 raise TooLate("This question was not approved, so there is no work to report on.")
-            question.note, change, now = note, Change(), services.clock.now()
-            change.save_question(question, now)
-            change.audit(question.audit("reported", now, caller, ok=ok, text=words))
+            change, now = Change(), services.clock.now()
+            asking.report(change, question, ok, text, now)
+            change.audit(
+                question.audit("reported", now, caller, ok=ok, text=note.partition(": ")[2])
+            )
             with suppress(Conflict):
                 await self._store.commit(change)
         return question

@@ -237,7 +237,8 @@ class Engine:
         """When its next `wait` ends, if it is in one."""
         loaded = None if run.finished else await self.store.load(run.id)
         requests = (effect.request for effect in (loaded.effects if loaded else []))
-        return min((each.until for each in requests if isinstance(each, Wait)), default=None)
+        ends = (each.until for each in requests if isinstance(each, Wait))
+        return min((end for end in ends if end > self.clock.now()), default=None)
 
     async def details(self, run: Run) -> RunDetails:
         waiting = [QuestionView.of(each) for each in await self.open_questions(run)]

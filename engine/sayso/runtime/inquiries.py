@@ -66,9 +66,8 @@ async def ask(engine: Engine, inquiry: Inquiry, caller: Caller, key: str | None 
     if inquiry.callback_url:
         await engine.webhooks.require_reachable(inquiry.callback_url)
     with suppress(Unavailable):  # Delivery reports what cannot be told now.
-        if inquiry.channel and not await services.directory.members(inquiry.channel):
-            fix = "Check the name. If it is private, /invite @sayso there."
-            raise Invalid(f"sayso cannot find the channel {inquiry.channel}. {fix}")
+        if inquiry.channel and (fault := await services.directory.channel_fault(inquiry.channel)):
+            raise Invalid(fault)
     placed = inquiry.model_dump(include={"policy", "channel"}, exclude_none=True)
     source = {"name": NAME, "asks": "input", **placed}
     input = {"ask": wanted.model_dump(exclude_defaults=True)}

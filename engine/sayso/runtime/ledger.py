@@ -12,7 +12,7 @@ from sayso.runtime import asking, notices
 from sayso.runtime.gates import call_mark
 from sayso.runtime.services import Services
 from sayso.store.change import Change
-from sayso.values import Json
+from sayso.values import Json, shorten
 
 
 @dataclass
@@ -29,6 +29,8 @@ class Ledger:
     """Calls to perform once the change is committed."""
     released: list[tuple[str, str]] = field(default_factory=list)
     """Slots of `max_calls` that were taken by calls which never started."""
+    _let_down: list[tuple[Effect, str]] = field(default_factory=list)
+    """Approved calls that did not work, with their errors."""
     _touched: set[str] = field(default_factory=set)
     _tree: Usage | None = None
 
@@ -51,6 +53,8 @@ class Ledger:
         if effect.in_doubt and status != "ok" and isinstance(effect.request, CallAction):
             self._report_doubt(effect.id, effect.request)
             error = f"{error} It may have gone through all the same."
+        if effect.approved_under and status in ("failed", "expired") and effect.attempt:
+            self._let_down.append((effect, error or ""))
         attempted = effect.attempt > 0 or not isinstance(effect.request, CallAction)
         known = vars(effect.outcome) | {"attempted": attempted}
         outcome = Outcome(**known | {"status": status, "value": value, "error": error})
@@ -101,6 +105,23 @@ class Ledger:
             self._tree = self.run if is_root else await self.services.store.run(self.run.root_id)
         total = getattr(self._tree, figure) + getattr(self.used, figure)
         self.services.limits.check(limit, total + 1, f"The run has too many {what}")
+
+    async def report_failures(self) -> None:
+        """An agent goes on after a failed call, and its card would read as if it were done."""
+        for effect, error in self._let_down:
+            approval = next(each for each in reversed(effect.outcome.decisions) if each.approved)
+            if question := await self.services.store.question(approval.question_id):
+                asking.report(self.change, question, False, error, self.now)
+                self.change.refresh(self.run.root_id, self.now)
+            if (
+                isinstance(call := effect.request, CallAction)
+                and call.by_model
+                and not effect.in_doubt
+            ):
+                text = f"{call.action} was approved, but failed: {shorten(error, 1_000)}"
+                notices.alert(
+                    self.change, self.concerned, effect.id, self.run.root_id, text, self.now
+                )
 
     def write(self) -> None:
         if _waits(self.effects) != self._waits:  # The run's status message says until when.

@@ -7,7 +7,7 @@ from sayso.principals import is_key
 from sayso.questions.question import Question
 from sayso.runs import Entry, Run
 from sayso.store.change import Change
-from sayso.values import Json, JsonObject, fingerprint
+from sayso.values import Json, JsonObject, fingerprint, shorten
 
 
 def show_status(change: Change, run: Run, now: float) -> None:
@@ -45,6 +45,18 @@ def show_result(change: Change, run: Run, now: float) -> None:
         data = {"thread": run.id}
         notice = Notice(key=key, type="result", root_id=run.id, address=run.channel, data=data)
         change.notify(notice, now)
+
+
+def show_failure(change: Change, run: Run, operators: list[str], now: float) -> None:
+    """To the operators, and to a requester who has no thread in which to read it."""
+    in_thread = run.origin.caller.channel and run.id == run.root_id
+    people = [
+        who for who in [*operators, *([] if in_thread else run.requesters)] if not is_key(who)
+    ]
+    text = f"{run.chain[-1]} failed: {shorten(run.error or '', 1_000)}"
+    if not (people or in_thread) and run.channel:
+        people, text = [run.channel], f"{run.chain[-1]} failed."
+    alert(change, people, f"{run.id}:failed", run.root_id, text, now)
 
 
 def show_card(change: Change, question: Question, address: str, now: float, **data: Json) -> None:
