@@ -28,6 +28,9 @@ class Person(Record):
     email: str | None = None
 
 
+Purpose: TypeAlias = Literal["approval", "form", "pause", "gate", "unknown_outcome"]
+
+
 class Decision(Record):
     """How a question was settled."""
 
@@ -35,8 +38,7 @@ class Decision(Record):
     question: str
     approved: bool | None
     """True for Approve or Yes, false for Deny, Reject or No, and null for anything else."""
-    could_approve: bool
-    """One of the options would have been an approval."""
+    purpose: Purpose
     declined: bool
     """Denied, or answered in words where those decline."""
     option: str | None = None
@@ -108,7 +110,7 @@ class Callback(Record):
 
 class Ask(Record):
     type: Literal["ask"] = "ask"
-    purpose: Literal["approval", "form", "pause", "gate", "unknown_outcome"]
+    purpose: Purpose
     text: str
     summary: str = ""
     by_model: bool = False
@@ -178,6 +180,8 @@ class Outcome(Record):
     value: Json = None
     error: str | None = None
     decisions: list[Decision] = []
+    unanswered: bool = False
+    """A question of the child that it stands for has expired."""
     attempted: bool = True
     """False for a call that was never made."""
     edited: JsonObject | None = None

@@ -158,6 +158,8 @@ class Returned(Record):
     outcome: Outcome
     trouble: Literal["not_done", "unknown", "interrupted"] | None = None
     """Why a failure may not be final: nothing was done yet, or nobody knows."""
+    ran: bool = False
+    """It was made, even if its result cannot be kept."""
     retry_after: float | None = None
     most_retries: int | None = None
     input_tokens: int = 0

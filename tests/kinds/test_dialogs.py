@@ -378,10 +378,12 @@ async def test_what_follows_a_call_that_the_model_completes_waits_for_it(rig, mo
 
 
 async def test_whoever_starts_a_dialog_cannot_set_what_it_sets_itself(rig):
-    checked = NAME | {"on": {"submit": [{"action": "set", "name": "verified", "value": True}]}}
-    await rig.up(dialog(checked))
+    acts = [{"action": "set", "name": "verified", "value": True}, {"action": "save"}]
+    await rig.up(checked := dialog(NAME | {"on": {"submit": acts}}))
     with pytest.raises(Invalid, match="sets verified itself"):
         await rig.start(verified=True)
+    with pytest.raises(Invalid, match="sets name itself"):
+        await rig.up(checked, workflow(step("flow", name="Given"), name="parent"))
 
 
 async def test_a_format_is_only_a_hint(rig, model):
@@ -390,7 +392,16 @@ async def test_a_format_is_only_a_hint(rig, model):
     assert (await rig.start()).result == {"day": "soon"}
 
 
-async def test_check_catches_a_misspelt_variable(rig):
-    filing = {"action": "call", "name": "do", "arguments": {"what": "{{nam}}"}}
-    with pytest.raises(Invalid, match="Did you mean 'name'"):
+@pytest.mark.parametrize(
+    ("slot", "advice"), [("{{nam}}", "mean 'name'"), ("{{name}}", "`save` it")]
+)
+async def test_check_catches_an_argument_that_nothing_sets(rig, slot, advice):
+    filing = {"action": "call", "name": "do", "arguments": {"what": slot}}
+    with pytest.raises(Invalid, match=advice):
         await rig.up(dialog(NAME | {"on": {"submit": [filing]}}))
+
+
+async def test_what_the_person_says_counts_over_what_was_given(rig, model):
+    model.will(submit(name="New"), says())
+    await rig.up(dialog(NAME | {"on": {"enter": [{"action": "get"}]}}))
+    assert (await rig.start(name="Old")).result == {"name": "New"}

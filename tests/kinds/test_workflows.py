@@ -288,3 +288,9 @@ async def test_a_failure_is_heard_of_even_with_no_operator_and_no_thread(bot, wh
     await bot.start(who=who)
     (told,) = bot.slack.messages()
     assert ("flow failed" in told.text, "Bad item" in told.text) == (True, who == REQUESTER)
+
+
+async def test_a_denied_clean_up_call_does_not_drop_the_others(rig):
+    await rig.up(workflow(do(1), cleanup=[do("gated", extra={"approval": True}), do("revoke")]))
+    await rig.start()
+    assert ((await rig.answer("Deny")).status, rig.done) == ("failed", [1, "revoke"])

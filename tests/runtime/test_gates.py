@@ -253,14 +253,23 @@ async def test_a_gate_sees_a_value_in_the_query(rig, model, remote):
     assert ((await rig.question()).ask.action, remote.received) == ("pay", [])
 
 
-@pytest.mark.parametrize("second", [pause("Refund it?"), call("refund", amount=50)])
+@pytest.mark.parametrize(
+    "second",
+    [pause("Refund it?", options=["Pay", "Do not"]), call("refund", amount=50), call("inner")],
+)
 async def test_an_earlier_approval_does_not_stand_in_for_a_later_one(rig, model, second):
-    model.will(turn(pause("May I look?")), turn(second), complete())
-    await rig.up(agent("refund"), **refunding(rig), default={"expire_after": "1h"})
+    inner = [turn(call("refund", amount=50)), complete()] * (second == call("inner"))
+    model.will(turn(pause("May I look?")), turn(second), *inner, complete())
+    await rig.up(
+        agent("refund", "inner"),
+        agent("refund", name="inner"),
+        **refunding(rig),
+        default={"expire_after": "1h"},
+    )
     run = await rig.start()
     await rig.answer()
     is_pause = (await rig.question()).ask.purpose == "pause"
-    await (rig.answer(None, text="Better not.") if is_pause else rig.later("1h"))
+    await (rig.answer("Do not") if is_pause else rig.later("1h"))
     assert (await rig.refreshed(run)).result["approved"] is None
 
 
@@ -274,12 +283,12 @@ async def test_a_denied_call_leaves_nothing_for_a_clean_up_to_undo(rig):
 async def test_an_approved_call_that_fails_does_not_look_done(bot, model):
     @sayso.action(approval=True)
     def pay():
-        raise sayso.ActionFailed("The card was refused.")
+        raise sayso.ActionFailed(f"sk_live_{'x' * 20} was refused.")
 
     model.will(turn(call("pay")), complete())
     await bot.up(agent("pay"), actions=[pay])
     await bot.type("run flow")
     await bot.click("Approve")
-    assert bot.card().content.endswith("Failed: The card was refused.")
+    assert bot.card().content.endswith("Failed: [secret] was refused.")
     assert bot.slack.messages()[0].content.startswith("⚠️ flow ended with 1 failed")
-    assert "approved, but failed" in bot.direct(LEAD)[0].text
+    assert "approved, but failed: [secret]" in bot.direct(LEAD)[0].text

@@ -161,3 +161,14 @@ async def test_a_function_whose_own_task_is_cancelled_is_not_called_without_end(
     await rig.up(workflow(step("flaky")), actions=[flaky])
     await rig.start()
     assert ((await rig.question()).ask.purpose, rig.done) == ("unknown_outcome", ["called"])
+
+
+async def test_a_call_whose_result_cannot_be_kept_is_not_made_again_by_a_model(rig, model):
+    def pay():
+        rig.done.append("paid")
+        return object()
+
+    model.will(turn(call("pay")), turn(call("pay")), complete())
+    await rig.up(agent("pay"), actions=[pay])
+    await rig.start()
+    assert rig.done == ["paid"]

@@ -48,7 +48,6 @@ def test_a_file_from_windows_is_the_same_program():
         ('model m = inference("anthropic")', '"anthropic" is not supported'),
         ('model m = inference("openai", api_key_env: "HOME")', "`api_key_env` is not"),
         ("elif x: nil", "Write `else if`"),
-        ('if ask_human("Go? (yes/no)"): nil', '"no" would count as true'),
         ("x += 1", "no +="),
         ("print('a')", "double quotes"),
         ("print(“a”)", "curly"),

@@ -216,3 +216,10 @@ async def test_on_a_real_terminal_an_open_question_is_prompted_for(terminal):
     os.close(ours)
     os.close(theirs)
     assert (out, err.count(b"Go?")) == (b"before\ngot yes\n", 2)
+
+
+@pytest.mark.parametrize("test", ["if not ok: return 0", "if true and ok: nil", "assert(ok)"])
+async def test_a_no_never_counts_as_true(rig, test):
+    await rig.up(script(f'from actions import do\nok = ask_human("Go? (yes/no)")\n{test}\ndo()'))
+    await rig.start()
+    assert ("Compare it" in (await rig.answer("no")).error, rig.done) == (True, [])

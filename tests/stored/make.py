@@ -57,7 +57,7 @@ async def main(path):
         await rig.start("script")
         await engine.conversations.tell((await rig.start("dialog")).id, Rig.requester, "Hm.", None)
         await engine.settle()
-        await inquiries.ask(engine, inquiries.Inquiry(question="Outside?"), Rig.requester)
+        await inquiries.ask(engine, inquiries.NewQuestion(question="Outside?"), Rig.requester)
     with closing(sqlite3.connect(path)) as db:
         print(*db.iterdump(), sep="\n")
 

@@ -88,6 +88,8 @@ def _argument_problems(
         catalog.is_action(use.name) and catalog.action(use.name).takes_secrets
     ):
         yield Problem(f"{use.name} could show a secret. Only an HTTP action may be given one.", at)
+    if use.name in catalog.definitions:
+        yield from catalog.definition(use.name).reserved_problems(arguments.source, at)
     extra = [name for name in arguments.source if name not in schema["properties"]]
     if misplaced := [name for name in extra if _is_a_guard(name, arguments.source[name], catalog)]:
         message = "would be sent as an argument, and guard nothing. Move it out, beside `type`."

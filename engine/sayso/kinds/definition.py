@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from sayso.effects import Tool
-from sayso.errors import Place, Problem
+from sayso.errors import Invalid, Place, Problem
 from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.limits import Limits
 from sayso.principals import Channel, Principal
@@ -50,7 +50,17 @@ class Definition(Spec):
 
     def accept(self, input: JsonObject, limits: Limits) -> JsonObject:
         """The input that a run begins with."""
+        if problems := self.reserved_problems(input, ()):
+            raise Invalid(problems)
         return conform(input, self.inputs, limits) if self.inputs else input
+
+    def reserved_inputs(self) -> set[str]:
+        return set()
+
+    def reserved_problems(self, given: JsonObject, at: Place) -> list[Problem]:
+        fix = "To let it be given, list it under `inputs` there."
+        taken = sorted(self.reserved_inputs() & given.keys())
+        return [Problem(f"{self.name} sets {name} itself. {fix}", at) for name in taken]
 
     def uses(self) -> Iterator[Use]:
         if self.policy:

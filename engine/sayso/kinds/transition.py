@@ -97,8 +97,16 @@ class Transition:
         return found
 
     def keep_decisions(self, events: Events) -> None:
-        if made := [x.model_dump() for each in events.outcomes.values() for x in each.decisions]:
-            self.decided.append(self.record("decided", {"decisions": made}))
+        outcomes = events.outcomes.values()
+        made = [decision.model_dump() for each in outcomes for decision in each.decisions]
+        unanswered = any(each.unanswered or each.status == "expired" for each in outcomes)
+        if made or unanswered:
+            self.decided.append(
+                self.record("decided", {"decisions": made, "unanswered": unanswered})
+            )
+
+    def unanswered(self) -> bool:
+        return any(entry["unanswered"] for entry in self.read_many(self.decided))
 
     def decisions(self) -> list[Decision]:
         entries = self.read_many(self.decided)

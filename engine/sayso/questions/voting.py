@@ -102,7 +102,7 @@ def settle_if_enough(
             question_id=question.id,
             question=question.shown.text,
             approved=vote.approved,
-            could_approve=bool(vote.approved) or any(map(verdict, question.ask.options)),
+            purpose=question.ask.purpose,
             declined=vote.approved is False or (in_words and question.ask.words_decline),
             option=vote.option,
             text="\n".join(each.text for each in agreed if each.text) or None,

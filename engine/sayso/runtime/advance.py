@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from sayso.effects import Ask, CallAction, CallModel, Decision, Listen, Outcome, StartChild, Wait
+from sayso.effects import Ask, CallAction, CallModel, Listen, Outcome, StartChild, Wait
 from sayso.ids import derived_id
 from sayso.kinds.transition import Ending, Events, Transition
 from sayso.runs import (
@@ -27,7 +27,7 @@ from sayso.runtime.journal import Reader
 from sayso.runtime.ledger import Ledger
 from sayso.runtime.services import Services
 from sayso.store.store import Loaded
-from sayso.values import dumps
+from sayso.values import JsonObject, dumps
 
 
 class UnknownFormat(Exception):
@@ -43,7 +43,8 @@ class Advance:
         self.calls = Calls(self.ledger)
         self.events = self.ledger.events = Events()
         self.entries: list[Entry] = []
-        self.decisions: list[Decision] = []
+        self.heard: JsonObject = {}
+        """What people told a child, for its parent."""
 
     async def compute(self, reader: Reader | None) -> None:
         """Without a reader, the run is given up as cancelled and its kind is not consulted."""
@@ -120,7 +121,8 @@ class Advance:
         state = definition.advance(saved and saved["state"], self.events, step)
         run.checkpoint = {"format": CHECKPOINT_FORMAT, "state": state}
         run.checkpoint |= {"decided": step.decided} if step.decided else {}
-        self.decisions = step.decisions() if step.ending and run.parent_effect else []
+        if step.ending and run.parent_effect:
+            self.heard = {"decisions": step.decisions(), "unanswered": step.unanswered()}
         if step.early_result != run.result:
             run.result = step.early_result
             self.ledger.change.refresh(run.id, self.now)
@@ -227,7 +229,7 @@ class Advance:
             change.refresh(run.id, self.now)
         if run.parent_id and run.parent_effect:
             returned = Returned(
-                effect_id=run.parent_effect, attempt=0, outcome=_as_outcome(ending, self.decisions)
+                effect_id=run.parent_effect, attempt=0, outcome=_as_outcome(ending, self.heard)
             )
             change.send(run.parent_id, run.parent_effect, returned)
         elif run.status == "failed":
@@ -256,14 +258,14 @@ class Advance:
         change.save_run(run, ledger.used)
 
 
-def _as_outcome(ending: Ending, decisions: list[Decision]) -> Outcome:
+def _as_outcome(ending: Ending, heard: JsonObject) -> Outcome:
     done = ending.status in ("completed", "condition_not_met")
     return Outcome.model_validate(
         {
             "status": "ok" if done else ending.status,
             "value": {"status": ending.status} if done and ending.result is None else ending.result,
             "error": ending.error,
-            "decisions": decisions,
             "seconds": ending.seconds,
+            **heard,
         }
     )

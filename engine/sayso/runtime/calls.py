@@ -129,6 +129,8 @@ class Calls:
         effect.outcome.seconds += outcome.seconds
         effect.outcome.error = outcome.error
         self._audit(effect, returned)
+        if returned.ran and outcome.status != "ok" and isinstance(call, CallAction):
+            effect.in_doubt |= not (await self.gates(call)).harmless(bool(effect.approved_under))
         if returned.trouble is None:
             return self.ledger.end(effect, outcome.status, outcome.value, outcome.error)
         may_retry = await self._count_failure(effect, returned)

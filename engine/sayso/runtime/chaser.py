@@ -23,22 +23,27 @@ _LOOKUP_RETRY_SECONDS = 15
 
 
 class Chaser:
-    def __init__(self, services: Services, desk: Desk, owns_policies: bool) -> None:
-        self._services, self._desk, self._owns_policies = services, desk, owns_policies
+    def __init__(self, services: Services, desk: Desk, *, only_own: bool) -> None:
+        self._services, self._desk = services, desk
+        self._own: set[str] | None = set() if only_own else None
+        """The questions that this process has asked or answered, if it may chase no others."""
         self._timed_by: Config | None = None
         self.questions = Tasks[str](self._chase)
 
     def on_commit(self, change: Change) -> None:
         for question in change.questions:
+            if self._own is not None:
+                self._own.add(question.id)
             if question.due is not None and question.due <= self._services.clock.now():
                 self.questions.wake(question.id)
 
     async def sweep(self) -> None:
-        if self._owns_policies and (config := self._services.library.config) is not self._timed_by:
+        if self._own is None and (config := self._services.library.config) is not self._timed_by:
             await self._retime(fingerprint(config.catalog.source["policies"]))
             self._timed_by = config
         for question_id in await self._services.store.due_questions(self._services.clock.now()):
-            self.questions.wake(question_id)
+            if self._own is None or question_id in self._own:
+                self.questions.wake(question_id)
 
     async def _retime(self, policies: str) -> None:
         """Once the policies have changed, every open question has its clocks worked out again."""
@@ -85,7 +90,7 @@ class Chaser:
     async def _recount(self, electorate: Electorate, change: Change, now: float) -> None:
         """Votes already cast can settle a question, once its quorum is lowered."""
         question, policy = electorate.question, electorate.policy
-        if not self._owns_policies or len(question.votes) < policy.quorum:
+        if len(question.votes) < policy.quorum:
             return
         votes = question.votes = await electorate.valid_votes()
         # Votes that disagree are left for people to settle.

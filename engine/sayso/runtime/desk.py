@@ -115,9 +115,7 @@ class Desk:
                 raise TooLate("This question was not approved, so there is no work to report on.")
             change, now = Change(), services.clock.now()
             asking.report(change, question, ok, text, now)
-            change.audit(
-                question.audit("reported", now, caller, ok=ok, text=note.partition(": ")[2])
-            )
+            change.audit(question.audit("reported", now, caller, ok=ok, text=note))
             with suppress(Conflict):
                 await self._store.commit(change)
         return question

@@ -118,11 +118,14 @@ class Engine:
         """Recover what a crash left, then advance runs and keep time until the block ends.
 
         A process that works `in_passing` may hold a draft of the configuration, so it fires no
-        schedule, and settles no question because of a changed policy.
+        schedule, and chases nobody else's question.
         """
         async with AsyncExitStack() as stack:
             self.services.secrets.require_readable()
-            worker, chaser = Worker(self.services), Chaser(self.services, self.desk, not in_passing)
+            worker, chaser = (
+                Worker(self.services),
+                Chaser(self.services, self.desk, only_own=in_passing),
+            )
             kind = QueueDispatch if self.store.database.shared else LocalDispatch
             self.dispatch = kind(self.services, worker, self._attempt)
             await stack.enter_async_context(self.dispatch.running())

@@ -22,7 +22,7 @@ NAME = "question"
 _LONGEST_WAIT, _LOOKUP_WAIT = 30, 2
 
 
-class Inquiry(Spec):
+class NewQuestion(Spec):
     question: str = Field(pattern=r"\S")
     summary: str = ""
     options: list[str] | None = Field(None, max_length=100)
@@ -58,7 +58,9 @@ class Inquiry(Spec):
         )
 
 
-async def ask(engine: Engine, inquiry: Inquiry, caller: Caller, key: str | None = None) -> Question:
+async def ask(
+    engine: Engine, inquiry: NewQuestion, caller: Caller, key: str | None = None
+) -> Question:
     """With the same `key`, the same caller gets the same question again."""
     wanted, services = inquiry.as_ask(caller), engine.services
     if wanted.form and wanted.editable:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from sayso.masking import for_display
 from sayso.notices import Notice
 from sayso.principals import is_key
 from sayso.questions.question import Question
@@ -95,7 +96,9 @@ def alert(
     **data: Json,
 ) -> None:
     """Tell people, once for each key, that something needs them."""
-    notice = Notice(key=key, type="alert", root_id=root_id, address="", data={"text": text, **data})
+    notice = Notice(
+        key=key, type="alert", root_id=root_id, address="", data={"text": for_display(text), **data}
+    )
     spread(change, notice, people, now)
 
 

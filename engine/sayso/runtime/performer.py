@@ -41,9 +41,11 @@ class Attempt:
         returned = Returned(effect_id=self.effect.id, attempt=self.effect.attempt, outcome=outcome)
         try:
             self.secrets = self.services.secrets.of(self.run.org)
-            outcome.value = await self._storable(await self._perform())
+            result, returned.ran = await self._perform(), True
+            outcome.value = await self._storable(result)
         except SaysoError as error:
             outcome.status, outcome.error = "failed", self._worded(error)
+            returned.ran |= isinstance(error, LimitPassed)  # A reply that was too large to read.
             if isinstance(error, NotDone | Unavailable):
                 returned.trouble = "not_done"
                 returned.retry_after = getattr(error, "retry_after", None)

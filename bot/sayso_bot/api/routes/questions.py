@@ -6,7 +6,7 @@ from sayso.errors import Refused, TooLate
 from sayso.principals import CHANNEL
 from sayso.questions.question import Answer, Question
 from sayso.runtime import inquiries
-from sayso.runtime.inquiries import Inquiry
+from sayso.runtime.inquiries import NewQuestion
 from sayso.specs import Spec
 from sayso.views import QuestionView
 from sayso_bot.api.pages import Page
@@ -39,7 +39,7 @@ class Questions(Page):
 
 
 @route("POST /questions", "run")
-async def ask_question(visit: Visit, body: Inquiry) -> QuestionView:
+async def ask_question(visit: Visit, body: NewQuestion) -> QuestionView:
     """Ask. The same `Idempotency-Key` gives the same question."""
     visit.require_covers(inquiries.NAME)
     body = body.model_copy(update={"policy": visit.policy(body.policy)})

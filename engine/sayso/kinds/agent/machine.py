@@ -34,8 +34,6 @@ class State(Record):
     watch: Watch = Field(default_factory=Watch)
     seconds: float = 0
     slowest_call: float = 0
-    unanswered: bool = False
-    """A question of one of its calls has expired."""
     ending: Ending | None = None
 
 
@@ -79,7 +77,6 @@ class Machine:
             self.heed(outcome)
         else:
             state.slowest_call = max(state.slowest_call, outcome.seconds)
-            state.unanswered |= outcome.status == "expired"
             self.observe(state.calls.pop(effect_id), outcome)
 
     def think(self) -> None:
@@ -192,7 +189,7 @@ class Machine:
             "summary": given.get("summary", ""),
             "iterations": self.state.iterations,
             # From people's answers alone: a model will write "approved" after a denial.
-            "approved": _approved(decisions, self.state.unanswered),
+            "approved": _approved(decisions, self.now.unanswered()),
             "decisions": [decision.model_dump() for decision in decisions],
         }
         self.state.ending = Ending(status="completed", result=result)
@@ -254,11 +251,14 @@ class Machine:
 
 
 def _approved(decisions: list[Decision], unanswered: bool) -> bool | None:
-    """An earlier approval does not stand in for a later one that was asked for and not given."""
+    """One approval does not stand in for another that was asked for and not given."""
     if any(each.declined for each in decisions):
         return False
-    sought = [each.approved for each in decisions if each.could_approve]
-    return sought[-1] if sought and not unanswered else None
+    # A model words its own options, so whatever is not plainly an approval may be a refusal.
+    own = [each.approved for each in decisions if each.purpose == "pause"]
+    if unanswered or own[-1:] == [None]:
+        return None
+    return any(each.approved for each in decisions) or None
 
 
 def _misplaced(names: list[str], index: int) -> str | None:

@@ -7,11 +7,11 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from sayso.effects import Tool
-from sayso.errors import Invalid, Place, Problem
+from sayso.errors import Place, Problem
 from sayso.kinds.definition import Definition, Use
 from sayso.kinds.dialog.briefing import Briefing
 from sayso.kinds.dialog.expressions import slots
-from sayso.kinds.dialog.hooks import Call, Inc, Save, Set
+from sayso.kinds.dialog.hooks import Call
 from sayso.kinds.dialog.machine import Machine
 from sayso.kinds.dialog.state import State
 from sayso.kinds.dialog.task import DialogStep, Task
@@ -91,40 +91,28 @@ class Dialog(Definition):
         machine.advance(events)
         return walker.state.model_dump(mode="json", exclude_defaults=True)
 
-    def accept(self, input: JsonObject, limits: Limits) -> JsonObject:
-        """Input becomes variables, so it could pass for a limit, or for a check's result."""
-        declared = self.inputs["properties"] if self.inputs else {}
-        own = {name.partition(".")[0] for name in self._own_variables()}
-        if taken := sorted(own & input.keys() - declared.keys()):
-            raise Invalid(
-                f"{self.name} sets {taken[0]} itself. To let it be given, list it under `inputs`."
-            )
-        return super().accept(input, limits)
+    def reserved_inputs(self) -> set[str]:
+        """Input becomes variables, so it could pass for a limit, an answer or a check's result."""
+        return self._own_variables() - self._given()
 
     def problems(self, toolbox: Toolbox, limits: Limits) -> Iterator[Problem]:
-        """Any name may come with the input, so only one that is nearly a known one is refused."""
-        known = {each.name for step, _ in self._steps() for each in step.inputs}
-        known |= {x.name for task in self.body.task for x in task.variables}
-        known |= {*self._own_variables(), *(self.inputs["properties"] if self.inputs else [])}
-        known |= {
-            act.name
-            for step, _ in self._steps()
-            for act, _ in step.acts()
-            if isinstance(act, Save) and act.name
-        }
+        """A name that nothing sets would leave a call's argument out without a word."""
+        declared = {each.name for task in self.body.task for each in task.variables}
+        known = self._own_variables() | self._given() | declared
+        asked = {each.name for step, _ in self._steps() for each in step.inputs}
         for step, at in self._steps():
-            for written, place in step.templates():
-                for name in (each.removeprefix("inputs.") for each in slots(written)):
-                    close = difflib.get_close_matches(name, known, 1, cutoff=0.8)
-                    if close and "." not in name and name not in known:
-                        fix = f"Did you mean {close[0]!r}? If it is given, list it under `inputs`."
-                        yield Problem(f"Nothing sets {name!r}. {fix}", (*at, *place))
+            for act, place in step.acts():
+                for name in set(slots(act.arguments) if isinstance(act, Call) else []) - known:
+                    if advice := _advice(name, known, asked):
+                        yield Problem(f"Nothing sets {name!r}. {advice}", (*at, *place))
 
-    def _own_variables(self) -> Iterator[str]:
-        yield from (x.name for task in self.body.task for x in task.variables if x.has_value)
-        for act in (act for step, _ in self._steps() for act, _ in step.acts()):
-            yield from [act.name] if isinstance(act, Set | Inc) else []
-            yield from (each.to for each in act.result.save) if isinstance(act, Call) else []
+    def _given(self) -> set[str]:
+        return set(self.inputs["properties"] if self.inputs else [])
+
+    def _own_variables(self) -> set[str]:
+        names = [x.name for task in self.body.task for x in task.variables if x.has_value]
+        names += [name for step, _ in self._steps() for name in step.writes()]
+        return {name.partition(".")[0] for name in names}
 
     def needs_model(self) -> bool:
         return True
@@ -168,6 +156,14 @@ class Dialog(Definition):
         tool = super().as_tool()
         properties = {"person": _PERSON, **tool.parameters["properties"]}
         return tool.model_copy(update={"parameters": tool.parameters | {"properties": properties}})
+
+
+def _advice(name: str, known: set[str], asked: set[str]) -> str | None:
+    """Any other name may come with the run's input."""
+    if name in asked:
+        return f"Write {{{{inputs.{name}}}}} in its own step, or `save` it there."
+    close = [] if "." in name else difflib.get_close_matches(name, known | asked, 1, cutoff=0.8)
+    return f"Did you mean {close[0]!r}? If it is given, list it under `inputs`." if close else None
 
 
 def _first(written: Json, *path: str) -> Json:

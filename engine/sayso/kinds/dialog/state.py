@@ -47,6 +47,7 @@ class State(Record):
     """The task that moved last."""
     variables: JsonObject = {}
     submitted: JsonObject = {}
+    """What the person gave, unless a hook has set a variable of that name since."""
     agenda: list[Chore] = []
     calling: str | None = None
     """The effect that the first chore waits for."""
@@ -74,4 +75,4 @@ class State(Record):
 
     @property
     def collected(self) -> JsonObject:
-        return self.submitted | self.variables
+        return self.variables | self.submitted

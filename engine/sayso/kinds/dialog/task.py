@@ -7,7 +7,18 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AliasChoices, BeforeValidator, Field, field_validator, model_validator
 
 from sayso.errors import Place
-from sayso.kinds.dialog.hooks import Act, Get, Guarded, Hooks, Save, Valued, Variable
+from sayso.kinds.dialog.hooks import (
+    Act,
+    Call,
+    Get,
+    Guarded,
+    Hooks,
+    Inc,
+    Save,
+    Set,
+    Valued,
+    Variable,
+)
 from sayso.schemas import closed
 from sayso.specs import Mistake, Name, Spec, unknown
 from sayso.values import Json, JsonObject
@@ -100,10 +111,15 @@ class DialogStep(Spec):
         for hook, acts in self.on:
             yield from ((act, ("on", hook, index)) for index, act in enumerate(acts))
 
-    def templates(self) -> Iterator[tuple[Json, Place]]:
-        yield from ((x.text, ("instructions", n)) for n, x in enumerate(self.instructions))
-        for act, at in self.acts():
-            yield [getattr(act, name, None) for name in ("text", "arguments", "value")], at
+    def writes(self) -> Iterator[str]:
+        """The variables that its hooks can set."""
+        for act, _ in self.acts():
+            if isinstance(act, Call):
+                yield from (each.to for each in act.result.save)
+            elif isinstance(act, Set | Inc | Save) and act.name:
+                yield act.name
+            elif isinstance(act, Save):
+                yield from act.inputs or (each.name for each in self.inputs)
 
     def form(self, collected: JsonObject) -> JsonObject:
         """What has been collected already need not be given again."""

@@ -184,6 +184,8 @@ class Walker:
         progress, path = self.state.tasks[task], name.split(".")
         own = {"local": progress.local, "inputs": progress.current_step_inputs}
         holder = own[path.pop(0)] if path[0] in own and path[1:] else self.state.variables
+        if holder is self.state.variables:
+            self.state.submitted.pop(path[0], None)
         for part in path[:-1]:
             if not isinstance(holder.get(part), dict):
                 holder[part] = {}

@@ -136,14 +136,8 @@ class _Compiler:
         self.visit(value) if value else self.emit("push", None)
         self.emit("return")
 
-    def condition(self, test: Node) -> None:
-        if test.data == "call" and test.children[0].children[:1] == ["ask_human"]:
-            fix = 'Compare it: ask_human(…) == "yes".'
-            raise Fault(f'An answer is text, so even "no" would count as true. {fix}', self.line)
-        self.visit(test)
-
     def on_if(self, test: Node, then: Node, otherwise: Node) -> None:
-        self.condition(test)
+        self.visit(test)
         skip = self.emit("unless")
         self.visit(then)
         done = [self.emit("jump")] if otherwise else []
@@ -154,7 +148,7 @@ class _Compiler:
 
     def on_while(self, test: Node, block: Node) -> None:
         again = len(self.program.code)
-        self.condition(test)
+        self.visit(test)
         self.repeat(_Loop(again, self.depth, [self.emit("unless")]), block)
 
     def on_for(self, variable: Token, items: Node, block: Node) -> None:

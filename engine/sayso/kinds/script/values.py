@@ -36,6 +36,8 @@ def type_of(heap: Heap, value: Value) -> str:
 
 
 def truthy(heap: Heap, value: Value) -> bool:
+    if type(value) is str and value in heap.state["refusals"]:
+        raise Fault(f'The answer "{value}" is text, and would count as true. Compare it with ==.')
     return bool(heap[value].get("items", True) if type(value) is dict else value)
 
 

@@ -247,7 +247,7 @@ def _stop_after(
         return earlier.model_copy(update={"spares": "none"})
     if stop.status == "denied" and "__approved" in done.exports:
         stop.spares = "tests"
-    elif stop.status == "failed" and block.cleanup and block.top_step is None and not guards:
+    elif block.cleanup and block.top_step is None and not guards:
         stop.spares = "all"  # Every `finally` step gets its turn, but none gets past a question.
     if earlier:
         stop.status, stop.error = earlier.status, f"{earlier.error} {error}"
