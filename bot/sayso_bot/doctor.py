@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -44,7 +44,7 @@ class Doctor:
     stack: AsyncExitStack = field(default_factory=AsyncExitStack)
     model_key: str | None = None
 
-    async def examine(self) -> AsyncIterator[Finding]:
+    async def examine(self) -> AsyncGenerator[Finding]:
         """A check is left out when one that it builds on has failed."""
         checks: list[tuple[str, Check, list[str]]] = [
             ("Configuration", self.configuration, []),

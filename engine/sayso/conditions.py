@@ -75,6 +75,19 @@ class Condition:
         own += [each for part in self.parts for each in part.references]
         return own + [each for operand in self.operands for each in operand.references]
 
+    def covers(self, other: "Condition") -> bool:
+        """Whether both are thresholds on one value, and the other never holds without this."""
+        if not {self.operator, other.operator} <= _ORDERINGS.keys():
+            return False
+        (mine, bound), (theirs, limit) = (
+            [x.source for x in each.operands] for each in (self, other)
+        )
+        numbers = all(type(each) in (int, float) for each in (bound, limit))
+        if mine != theirs or not numbers or self.operator[0] != other.operator[0]:
+            return False
+        same = (self.operator, bound) == (other.operator, limit)
+        return same or _ORDERINGS[self.operator](limit, bound)
+
     def holds(self, scope: Scope, limits: Limits) -> bool:
         if self.key:
             try:

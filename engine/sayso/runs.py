@@ -134,11 +134,20 @@ class Effect(Record):
     asked: int = 0
     waits_on: str | None = None
     """The id of its open question, or of its child run."""
+    gated: bool = False
+    """Its action has a gate, even if that lets this call pass."""
     approved_under: list[str] = []
     slot: str | None = None
     """Its place among the calls that its action's `max_calls` allows."""
     outcome: Outcome = Field(default_factory=lambda: Outcome(status="ok"))
     """What is known so far: decisions, time spent, the last error."""
+
+    @property
+    def hold_up(self) -> str | None:
+        """What is being tried again, and why."""
+        retried = self.failures and self.status in ("ready", "started")
+        what = getattr(self.request, "action", "the model")
+        return f"{what}: {self.outcome.error}" if retried else None
 
     @property
     def attempt_key(self) -> str:

@@ -116,6 +116,14 @@ class Template:
     def secrets(self) -> list[str]:
         return [each.key for each in self._segments() if isinstance(each, Secret)]
 
+    def fixed_texts(self) -> Iterator[str]:
+        pending = [self._tree]
+        while pending:
+            if isinstance(node := pending.pop(), str):
+                yield node
+            elif isinstance(node, dict | list):
+                pending += node.values() if isinstance(node, dict) else node
+
     def _segments(self) -> Iterator[Segment]:
         for _, leaf in self.leaves:
             yield from leaf.segments if isinstance(leaf, Text) else [leaf]

@@ -103,6 +103,14 @@ async def test_ask_without_an_answer_or_with_an_error_is_no_approval(key, termin
     assert (failed.code, "Did you mean 'default'" in failed.err) == (1, True)
 
 
+async def test_ask_says_when_its_key_has_been_used_up(bot, key, terminal):
+    words = ["ask", "Go?", "--key", "job", "--expire-after", "1h"]
+    await terminal.run(*words)
+    await bot.later("1h")
+    again = await terminal.run(*words, "--wait")
+    assert (again.code, "use another" in again.err) == (4, True)
+
+
 async def test_ask_says_when_nobody_may_approve(bot, key, terminal):
     await bot.up(default={"approvers": [APPROVER]})
     asked = await terminal.run("ask", "Go?", "--requested-by", APPROVER)

@@ -405,3 +405,15 @@ async def test_what_the_person_says_counts_over_what_was_given(rig, model):
     model.will(submit(name="New"), says())
     await rig.up(dialog(NAME | {"on": {"enter": [{"action": "get"}]}}))
     assert (await rig.start(name="Old")).result == {"name": "New"}
+
+
+async def test_the_person_is_told_when_a_hooks_call_fails(bot, model):
+    def file():
+        raise sayso.ActionFailed("No.")
+
+    model.will(submit(name="A"))
+    await bot.up(
+        dialog(NAME | {"on": {"submit": [{"action": "call", "name": "file"}]}}), actions=[file]
+    )
+    await bot.type("run flow")
+    assert ["went wrong" in each.text for each in thread(bot)[1] if each.broadcast] == [True]

@@ -277,6 +277,7 @@ async def test_a_clean_up_outlasts_a_short_outage(rig):
     await rig.up(workflow(approval(), cleanup=[step("revoke")]), actions=[revoke])
     await rig.start()
     run = await rig.answer()
+    assert (await rig.engine.details(run)).retrying == "revoke: The server is down."
     for _ in range(7):
         await rig.later("5m")
     assert (await rig.refreshed(run)).status == "completed"
@@ -294,3 +295,8 @@ async def test_a_denied_clean_up_call_does_not_drop_the_others(rig):
     await rig.up(workflow(do(1), cleanup=[do("gated", extra={"approval": True}), do("revoke")]))
     await rig.start()
     assert ((await rig.answer("Deny")).status, rig.done) == ("failed", [1, "revoke"])
+
+
+async def test_a_reference_that_has_lost_its_at_sign_is_refused(rig):
+    with pytest.raises(Invalid, match=r'Did you mean "@input\.system"'):
+        await rig.up(workflow(do({"on": ["input.system"]}), inputs={"properties": {"system": {}}}))

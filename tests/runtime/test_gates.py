@@ -280,15 +280,22 @@ async def test_a_denied_call_leaves_nothing_for_a_clean_up_to_undo(rig):
     assert ((await rig.answer("Deny")).status, rig.done) == ("denied", [])
 
 
-async def test_an_approved_call_that_fails_does_not_look_done(bot, model):
-    @sayso.action(approval=True)
-    def pay():
+@pytest.mark.parametrize("amount", [10, 100])
+async def test_a_gated_actions_call_that_fails_does_not_look_done(bot, model, amount):
+    @sayso.action(approval=TIERS[1:])
+    def pay(amount: int):
         raise sayso.ActionFailed(f"sk_live_{'x' * 20} was refused.")
 
-    model.will(turn(call("pay")), complete())
+    model.will(turn(call("pay", amount=amount)), complete())
     await bot.up(agent("pay"), actions=[pay])
     await bot.type("run flow")
-    await bot.click("Approve")
-    assert bot.card().content.endswith("Failed: [secret] was refused.")
+    if amount > 25:
+        await bot.click("Approve")
+        assert bot.card().content.endswith("Failed: [secret] was refused.")
     assert bot.slack.messages()[0].content.startswith("⚠️ flow ended with 1 failed")
-    assert "approved, but failed: [secret]" in bot.direct(LEAD)[0].text
+    assert "the agent goes on: [secret]" in bot.direct(LEAD)[0].text
+
+
+async def test_tiers_in_the_wrong_order_are_refused(rig):
+    with pytest.raises(Invalid, match=r"approval\[1\]: could never match"):
+        await rig.up(**refunding(rig, [TIERS[1], TIERS[0], TIERS[2]]))

@@ -70,7 +70,9 @@ async def _ask(
     if asked.unreachable and asked.status == "open":
         fix = f"Add approvers to the policy {asked.policy}; whoever asked does not count."
         typer.secho(f"Too few people may approve this. {fix}", err=True, fg="yellow")
-    if not wait:
+    if key and asked.status != "open":
+        typer.echo("This --key's question has closed already. To ask again, use another.", err=True)
+    if not wait or asked.status != "open":
         return asked, 0
     typer.echo(f"Asked {asked.id}. Waiting for an answer.", err=True)
     waiting, stop = asyncio.create_task(client.wait(asked.id)), asyncio.create_task(signals.get())

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import shutil
+from contextlib import aclosing
 from pathlib import Path
 from typing import Annotated
 
@@ -128,10 +129,12 @@ def doctor(config: ConfigFolder = None) -> None:
 
     async def examine() -> bool:
         healthy = True
-        async for finding in Doctor(Environment.read(config)).examine():
-            mark = ("✓ ", "green") if finding.ok else ("✗ ", "red")
-            print_line(mark, (f"{finding.what}: ", "bold"), finding.detail.replace("\n", "\n  "))
-            healthy &= finding.ok
+        async with aclosing(Doctor(Environment.read(config)).examine()) as findings:
+            async for finding in findings:
+                mark = ("✓ ", "green") if finding.ok else ("✗ ", "red")
+                detail = finding.detail.replace("\n", "\n  ")
+                print_line(mark, (f"{finding.what}: ", "bold"), detail)
+                healthy &= finding.ok
         return healthy
 
     raise typer.Exit(not asyncio.run(examine()))

@@ -168,12 +168,15 @@ class Overviews:
         )
         lines = []
         for run in runs:
-            icon, words = run_messages.state(run, await self.presenter.asked(run))
+            icon, words = await self.presenter.state(run)
             ago = format_duration(now - (run.ended_at or run.created_at))
             named = blocks.link(links[run.id], run.id) if run.id in links else run.id
             timing = f"{ago} ago" if run.finished else f"started {ago} ago"
-            if until := await self.presenter.engine.waits_until(run):
-                timing = f"waits another {format_duration(until - now)}"
+            until, retrying = await self.presenter.engine.delay(run)
+            if until or retrying:
+                timing = (
+                    f"waits another {format_duration(until - now)}" if until else "retrying a call"
+                )
             gist = shorten(await self._gist(run), 80)
             about: list[blocks.Span] = [" ", code(gist)] if gist else []
             lines.append(line(f"{icon} ", bold(run.name), *about, f" {words} · {timing} · ", named))

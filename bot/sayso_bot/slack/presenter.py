@@ -35,22 +35,24 @@ class Presenter:
         return Card(question, electorate.policy, awaited or approvers)
 
     async def status(self, run: Run, gist: str) -> Message:
-        asked = await self.asked(run)
-        until = await self.engine.waits_until(run)
-        aside = f"waits until {blocks.when(until)}" if until else await self._elsewhere(run, asked)
-        return run_messages.status(run, asked, gist, aside)
+        until, retrying = await self.engine.delay(run)
+        aside = f"waits until {blocks.when(until)}" if until else await self._elsewhere(run)
+        return run_messages.status(run, await self.state(run), gist, aside, retrying)
 
-    async def asked(self, run: Run) -> list[Question]:
-        """What a run is waiting on or, once it has completed, all that it asked."""
+    async def state(self, run: Run) -> run_messages.State:
         if run.status != "completed":
-            return [] if run.finished else await self.engine.open_questions(run)
+            return run_messages.state(run, await self._waiting(run))
         every = QuestionFilter(None, root_id=run.root_id, status=None)
         found = await self.engine.store.listings.questions(every, MOST_COUNTED)
-        return [each for each in found if run.id in (each.root_id, each.run_id)]
+        asked = [each for each in found if run.id in (each.root_id, each.run_id)]
+        return run_messages.completion(asked, await self.engine.failed_calls(run))
 
-    async def _elsewhere(self, run: Run, asked: list[Question]) -> str:
+    async def _waiting(self, run: Run) -> list[Question]:
+        return [] if run.finished else await self.engine.open_questions(run)
+
+    async def _elsewhere(self, run: Run) -> str:
         """Where the card is, if it is not beside the run's own message."""
-        if not asked or (question := asked[0]).status != "open":
+        if (question := next(iter(await self._waiting(run)), None)) is None:
             return ""
         if (await self.engine.desk.electorate(question)).policy.direct:
             return "asked in direct messages"

@@ -1,6 +1,7 @@
 """The messages about one run: its status, its progress, its result and its story."""
 
 from collections import Counter
+from typing import TypeAlias
 
 from sayso.clock import format_duration
 from sayso.kinds.results import agent_answer, is_verdict
@@ -11,6 +12,9 @@ from sayso.runtime.story import Line
 from sayso.values import JsonObject, as_text
 from sayso_bot.slack import blocks
 from sayso_bot.slack.blocks import Block, Cutter, Message, bold, context, line, quote, rich, styled
+
+State: TypeAlias = tuple[str, str]
+"""An icon, and words that follow a run's name."""
 
 CHOICE = "choice"
 
@@ -34,11 +38,8 @@ _STORY_ICONS = {
 }
 
 
-def state(run: Run, asked: list[Question]) -> tuple[str, str]:
-    """An icon, and words that follow the run's name."""
-    waiting = [each for each in asked if each.status == "open"]
-    if run.status == "completed":
-        return _completion(Counter(map(_how_it_went, asked)))
+def state(run: Run, waiting: list[Question]) -> State:
+    """Of any run but one that has completed."""
     if run.finished:
         return _ENDINGS[run.status]
     if run.parked:
@@ -60,8 +61,9 @@ def _how_it_went(question: Question) -> str:
     return "approved" if decision.approved else "denied" if decision.declined else ""
 
 
-def _completion(went: Counter[str]) -> tuple[str, str]:
+def completion(asked: list[Question], failed_calls: int) -> State:
     """An agent goes on after a denial, and a green tick would read as if the work were done."""
+    went = Counter(map(_how_it_went, asked)) | Counter(failed=failed_calls)
     tally = ", ".join(
         f"{went[how]:,} {how}" for how in ("approved", "denied", "expired", "failed") if went[how]
     )
@@ -70,11 +72,17 @@ def _completion(went: Counter[str]) -> tuple[str, str]:
     return "⚠️" if went["approved"] or went["failed"] else "⛔", f"ended with {tally}"
 
 
-def status(run: Run, asked: list[Question], gist: str, aside: str) -> Message:
-    icon, words = state(run, asked)
+def status(run: Run, state: State, gist: str, aside: str, retrying: str | None) -> Message:
+    icon, words = state
     inputs = [line(blocks.code(blocks.clip(gist, 300)))] if gist else []
     took = f"took {format_duration(run.ended_at - run.created_at)}" if run.ended_at else ""
-    small_print = context(run.id, f"started by {blocks.mention(run.requester)}", took, aside)
+    small_print = context(
+        run.id,
+        f"started by {blocks.mention(run.requester)}",
+        took,
+        aside,
+        words=f"retrying {retrying}" if retrying else "",
+    )
     heading = line(f"{icon} ", bold(run.chain[-1]), f" {words}")
     return Message(f"{run.chain[-1]} {words}", [rich(heading, *inputs), small_print])
 
@@ -91,8 +99,8 @@ def said(data: JsonObject, offer: str | None) -> Message:
     return Message(text, blocks.fit(build))
 
 
-def result(run: Run, asked: list[Question]) -> Message:
-    icon, words = state(run, asked)
+def result(run: Run, state: State) -> Message:
+    icon, words = state
 
     def build(cutter: Cutter) -> list[Block]:
         body = rich(line(f"{icon} ", bold(run.chain[-1]), f" {words}"), *result_lines(run, cutter))

@@ -38,6 +38,9 @@ class Gate(RootModel[list[Tier]]):
         for index, tier in enumerate(self.root[:-1]):
             if not tier.when:
                 raise Mistake("needs a `when`, or the entries after it could never match.", index)
+            if any(each.when and each.when.covers(tier.when) for each in self.root[:index]):
+                fix = "The first entry that matches wins, so put the narrowest first."
+                raise Mistake(f"could never match. {fix}", index)
         return self
 
     @classmethod

@@ -67,6 +67,7 @@ class Calls:
         if isinstance(call, CallAction):
             gates = await self.gates(call)
             wanted = gates.policies(call.arguments, call.approval)
+            effect.gated = gates.guarded or bool(wanted)
             if lacking := [each for each in wanted if each not in effect.approved_under]:
                 await self._ask_approval(effect, call, gates, lacking[0])
                 return
@@ -167,7 +168,7 @@ class Calls:
         pause = min(2 ** (effect.failures - 1), _LONGEST_PAUSE) if effect.failures else 0
         self._make_ready(effect, ledger.now + max(pause, returned.retry_after or 0))
         if effect.failures == _FAILURES_WORTH_TELLING:
-            text = f"{run.chain[0]} is held up, and sayso keeps trying. {returned.outcome.error}"
+            text = f"{run.chain[0]} is held up, and sayso keeps trying {effect.hold_up}"
             # An outage holds up many runs, and nobody needs to hear of it more than once an hour.
             key, people = f"held up:{ledger.now // 3_600}", ledger.concerned
             notices.alert(ledger.change, people, key, run.root_id, text, ledger.now)

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
@@ -22,7 +22,7 @@ from sayso.masking import for_display
 from sayso.questions.directory import Directory, NoDirectory
 from sayso.questions.question import Answer, Question
 from sayso.runs import DEFAULT_ORG, Caller, Effect, Returned, Run
-from sayso.runtime import cancelling
+from sayso.runtime import cancelling, ledger
 from sayso.runtime.access import Access
 from sayso.runtime.chaser import Chaser
 from sayso.runtime.conversations import Conversations
@@ -51,6 +51,14 @@ from sayso.values import JsonObject
 from sayso.views import QuestionView, RunDetails
 
 log = logging.getLogger(__name__)
+
+
+class Delay(NamedTuple):
+    """What a run waits for, other than people."""
+
+    until: float | None
+    """When its next `wait` ends."""
+    retrying: str | None
 
 
 class Engine:
@@ -236,12 +244,17 @@ class Engine:
         under = await self.store.listings.subtree(run)
         return [question for question in found if question.run_id in under]
 
-    async def waits_until(self, run: Run) -> float | None:
-        """When its next `wait` ends, if it is in one."""
+    async def delay(self, run: Run) -> Delay:
         loaded = None if run.finished else await self.store.load(run.id)
-        requests = (effect.request for effect in (loaded.effects if loaded else []))
-        ends = (each.until for each in requests if isinstance(each, Wait))
-        return min((end for end in ends if end > self.clock.now()), default=None)
+        effects = loaded.effects if loaded else []
+        ends = (each.request.until for each in effects if isinstance(each.request, Wait))
+        until = min((end for end in ends if end > self.clock.now()), default=None)
+        return Delay(
+            until, for_display(next(filter(None, (each.hold_up for each in effects)), None))
+        )
+
+    async def failed_calls(self, run: Run) -> int:
+        return len(await self.store.marks(ledger.failed_calls(run.id)))
 
     async def details(self, run: Run) -> RunDetails:
         waiting = [QuestionView.of(each) for each in await self.open_questions(run)]
@@ -253,8 +266,12 @@ class Engine:
         }
         printed = await self.store.journal(run.id, ["printed"])
         output = "".join(entry.data["text"] for entry in printed)
-        until = await self.waits_until(run)
-        more |= {"output": output, "waits_until": iso(until) if until else None}
+        until, retrying = await self.delay(run)
+        more |= {
+            "output": output,
+            "waits_until": iso(until) if until else None,
+            "retrying": retrying,
+        }
         return RunDetails.of(run, **more, **await self.progress(run))
 
     async def definition(self, run: Run) -> Definition:

@@ -33,6 +33,10 @@ class Gates:
     def max_calls(self) -> int | None:
         return min(filter(None, [self.pinned.max_calls, self.live.max_calls]), default=None)
 
+    @property
+    def guarded(self) -> bool:
+        return any(each.approval and each.approval.policies for each in (self.pinned, self.live))
+
     def harmless(self, approved: bool) -> bool:
         return self.pinned.harmless(approved) and self.live.harmless(approved)
 

@@ -30,7 +30,7 @@ class Ledger:
     released: list[tuple[str, str]] = field(default_factory=list)
     """Slots of `max_calls` that were taken by calls which never started."""
     _let_down: list[tuple[Effect, str]] = field(default_factory=list)
-    """Approved calls that did not work, with their errors."""
+    """Calls of gated actions that did not work, with their errors."""
     _touched: set[str] = field(default_factory=set)
     _tree: Usage | None = None
 
@@ -53,7 +53,7 @@ class Ledger:
         if effect.in_doubt and status != "ok" and isinstance(effect.request, CallAction):
             self._report_doubt(effect.id, effect.request)
             error = f"{error} It may have gone through all the same."
-        if effect.approved_under and status in ("failed", "expired") and effect.attempt:
+        if effect.gated and status in ("failed", "expired") and effect.attempt:
             self._let_down.append((effect, error or ""))
         attempted = effect.attempt > 0 or not isinstance(effect.request, CallAction)
         known = vars(effect.outcome) | {"attempted": attempted}
@@ -107,24 +107,20 @@ class Ledger:
         self.services.limits.check(limit, total + 1, f"The run has too many {what}")
 
     async def report_failures(self) -> None:
-        """An agent goes on after a failed call, and its card would read as if it were done."""
+        """An agent goes on after a failed call, and its run would read as if the work were done."""
+        root_id, change = self.run.root_id, self.change
         for effect, error in self._let_down:
-            approval = next(each for each in reversed(effect.outcome.decisions) if each.approved)
-            if question := await self.services.store.question(approval.question_id):
-                asking.report(self.change, question, False, error, self.now)
-                self.change.refresh(self.run.root_id, self.now)
-            if (
-                isinstance(call := effect.request, CallAction)
-                and call.by_model
-                and not effect.in_doubt
-            ):
-                text = f"{call.action} was approved, but failed: {shorten(error, 1_000)}"
-                notices.alert(
-                    self.change, self.concerned, effect.id, self.run.root_id, text, self.now
-                )
+            change.mark(failed_calls(root_id), effect.id, root_id)
+            for approval in [each for each in effect.outcome.decisions if each.approved][-1:]:
+                if question := await self.services.store.question(approval.question_id):
+                    asking.report(change, question, False, error, self.now)
+            call = effect.request
+            if isinstance(call, CallAction) and call.by_model and not effect.in_doubt:
+                text = f"{call.action} failed, and the agent goes on: {shorten(error, 1_000)}"
+                notices.alert(change, self.concerned, effect.id, root_id, text, self.now)
 
     def write(self) -> None:
-        if _waits(self.effects) != self._waits:  # The run's status message says until when.
+        if _waits(self.effects) != self._waits:  # The run's status message tells of them.
             self.change.refresh(self.run.id, self.now)
         for effect_id in self._stored - self.effects.keys():
             self.change.drop_effect(effect_id)
@@ -132,5 +128,10 @@ class Ledger:
             self.change.save_effect(self.effects[effect_id])
 
 
+def failed_calls(root_id: str) -> str:
+    """The scope of the marks that count a run's failed calls of gated actions."""
+    return f"{root_id}:failed"
+
+
 def _waits(effects: dict[str, Effect]) -> set[str]:
-    return {id for id, effect in effects.items() if isinstance(effect.request, Wait)}
+    return {id for id, each in effects.items() if isinstance(each.request, Wait) or each.hold_up}

@@ -99,7 +99,10 @@ class Starter:
             return None
         # Or the approval of one request could be taken for that of another.
         if mark["asked"] != asked:
-            raise TooLate(f"That idempotency key was used for a different request ({mark['run']}).")
+            raise TooLate(
+                f"That idempotency key was used for a different request ({mark['run']}). "
+                "Use another."
+            )
         return await self._services.store.run(mark["run"])
 
     async def _origin(self, caller: Caller, requested_by: str | None) -> Origin:

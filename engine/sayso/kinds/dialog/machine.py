@@ -200,6 +200,9 @@ class Machine:
         if state.ending is None:
             result = state.collected if status == "completed" else None
             state.ending = Ending(status=status, result=result, error=error)
+            if status in ("failed", "denied"):
+                why = "Something went wrong" if status == "failed" else "That was not approved"
+                self.now.say(f"{why}, so this conversation ends unfinished.", to_partner=True)
             if state.calling:
                 self.now.withdraw(state.calling)
 

@@ -9,10 +9,11 @@ from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.body import Body
 from sayso.kinds.workflow.scope import BUILT_IN
 from sayso.kinds.workflow.step import Foreach, Step, inside
+from sayso.kinds.workflow.steps.base import Behaviour
 from sayso.kinds.workflow.steps.react import React
 from sayso.limits import Limits
 from sayso.specs import nearest, unknown
-from sayso.templates import Reference
+from sayso.templates import Reference, Template
 from sayso.values import JsonObject
 
 
@@ -46,6 +47,7 @@ class Checker:
             yield from self.references(step.filter.condition.references, known, (*at, "filter"))
         for place, reference in behaviour.references():
             yield from self.references([reference], known, (*at, "properties", *place))
+        yield from self.lost_references(behaviour, (*at, "properties"))
         if step.approval and not self.toolbox.is_action(step.type):
             message = "gates only an action. Put a PbotApproval step before this one."
             yield Problem(message, (*at, "approval"))
@@ -57,6 +59,16 @@ class Checker:
                 yield Problem(str(passed), (*at, "properties", "max_concurrency"))
             own = known | {"item", behaviour.item_variable_name}
             yield from self.steps(behaviour.actions_to_execute, own, inside(at))
+
+    def lost_references(self, behaviour: Behaviour, at: Place) -> Iterator[Problem]:
+        """A value like `input.system` would be sent as those very words."""
+        paths = {f"input.{name}" for name in (self.inputs["properties"] if self.inputs else [])}
+        paths |= {f"__requester.{name}" for name in Person.model_fields}
+        for _, value in behaviour:
+            for text in paths.intersection(
+                value.fixed_texts() if isinstance(value, Template) else []
+            ):
+                yield Problem(f'{text} is only text. Did you mean "@{text}"?', at)
 
     def references(
         self, references: Iterable[Reference], known: set[str], at: Place
