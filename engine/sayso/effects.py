@@ -173,15 +173,20 @@ Request: TypeAlias = Annotated[
 OutcomeStatus: TypeAlias = Literal["ok", "failed", "denied", "expired", "cancelled"]
 
 
-class Outcome(Record):
+class Verdicts(Record):
+    """What people said on the way."""
+
+    decisions: list[Decision] = []
+    withheld: bool = False
+    """Something expired, or was refused without anyone being asked again."""
+
+
+class Outcome(Verdicts):
     """How an effect ended."""
 
     status: OutcomeStatus
     value: Json = None
     error: str | None = None
-    decisions: list[Decision] = []
-    unanswered: bool = False
-    """A question of the child that it stands for has expired."""
     attempted: bool = True
     """False for a call that was never made."""
     edited: JsonObject | None = None

@@ -131,6 +131,8 @@ class Effect(Record):
     """Those of a sort that is not worth as many retries."""
     in_doubt: bool = False
     """An earlier attempt may have taken effect."""
+    went_through: bool = False
+    """It took effect, but its result cannot be kept."""
     asked: int = 0
     waits_on: str | None = None
     """The id of its open question, or of its child run."""
@@ -167,8 +169,8 @@ class Returned(Record):
     outcome: Outcome
     trouble: Literal["not_done", "unknown", "interrupted"] | None = None
     """Why a failure may not be final: nothing was done yet, or nobody knows."""
-    ran: bool = False
-    """It was made, even if its result cannot be kept."""
+    went_through: bool = False
+    """It failed only because its result cannot be kept."""
     retry_after: float | None = None
     most_retries: int | None = None
     input_tokens: int = 0

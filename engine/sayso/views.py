@@ -99,6 +99,7 @@ class RunDetails(RunView):
     messages: list[JsonObject] | None = _FOR_DIALOGS
     output: str | None = Field(None, exclude_if=lambda value: not value, description="A script's.")
     waiting_on: list[QuestionView]
+    failed_calls: int = Field(0, description="Of gated actions. An agent goes on after one.")
     retrying: str | None = Field(None, exclude_if=lambda value: not value, description="And why.")
     waits_until: str | None = Field(
         None, exclude_if=lambda value: not value, description="In a `wait`."

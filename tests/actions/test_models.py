@@ -1,7 +1,7 @@
 import pytest
 from aiohttp import web
 
-from tests.kit.definitions import LEAD, agent, step, workflow
+from tests.kit.definitions import LEAD, agent, react, step, workflow
 from tests.kit.servers import call, complete, hang, pause, status, turn
 
 
@@ -107,3 +107,10 @@ async def test_a_model_that_never_answers_in_time_is_not_paid_for_all_day(rig, m
     for _ in range(5):
         await rig.later("1m")
     assert "limits.model_seconds" in (await rig.refreshed(run)).error
+
+
+async def test_a_run_shows_that_its_child_is_held_up(bot, model):
+    model.will(status(503))
+    await bot.up(workflow(react()))
+    await bot.type("run flow")
+    assert "retrying the model" in bot.slack.messages()[0].content

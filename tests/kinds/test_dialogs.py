@@ -393,7 +393,8 @@ async def test_a_format_is_only_a_hint(rig, model):
 
 
 @pytest.mark.parametrize(
-    ("slot", "advice"), [("{{nam}}", "mean 'name'"), ("{{name}}", "`save` it")]
+    ("slot", "advice"),
+    [("{{nam}}", "mean 'name'"), ("{{inputs.nam}}", "mean 'name'"), ("{{name}}", "`save` it")],
 )
 async def test_check_catches_an_argument_that_nothing_sets(rig, slot, advice):
     filing = {"action": "call", "name": "do", "arguments": {"what": slot}}
@@ -417,3 +418,10 @@ async def test_the_person_is_told_when_a_hooks_call_fails(bot, model):
     )
     await bot.type("run flow")
     assert ["went wrong" in each.text for each in thread(bot)[1] if each.broadcast] == [True]
+
+
+async def test_a_failure_in_the_chat_after_the_last_step_undoes_nothing(rig, model):
+    model.will(submit(name="A"), says())
+    await rig.up(dialog(NAME))
+    ended = await tell(rig, await rig.start(), "Thanks")
+    assert (ended.status, ended.result) == ("completed", {"name": "A"})

@@ -291,10 +291,12 @@ async def test_a_failure_is_heard_of_even_with_no_operator_and_no_thread(bot, wh
     assert ("flow failed" in told.text, "Bad item" in told.text) == (True, who == REQUESTER)
 
 
-async def test_a_denied_clean_up_call_does_not_drop_the_others(rig):
-    await rig.up(workflow(do(1), cleanup=[do("gated", extra={"approval": True}), do("revoke")]))
+@pytest.mark.parametrize(("own", "done"), [({}, [1, "next"]), ({"approval": True}, [1])])
+async def test_a_denied_clean_up_stops_the_others_only_if_its_step_asked(rig, own, done):
+    gated = sayso.action(name="gated", approval=True)(lambda: None)
+    await rig.up(workflow(do(1), cleanup=[step("gated", extra=own), do("next")]), actions=[gated])
     await rig.start()
-    assert ((await rig.answer("Deny")).status, rig.done) == ("failed", [1, "revoke"])
+    assert ((await rig.answer("Deny")).status, rig.done) == ("failed", done)
 
 
 async def test_a_reference_that_has_lost_its_at_sign_is_refused(rig):

@@ -299,3 +299,12 @@ async def test_a_gated_actions_call_that_fails_does_not_look_done(bot, model, am
 async def test_tiers_in_the_wrong_order_are_refused(rig):
     with pytest.raises(Invalid, match=r"approval\[1\]: could never match"):
         await rig.up(**refunding(rig, [TIERS[1], TIERS[0], TIERS[2]]))
+
+
+async def test_a_childs_approval_does_not_stand_in_for_its_parents_question(rig, model):
+    asked = pause("Refund?", options=["Pay", "Do not"])
+    model.will(turn(asked), turn(call("inner")), turn(pause()), complete(), complete())
+    await rig.up(agent("inner"), agent(name="inner"))
+    await rig.start()
+    await rig.answer("Do not")
+    assert (await rig.answer()).result["approved"] is None

@@ -220,6 +220,8 @@ async def test_on_a_real_terminal_an_open_question_is_prompted_for(terminal):
 
 @pytest.mark.parametrize("test", ["if not ok: return 0", "if true and ok: nil", "assert(ok)"])
 async def test_a_no_never_counts_as_true(rig, test):
-    await rig.up(script(f'from actions import do\nok = ask_human("Go? (yes/no)")\n{test}\ndo()'))
+    await rig.up(
+        script(f'from actions import do\nok = ask_human("Go? (ship/cancel)")\n{test}\ndo()')
+    )
     await rig.start()
-    assert ("Compare it" in (await rig.answer("no")).error, rig.done) == (True, [])
+    assert ("Compare it" in (await rig.answer("cancel")).error, rig.done) == (True, [])

@@ -50,6 +50,8 @@ def print_run(run: RunDetails) -> None:
         print_line(for_display(words))
     elif run.result is not None:
         print_line(as_text(for_display(agent_answer(run.result) or run.result)))
+    if run.failed_calls and not run.error:
+        print_line((f"Calls that failed: {run.failed_calls}. See: sayso show {run.id}", "red"))
     if run.retrying:
         print_line(f"It is retrying {run.retrying}")
     if run.waits_until:

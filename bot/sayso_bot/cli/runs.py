@@ -200,7 +200,7 @@ async def _follow(
 
     async def at_rest() -> bool | None:
         run = await engine.run(run_id, None)
-        waits = await engine.open_questions(run) or (await engine.delay(run)).until
+        waits = await engine.open_questions(run) or (await engine.standing.delay(run)).until
         return bool(run.finished or run.parked or waits) or None
 
     async with working(engine) as here:

@@ -82,7 +82,7 @@ class SlackCourier:
                 return await self._nudge(notice)
             case "status":
                 run = await self._engine.run(notice.subject or "", None)
-                return await self._presenter.status(run, await self._engine.gist(run))
+                return await self._presenter.status(run, await self._engine.standing.gist(run))
             case "said":
                 run_id, _, seq = notice.key.partition(":")
                 live = notice.subject and int(seq) == await self._engine.conversations.offer(run_id)

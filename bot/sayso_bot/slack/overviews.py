@@ -172,7 +172,7 @@ class Overviews:
             ago = format_duration(now - (run.ended_at or run.created_at))
             named = blocks.link(links[run.id], run.id) if run.id in links else run.id
             timing = f"{ago} ago" if run.finished else f"started {ago} ago"
-            until, retrying = await self.presenter.engine.delay(run)
+            until, retrying = await self.presenter.engine.standing.delay(run)
             if until or retrying:
                 timing = (
                     f"waits another {format_duration(until - now)}" if until else "retrying a call"
@@ -185,14 +185,14 @@ class Overviews:
     async def _gist(self, run: Run) -> str:
         """What a whole channel sees repeats only what was posted there before."""
         engine = self.presenter.engine
-        posted = run.origin.caller.channel or (await engine.definition(run)).shows_input
-        return await engine.gist(run) if posted or not self.shown_in else ""
+        posted = run.origin.caller.channel or (await engine.standing.definition(run)).shows_input
+        return await engine.standing.gist(run) if posted or not self.shown_in else ""
 
     async def one_run(self, run: Run) -> Message:
         engine = self.presenter.engine
         heading = await self.presenter.status(run, await self._gist(run))
-        progress = await engine.progress(run)
-        steps, titles = progress.get("steps", []), (await engine.definition(run)).outline()
+        progress = await engine.standing.progress(run)
+        steps, titles = progress.get("steps", []), (await engine.standing.definition(run)).outline()
         waiting = await self.question_lines((await engine.open_questions(run))[:5])
         marks = {"completed": "✅", "processing": "▶️", "pending": "⚪", "skipped": "⏭️"}
 

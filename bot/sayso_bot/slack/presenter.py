@@ -35,17 +35,18 @@ class Presenter:
         return Card(question, electorate.policy, awaited or approvers)
 
     async def status(self, run: Run, gist: str) -> Message:
-        until, retrying = await self.engine.delay(run)
+        until, retrying = await self.engine.standing.delay(run)
         aside = f"waits until {blocks.when(until)}" if until else await self._elsewhere(run)
         return run_messages.status(run, await self.state(run), gist, aside, retrying)
 
     async def state(self, run: Run) -> run_messages.State:
-        if run.status != "completed":
-            return run_messages.state(run, await self._waiting(run))
+        waiting = await self._waiting(run)
+        if run.status != "completed" and (run.finished or run.result is None or waiting):
+            return run_messages.state(run, waiting)
         every = QuestionFilter(None, root_id=run.root_id, status=None)
         found = await self.engine.store.listings.questions(every, MOST_COUNTED)
         asked = [each for each in found if run.id in (each.root_id, each.run_id)]
-        return run_messages.completion(asked, await self.engine.failed_calls(run))
+        return run_messages.completion(run, asked, await self.engine.standing.failed_calls(run))
 
     async def _waiting(self, run: Run) -> list[Question]:
         return [] if run.finished else await self.engine.open_questions(run)

@@ -39,7 +39,7 @@ _STORY_ICONS = {
 
 
 def state(run: Run, waiting: list[Question]) -> State:
-    """Of any run but one that has completed."""
+    """Of any run but one that has done its job."""
     if run.finished:
         return _ENDINGS[run.status]
     if run.parked:
@@ -49,7 +49,7 @@ def state(run: Run, waiting: list[Question]) -> State:
     if count := len(waiting):
         return "🟠", "is waiting for an answer" if count == 1 else f"is waiting for {count} answers"
     if run.partner:
-        return ("💬", "is a conversation") if run.result is None else ("✅", "has all it needs")
+        return "💬", "is a conversation"
     return "🔵", "is running"
 
 
@@ -57,18 +57,18 @@ def _how_it_went(question: Question) -> str:
     if (decision := question.decision) is None:
         return question.status
     if question.work_failed:
-        return "failed"
+        return ""  # It is counted among the failed calls.
     return "approved" if decision.approved else "denied" if decision.declined else ""
 
 
-def completion(asked: list[Question], failed_calls: int) -> State:
+def completion(run: Run, asked: list[Question], failed_calls: int) -> State:
     """An agent goes on after a denial, and a green tick would read as if the work were done."""
-    went = Counter(map(_how_it_went, asked)) | Counter(failed=failed_calls)
+    went = Counter(map(_how_it_went, asked)) + Counter(failed=failed_calls)
     tally = ", ".join(
         f"{went[how]:,} {how}" for how in ("approved", "denied", "expired", "failed") if went[how]
     )
     if not (went["denied"] or went["expired"] or went["failed"]):
-        return "✅", "completed"
+        return "✅", "completed" if run.finished else "has all it needs"
     return "⚠️" if went["approved"] or went["failed"] else "⛔", f"ended with {tally}"
 
 

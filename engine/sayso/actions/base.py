@@ -34,6 +34,10 @@ class NotDone(ActionFailed):
         self.retry_after, self.most_retries = retry_after, most_retries
 
 
+class ResultLost(ActionFailed):
+    """The call went through, but its result cannot be kept."""
+
+
 class OutcomeUnknown(ActionFailed):
     """The call may or may not have taken effect."""
 

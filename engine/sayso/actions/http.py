@@ -9,10 +9,10 @@ from urllib.parse import quote, urlencode
 import httpx
 from pydantic import AliasChoices, Field, field_validator, model_validator
 
-from sayso.actions.base import Action, ActionFailed, Call, NotDone, OutcomeUnknown
+from sayso.actions.base import Action, ActionFailed, Call, NotDone, OutcomeUnknown, ResultLost
 from sayso.actions.network import retry_after
 from sayso.actions.world import World
-from sayso.errors import Invalid
+from sayso.errors import Invalid, LimitPassed
 from sayso.limits import Limits
 from sayso.specs import Mistake
 from sayso.templates import Scope, TransportTemplate
@@ -90,7 +90,10 @@ class HttpAction(Action):
             request = self._request(call)
         except (httpx.InvalidURL, UnicodeError) as error:
             raise ActionFailed(f"The request is not valid: {error}") from None
-        response = await world.network.send(request, harmless=self.harmless(call.approved))
+        try:
+            response = await world.network.send(request, harmless=self.harmless(call.approved))
+        except LimitPassed as error:
+            raise ResultLost(f"{self.action_name} ran, but: {error}") from None
         return _read(response, request.url.host)
 
     def _request(self, call: Call) -> httpx.Request:

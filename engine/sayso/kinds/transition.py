@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from sayso.effects import Decision, Outcome, Record, Request, Tool
+from sayso.effects import Outcome, Record, Request, Tool, Verdicts
 from sayso.limits import Limits
 from sayso.runs import Effect, EndStatus, Entry, Heard, Run
 from sayso.values import Json, JsonObject
@@ -96,21 +96,21 @@ class Transition:
             raise NotLoaded(absent)
         return found
 
-    def keep_decisions(self, events: Events) -> None:
+    def keep_verdicts(self, events: Events) -> None:
         outcomes = events.outcomes.values()
-        made = [decision.model_dump() for each in outcomes for decision in each.decisions]
-        unanswered = any(each.unanswered or each.status == "expired" for each in outcomes)
-        if made or unanswered:
-            self.decided.append(
-                self.record("decided", {"decisions": made, "unanswered": unanswered})
-            )
+        verdicts = Verdicts(
+            decisions=[decision for each in outcomes for decision in each.decisions],
+            withheld=any(
+                each.withheld or each.status in ("expired", "denied") for each in outcomes
+            ),
+        )
+        if verdicts != Verdicts():
+            self.decided.append(self.record("decided", verdicts.model_dump()))
 
-    def unanswered(self) -> bool:
-        return any(entry["unanswered"] for entry in self.read_many(self.decided))
-
-    def decisions(self) -> list[Decision]:
-        entries = self.read_many(self.decided)
-        return [Decision.model_validate(each) for entry in entries for each in entry["decisions"]]
+    def verdicts(self) -> Verdicts:
+        kept = list(map(Verdicts.model_validate, self.read_many(self.decided)))
+        decisions = [decision for each in kept for decision in each.decisions]
+        return Verdicts(decisions=decisions, withheld=any(each.withheld for each in kept))
 
     def request(self, request: Request, *, cleanup: bool = False) -> str:
         """Ask for an effect. Its outcome comes back under the id returned, exactly once."""

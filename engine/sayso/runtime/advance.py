@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from sayso.effects import Ask, CallAction, CallModel, Listen, Outcome, StartChild, Wait
+from sayso.effects import Ask, CallAction, CallModel, Listen, Outcome, StartChild, Verdicts, Wait
 from sayso.ids import derived_id
 from sayso.kinds.transition import Ending, Events, Transition
 from sayso.runs import (
@@ -18,7 +18,7 @@ from sayso.runs import (
     Run,
     Started,
 )
-from sayso.runtime import asking, notices
+from sayso.runtime import asking, failures, notices
 from sayso.runtime.births import begin_run
 from sayso.runtime.calls import Calls
 from sayso.runtime.cancelling import interrupt
@@ -27,7 +27,7 @@ from sayso.runtime.journal import Reader
 from sayso.runtime.ledger import Ledger
 from sayso.runtime.services import Services
 from sayso.store.store import Loaded
-from sayso.values import JsonObject, dumps
+from sayso.values import dumps
 
 
 class UnknownFormat(Exception):
@@ -43,8 +43,8 @@ class Advance:
         self.calls = Calls(self.ledger)
         self.events = self.ledger.events = Events()
         self.entries: list[Entry] = []
-        self.heard: JsonObject = {}
-        """What people told a child, for its parent."""
+        self.verdicts = Verdicts()
+        """A child's, for its parent."""
 
     async def compute(self, reader: Reader | None) -> None:
         """Without a reader, the run is given up as cancelled and its kind is not consulted."""
@@ -59,7 +59,7 @@ class Advance:
             if ending := await self.consult_kind(reader) if reader else given_up:
                 await self.finish(ending)
             await self.dispatch()
-            await self.ledger.report_failures()
+            await failures.report_ended(self.ledger)
         self.write()
 
     async def receive(self, event: Event) -> None:
@@ -117,12 +117,12 @@ class Advance:
         definition, decided = catalog.definition(run.name), (saved or {}).get("decided", [])
         step = Transition(run, self.now, self.services.limits, catalog, reader, list(decided))
         if run.parent_effect or definition.lists_decisions:
-            step.keep_decisions(self.events)
+            step.keep_verdicts(self.events)
         state = definition.advance(saved and saved["state"], self.events, step)
         run.checkpoint = {"format": CHECKPOINT_FORMAT, "state": state}
         run.checkpoint |= {"decided": step.decided} if step.decided else {}
         if step.ending and run.parent_effect:
-            self.heard = {"decisions": step.decisions(), "unanswered": step.unanswered()}
+            self.verdicts = step.verdicts()
         if step.early_result != run.result:
             run.result = step.early_result
             self.ledger.change.refresh(run.id, self.now)
@@ -229,7 +229,7 @@ class Advance:
             change.refresh(run.id, self.now)
         if run.parent_id and run.parent_effect:
             returned = Returned(
-                effect_id=run.parent_effect, attempt=0, outcome=_as_outcome(ending, self.heard)
+                effect_id=run.parent_effect, attempt=0, outcome=_as_outcome(ending, self.verdicts)
             )
             change.send(run.parent_id, run.parent_effect, returned)
         elif run.status == "failed":
@@ -258,7 +258,7 @@ class Advance:
         change.save_run(run, ledger.used)
 
 
-def _as_outcome(ending: Ending, heard: JsonObject) -> Outcome:
+def _as_outcome(ending: Ending, verdicts: Verdicts) -> Outcome:
     done = ending.status in ("completed", "condition_not_met")
     return Outcome.model_validate(
         {
@@ -266,6 +266,6 @@ def _as_outcome(ending: Ending, heard: JsonObject) -> Outcome:
             "value": {"status": ending.status} if done and ending.result is None else ending.result,
             "error": ending.error,
             "seconds": ending.seconds,
-            **heard,
+            **vars(verdicts),
         }
     )

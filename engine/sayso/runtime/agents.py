@@ -39,7 +39,7 @@ async def start_agent(
 
 
 async def objective(engine: Engine, run: Run) -> str:
-    definition = await engine.definition(run)
+    definition = await engine.standing.definition(run)
     given = (await engine.context(run))["input"]
     assert isinstance(definition, Agent)
     try:

@@ -125,6 +125,15 @@ def report(change: Change, question: Question, ok: bool, text: str, now: float) 
     """Put how the approved work ended onto the card."""
     question.note, question.work_failed = outcome_note(ok, text), not ok
     change.save_question(question, now)
+    if ok:
+        change.release(failed_calls(question.root_id), question.id)
+    else:
+        change.mark(failed_calls(question.root_id), question.id, question.root_id)
+
+
+def failed_calls(root_id: str) -> str:
+    """The scope of the marks that count a run's failed calls of gated actions."""
+    return f"{root_id}:failed"
 
 
 def outcome_note(ok: bool, text: str) -> str:

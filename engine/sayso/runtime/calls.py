@@ -12,12 +12,11 @@ from sayso.effects import CallAction, Decision
 from sayso.errors import Refused
 from sayso.notices import AuditEntry
 from sayso.runs import Closed, Effect, Returned
-from sayso.runtime import notices
+from sayso.runtime import failures
 from sayso.runtime.gates import RETRY, TREAT_AS_DONE, Gates, ask_about_outcome, call_mark
 from sayso.runtime.ledger import Ledger
 
 _LONGEST_PAUSE = 300
-_FAILURES_WORTH_TELLING = 5
 _CLEANUP_RETRIES = 20
 """About an hour, since giving up leaves behind what should have been undone."""
 
@@ -130,8 +129,9 @@ class Calls:
         effect.outcome.seconds += outcome.seconds
         effect.outcome.error = outcome.error
         self._audit(effect, returned)
-        if returned.ran and outcome.status != "ok" and isinstance(call, CallAction):
-            effect.in_doubt |= not (await self.gates(call)).harmless(bool(effect.approved_under))
+        if returned.went_through and isinstance(call, CallAction):
+            harmless = (await self.gates(call)).harmless(bool(effect.approved_under))
+            effect.went_through, effect.in_doubt = not harmless, False
         if returned.trouble is None:
             return self.ledger.end(effect, outcome.status, outcome.value, outcome.error)
         may_retry = await self._count_failure(effect, returned)
@@ -164,14 +164,9 @@ class Calls:
         return (not sent or gates.repeatable(approved)) and effect.failures <= retries
 
     def _retry(self, effect: Effect, returned: Returned) -> None:
-        ledger, run = self.ledger, self.run
         pause = min(2 ** (effect.failures - 1), _LONGEST_PAUSE) if effect.failures else 0
-        self._make_ready(effect, ledger.now + max(pause, returned.retry_after or 0))
-        if effect.failures == _FAILURES_WORTH_TELLING:
-            text = f"{run.chain[0]} is held up, and sayso keeps trying {effect.hold_up}"
-            # An outage holds up many runs, and nobody needs to hear of it more than once an hour.
-            key, people = f"held up:{ledger.now // 3_600}", ledger.concerned
-            notices.alert(ledger.change, people, key, run.root_id, text, ledger.now)
+        self._make_ready(effect, self.ledger.now + max(pause, returned.retry_after or 0))
+        failures.report_retry(self.ledger, effect)
 
     def _make_ready(self, effect: Effect, due: float | None) -> None:
         effect.status, effect.waits_on, effect.due = "ready", None, due

@@ -5,31 +5,26 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from sayso.actions.models.base import Model
 from sayso.actions.models.openai import OpenAIModel
 from sayso.actions.network import Network
-from sayso.clock import Clock, iso
+from sayso.clock import Clock
 from sayso.config.config import Config
-from sayso.effects import Wait
 from sayso.errors import NotFound, Refused, Unavailable
-from sayso.kinds.definition import Definition
-from sayso.kinds.transition import STARTED_SEQ, Transition
-from sayso.masking import for_display
 from sayso.questions.directory import Directory, NoDirectory
 from sayso.questions.question import Answer, Question
 from sayso.runs import DEFAULT_ORG, Caller, Effect, Returned, Run
-from sayso.runtime import cancelling, ledger
+from sayso.runtime import cancelling
 from sayso.runtime.access import Access
 from sayso.runtime.chaser import Chaser
 from sayso.runtime.conversations import Conversations
 from sayso.runtime.covers import Covers
 from sayso.runtime.desk import Desk
 from sayso.runtime.dispatch import Dispatch, LocalDispatch, QueueDispatch
-from sayso.runtime.journal import JournalCache, Reader
 from sayso.runtime.keys import Keys
 from sayso.runtime.library import Library
 from sayso.runtime.performer import Attempt
@@ -38,6 +33,7 @@ from sayso.runtime.resources import Resources
 from sayso.runtime.schedules import Schedules
 from sayso.runtime.secrets import Secrets
 from sayso.runtime.services import Services
+from sayso.runtime.standing import Standing
 from sayso.runtime.starting import Starter
 from sayso.runtime.tables import Tables
 from sayso.runtime.tasks import Tasks
@@ -48,17 +44,9 @@ from sayso.store.database import open_database
 from sayso.store.migrate import migrate
 from sayso.store.store import Store
 from sayso.values import JsonObject
-from sayso.views import QuestionView, RunDetails
+from sayso.views import RunDetails
 
 log = logging.getLogger(__name__)
-
-
-class Delay(NamedTuple):
-    """What a run waits for, other than people."""
-
-    until: float | None
-    """When its next `wait` ends."""
-    retrying: str | None
 
 
 class Engine:
@@ -69,6 +57,7 @@ class Engine:
         self.network = Network(services.settings.allow_hosts, services.limits.value_bytes)
         self.registrar = Registrar(services)
         self.conversations = Conversations(services)
+        self.standing = Standing(services)
         self.covers = Covers(services)
         self.keys = Keys(services)
         self.webhooks = Webhooks(services, self.network)
@@ -237,66 +226,10 @@ class Engine:
         return await self.watch.until(run_id, look, timeout) or await self.run(run_id, None)
 
     async def open_questions(self, run: Run) -> list[Question]:
-        """What a run and the runs under it are waiting on, the most urgent first."""
-        found = await self.store.open_questions(run.root_id)
-        if run.id == run.root_id:
-            return found
-        under = await self.store.listings.subtree(run)
-        return [question for question in found if question.run_id in under]
-
-    async def delay(self, run: Run) -> Delay:
-        loaded = None if run.finished else await self.store.load(run.id)
-        effects = loaded.effects if loaded else []
-        ends = (each.request.until for each in effects if isinstance(each.request, Wait))
-        until = min((end for end in ends if end > self.clock.now()), default=None)
-        return Delay(
-            until, for_display(next(filter(None, (each.hold_up for each in effects)), None))
-        )
-
-    async def failed_calls(self, run: Run) -> int:
-        return len(await self.store.marks(ledger.failed_calls(run.id)))
+        return await self.standing.open_questions(run)
 
     async def details(self, run: Run) -> RunDetails:
-        waiting = [QuestionView.of(each) for each in await self.open_questions(run)]
-        messages = await self.conversations.messages(run) if run.partner else None
-        more: JsonObject = {
-            "context": await self.context(run),
-            "waiting_on": waiting,
-            "messages": messages,
-        }
-        printed = await self.store.journal(run.id, ["printed"])
-        output = "".join(entry.data["text"] for entry in printed)
-        until, retrying = await self.delay(run)
-        more |= {
-            "output": output,
-            "waits_until": iso(until) if until else None,
-            "retrying": retrying,
-        }
-        return RunDetails.of(run, **more, **await self.progress(run))
-
-    async def definition(self, run: Run) -> Definition:
-        return (await self.services.library.pinned(run.version)).definition(run.name)
-
-    async def gist(self, run: Run) -> str:
-        """Its input in a line, less anything that looks like a secret."""
-        (started,) = await self.store.entries(run.id, [STARTED_SEQ])
-        gist = (await self.definition(run)).gist(for_display(started.data["input"]))
-        return " ".join(gist[:1_000].splitlines())
-
-    async def progress(self, run: Run) -> JsonObject:
-        if run.parked:
-            return {}
-        definition = await self.definition(run)
-        return definition.progress((run.checkpoint or {}).get("state"), run.finished)
+        return await self.standing.details(run)
 
     async def context(self, run: Run) -> JsonObject:
-        """A run's input and named values."""
-        catalog = await self.services.library.pinned(run.version)
-
-        async def read(reader: Reader) -> JsonObject:
-            view = Transition(run, self.clock.now(), self.services.limits, catalog, reader)
-            if run.checkpoint is None or run.parked:
-                return {"input": view.input}
-            return dict(catalog.definition(run.name).context(run.checkpoint["state"], view))
-
-        return await JournalCache(self.store).reading(run.id, read)
+        return await self.standing.context(run)

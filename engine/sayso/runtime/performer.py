@@ -6,7 +6,7 @@ import logging
 import time
 from dataclasses import dataclass, field
 
-from sayso.actions.base import ActionFailed, Call, NotDone, OutcomeUnknown
+from sayso.actions.base import ActionFailed, Call, NotDone, OutcomeUnknown, ResultLost
 from sayso.actions.models.base import SLOW_RETRIES, Model, Prompt
 from sayso.actions.network import Network
 from sayso.actions.world import World
@@ -41,11 +41,10 @@ class Attempt:
         returned = Returned(effect_id=self.effect.id, attempt=self.effect.attempt, outcome=outcome)
         try:
             self.secrets = self.services.secrets.of(self.run.org)
-            result, returned.ran = await self._perform(), True
-            outcome.value = await self._storable(result)
+            outcome.value = await self._storable(await self._perform())
         except SaysoError as error:
             outcome.status, outcome.error = "failed", self._worded(error)
-            returned.ran |= isinstance(error, LimitPassed)  # A reply that was too large to read.
+            returned.went_through = isinstance(error, ResultLost)
             if isinstance(error, NotDone | Unavailable):
                 returned.trouble = "not_done"
                 returned.retry_after = getattr(error, "retry_after", None)
@@ -133,7 +132,7 @@ class Attempt:
         try:
             return await self.secrets.admit(result, "its result", self.services.limits)
         except (Invalid, LimitPassed) as error:
-            raise ActionFailed(f"{name} ran, but sayso cannot keep {error}") from None
+            raise ResultLost(f"{name} ran, but sayso cannot keep {error}") from None
 
     def _worded(self, error: object) -> str:
         text = self.secrets.masker.mask(str(error)).encode(errors="replace").decode()

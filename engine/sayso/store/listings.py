@@ -8,10 +8,10 @@ import sqlalchemy as sa
 
 from sayso.notices import AuditEntry
 from sayso.questions.question import Question
-from sayso.runs import DEFAULT_ORG, Run
+from sayso.runs import DEFAULT_ORG, Effect, Run
 from sayso.store.database import Database, Row, fetch
 from sayso.store.rows import from_rows
-from sayso.store.schema import audit, questions, runs
+from sayso.store.schema import audit, effects, questions, runs
 
 # Written out, because SQLite uses a partial index only for a literal that matches its own.
 _OPEN = sa.text("questions.status = 'open'")
@@ -114,6 +114,19 @@ class Listings:
             runs.c.root_id == run.root_id, runs.c.parent_id == run.id
         )
         return [row["id"] for row in await self._database.rows(query.order_by(runs.c.created_at))]
+
+    async def timed_effects(self, run_id: str) -> list[Effect]:
+        """Some waits and calls of a run and, if it is a root, of its children; the next first."""
+        children = sa.select(runs.c.id).where(
+            runs.c.root_id == run_id, runs.c.parent_id.is_not(None)
+        )
+        owners = sa.union_all(children, sa.select(sa.literal(run_id)))
+        query = effects.select().where(
+            effects.c.run_id.in_(owners), effects.c.status.in_(["ready", "started"])
+        )
+        return from_rows(
+            Effect, await self._database.rows(query.order_by(effects.c.due).limit(100))
+        )
 
     async def run_ids_like(self, prefix: str) -> list[str]:
         query = sa.select(runs.c.id).where(runs.c.id >= prefix, runs.c.id < prefix + "zzzz")

@@ -2,7 +2,16 @@
 
 from pydantic import Field
 
-from sayso.effects import Ask, CallAction, CallModel, Decision, Outcome, Record, Request, StartChild
+from sayso.effects import (
+    Ask,
+    CallAction,
+    CallModel,
+    Outcome,
+    Record,
+    Request,
+    StartChild,
+    Verdicts,
+)
 from sayso.errors import Invalid, SaysoError
 from sayso.kinds.agent import builtins
 from sayso.kinds.agent.builtins import BUILT_INS, COMPLETE, PAUSE, RUN_WORKFLOW
@@ -34,6 +43,8 @@ class State(Record):
     watch: Watch = Field(default_factory=Watch)
     seconds: float = 0
     slowest_call: float = 0
+    unsure: list[str] = []
+    """The tools whose latest question got no plain approval, which may have been a refusal."""
     ending: Ending | None = None
 
 
@@ -181,7 +192,7 @@ class Machine:
         )
 
     def complete(self, given: JsonObject) -> None:
-        decisions = self.now.decisions()
+        verdicts = self.now.verdicts()
         result = {
             "status": "completed",
             "answer": given["answer"],
@@ -189,13 +200,16 @@ class Machine:
             "summary": given.get("summary", ""),
             "iterations": self.state.iterations,
             # From people's answers alone: a model will write "approved" after a denial.
-            "approved": _approved(decisions, self.now.unanswered()),
-            "decisions": [decision.model_dump() for decision in decisions],
+            "approved": _approved(verdicts, self.state.unsure),
+            "decisions": [decision.model_dump() for decision in verdicts.decisions],
         }
         self.state.ending = Ending(status="completed", result=result)
 
     def observe(self, index: int, outcome: Outcome) -> None:
         name = self.now.read(self.state.turn)["calls"][index]["name"]
+        if asked := [each for each in outcome.decisions if each.purpose == "pause"]:
+            others = [each for each in self.state.unsure if each != name]
+            self.state.unsure = others if asked[-1].approved else [*others, name]
         if name == PAUSE and outcome.status == "ok":
             outcome = outcome.model_copy(update={"value": tell(outcome.decisions[-1])})
         elif name == PAUSE:
@@ -250,15 +264,12 @@ class Machine:
         return [name for name in self.agent.declared if not self.now.toolbox.is_action(name)]
 
 
-def _approved(decisions: list[Decision], unanswered: bool) -> bool | None:
+def _approved(verdicts: Verdicts, unsure: list[str]) -> bool | None:
     """One approval does not stand in for another that was asked for and not given."""
-    if any(each.declined for each in decisions):
+    if any(each.declined for each in verdicts.decisions):
         return False
-    # A model words its own options, so whatever is not plainly an approval may be a refusal.
-    own = [each.approved for each in decisions if each.purpose == "pause"]
-    if unanswered or own[-1:] == [None]:
-        return None
-    return any(each.approved for each in decisions) or None
+    approved = any(each.approved for each in verdicts.decisions)
+    return True if approved and not (verdicts.withheld or unsure) else None
 
 
 def _misplaced(names: list[str], index: int) -> str | None:

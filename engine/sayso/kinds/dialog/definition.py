@@ -18,7 +18,7 @@ from sayso.kinds.dialog.task import DialogStep, Task
 from sayso.kinds.dialog.walker import Walker
 from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.limits import Limits
-from sayso.specs import Duration, Mistake, Name, Spec
+from sayso.specs import Duration, Mistake, Name, Spec, unknown
 from sayso.templates import Scope
 from sayso.values import Json, JsonObject
 
@@ -103,7 +103,7 @@ class Dialog(Definition):
         for step, at in self._steps():
             for act, place in step.acts():
                 for name in set(slots(act.arguments) if isinstance(act, Call) else []) - known:
-                    if advice := _advice(name, known, asked):
+                    if advice := _advice(name, known, asked, step):
                         yield Problem(f"Nothing sets {name!r}. {advice}", (*at, *place))
 
     def _given(self) -> set[str]:
@@ -158,8 +158,13 @@ class Dialog(Definition):
         return tool.model_copy(update={"parameters": tool.parameters | {"properties": properties}})
 
 
-def _advice(name: str, known: set[str], asked: set[str]) -> str | None:
+def _advice(name: str, known: set[str], asked: set[str], step: DialogStep) -> str | None:
     """Any other name may come with the run's input."""
+    root, *path = name.split(".")
+    own = {each.name for each in step.inputs}
+    own |= {each.split(".")[1] for each in step.writes() if each.startswith("inputs.")}
+    if root == "inputs" and path and path[0] not in own:
+        return unknown("input of this step", path[0], own)
     if name in asked:
         return f"Write {{{{inputs.{name}}}}} in its own step, or `save` it there."
     close = [] if "." in name else difflib.get_close_matches(name, known | asked, 1, cutoff=0.8)

@@ -13,6 +13,12 @@ from sayso.specs import unknown
 from sayso.transcript import Reply
 from sayso.values import JsonObject, plain
 
+_UNFINISHED = {
+    "failed": "Something went wrong",
+    "denied": "That was not approved",
+    "expired": "No answer came in time",
+}
+
 
 class Machine:
     def __init__(self, briefing: Briefing, model: str | None, idle_timeout: float) -> None:
@@ -197,11 +203,13 @@ class Machine:
 
     def stop(self, status: EndStatus, error: str | None) -> None:
         state = self.state
+        # Nothing that goes wrong in the chat after the last step undoes the work.
+        if state.completed and status == "failed":
+            status, error = "completed", None
         if state.ending is None:
             result = state.collected if status == "completed" else None
             state.ending = Ending(status=status, result=result, error=error)
-            if status in ("failed", "denied"):
-                why = "Something went wrong" if status == "failed" else "That was not approved"
+            if why := _UNFINISHED.get(status):
                 self.now.say(f"{why}, so this conversation ends unfinished.", to_partner=True)
             if state.calling:
                 self.now.withdraw(state.calling)

@@ -35,9 +35,14 @@ def type_of(heap: Heap, value: Value) -> str:
     return _ALIASES.get(kind, kind.capitalize())
 
 
+def start_of(answer: Value) -> str:
+    """Enough of an answer to know it again by."""
+    return str(answer)[:60]
+
+
 def truthy(heap: Heap, value: Value) -> bool:
-    if type(value) is str and value in heap.state["refusals"]:
-        raise Fault(f'The answer "{value}" is text, and would count as true. Compare it with ==.')
+    if type(value) is str and value and start_of(value) in heap.state["answers"]:
+        raise Fault('An answer is text, so even "no" would count as true. Compare it with ==.')
     return bool(heap[value].get("items", True) if type(value) is dict else value)
 
 

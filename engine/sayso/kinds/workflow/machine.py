@@ -157,7 +157,7 @@ class Machine:
             cause = f"{label.capitalize()} ({step.type}): {outcome.error}"
             error = outcome.error if isinstance(step.properties, Foreach) else cause
             branches = block.steps[frame.index].branches()
-            guards = any(x.properties.guards(x.type, self.now.toolbox) for x, _ in branches)
+            guards = any(x.guards(self.now.toolbox) for x, _ in branches)
             frame.stop = _stop_after(frame.stop, block, done, error, guards)
         return done
 

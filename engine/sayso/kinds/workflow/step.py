@@ -59,9 +59,7 @@ class Foreach(Behaviour):
         raise AssertionError("The machine drives a foreach.")
 
     def guards(self, type: str, toolbox: Toolbox) -> bool:
-        return any(
-            x.properties.guards(x.type, toolbox) for x, _ in walk(self.actions_to_execute, ())
-        )
+        return any(x.guards(toolbox) for x, _ in walk(self.actions_to_execute, ()))
 
     def default_key(self, type: str, toolbox: Toolbox) -> str | None:
         return self.result_key
@@ -148,6 +146,9 @@ class Step(Spec):
 
     def key(self, toolbox: Toolbox) -> str | None:
         return self.output_key or self.properties.default_key(self.type, toolbox)
+
+    def guards(self, toolbox: Toolbox) -> bool:
+        return bool(self.approval) or self.properties.guards(self.type, toolbox)
 
     def branches(self, at: Place = ()) -> Iterator[tuple["Step", Place]]:
         """This step, then its `onFalse`, then that one's."""
