@@ -77,6 +77,8 @@ class CallAction(Record):
     secrets: list[SecretSlot] = []
     approval: str | None = None
     """A policy that the caller demands, on top of the action's own gate."""
+    fixed: list[str] = []
+    """Arguments that approvers cannot edit."""
     thought: str = ""
     """Why a model wants the call."""
     by_model: bool = False
@@ -135,6 +137,16 @@ class Ask(Record):
     def editable(self) -> bool:
         """With options, a form is for changing the fields before choosing one."""
         return self.form is not None and bool(self.options)
+
+    @property
+    def fixed(self) -> list[str]:
+        """The fields that an edit may not change."""
+        declared = (self.form or {}).get("properties", {})
+        return [
+            name
+            for name, each in declared.items()
+            if isinstance(each, dict) and each.get("readOnly")
+        ]
 
     @property
     def words_decline(self) -> bool:

@@ -130,12 +130,14 @@ async def test_a_wait_outlasts_a_restart_and_a_cancellation_still_cleans_up(rig)
     await rig.later("1m")
     assert (await rig.cancel(second)).status == "cancelled"
     assert rig.done == ["on", "tidy", "tidy"]
-    assert "with a unit" in (await rig.start(time=5)).error
+    with pytest.raises(Invalid, match="with a unit"):
+        await rig.start(time=5)
 
 
 async def test_wait_until_needs_a_zone(rig):
     await rig.up(workflow(step("wait", until="@input.at"), do("on")))
-    assert "with a zone" in (await rig.start(at="2027-01-15T10:00")).error
+    with pytest.raises(Invalid, match="with a zone"):
+        await rig.start(at="2027-01-15T10:00")
     await rig.start(at="2027-01-15T10:00+01:00")
     await rig.later("59m")
     assert rig.done == []
@@ -268,11 +270,13 @@ async def test_a_form_checks_formats(rig):
         await rig.answer(None, data={"mail": "nope", "day": "tomorrow"})
 
 
-async def test_a_clean_up_outlasts_a_short_outage(rig):
+@pytest.mark.parametrize(("error", "safe"), [(sayso.NotDone, False), (sayso.ActionFailed, True)])
+async def test_a_clean_up_outlasts_a_short_outage(rig, error, safe):
+    @sayso.action(idempotent=safe)
     def revoke():
         rig.done.append("tried")
         if len(rig.done) < 8:
-            raise sayso.NotDone("The server is down.")
+            raise error("The server is down.")
 
     await rig.up(workflow(approval(), cleanup=[step("revoke")]), actions=[revoke])
     await rig.start()

@@ -308,3 +308,15 @@ async def test_a_childs_approval_does_not_stand_in_for_its_parents_question(rig,
     await rig.start()
     await rig.answer("Do not")
     assert (await rig.answer()).result["approved"] is None
+
+
+async def test_what_a_clean_up_will_undo_cannot_be_edited(bot):
+    granting = step("refund", amount=40, to="@input.to")
+    await bot.up(workflow(granting, cleanup=[step("do", what="@input.to")]), **refunding(bot))
+    await bot.start(to="card")
+    with pytest.raises(Invalid, match="to cannot be edited"):
+        await bot.answer(data={"to": "cash"})
+    await bot.click("Edit…")
+    await bot.submit({"Amount": "30"})
+    await bot.click("Approve")
+    assert bot.done == [30, "card"]

@@ -30,7 +30,8 @@ class Form:
             if name in self.initial and "type" not in spec:
                 spec = spec | {"type": _JSON_TYPES.get(type(value), "string")}
             text = as_text(value)
-            if length(text) <= _LONGEST_TEXT and not holds_mask(text) and "const" not in spec:
+            fixed = "const" in spec or (spec.get("readOnly") and name in self.initial)
+            if length(text) <= _LONGEST_TEXT and not holds_mask(text) and not fixed:
                 found[name] = spec
         return dict(list(found.items())[:_MOST_INPUTS])
 

@@ -132,7 +132,7 @@ class Calls:
         if returned.went_through and isinstance(call, CallAction):
             harmless = (await self.gates(call)).harmless(bool(effect.approved_under))
             effect.went_through, effect.in_doubt = not harmless, False
-        if returned.trouble is None:
+        if returned.trouble is None and not await self._must_work(effect, returned):
             return self.ledger.end(effect, outcome.status, outcome.value, outcome.error)
         may_retry = await self._count_failure(effect, returned)
         if effect.withdrawn:
@@ -146,6 +146,14 @@ class Calls:
             self.ledger.end(effect, "failed", error=outcome.error)
         return None
 
+    async def _must_work(self, effect: Effect, returned: Returned) -> bool:
+        """A clean-up that is declared safe to repeat is worth repeating after any error."""
+        call, failed = effect.request, returned.outcome.status != "ok" and not returned.went_through
+        if not (failed and (effect.cleanup or self.run.cleanup) and isinstance(call, CallAction)):
+            return False
+        action = (await self.gates(call)).pinned
+        return action.idempotent and "idempotent" in action.model_fields_set
+
     async def _count_failure(self, effect: Effect, returned: Returned) -> bool:
         """Returns whether the call may be made again without asking anyone."""
         # A crash is no fault of the call's, so it uses up none of its retries.
@@ -156,7 +164,7 @@ class Calls:
         if not isinstance(effect.request, CallAction):
             return effect.failures <= MODEL_RETRIES
         gates, approved = await self.gates(effect.request), bool(effect.approved_under)
-        sent = returned.trouble != "not_done"
+        sent = returned.trouble in ("unknown", "interrupted")
         effect.in_doubt |= sent and not gates.harmless(approved)
         retries, cleans_up = gates.pinned.retries, effect.cleanup or self.run.cleanup
         if cleans_up and "retries" not in gates.pinned.model_fields_set:

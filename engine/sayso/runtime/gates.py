@@ -64,6 +64,8 @@ class Gates:
             return usual
 
     def ask_approval(self, call: CallAction, policy: str) -> Ask:
+        schema = self.pinned.arguments_schema()
+        fixed = {name: {"readOnly": True} for name in call.fixed}
         return Ask(
             purpose="gate",
             text=self.title(call.arguments),
@@ -71,7 +73,7 @@ class Gates:
             by_model=call.by_model,
             fields=call.arguments,
             options=["Approve", "Deny"],
-            form=self.pinned.arguments_schema(),
+            form=schema | {"properties": schema["properties"] | fixed},
             policy=policy,
             action=call.action,
             step=call.step,

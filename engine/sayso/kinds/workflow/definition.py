@@ -35,6 +35,13 @@ class Workflow(Definition):
             now.ending.seconds = machine.state.seconds
         return machine.state.model_dump(mode="json", exclude_defaults=True)
 
+    def accept(self, input: JsonObject, limits: Limits) -> JsonObject:
+        input = super().accept(input, limits)
+        for step in self.definition.actions:
+            if step.filter is None and self.definition.condition is None:
+                step.properties.rehearse(input)
+        return input
+
     def uses(self) -> Iterator[Use]:
         yield from super().uses()
         for step, at in self.definition.steps():

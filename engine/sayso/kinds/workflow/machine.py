@@ -124,7 +124,8 @@ class Machine:
             return self.resume(frame, block)
         policy = step.policy or block.policy or self.workflow.policy
         place = address(self.workflow.name, at)
-        site = Site(scope, step.type, place, policy, policy_for(step.approval, policy))
+        undone_by = [] if block.cleanup else self.body.cleanup_references
+        site = Site(scope, step.type, place, policy, policy_for(step.approval, policy), undone_by)
         begun = step.properties.begin(site)
         if isinstance(begun, Done):
             return self.conclude(frame, block, begun)

@@ -12,6 +12,7 @@ from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.scope import StepScope
 from sayso.specs import Spec
 from sayso.templates import Reference, Template
+from sayso.values import JsonObject
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Site:
     address: str
     policy: str | None
     approval: str | None
+    undone_by: list[Reference]
+    """What the workflow's `finally` steps refer to."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,9 @@ class Behaviour(Spec):
 
     def finish(self, outcome: Outcome) -> Done:
         return Done(outcome)
+
+    def rehearse(self, input: JsonObject) -> None:
+        """Raise `Invalid` if the run's input is sure to fail the step."""
 
     def guards(self, type: str, toolbox: Toolbox) -> bool:
         """Whether the steps after it may be counting on a person's answer to it."""

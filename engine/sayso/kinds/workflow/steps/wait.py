@@ -1,5 +1,6 @@
 """`wait`: go on after a while, or at a time."""
 
+from contextlib import suppress
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -9,7 +10,8 @@ from sayso.effects import Wait
 from sayso.errors import Invalid
 from sayso.kinds.workflow.steps.base import Behaviour, Site
 from sayso.specs import Mistake
-from sayso.templates import Scope, Template
+from sayso.templates import Missing, Scope, Template
+from sayso.values import JsonObject
 
 
 class Waiting(Behaviour):
@@ -29,6 +31,14 @@ class Waiting(Behaviour):
     def begin(self, site: Site) -> Wait:
         try:
             return Wait(until=self._end(site.scope, site.scope.now.now))
+        except ValueError as error:
+            raise Invalid(str(error)) from None
+
+    def rehearse(self, input: JsonObject) -> None:
+        """Or access would be granted before its duration is found to be unreadable."""
+        try:
+            with suppress(Missing):
+                self._end({"input": input}, 0)
         except ValueError as error:
             raise Invalid(str(error)) from None
 
