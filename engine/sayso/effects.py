@@ -35,6 +35,7 @@ class Decision(Record):
     """How a question was settled."""
 
     question_id: str
+    run_id: str
     question: str
     approved: bool | None
     """True for Approve or Yes, false for Deny, Reject or No, and null for anything else."""
@@ -77,8 +78,6 @@ class CallAction(Record):
     secrets: list[SecretSlot] = []
     approval: str | None = None
     """A policy that the caller demands, on top of the action's own gate."""
-    fixed: list[str] = []
-    """Arguments that approvers cannot edit."""
     thought: str = ""
     """Why a model wants the call."""
     by_model: bool = False
@@ -139,16 +138,6 @@ class Ask(Record):
         return self.form is not None and bool(self.options)
 
     @property
-    def fixed(self) -> list[str]:
-        """The fields that an edit may not change."""
-        declared = (self.form or {}).get("properties", {})
-        return [
-            name
-            for name, each in declared.items()
-            if isinstance(each, dict) and each.get("readOnly")
-        ]
-
-    @property
     def words_decline(self) -> bool:
         """What waits on an approval cannot wait for another answer, as an agent can."""
         return self.purpose in ("approval", "gate")
@@ -190,7 +179,7 @@ class Verdicts(Record):
 
     decisions: list[Decision] = []
     withheld: bool = False
-    """Something expired, or was refused without anyone being asked again."""
+    """Something was asked for, and neither approved nor plainly declined."""
 
 
 class Outcome(Verdicts):

@@ -39,9 +39,6 @@ class Reference:
     def __str__(self) -> str:
         return "@" + ".".join(self.path)
 
-    def overlaps(self, other: "Reference") -> bool:
-        return all(mine == theirs for mine, theirs in zip(self.path, other.path, strict=False))
-
     def resolve(self, scope: Scope) -> Json:
         value: Json = scope
         for depth, part in enumerate(self.path):

@@ -311,12 +311,19 @@ async def test_a_childs_approval_does_not_stand_in_for_its_parents_question(rig,
 
 
 async def test_what_a_clean_up_will_undo_cannot_be_edited(bot):
-    granting = step("refund", amount=40, to="@input.to")
-    await bot.up(workflow(granting, cleanup=[step("do", what="@input.to")]), **refunding(bot))
-    await bot.start(to="card")
-    with pytest.raises(Invalid, match="to cannot be edited"):
-        await bot.answer(data={"to": "cash"})
-    await bot.click("Edit…")
-    await bot.submit({"Amount": "30"})
-    await bot.click("Approve")
-    assert bot.done == [30, "card"]
+    granting = workflow(step("refund", amount=40), name="child")
+    await bot.up(workflow(step("child"), cleanup=[step("do")]), granting, **refunding(bot))
+    await bot.start()
+    assert bot.card().buttons == ["Approve", "Deny", "Reply…"]
+    with pytest.raises(Invalid, match="cannot be changed"):
+        await bot.answer(data={"amount": 30})
+
+
+async def test_a_refusal_in_one_call_of_a_child_is_not_forgotten_in_the_next(rig, model):
+    for question in (pause("First?", options=["Pay", "Do not"]), pause("Second?")):
+        model.will(turn(call("inner", about=question)), turn(question), complete())
+    model.will(complete())
+    await rig.up(agent("inner"), agent(name="inner"))
+    await rig.start()
+    await rig.answer("Do not")
+    assert (await rig.answer()).result["approved"] is None

@@ -97,8 +97,7 @@ class Card:
             if ask.form and not ask.options:
                 yield blocks.button("Fill in…", FILL, "primary")
             elif ask.words:
-                free = ask.editable and ask.fields.keys() - ask.fixed
-                yield from [blocks.button("Edit…", EDIT)] if free else []
+                yield from [blocks.button("Edit…", EDIT)] if ask.editable and ask.fields else []
                 yield blocks.button("Reply…", REPLY)
         if cutter.has_cut:
             yield blocks.button("Show all", SHOW_ALL)

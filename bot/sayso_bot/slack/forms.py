@@ -30,8 +30,7 @@ class Form:
             if name in self.initial and "type" not in spec:
                 spec = spec | {"type": _JSON_TYPES.get(type(value), "string")}
             text = as_text(value)
-            fixed = "const" in spec or (spec.get("readOnly") and name in self.initial)
-            if length(text) <= _LONGEST_TEXT and not holds_mask(text) and not fixed:
+            if length(text) <= _LONGEST_TEXT and not holds_mask(text) and "const" not in spec:
                 found[name] = spec
         return dict(list(found.items())[:_MOST_INPUTS])
 

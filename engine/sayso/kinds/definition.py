@@ -73,6 +73,10 @@ class Definition(Spec):
     def needs_model(self) -> bool:
         return any(each.needs_model() for each in self.embedded().values())
 
+    def undoes_calls(self) -> bool:
+        """Whether it ends with calls that may undo earlier ones, as those were written."""
+        return False
+
     def recurs(self) -> Schedule | None:
         return None
 

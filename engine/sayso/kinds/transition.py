@@ -101,7 +101,8 @@ class Transition:
         verdicts = Verdicts(
             decisions=[decision for each in outcomes for decision in each.decisions],
             withheld=any(
-                each.withheld or each.status in ("expired", "denied") for each in outcomes
+                each.withheld or each.status in ("expired", "denied", "cancelled")
+                for each in outcomes
             ),
         )
         if verdicts != Verdicts():
@@ -110,7 +111,10 @@ class Transition:
     def verdicts(self) -> Verdicts:
         kept = list(map(Verdicts.model_validate, self.read_many(self.decided)))
         decisions = [decision for each in kept for decision in each.decisions]
-        return Verdicts(decisions=decisions, withheld=any(each.withheld for each in kept))
+        # A model or a script words its own options, so any but an approval may be a refusal.
+        own = [x.approved for x in decisions if (x.purpose, x.run_id) == ("pause", self.run.id)]
+        withheld = own[-1:] == [None] or any(each.withheld for each in kept)
+        return Verdicts(decisions=decisions, withheld=withheld)
 
     def request(self, request: Request, *, cleanup: bool = False) -> str:
         """Ask for an effect. Its outcome comes back under the id returned, exactly once."""

@@ -100,6 +100,7 @@ def settle_if_enough(
         agreed, in_words = _agreeing(question, vote), vote.option is None and not vote.approved
         question.decision = Decision(
             question_id=question.id,
+            run_id=question.run_id,
             question=question.shown.text,
             approved=vote.approved,
             purpose=question.ask.purpose,

@@ -128,7 +128,7 @@ def report(change: Change, question: Question, ok: bool, text: str, now: float) 
     if ok:
         change.release(failed_calls(question.root_id), question.id)
     else:
-        change.mark(failed_calls(question.root_id), question.id, question.root_id)
+        change.mark(failed_calls(question.root_id), question.id, question.root_id, question.run_id)
 
 
 def failed_calls(root_id: str) -> str:

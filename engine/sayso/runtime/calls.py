@@ -34,7 +34,7 @@ class Calls:
         gates = await self.gates(call)
         call.arguments = gates.pinned.accept(call.arguments, gates.limits)
         # A model may be behind a child's calls too, but never behind a clean-up.
-        chosen = call.by_model or (self.run.parent_id and not (effect.cleanup or self.run.cleanup))
+        chosen = call.by_model or (self.run.parent_id and not self._cleans_up(effect))
         if chosen and await self._remembers("in doubt", call):
             raise Refused("Not run: this same call may have gone through already.")
         if gates.max_calls:
@@ -84,9 +84,19 @@ class Calls:
             self.ledger.end(effect, "denied", error=error)
         else:
             ask = gates.ask_approval(call, policy)
+            if await self._will_be_undone(effect):
+                ask.form = None  # A revoke of what was asked for would miss what an edit granted.
             if effect.in_doubt:
                 ask.text = f"Retry, although it may have gone through? {ask.text}"
             await self.ledger.ask(effect, ask)
+
+    async def _will_be_undone(self, effect: Effect) -> bool:
+        written = (await self.ledger.services.library.pinned(self.run.version)).definitions
+        around = (written[name].parsed for name in self.run.chain if name in written)
+        return not self._cleans_up(effect) and any(each.undoes_calls() for each in around)
+
+    def _cleans_up(self, effect: Effect) -> bool:
+        return effect.cleanup or self.run.cleanup
 
     def answered(
         self, effect: Effect, call: CallAction, closed: Closed, decision: Decision
@@ -148,11 +158,15 @@ class Calls:
 
     async def _must_work(self, effect: Effect, returned: Returned) -> bool:
         """A clean-up that is declared safe to repeat is worth repeating after any error."""
-        call, failed = effect.request, returned.outcome.status != "ok" and not returned.went_through
-        if not (failed and (effect.cleanup or self.run.cleanup) and isinstance(call, CallAction)):
+        call = effect.request
+        if returned.outcome.status == "ok" or returned.went_through or not self._cleans_up(effect):
             return False
-        action = (await self.gates(call)).pinned
-        return action.idempotent and "idempotent" in action.model_fields_set
+        if not isinstance(call, CallAction) or call.by_model:  # A model can deal with an error.
+            return False
+        gates = await self.gates(call)
+        return all(
+            x.idempotent and "idempotent" in x.model_fields_set for x in (gates.pinned, gates.live)
+        )
 
     async def _count_failure(self, effect: Effect, returned: Returned) -> bool:
         """Returns whether the call may be made again without asking anyone."""
@@ -166,8 +180,8 @@ class Calls:
         gates, approved = await self.gates(effect.request), bool(effect.approved_under)
         sent = returned.trouble in ("unknown", "interrupted")
         effect.in_doubt |= sent and not gates.harmless(approved)
-        retries, cleans_up = gates.pinned.retries, effect.cleanup or self.run.cleanup
-        if cleans_up and "retries" not in gates.pinned.model_fields_set:
+        retries = gates.pinned.retries
+        if self._cleans_up(effect) and "retries" not in gates.pinned.model_fields_set:
             retries = max(retries, _CLEANUP_RETRIES)
         return (not sent or gates.repeatable(approved)) and effect.failures <= retries
 

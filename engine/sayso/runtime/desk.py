@@ -154,10 +154,6 @@ class Desk:
             for key, value in (answer.data or {}).items()
             if value != before.fields.get(key)
         }
-        if fixed := [name for name in ask.fixed if name in given]:
-            raise Invalid(
-                f"{fixed[0]} cannot be edited. Deny this, and say what to ask for instead."
-            )
         fields, text, policy = await self._revise(question, with_changes(ask.fields, given))
         if fields == ask.fields:
             if answer.option or answer.approved is not None:

@@ -43,7 +43,7 @@ async def _report(ledger: Ledger, effect: Effect, call: CallAction, outcome: Out
     if of_note and approvals and (question := await ledger.services.store.question(approvals[-1])):
         asking.report(change, question, effect.went_through, error, ledger.now)
     elif of_note and not effect.went_through:
-        change.mark(asking.failed_calls(root_id), effect.id, root_id)
+        change.mark(asking.failed_calls(root_id), effect.id, root_id, effect.run_id)
 
 
 def _alert(ledger: Ledger, key: str, text: str) -> None:

@@ -64,8 +64,6 @@ class Gates:
             return usual
 
     def ask_approval(self, call: CallAction, policy: str) -> Ask:
-        schema = self.pinned.arguments_schema()
-        fixed = {name: {"readOnly": True} for name in call.fixed}
         return Ask(
             purpose="gate",
             text=self.title(call.arguments),
@@ -73,7 +71,7 @@ class Gates:
             by_model=call.by_model,
             fields=call.arguments,
             options=["Approve", "Deny"],
-            form=schema | {"properties": schema["properties"] | fixed},
+            form=self.pinned.arguments_schema(),
             policy=policy,
             action=call.action,
             step=call.step,

@@ -45,7 +45,8 @@ class Standing:
         return Delay(until, for_display(retrying))
 
     async def failed_calls(self, run: Run) -> int:
-        return len(await self.store.marks(failed_calls(run.id)))
+        makers = (await self.store.marks(failed_calls(run.root_id))).values()
+        return sum(run.id in (run.root_id, maker) for maker in makers)
 
     async def details(self, run: Run) -> RunDetails:
         printed = await self.store.journal(run.id, ["printed"])

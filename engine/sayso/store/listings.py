@@ -120,6 +120,7 @@ class Listings:
         children = sa.select(runs.c.id).where(
             runs.c.root_id == run_id, runs.c.parent_id.is_not(None)
         )
+        children = children.where(runs.c.partner.is_(None))  # A dialog's errors are private.
         owners = sa.union_all(children, sa.select(sa.literal(run_id)))
         query = effects.select().where(
             effects.c.run_id.in_(owners), effects.c.status.in_(["ready", "started"])

@@ -43,8 +43,6 @@ class State(Record):
     watch: Watch = Field(default_factory=Watch)
     seconds: float = 0
     slowest_call: float = 0
-    unsure: list[str] = []
-    """The tools whose latest question got no plain approval, which may have been a refusal."""
     ending: Ending | None = None
 
 
@@ -200,16 +198,13 @@ class Machine:
             "summary": given.get("summary", ""),
             "iterations": self.state.iterations,
             # From people's answers alone: a model will write "approved" after a denial.
-            "approved": _approved(verdicts, self.state.unsure),
+            "approved": _approved(verdicts),
             "decisions": [decision.model_dump() for decision in verdicts.decisions],
         }
         self.state.ending = Ending(status="completed", result=result)
 
     def observe(self, index: int, outcome: Outcome) -> None:
         name = self.now.read(self.state.turn)["calls"][index]["name"]
-        if asked := [each for each in outcome.decisions if each.purpose == "pause"]:
-            others = [each for each in self.state.unsure if each != name]
-            self.state.unsure = others if asked[-1].approved else [*others, name]
         if name == PAUSE and outcome.status == "ok":
             outcome = outcome.model_copy(update={"value": tell(outcome.decisions[-1])})
         elif name == PAUSE:
@@ -264,12 +259,12 @@ class Machine:
         return [name for name in self.agent.declared if not self.now.toolbox.is_action(name)]
 
 
-def _approved(verdicts: Verdicts, unsure: list[str]) -> bool | None:
+def _approved(verdicts: Verdicts) -> bool | None:
     """One approval does not stand in for another that was asked for and not given."""
     if any(each.declined for each in verdicts.decisions):
         return False
     approved = any(each.approved for each in verdicts.decisions)
-    return True if approved and not (verdicts.withheld or unsure) else None
+    return True if approved and not verdicts.withheld else None
 
 
 def _misplaced(names: list[str], index: int) -> str | None:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from lark import Token, Tree
 
+from sayso.kinds.script.answers import refuse_bare_answers
 from sayso.kinds.script.faults import Fault
 from sayso.kinds.script.parser import parse
 
@@ -46,7 +47,8 @@ class _Loop:
 def compile_script(source: str) -> Program:
     compiler = _Compiler()
     try:
-        compiler.body(parse(source))
+        compiler.body(tree := parse(source))
+        refuse_bare_answers(tree)
     except RecursionError:
         raise Fault("This is nested too deeply. Break it up.", compiler.line) from None
     for name, line in compiler.program.names.items():

@@ -10,14 +10,12 @@ from sayso.kinds.script.heap import CELL, Heap, Object, Value
 from sayso.kinds.script.site import LATER, Site
 from sayso.kinds.script.tasks import Tasks
 from sayso.limits import Limits
+from sayso.questions.question import verdict
 from sayso.specs import unknown
 
 _SLICE = 10_000
 _TURN = 5_000
 """After this many instructions another task gets a turn, so that one may poll another."""
-
-
-_ANSWERS_KEPT = 16
 
 
 def first_state(program: Program, input: Object, limits: Limits) -> Object:
@@ -26,7 +24,7 @@ def first_state(program: Program, input: Object, limits: Limits) -> Object:
     state |= {
         "steps": 0,
         "turn": 0,
-        "answers": [],
+        "refusals": [],
         "size": 0,
         "audit": [] if "audit_log" in program.names else None,
     }
@@ -74,8 +72,8 @@ class Machine:
         need = self.tasks.needs[number]
         if need["type"] == "question":
             self.state["steps"] = 0
-            others = [each for each in self.state["answers"] if each != values.start_of(value)]
-            self.state["answers"] = [*others, values.start_of(value)][-_ANSWERS_KEPT:]
+            if verdict(str(value)) is False and value not in self.state["refusals"]:
+                self.state["refusals"].append(value)
         if need["type"] == "model":
             value = members.answer(self.heap, need["asked"], value)
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sayso.kinds.script.answers import BARE_ANSWER
 from sayso.kinds.script.faults import Fault
 from sayso.kinds.script.heap import CELL, Heap, Object, Value
 
@@ -35,14 +36,10 @@ def type_of(heap: Heap, value: Value) -> str:
     return _ALIASES.get(kind, kind.capitalize())
 
 
-def start_of(answer: Value) -> str:
-    """Enough of an answer to know it again by."""
-    return str(answer)[:60]
-
-
 def truthy(heap: Heap, value: Value) -> bool:
-    if type(value) is str and value and start_of(value) in heap.state["answers"]:
-        raise Fault('An answer is text, so even "no" would count as true. Compare it with ==.')
+    # For a refusal that came by a way which the check of the program cannot follow.
+    if type(value) is str and value in heap.state["refusals"]:
+        raise Fault(BARE_ANSWER)
     return bool(heap[value].get("items", True) if type(value) is dict else value)
 
 

@@ -1,7 +1,6 @@
 """The `definition` part of a workflow."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from pydantic import Field
 
@@ -10,7 +9,6 @@ from sayso.errors import Place
 from sayso.kinds.workflow.step import Step, walk
 from sayso.schedule import Schedule
 from sayso.specs import Spec
-from sayso.templates import Reference
 
 
 class Body(Spec):
@@ -22,8 +20,3 @@ class Body(Spec):
     def steps(self) -> Iterator[tuple[Step, Place]]:
         yield from walk(self.actions, ("definition", "actions"))
         yield from walk(self.cleanup, ("definition", "finally"))
-
-    @cached_property
-    def cleanup_references(self) -> list[Reference]:
-        steps = walk(self.cleanup, ())
-        return [each for step, _ in steps for _, each in step.properties.references()]

@@ -11,7 +11,7 @@ from sayso.kinds.workflow.checks import Checker
 from sayso.kinds.workflow.machine import Machine
 from sayso.kinds.workflow.scope import follow
 from sayso.kinds.workflow.state import State
-from sayso.kinds.workflow.step import address, inside
+from sayso.kinds.workflow.step import address, inside, walk
 from sayso.kinds.workflow.steps.react import React
 from sayso.limits import Limits
 from sayso.schedule import Schedule
@@ -61,6 +61,9 @@ class Workflow(Definition):
             except Invalid as error:
                 message = f"gives a run no input, so each needs a default. {error}"
                 yield Problem(message, ("definition", "schedule"))
+
+    def undoes_calls(self) -> bool:
+        return any(step.properties.gateable for step, _ in walk(self.definition.cleanup, ()))
 
     def recurs(self) -> Schedule | None:
         return self.definition.schedule

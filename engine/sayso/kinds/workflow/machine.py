@@ -124,8 +124,7 @@ class Machine:
             return self.resume(frame, block)
         policy = step.policy or block.policy or self.workflow.policy
         place = address(self.workflow.name, at)
-        undone_by = [] if block.cleanup else self.body.cleanup_references
-        site = Site(scope, step.type, place, policy, policy_for(step.approval, policy), undone_by)
+        site = Site(scope, step.type, place, policy, policy_for(step.approval, policy))
         begun = step.properties.begin(site)
         if isinstance(begun, Done):
             return self.conclude(frame, block, begun)

@@ -24,8 +24,6 @@ class Site:
     address: str
     policy: str | None
     approval: str | None
-    undone_by: list[Reference]
-    """What the workflow's `finally` steps refer to."""
 
 
 @dataclass(frozen=True)

@@ -33,10 +33,6 @@ class Call(Behaviour):
             arguments=arguments,
             secrets=list(self._slots(site.scope)),
             approval=site.approval,
-            # A revoke of the role that was asked for would miss one that an approver put in.
-            fixed=sorted(
-                {str(at[0]) for at, x in self.references() if any(map(x.overlaps, site.undone_by))}
-            ),
             step=site.scope.step,
         )
 
