@@ -57,3 +57,15 @@ async def test_the_demo_plays_ones_own_configuration_with_its_own_people(termina
         (question,) = await until("waiting_on")
         await http.post(f"/questions/{question['id']}/answer", json={"option": "Approve"})
         assert (await until("result"))["answer"] == "Refunded $1,500.50 for A-7."
+
+
+async def test_the_demo_keeps_the_approvers_whom_it_has(terminal):
+    terminal.configure(settings({"approvers": ["lead@example.com", "someone@example.com"]}), [], [])
+    demo = await terminal.serve("demo", "--port", "0", "--config", "config")
+    async with httpx.AsyncClient(base_url=demo.url, trust_env=False) as http:
+        await http.post("/questions", json={"question": "Migrate?"})
+        while "Waiting for" not in (
+            shown := (terminal.folder / ".sayso-demo/slack.jsonl").read_text()
+        ):
+            await http.get("/health/ready")
+    assert "Waiting for <@U0LEAD>, <!subteam^S0APPROVERS>" in shown

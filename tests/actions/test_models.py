@@ -114,3 +114,4 @@ async def test_a_run_shows_that_its_child_is_held_up(bot, model):
     await bot.up(workflow(react()))
     await bot.type("run flow")
     assert "retrying the model" in bot.slack.messages()[0].content
+    assert bot.slack.messages()[0].text == "flow is retrying a call that failed"

@@ -402,6 +402,19 @@ async def test_check_catches_an_argument_that_nothing_sets(rig, slot, advice):
         await rig.up(dialog(NAME | {"on": {"submit": [filing]}}))
 
 
+@pytest.mark.parametrize(
+    ("act", "advice"),
+    [
+        ({"action": "call", "name": "do", "arguments": {"waht": "x"}}, "mean 'what'"),
+        ({"action": "call", "name": "do", "arguments": {"what": "@name"}}, "only text"),
+        ({"action": "say", "text": "Thank you, {{nmae}}."}, "mean 'name'"),
+    ],
+)
+async def test_check_catches_a_slip_in_a_hook(rig, act, advice):
+    with pytest.raises(Invalid, match=advice):
+        await rig.up(dialog(NAME | {"on": {"submit": [{"action": "save"}, act]}}))
+
+
 async def test_what_the_person_says_counts_over_what_was_given(rig, model):
     model.will(submit(name="New"), says())
     await rig.up(dialog(NAME | {"on": {"enter": [{"action": "get"}]}}))

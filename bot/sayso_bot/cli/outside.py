@@ -74,7 +74,7 @@ async def _ask(
         typer.echo("This --key's question has closed already. To ask again, use another.", err=True)
     if not wait or asked.status != "open":
         return asked, 0
-    typer.echo(f"Asked {asked.id}. Waiting for an answer.", err=True)
+    typer.echo(f"Asked {asked.id}, as {asked.run_id}. Waiting for an answer.", err=True)
     waiting, stop = asyncio.create_task(client.wait(asked.id)), asyncio.create_task(signals.get())
     await asyncio.wait([waiting, stop], return_when=asyncio.FIRST_COMPLETED)
     if not stop.done():

@@ -47,10 +47,8 @@ def demo(
         async with demo.running(port, data, config, environment) as url:
             print(f"The sayso playground is at {url}  (Ctrl-C stops it)", flush=True)
             if config:
-                print(
-                    "Its people stand in for your approvers. Check those with: sayso doctor",
-                    flush=True,
-                )
+                cast = "Its @approvers stand in for your approvers, except those who exist there."
+                print(f"{cast} Check yours with: sayso doctor", flush=True)
             await service.until_stopped()
 
     environment = Environment.read()

@@ -172,11 +172,8 @@ class Overviews:
             ago = format_duration(now - (run.ended_at or run.created_at))
             named = blocks.link(links[run.id], run.id) if run.id in links else run.id
             timing = f"{ago} ago" if run.finished else f"started {ago} ago"
-            until, retrying = await self.presenter.engine.standing.delay(run)
-            if until or retrying:
-                timing = (
-                    f"waits another {format_duration(until - now)}" if until else "retrying a call"
-                )
+            if until := (await self.presenter.engine.standing.delay(run)).until:
+                timing = f"waits another {format_duration(until - now)}"
             gist = shorten(await self._gist(run), 80)
             about: list[blocks.Span] = [" ", code(gist)] if gist else []
             lines.append(line(f"{icon} ", bold(run.name), *about, f" {words} · {timing} · ", named))

@@ -42,7 +42,8 @@ class Presenter:
     async def state(self, run: Run) -> run_messages.State:
         waiting = await self._waiting(run)
         if run.status != "completed" and (run.finished or run.result is None or waiting):
-            return run_messages.state(run, waiting)
+            delay = await self.engine.standing.delay(run)
+            return run_messages.state(run, waiting, delay.retrying is not None)
         every = QuestionFilter(None, root_id=run.root_id, status=None)
         found = await self.engine.store.listings.questions(every, MOST_COUNTED)
         asked = [each for each in found if run.id in (each.root_id, each.run_id)]

@@ -38,7 +38,7 @@ _STORY_ICONS = {
 }
 
 
-def state(run: Run, waiting: list[Question]) -> State:
+def state(run: Run, waiting: list[Question], retrying: bool) -> State:
     """Of any run but one that has done its job."""
     if run.finished:
         return _ENDINGS[run.status]
@@ -48,6 +48,8 @@ def state(run: Run, waiting: list[Question]) -> State:
         return "🔴", "is stale: nobody has answered in time"
     if count := len(waiting):
         return "🟠", "is waiting for an answer" if count == 1 else f"is waiting for {count} answers"
+    if retrying:
+        return "⚠️", "is retrying a call that failed"
     if run.partner:
         return "💬", "is a conversation"
     return "🔵", "is running"

@@ -29,6 +29,8 @@ class Asked:
     """A question as it stands. It is true only if it was approved."""
 
     id: str
+    run_id: str
+    """The id that its card shows."""
     status: Literal["open", "settled", "expired", "cancelled"]
     approved: bool | None
     option: str | None

@@ -96,15 +96,19 @@ class Dialog(Definition):
         return self._own_variables() - self._given()
 
     def problems(self, toolbox: Toolbox, limits: Limits) -> Iterator[Problem]:
-        """A name that nothing sets would leave a call's argument out without a word."""
+        """A name that nothing sets would leave a gap in a sentence or a call, without a word."""
         declared = {each.name for task in self.body.task for each in task.variables}
         known = self._own_variables() | self._given() | declared
         asked = {each.name for step, _ in self._steps() for each in step.inputs}
         for step, at in self._steps():
-            for act, place in step.acts():
-                for name in set(slots(act.arguments) if isinstance(act, Call) else []) - known:
+            for written, place in step.templates():
+                for name in set(slots(written)) - known:
                     if advice := _advice(name, known, asked, step):
                         yield Problem(f"Nothing sets {name!r}. {advice}", (*at, *place))
+            for act, place in step.acts():
+                if isinstance(act, Call) and not self._is_submit_tool(act.name):
+                    there = (*at, *place, "arguments")
+                    yield from _call_problems(act, toolbox.tool(act.name), known | asked, there)
 
     def _given(self) -> set[str]:
         return set(self.inputs["properties"] if self.inputs else [])
@@ -158,6 +162,17 @@ class Dialog(Definition):
         return tool.model_copy(update={"parameters": tool.parameters | {"properties": properties}})
 
 
+def _call_problems(call: Call, tool: Tool, names: set[str], at: Place) -> Iterator[Problem]:
+    """A misspelt argument would count as a missing one, which the model then makes up."""
+    parameters = tool.parameters["properties"]
+    references = {f"@{root}{name}": name for name in names for root in ("", "input.", "inputs.")}
+    for key, value in call.arguments.items():
+        if key not in parameters and tool.parameters.get("additionalProperties") is False:
+            yield Problem(unknown("parameter", key, parameters), (*at, key))
+        elif isinstance(value, str) and (name := references.get(value)):
+            yield Problem(f"In a dialog, {value} is only text. Write {{{{{name}}}}}.", (*at, key))
+
+
 def _advice(name: str, known: set[str], asked: set[str], step: DialogStep) -> str | None:
     """Any other name may come with the run's input."""
     root, *path = name.split(".")
@@ -167,7 +182,7 @@ def _advice(name: str, known: set[str], asked: set[str], step: DialogStep) -> st
         return unknown("input of this step", path[0], own)
     if name in asked:
         return f"Write {{{{inputs.{name}}}}} in its own step, or `save` it there."
-    close = [] if "." in name else difflib.get_close_matches(name, known | asked, 1, cutoff=0.8)
+    close = [] if "." in name else difflib.get_close_matches(name, known | asked, 1, cutoff=0.75)
     return f"Did you mean {close[0]!r}? If it is given, list it under `inputs`." if close else None
 
 

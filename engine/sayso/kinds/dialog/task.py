@@ -15,6 +15,7 @@ from sayso.kinds.dialog.hooks import (
     Hooks,
     Inc,
     Save,
+    Say,
     Set,
     Valued,
     Variable,
@@ -110,6 +111,13 @@ class DialogStep(Spec):
     def acts(self) -> Iterator[tuple[Act, Place]]:
         for hook, acts in self.on:
             yield from ((act, ("on", hook, index)) for index, act in enumerate(acts))
+
+    def templates(self) -> Iterator[tuple[Json, Place]]:
+        for index, instruction in enumerate(self.instructions):
+            yield instruction.text, ("instructions", index)
+        for act, place in self.acts():
+            if isinstance(act, Call | Say):
+                yield act.arguments if isinstance(act, Call) else act.text, place
 
     def writes(self) -> Iterator[str]:
         """The variables that its hooks can set."""
