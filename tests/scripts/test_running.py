@@ -220,11 +220,25 @@ async def test_on_a_real_terminal_an_open_question_is_prompted_for(terminal):
 
 @pytest.mark.parametrize("test", ["if not ok: return 0", "if true and ok: nil", "assert(ok)"])
 async def test_a_no_never_counts_as_true(rig, test):
-    written = f'from actions import do\nok = ask_human("Go? (yes/no)")\n{test}\ndo()'
-    with pytest.raises(Invalid, match=r"script\[3\]: An answer is text"):
-        await rig.up(script(written))
     await rig.up(
-        script(written.replace('ask_human("Go? (yes/no)")', '[ask_human("Go? (yes/no)")][0]'))
+        script(f'from actions import do\nok = ask_human("Go? (ship/cancel)")\n{test}\ndo()')
     )
     await rig.start()
-    assert ("Compare it" in (await rig.answer("no")).error, rig.done) == (True, [])
+    assert ("Compare it" in (await rig.answer("cancel")).error, rig.done) == (True, [])
+
+
+@pytest.mark.parametrize(
+    "asking",
+    [
+        'def confirm(q): return ask_human(q)\nok = confirm("Go?")',
+        'ok = false\nok = ask_human("Go?")',
+        'said = pause("Go?")\nok = said',
+    ],
+)
+async def test_a_no_in_words_is_not_true_by_any_way(rig, asking):
+    await rig.up(script(f"from actions import do\n{asking}\nif ok: do()"))
+    await rig.start()
+    assert ("Compare it" in (await rig.answer(None, text="Rather not")).error, rig.done) == (
+        True,
+        [],
+    )

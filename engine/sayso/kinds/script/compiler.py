@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 
 from lark import Token, Tree
 
-from sayso.kinds.script.answers import refuse_bare_answers
 from sayso.kinds.script.faults import Fault
 from sayso.kinds.script.parser import parse
 
@@ -47,8 +46,7 @@ class _Loop:
 def compile_script(source: str) -> Program:
     compiler = _Compiler()
     try:
-        compiler.body(tree := parse(source))
-        refuse_bare_answers(tree)
+        compiler.body(parse(source))
     except RecursionError:
         raise Fault("This is nested too deeply. Break it up.", compiler.line) from None
     for name, line in compiler.program.names.items():

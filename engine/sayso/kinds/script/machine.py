@@ -10,7 +10,6 @@ from sayso.kinds.script.heap import CELL, Heap, Object, Value
 from sayso.kinds.script.site import LATER, Site
 from sayso.kinds.script.tasks import Tasks
 from sayso.limits import Limits
-from sayso.questions.question import verdict
 from sayso.specs import unknown
 
 _SLICE = 10_000
@@ -24,7 +23,7 @@ def first_state(program: Program, input: Object, limits: Limits) -> Object:
     state |= {
         "steps": 0,
         "turn": 0,
-        "refusals": [],
+        "answers": [],
         "size": 0,
         "audit": [] if "audit_log" in program.names else None,
     }
@@ -72,8 +71,8 @@ class Machine:
         need = self.tasks.needs[number]
         if need["type"] == "question":
             self.state["steps"] = 0
-            if verdict(str(value)) is False and value not in self.state["refusals"]:
-                self.state["refusals"].append(value)
+            if (start := values.start_of(value)) not in self.state["answers"]:
+                self.state["answers"].append(start)
         if need["type"] == "model":
             value = members.answer(self.heap, need["asked"], value)
         else:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from sayso.kinds.script.answers import BARE_ANSWER
 from sayso.kinds.script.faults import Fault
 from sayso.kinds.script.heap import CELL, Heap, Object, Value
 
@@ -36,10 +35,15 @@ def type_of(heap: Heap, value: Value) -> str:
     return _ALIASES.get(kind, kind.capitalize())
 
 
+def start_of(answer: Value) -> str:
+    """Enough of an answer to know it again by."""
+    return str(answer)[:60]
+
+
 def truthy(heap: Heap, value: Value) -> bool:
-    # For a refusal that came by a way which the check of the program cannot follow.
-    if type(value) is str and value in heap.state["refusals"]:
-        raise Fault(BARE_ANSWER)
+    # By value, so that no variable, function or array can carry an answer past the check.
+    if type(value) is str and value and start_of(value) in heap.state["answers"]:
+        raise Fault('An answer is text, so even "no" would count as true. Compare it: == or !=.')
     return bool(heap[value].get("items", True) if type(value) is dict else value)
 
 
