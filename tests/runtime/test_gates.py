@@ -310,9 +310,10 @@ async def test_a_childs_approval_does_not_stand_in_for_its_parents_question(rig,
     assert (await rig.answer()).result["approved"] is None
 
 
-async def test_what_a_clean_up_will_undo_cannot_be_edited(bot):
+@pytest.mark.parametrize("undoing", [step("do"), react("do")])
+async def test_what_a_clean_up_will_undo_cannot_be_edited(bot, model, undoing):
     granting = workflow(step("refund", amount=40), name="child")
-    await bot.up(workflow(step("child"), cleanup=[step("do")]), granting, **refunding(bot))
+    await bot.up(workflow(step("child"), cleanup=[undoing]), granting, **refunding(bot))
     await bot.start()
     assert bot.card().buttons == ["Approve", "Deny", "Reply…"]
     with pytest.raises(Invalid, match="cannot be changed"):

@@ -36,6 +36,23 @@ async def test_a_channel_cannot_read_a_conversation(bot, model, command, partner
     assert not any("personal" in each.content for each in bot.slack.messages(GENERAL))
 
 
+async def test_a_channel_cannot_read_why_a_conversation_failed(bot, model):
+    async def look_up(why: str):
+        raise ValueError(f"No record of {why}.")
+
+    looking = {"action": "call", "name": "look_up", "arguments": {"why": "{{inputs.why}}"}}
+    steps = [STEPS[0] | {"on": {"submit": [looking]}}]
+    chat = {"context": {"task": CHAT["context"]["task"] | {"steps": steps}}}
+    await bot.up(chat, workflow(step("chat")), actions=[look_up])
+    model.will(turn(text="Why?"), turn(call("submit", why="divorce")))
+    await bot.type("run flow", channel=GENERAL)
+    await bot.slack.say(REQUESTER, bot.slack.dm(REQUESTER), "My divorce.")
+    await bot.settle()
+    (root,), (dialog,) = await bot.runs(), await bot.runs(kind="dialog")
+    assert ("divorce" in dialog.error, dialog.id in root.error) == (True, True)
+    assert not any("divorce" in each.content for each in bot.slack.messages(GENERAL))
+
+
 @pytest.mark.parametrize("private", [{"direct": True}, {"channel": PRIVATE}])
 async def test_status_does_not_repeat_a_private_question(bot, private):
     await bot.up(workflow(approval("A raise?")), default=private)

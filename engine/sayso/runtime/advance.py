@@ -172,7 +172,7 @@ class Advance:
             parent_id=run.id,
             parent_effect=effect.id if request.wait else None,
             chain=[*run.chain, definition.name],
-            cleanup=run.cleanup or effect.cleanup,
+            cleanup=self.ledger.cleans_up(effect),
             created_at=self.now,
             **{name: getattr(run, name) for name in Run.inherited},
         )
@@ -229,7 +229,9 @@ class Advance:
             change.refresh(run.id, self.now)
         if run.parent_id and run.parent_effect:
             returned = Returned(
-                effect_id=run.parent_effect, attempt=0, outcome=_as_outcome(ending, self.verdicts)
+                effect_id=run.parent_effect,
+                attempt=0,
+                outcome=_as_outcome(run, ending, self.verdicts),
             )
             change.send(run.parent_id, run.parent_effect, returned)
         elif run.status == "failed":
@@ -258,13 +260,15 @@ class Advance:
         change.save_run(run, ledger.used)
 
 
-def _as_outcome(ending: Ending, verdicts: Verdicts) -> Outcome:
-    done = ending.status in ("completed", "condition_not_met")
+def _as_outcome(run: Run, ending: Ending, verdicts: Verdicts) -> Outcome:
+    done, error = ending.status in ("completed", "condition_not_met"), ending.error
+    if run.partner and ending.status == "failed":  # Its error may repeat what was said in private.
+        error = f"The conversation failed. For the cause, see the trace of {run.id}."
     return Outcome.model_validate(
         {
             "status": "ok" if done else ending.status,
             "value": {"status": ending.status} if done and ending.result is None else ending.result,
-            "error": ending.error,
+            "error": error,
             "seconds": ending.seconds,
             **vars(verdicts),
         }

@@ -34,7 +34,7 @@ class Calls:
         gates = await self.gates(call)
         call.arguments = gates.pinned.accept(call.arguments, gates.limits)
         # A model may be behind a child's calls too, but never behind a clean-up.
-        chosen = call.by_model or (self.run.parent_id and not self._cleans_up(effect))
+        chosen = call.by_model or (self.run.parent_id and not self.ledger.cleans_up(effect))
         if chosen and await self._remembers("in doubt", call):
             raise Refused("Not run: this same call may have gone through already.")
         if gates.max_calls:
@@ -83,9 +83,8 @@ class Calls:
             error = "This same call was already denied in this run, so nobody was asked again."
             self.ledger.end(effect, "denied", error=error)
         else:
-            ask = gates.ask_approval(call, policy)
-            if await self._will_be_undone(effect):
-                ask.form = None  # A revoke of what was asked for would miss what an edit granted.
+            # A revoke of what was asked for would miss what an edit granted.
+            ask = gates.ask_approval(call, policy, editable=not await self._will_be_undone(effect))
             if effect.in_doubt:
                 ask.text = f"Retry, although it may have gone through? {ask.text}"
             await self.ledger.ask(effect, ask)
@@ -93,10 +92,7 @@ class Calls:
     async def _will_be_undone(self, effect: Effect) -> bool:
         written = (await self.ledger.services.library.pinned(self.run.version)).definitions
         around = (written[name].parsed for name in self.run.chain if name in written)
-        return not self._cleans_up(effect) and any(each.undoes_calls() for each in around)
-
-    def _cleans_up(self, effect: Effect) -> bool:
-        return effect.cleanup or self.run.cleanup
+        return not self.ledger.cleans_up(effect) and any(each.undoes_calls() for each in around)
 
     def answered(
         self, effect: Effect, call: CallAction, closed: Closed, decision: Decision
@@ -159,7 +155,11 @@ class Calls:
     async def _must_work(self, effect: Effect, returned: Returned) -> bool:
         """A clean-up that is declared safe to repeat is worth repeating after any error."""
         call = effect.request
-        if returned.outcome.status == "ok" or returned.went_through or not self._cleans_up(effect):
+        if (
+            returned.outcome.status == "ok"
+            or returned.went_through
+            or not self.ledger.cleans_up(effect)
+        ):
             return False
         if not isinstance(call, CallAction) or call.by_model:  # A model can deal with an error.
             return False
@@ -181,7 +181,7 @@ class Calls:
         sent = returned.trouble in ("unknown", "interrupted")
         effect.in_doubt |= sent and not gates.harmless(approved)
         retries = gates.pinned.retries
-        if self._cleans_up(effect) and "retries" not in gates.pinned.model_fields_set:
+        if self.ledger.cleans_up(effect) and "retries" not in gates.pinned.model_fields_set:
             retries = max(retries, _CLEANUP_RETRIES)
         return (not sent or gates.repeatable(approved)) and effect.failures <= retries
 

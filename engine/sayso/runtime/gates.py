@@ -63,7 +63,7 @@ class Gates:
         except Invalid:  # It names an optional argument that this call leaves out.
             return usual
 
-    def ask_approval(self, call: CallAction, policy: str) -> Ask:
+    def ask_approval(self, call: CallAction, policy: str, *, editable: bool) -> Ask:
         return Ask(
             purpose="gate",
             text=self.title(call.arguments),
@@ -71,7 +71,7 @@ class Gates:
             by_model=call.by_model,
             fields=call.arguments,
             options=["Approve", "Deny"],
-            form=self.pinned.arguments_schema(),
+            form=self.pinned.arguments_schema() if editable else None,
             policy=policy,
             action=call.action,
             step=call.step,

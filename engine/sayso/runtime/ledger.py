@@ -84,9 +84,12 @@ class Ledger:
         self.used.open_questions += 1
         self.keep(effect)
 
+    def cleans_up(self, effect: Effect) -> bool:
+        return effect.cleanup or self.run.cleanup
+
     async def check_room(self, limit: str, figure: str, what: str, effect: Effect) -> None:
         """Refuse an effect once the run, with all its children, is at one of its limits."""
-        if effect.cleanup or self.run.cleanup:
+        if self.cleans_up(effect):
             return
         if self._tree is None:
             is_root = self.run.id == self.run.root_id

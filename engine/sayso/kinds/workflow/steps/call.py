@@ -15,6 +15,7 @@ from sayso.templates import Reference, Scope, Secret, Text, TransportTemplate
 
 class Call(Behaviour):
     gateable = True
+    calls = True
 
     arguments: TransportTemplate
 

@@ -17,6 +17,7 @@ from sayso.templates import TextTemplate
 class React(Behaviour, AgentSettings):
     title = "Let the agent work"
     asks = True
+    calls = True
 
     mode: Literal["react"]
     result_key: ContextKey | None = None
