@@ -95,6 +95,15 @@ class Run(Usage):
     ended_at: float | None = None
 
     @property
+    def private(self) -> bool:
+        """It holds what someone wrote in their direct messages, which no channel may read."""
+        return self.partner is not None
+
+    def in_public(self, error: str | None) -> str | None:
+        """One of its errors as a channel may read it, since an error can repeat what was said."""
+        return f"The cause is in the trace of {self.id}." if error and self.private else error
+
+    @property
     def requesters(self) -> list[str]:
         """Those who may not answer its questions. A dialog acts on what its partner says."""
         return list(dict.fromkeys(filter(None, [*self.origin.requesters, self.partner])))

@@ -2,6 +2,8 @@
 
 import pytest
 
+import sayso
+from sayso.actions.base import OutcomeUnknown
 from tests.kit.definitions import (
     COLLEAGUE,
     FINANCE,
@@ -36,9 +38,12 @@ async def test_a_channel_cannot_read_a_conversation(bot, model, command, partner
     assert not any("personal" in each.content for each in bot.slack.messages(GENERAL))
 
 
-async def test_a_channel_cannot_read_why_a_conversation_failed(bot, model):
+@pytest.mark.parametrize("gated", [False, True])
+@pytest.mark.parametrize("fault", [ValueError, OutcomeUnknown])
+async def test_a_channel_cannot_read_why_a_conversation_failed(bot, model, fault, gated):
+    @sayso.action(**{"approval": True} if gated else {})
     async def look_up(why: str):
-        raise ValueError(f"No record of {why}.")
+        raise fault(f"No record of {why}. Confidential.")
 
     looking = {"action": "call", "name": "look_up", "arguments": {"why": "{{inputs.why}}"}}
     steps = [STEPS[0] | {"on": {"submit": [looking]}}]
@@ -48,9 +53,13 @@ async def test_a_channel_cannot_read_why_a_conversation_failed(bot, model):
     await bot.type("run flow", channel=GENERAL)
     await bot.slack.say(REQUESTER, bot.slack.dm(REQUESTER), "My divorce.")
     await bot.settle()
+    for option in ["Approve"] * gated + ["Fail"] * (fault is OutcomeUnknown):
+        await bot.answer(option)
     (root,), (dialog,) = await bot.runs(), await bot.runs(kind="dialog")
     assert ("divorce" in dialog.error, dialog.id in root.error) == (True, True)
-    assert not any("divorce" in each.content for each in bot.slack.messages(GENERAL))
+    trace = await bot.type(f"trace {root.id}", COLLEAGUE, GENERAL)
+    read = " ".join(each.content for each in [trace, *bot.slack.messages(GENERAL)])
+    assert ("Confidential" in read, "divorce" in read) == (False, gated)
 
 
 @pytest.mark.parametrize("private", [{"direct": True}, {"channel": PRIVATE}])

@@ -147,7 +147,7 @@ class Commands:
             return Reply(await self._overviews.status(None))
         here = await self._directory.addresses(caller.channel or "")
         run = await self._readable_run(command, "status") if word else None
-        its_own = run is None or (run.channel in here and not run.partner)
+        its_own = run is None or (run.channel in here and not run.private)
         public = its_own and caller.channel != caller.who
         overviews = replace(self._overviews, shown_in=caller.channel if public else None)
         return Reply(await (overviews.one_run(run) if run else overviews.status(here)), public)

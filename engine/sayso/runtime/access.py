@@ -41,7 +41,7 @@ class Access:
         """Its requester and operators; unless it is a dialog, its channel and approvers too."""
         if await self.may_cancel(run, caller):
             return True
-        if run.partner:
+        if run.private:
             return False
         if run.channel and await self._among([run.channel], caller):
             return True

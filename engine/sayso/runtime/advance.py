@@ -261,14 +261,12 @@ class Advance:
 
 
 def _as_outcome(run: Run, ending: Ending, verdicts: Verdicts) -> Outcome:
-    done, error = ending.status in ("completed", "condition_not_met"), ending.error
-    if run.partner and ending.status == "failed":  # Its error may repeat what was said in private.
-        error = f"The conversation failed. For the cause, see the trace of {run.id}."
+    done = ending.status in ("completed", "condition_not_met")
     return Outcome.model_validate(
         {
             "status": "ok" if done else ending.status,
             "value": {"status": ending.status} if done and ending.result is None else ending.result,
-            "error": error,
+            "error": run.in_public(ending.error),
             "seconds": ending.seconds,
             **vars(verdicts),
         }

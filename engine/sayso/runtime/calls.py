@@ -147,7 +147,7 @@ class Calls:
             self._retry(effect, returned)
         elif effect.in_doubt and isinstance(call, CallAction):
             policy = next(iter(effect.approved_under), None)
-            await self.ledger.ask(effect, ask_about_outcome(call, outcome.error, policy))
+            await self.ledger.ask(effect, ask_about_outcome(self.run, call, outcome.error, policy))
         else:
             self.ledger.end(effect, "failed", error=outcome.error)
         return None

@@ -41,7 +41,8 @@ async def _report(ledger: Ledger, effect: Effect, call: CallAction, outcome: Out
         _alert(ledger, effect.id, shorten(what, 1_000))
     approvals = [each.question_id for each in outcome.decisions if each.approved]
     if of_note and approvals and (question := await ledger.services.store.question(approvals[-1])):
-        asking.report(change, question, effect.went_through, error, ledger.now)
+        cause = ledger.run.in_public(error) or ""
+        asking.report(change, question, effect.went_through, cause, ledger.now)
     elif of_note and not effect.went_through:
         change.mark(asking.failed_calls(root_id), effect.id, root_id, effect.run_id)
 

@@ -7,6 +7,7 @@ from sayso.actions.base import Action
 from sayso.effects import Ask, CallAction
 from sayso.errors import Invalid, SaysoError
 from sayso.limits import Limits
+from sayso.runs import Run
 from sayso.runtime.services import Services
 from sayso.values import JsonObject, fingerprint
 
@@ -78,12 +79,14 @@ class Gates:
         )
 
 
-def ask_about_outcome(call: CallAction, cause: str | None, policy: str | None) -> Ask:
+def ask_about_outcome(run: Run, call: CallAction, error: str | None, policy: str | None) -> Ask:
+    """`policy` is the one that approved the call, if any, so its people saw the arguments."""
+    cause = run.in_public(error)
     return Ask(
         purpose="unknown_outcome",
         text=f"Did {call.action} go through?",
         summary=f"sayso cannot tell, and will not guess. {cause} Check before you retry.",
-        fields=call.arguments,
+        fields={} if run.private and not policy else call.arguments,
         options=[RETRY, TREAT_AS_DONE, FAIL],
         words=False,
         policy=policy,

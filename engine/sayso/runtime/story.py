@@ -44,25 +44,31 @@ async def story(store: Store, run: Run) -> list[Line]:
     """The latest entries of a very long run, and its first children."""
     tree = dict(list((await store.listings.subtree(run)).items())[: _MOST_CHILDREN + 1])
     depths = {each.id: len(each.chain) - len(run.chain) for each in tree.values()}
-    lines: list[Line] = []
+    told: list[tuple[Run, Line]] = []
     for each in tree.values():
         entries = await store.journal(each.id, last=_MOST_ENTRIES)
-        told = list(_journal_lines(each, entries, depths[each.id]))
-        # Whoever may read a parent may not read what someone wrote in their direct messages.
-        if each.partner and each.id != run.id:
-            told = [
-                replace(x, text=f"in private, as {each.id}") for x in told if x.type == "started"
-            ]
-        lines += told
+        told += ((each, line) for line in _journal_lines(each, entries, depths[each.id]))
     for entry in await store.listings.audit(root_id=run.root_id, limit=_MOST_ENTRIES):
         if entry.run_id in tree:
-            lines += _audit_lines(entry, depths[entry.run_id])
+            asker = tree[entry.run_id]
+            told += ((asker, line) for line in _audit_lines(entry, depths[asker.id]))
     for each in reversed(tree.values()):
         if each.ended_at is not None:
             label = f"{each.chain[-1]} {each.status.replace('_', ' ')}"
-            lines.append(Line(each.ended_at, depths[each.id], "ended", label, each.error or ""))
+            ended = Line(each.ended_at, depths[each.id], "ended", label, each.error or "")
+            told.append((each, ended))
+    lines = _readable(told, run)
     masked = (replace(x, label=for_display(x.label), text=for_display(x.text)) for x in lines)
     return sorted(masked, key=lambda line: line.at)
+
+
+def _readable(told: list[tuple[Run, Line]], run: Run) -> Iterator[Line]:
+    """Whoever may read a run may know only that a private child of it started and ended."""
+    for each, line in told:
+        if each.id == run.id or not each.private:
+            yield line
+        elif line.type in ("started", "ended"):
+            yield replace(line, text=f"in private, as {each.id}")
 
 
 def _journal_lines(run: Run, entries: list[Entry], depth: int) -> Iterator[Line]:

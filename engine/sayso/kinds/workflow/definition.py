@@ -63,7 +63,7 @@ class Workflow(Definition):
                 yield Problem(message, ("definition", "schedule"))
 
     def undoes_calls(self) -> bool:
-        return any(step.properties.calls for step, _ in walk(self.definition.cleanup, ()))
+        return any(step.properties.may_call for step, _ in walk(self.definition.cleanup, ()))
 
     def recurs(self) -> Schedule | None:
         return self.definition.schedule

@@ -39,7 +39,7 @@ class Behaviour(Spec):
     title: ClassVar[str] = ""
     """What people call it, if not by its type."""
     gateable: ClassVar[bool] = False
-    calls: ClassVar[bool] = False
+    may_call: ClassVar[bool] = False
     """It, or a run that it starts, may call an action."""
     asks: ClassVar[bool] = False
     """It, or what it holds, may ask under the step's `policy`."""

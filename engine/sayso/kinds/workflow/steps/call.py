@@ -15,7 +15,7 @@ from sayso.templates import Reference, Scope, Secret, Text, TransportTemplate
 
 class Call(Behaviour):
     gateable = True
-    calls = True
+    may_call = True
 
     arguments: TransportTemplate
 

@@ -17,7 +17,7 @@ from sayso.templates import TextTemplate
 class React(Behaviour, AgentSettings):
     title = "Let the agent work"
     asks = True
-    calls = True
+    may_call = True
 
     mode: Literal["react"]
     result_key: ContextKey | None = None
