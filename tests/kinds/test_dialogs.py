@@ -408,11 +408,22 @@ async def test_check_catches_an_argument_that_nothing_sets(rig, slot, advice):
         ({"action": "call", "name": "do", "arguments": {"waht": "x"}}, "mean 'what'"),
         ({"action": "call", "name": "do", "arguments": {"what": "@name"}}, "only text"),
         ({"action": "say", "text": "Thank you, {{nmae}}."}, "mean 'name'"),
+        ({"action": "say", "text": "Hello.", "if": "nmae == 'Lead'"}, "mean 'name'"),
+        ({"action": "inc", "name": "local.tries", "if": "local.tires < `3`"}, "mean 'tries'"),
+        ({"action": "set", "name": "n", "valueFrom": "length(inputs.nmae)"}, "mean 'name'"),
     ],
 )
 async def test_check_catches_a_slip_in_a_hook(rig, act, advice):
     with pytest.raises(Invalid, match=advice):
         await rig.up(dialog(NAME | {"on": {"submit": [{"action": "save"}, act]}}))
+
+
+@pytest.mark.parametrize("test", ["rows[?nam == 'x'].nam", "rows | nam", "map(&nam, rows)"])
+async def test_a_field_of_a_value_is_not_taken_for_a_variable(rig, model, test):
+    model.will(submit(name="Lead"), says())
+    noting = {"action": "set", "name": "seen", "valueFrom": test}
+    await rig.up(dialog(NAME | {"on": {"submit": [noting]}}))
+    assert (await rig.start(rows=[])).result["name"] == "Lead"
 
 
 async def test_what_the_person_says_counts_over_what_was_given(rig, model):

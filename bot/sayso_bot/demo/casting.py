@@ -28,13 +28,15 @@ def _known() -> set[str]:
 
 
 def _recast(policy: Policy, known: set[str]) -> Policy:
-    people = dict.fromkeys(name if name in known else "@approvers" for name in policy.approvers)
+    people = [name for name in policy.approvers if name in known]
+    if people != policy.approvers:
+        people = list(dict.fromkeys([*people, "@approvers", "key:demo"]))
     stages = [
         stage if known.issuperset(stage.to or []) else stage.model_copy(update={"to": None})
         for stage in policy.escalate
     ]
     changes = {
-        "approvers": [*people, "key:demo"],
+        "approvers": people,
         "exclude": [name for name in policy.exclude if name in known],
         "channel": None,
         "escalate": stages,

@@ -25,6 +25,12 @@ _ENDINGS = {
     "cancelled": ("🚫", "was cancelled"),
     "condition_not_met": ("⚪", "did not run: its condition was not met"),
 }
+_COUNTED = {
+    "approved": "approval",
+    "denied": "denial",
+    "expired": "expired question",
+    "failed": "failed call",
+}
 _STORY_ICONS = {
     "started": "▶️",
     "thought": "💭",
@@ -67,7 +73,9 @@ def completion(run: Run, asked: list[Question], failed_calls: int) -> State:
     """An agent goes on after a denial, and a green tick would read as if the work were done."""
     went = Counter(map(_how_it_went, asked)) + Counter(failed=failed_calls)
     tally = ", ".join(
-        f"{went[how]:,} {how}" for how in ("approved", "denied", "expired", "failed") if went[how]
+        f"{went[how]:,} {what}{'s' * (went[how] > 1)}"
+        for how, what in _COUNTED.items()
+        if went[how]
     )
     if not (went["denied"] or went["expired"] or went["failed"]):
         return "✅", "completed" if run.finished else "has all it needs"

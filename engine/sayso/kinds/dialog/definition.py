@@ -1,6 +1,5 @@
 """A dialog, in the format of Syllable's Step Workflows."""
 
-import difflib
 from collections.abc import Iterator
 from typing import Any, Literal, Self
 
@@ -10,7 +9,7 @@ from sayso.effects import Tool
 from sayso.errors import Place, Problem
 from sayso.kinds.definition import Definition, Use
 from sayso.kinds.dialog.briefing import Briefing
-from sayso.kinds.dialog.expressions import slots
+from sayso.kinds.dialog.checks import Checker
 from sayso.kinds.dialog.hooks import Call
 from sayso.kinds.dialog.machine import Machine
 from sayso.kinds.dialog.state import State
@@ -18,7 +17,7 @@ from sayso.kinds.dialog.task import DialogStep, Task
 from sayso.kinds.dialog.walker import Walker
 from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.limits import Limits
-from sayso.specs import Duration, Mistake, Name, Spec, unknown
+from sayso.specs import Duration, Mistake, Name, Spec
 from sayso.templates import Scope
 from sayso.values import Json, JsonObject
 
@@ -96,19 +95,14 @@ class Dialog(Definition):
         return self._own_variables() - self._given()
 
     def problems(self, toolbox: Toolbox, limits: Limits) -> Iterator[Problem]:
-        """A name that nothing sets would leave a gap in a sentence or a call, without a word."""
-        declared = {each.name for task in self.body.task for each in task.variables}
-        known = self._own_variables() | self._given() | declared
+        variables = {each.name for task in self.body.task for each in task.variables}
+        variables |= {name for step, _ in self._steps() for name in step.writes()}
         asked = {each.name for step, _ in self._steps() for each in step.inputs}
+        checker = Checker(variables | self._given(), asked)
         for step, at in self._steps():
-            for written, place in step.templates():
-                for name in set(slots(written)) - known:
-                    if advice := _advice(name, known, asked, step):
-                        yield Problem(f"Nothing sets {name!r}. {advice}", (*at, *place))
-            for act, place in step.acts():
-                if isinstance(act, Call) and not self._is_submit_tool(act.name):
-                    there = (*at, *place, "arguments")
-                    yield from _call_problems(act, toolbox.tool(act.name), known | asked, there)
+            yield from checker.step(step, at)
+        for call, at in self._calls():
+            yield from checker.call(call, toolbox.tool(call.name), (*at, "arguments"))
 
     def _given(self) -> set[str]:
         return set(self.inputs["properties"] if self.inputs else [])
@@ -124,10 +118,13 @@ class Dialog(Definition):
     def uses(self) -> Iterator[Use]:
         yield from super().uses()
         yield from (Use("action", name, at) for name, at in self._offered())
+        yield from (Use("action", call.name, (*at, "name")) for call, at in self._calls())
+
+    def _calls(self) -> Iterator[tuple[Call, Place]]:
         for step, at in self._steps():
             for act, place in step.acts():
                 if isinstance(act, Call) and not self._is_submit_tool(act.name):
-                    yield Use("action", act.name, (*at, *place, "name"))
+                    yield act, (*at, *place)
 
     def _offered(self) -> Iterator[tuple[str, Place]]:
         yield from ((name, ("tools", index)) for index, name in enumerate(self.tools))
@@ -160,30 +157,6 @@ class Dialog(Definition):
         tool = super().as_tool()
         properties = {"person": _PERSON, **tool.parameters["properties"]}
         return tool.model_copy(update={"parameters": tool.parameters | {"properties": properties}})
-
-
-def _call_problems(call: Call, tool: Tool, names: set[str], at: Place) -> Iterator[Problem]:
-    """A misspelt argument would count as a missing one, which the model then makes up."""
-    parameters = tool.parameters["properties"]
-    references = {f"@{root}{name}": name for name in names for root in ("", "input.", "inputs.")}
-    for key, value in call.arguments.items():
-        if key not in parameters and tool.parameters.get("additionalProperties") is False:
-            yield Problem(unknown("parameter", key, parameters), (*at, key))
-        elif isinstance(value, str) and (name := references.get(value)):
-            yield Problem(f"In a dialog, {value} is only text. Write {{{{{name}}}}}.", (*at, key))
-
-
-def _advice(name: str, known: set[str], asked: set[str], step: DialogStep) -> str | None:
-    """Any other name may come with the run's input."""
-    root, *path = name.split(".")
-    own = {each.name for each in step.inputs}
-    own |= {each.split(".")[1] for each in step.writes() if each.startswith("inputs.")}
-    if root == "inputs" and path and path[0] not in own:
-        return unknown("input of this step", path[0], own)
-    if name in asked:
-        return f"Write {{{{inputs.{name}}}}} in its own step, or `save` it there."
-    close = [] if "." in name else difflib.get_close_matches(name, known | asked, 1, cutoff=0.75)
-    return f"Did you mean {close[0]!r}? If it is given, list it under `inputs`." if close else None
 
 
 def _first(written: Json, *path: str) -> Json:

@@ -42,6 +42,10 @@ class Expression:
             cause = shorten(str(error), 200)
             raise Invalid(f"The expression {self.text!r} cannot be evaluated: {cause}") from None
 
+    def names(self) -> Iterator[str]:
+        """The variables that would read as null if nothing set them. CEL fails on such a one."""
+        return iter(()) if self.is_cel else _names(self._program.parsed)
+
     def holds(self, scope: JsonObject) -> bool:
         """As in JMESPath, where 0 is true."""
         value = self.value(scope)
@@ -78,6 +82,19 @@ def _nodes(node: Json) -> Iterator[JsonObject]:
         yield node
         for child in node["children"]:
             yield from _nodes(child)
+
+
+def _names(node: JsonObject) -> Iterator[str]:
+    children = [each for each in node["children"] if isinstance(each, dict)]
+    if node["type"] == "field":
+        yield node["value"]
+    elif node["type"] == "subexpression" and all(each["type"] == "field" for each in children):
+        yield ".".join(each["value"] for each in children)
+    elif node["type"] != "expref":
+        # After a dot, a pipe or a projection, a name belongs to the value on its left.
+        leads = node["type"].endswith(("subexpression", "pipe", "projection"))
+        for child in children[:1] if leads else children:
+            yield from _names(child)
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AliasChoices, BeforeValidator, Field, field_validator, model_validator
 
 from sayso.errors import Place
+from sayso.kinds.dialog.expressions import Expression, slots
 from sayso.kinds.dialog.hooks import (
     Act,
     Call,
@@ -15,7 +16,6 @@ from sayso.kinds.dialog.hooks import (
     Hooks,
     Inc,
     Save,
-    Say,
     Set,
     Valued,
     Variable,
@@ -112,12 +112,19 @@ class DialogStep(Spec):
         for hook, acts in self.on:
             yield from ((act, ("on", hook, index)) for index, act in enumerate(acts))
 
-    def templates(self) -> Iterator[tuple[Json, Place]]:
-        for index, instruction in enumerate(self.instructions):
-            yield instruction.text, ("instructions", index)
-        for act, place in self.acts():
-            if isinstance(act, Call | Say):
-                yield act.arguments if isinstance(act, Call) else act.text, place
+    def reads(self) -> Iterator[tuple[str, Place]]:
+        """The variables that its templates and expressions name."""
+        parts: list[tuple[Guarded, Place]] = [
+            *((each, ("instructions", n)) for n, each in enumerate(self.instructions)),
+            *((each, ("next", n)) for n, each in enumerate(self.next)),
+            *self.acts(),
+        ]
+        for part, place in parts:
+            for field, value in part:
+                if isinstance(value, Expression):
+                    yield from ((name, place) for name in value.names())
+                elif field in ("text", "arguments", "value"):
+                    yield from ((name, place) for name in slots(value))
 
     def writes(self) -> Iterator[str]:
         """The variables that its hooks can set."""
