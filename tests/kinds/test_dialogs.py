@@ -426,6 +426,14 @@ async def test_a_field_of_a_value_is_not_taken_for_a_variable(rig, model, test):
     assert (await rig.start(rows=[])).result["name"] == "Lead"
 
 
+async def test_a_step_cannot_read_the_inputs_of_another(rig):
+    tidying = {"action": "set", "name": "inputs.name", "value": "Lead"}
+    filing = {"action": "call", "name": "do", "arguments": {"what": "{{inputs.name}}"}}
+    first = NAME | {"on": {"presubmit": [tidying]}, "next": ["FILE"]}
+    with pytest.raises(Invalid, match="no input of this step 'name'"):
+        await rig.up(dialog(first, {"id": "FILE", "on": {"enter": [filing]}}))
+
+
 async def test_what_the_person_says_counts_over_what_was_given(rig, model):
     model.will(submit(name="New"), says())
     await rig.up(dialog(NAME | {"on": {"enter": [{"action": "get"}]}}))

@@ -95,12 +95,9 @@ class Dialog(Definition):
         return self._own_variables() - self._given()
 
     def problems(self, toolbox: Toolbox, limits: Limits) -> Iterator[Problem]:
-        variables = {each.name for task in self.body.task for each in task.variables}
-        variables |= {name for step, _ in self._steps() for name in step.writes()}
-        asked = {each.name for step, _ in self._steps() for each in step.inputs}
-        checker = Checker(variables | self._given(), asked)
-        for step, at in self._steps():
-            yield from checker.step(step, at)
+        checker = Checker.of(self.body.task, self._given())
+        for number, task in enumerate(self.body.task):
+            yield from checker.task(task, ("context", "task", number))
         for call, at in self._calls():
             yield from checker.call(call, toolbox.tool(call.name), (*at, "arguments"))
 

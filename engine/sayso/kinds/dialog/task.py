@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AliasChoices, BeforeValidator, Field, field_validator, model_validator
 
 from sayso.errors import Place
-from sayso.kinds.dialog.expressions import Expression, slots
 from sayso.kinds.dialog.hooks import (
     Act,
     Call,
@@ -112,19 +111,10 @@ class DialogStep(Spec):
         for hook, acts in self.on:
             yield from ((act, ("on", hook, index)) for index, act in enumerate(acts))
 
-    def reads(self) -> Iterator[tuple[str, Place]]:
-        """The variables that its templates and expressions name."""
-        parts: list[tuple[Guarded, Place]] = [
-            *((each, ("instructions", n)) for n, each in enumerate(self.instructions)),
-            *((each, ("next", n)) for n, each in enumerate(self.next)),
-            *self.acts(),
-        ]
-        for part, place in parts:
-            for field, value in part:
-                if isinstance(value, Expression):
-                    yield from ((name, place) for name in value.names())
-                elif field in ("text", "arguments", "value"):
-                    yield from ((name, place) for name in slots(value))
+    def parts(self) -> Iterator[tuple[Guarded, Place]]:
+        yield from ((each, ("instructions", n)) for n, each in enumerate(self.instructions))
+        yield from ((each, ("next", n)) for n, each in enumerate(self.next))
+        yield from self.acts()
 
     def writes(self) -> Iterator[str]:
         """The variables that its hooks can set."""
@@ -203,3 +193,8 @@ class Task(Spec):
     @property
     def tool_name(self) -> str:
         return self.tool.name or f"submit_{self.id or 'inputs'}"[:64]
+
+    def writes(self) -> Iterator[str]:
+        """The variables that it declares, or that its hooks can set."""
+        yield from (each.name for each in self.variables)
+        yield from (name for step in self.steps for name in step.writes())
