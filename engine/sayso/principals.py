@@ -25,6 +25,11 @@ def is_key(name: str) -> bool:
     return re.fullmatch(r"key:[\w-]+", name) is not None
 
 
+def people_first(names: list[str]) -> list[str]:
+    """For showing who may answer: keys are worth naming only where there is nobody else."""
+    return [name for name in names if not is_key(name)] or names
+
+
 def is_channel(name: str) -> bool:
     return re.fullmatch(r"[CGD][A-Z0-9]+|#[\w.-]+", name) is not None
 

@@ -101,7 +101,8 @@ class Run(Usage):
 
     def in_public(self, error: str | None) -> str | None:
         """One of its errors as a channel may read it, since an error can repeat what was said."""
-        return f"The cause is in the trace of {self.id}." if error and self.private else error
+        where = f"Its requester and the operators can read why, in the trace of {self.id}."
+        return where if error and self.private else error
 
     @property
     def requesters(self) -> list[str]:

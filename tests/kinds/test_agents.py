@@ -146,7 +146,7 @@ async def test_a_large_observation_is_cut_for_the_model_and_kept_in_the_journal(
     ] == dump()
 
 
-async def test_memory_progress_and_the_story_of_an_agent_started_from_slack(bot, model):
+async def test_memory_progress_and_the_trace_of_an_agent_started_from_slack(bot, model):
     notes = [call("__store_memory__", key="k", value=[1]), call("__log_progress__", message="Half")]
     model.will(turn(*notes, call("do", what="seen"), pause("Go on?"), text="First I look."))
     model.will(turn(call("__retrieve_memory__", key="k")))

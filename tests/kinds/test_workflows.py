@@ -4,7 +4,7 @@ import pytest
 
 import sayso
 from sayso.errors import Invalid
-from sayso.runtime.story import story
+from sayso.runtime.trace import trace
 from tests.kit.definitions import (
     APPROVER,
     GENERAL,
@@ -256,9 +256,9 @@ async def test_a_childs_checkpoint_holds_no_copy_of_its_decisions(rig, model):
     assert len((await rig.answer()).result["decisions"]) == 3
 
 
-async def test_the_story_tells_of_a_skipped_approval(rig):
+async def test_the_trace_tells_of_a_skipped_approval(rig):
     await rig.up(workflow(approval(when=LARGE)))
-    told = await story(rig.engine.store, await rig.start(amount=1))
+    told = await trace(rig.engine.store, await rig.start(amount=1))
     assert "Step 1: approval skipped" in [line.label for line in told]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sayso.runtime.story import story
+from sayso.runtime.trace import trace
 from tests.kit.definitions import FINANCE
 from tests.kit.servers import call, complete, turn
 
@@ -33,4 +33,4 @@ async def test_a_paused_run_of_every_kind_finishes(rig, model, dump):
     (agent,) = await rig.runs(kind="agent")
     assert [each["approved"] for each in agent.result["decisions"]] == [False, True]
     for run in await rig.runs():
-        assert (await story(rig.engine.store, run))[-1].label == f"{run.name} completed"
+        assert (await trace(rig.engine.store, run))[-1].label == f"{run.name} completed"

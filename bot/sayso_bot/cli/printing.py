@@ -12,7 +12,7 @@ from rich.text import Text
 from sayso.clock import readable
 from sayso.kinds.results import agent_answer
 from sayso.masking import for_display, visible
-from sayso.runtime.story import Line
+from sayso.runtime.trace import Line
 from sayso.values import as_text
 from sayso.views import RunDetails
 
@@ -68,7 +68,7 @@ def print_run(run: RunDetails) -> None:
             print_line(f"  sayso answer {question.id} {seen}{answer}")
 
 
-def print_story(story: list[Line]) -> None:
-    for line in story:
+def print_trace(told: list[Line]) -> None:
+    for line in told:
         label = ("  " * line.depth + line.label, _STYLES.get(line.type, "bold"))
         print_line((readable(line.at) + "  ", "dim"), label, f"  {line.text}")

@@ -107,18 +107,18 @@ def runs(
 @app.command()
 def show(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> None:
     """Tell a run's story: what was thought, called and decided."""
-    from sayso.runtime.story import Line, story
-    from sayso_bot.cli.printing import print_json, print_run, print_story
+    from sayso.runtime.trace import Line, trace
+    from sayso_bot.cli.printing import print_json, print_run, print_trace
     from sayso_bot.cli.session import with_engine
 
     async def read(engine: "Engine") -> tuple["RunDetails", list[Line]]:
         found = await engine.find_run(run, None)
-        return await engine.details(found), await story(engine.store, found)
+        return await engine.details(found), await trace(engine.store, found)
 
     details, lines = with_engine(config, read)
     if as_json:
-        return print_json(details.model_dump() | {"story": lines})
-    print_story(lines)
+        return print_json(details.model_dump() | {"trace": lines})
+    print_trace(lines)
     print()
     return print_run(details)
 

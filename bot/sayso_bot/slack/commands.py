@@ -12,7 +12,7 @@ from slack_bolt.async_app import AsyncAck
 from sayso.errors import Invalid, NotFound, Refused
 from sayso.principals import is_email, is_user
 from sayso.runs import Caller, Run
-from sayso.runtime.story import story
+from sayso.runtime.trace import trace
 from sayso.schemas import conform, from_typed
 from sayso.specs import unknown
 from sayso.values import JsonObject
@@ -157,7 +157,7 @@ class Commands:
 
     async def _trace(self, command: Command) -> Reply:
         run = await self._readable_run(command, "trace")
-        return Reply(run_messages.trace(run, await story(self._engine.store, run)))
+        return Reply(run_messages.trace(run, await trace(self._engine.store, run)))
 
     async def _cancel(self, command: Command) -> Reply:
         run = await self._readable_run(command, "cancel")

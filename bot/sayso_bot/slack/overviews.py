@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from sayso.clock import format_duration
 from sayso.errors import Unavailable
 from sayso.masking import for_display
-from sayso.principals import CHANNEL, is_channel
+from sayso.principals import CHANNEL, is_channel, people_first
 from sayso.questions.question import Question
 from sayso.runs import Caller, Run
 from sayso.schemas import fields
@@ -133,7 +133,7 @@ class Overviews:
 
     async def _question_line(self, question: Question, url: str | None) -> list[Block]:
         card, directory = await self.presenter.card(question), self.presenter.directory
-        people = [who for who in card.approvers if not who.startswith("key:")] or card.approvers
+        people = people_first(card.approvers)
         names = [
             await directory.label(who) if who != CHANNEL else "the channel" for who in people[:3]
         ]

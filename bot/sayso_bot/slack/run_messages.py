@@ -1,4 +1,4 @@
-"""The messages about one run: its status, its progress, its result and its story."""
+"""The messages about one run: its status, its progress, its result and its trace."""
 
 from collections import Counter
 from typing import TypeAlias
@@ -8,7 +8,7 @@ from sayso.kinds.results import agent_answer, is_verdict
 from sayso.masking import for_display
 from sayso.questions.question import Question
 from sayso.runs import Run
-from sayso.runtime.story import Line
+from sayso.runtime.trace import Line
 from sayso.values import JsonObject, as_text
 from sayso_bot.slack import blocks
 from sayso_bot.slack.blocks import Block, Cutter, Message, bold, context, line, quote, rich, styled
@@ -31,7 +31,7 @@ _COUNTED = {
     "expired": "expired question",
     "failed": "failed call",
 }
-_STORY_ICONS = {
+_TRACE_ICONS = {
     "started": "▶️",
     "thought": "💭",
     "call": "🔧",
@@ -131,15 +131,15 @@ def result_lines(run: Run, cutter: Cutter) -> list[Block]:
     return [] if value is None else [quote(cutter.text(as_text(value)))]
 
 
-def trace(run: Run, story: list[Line]) -> Message:
+def trace(run: Run, told: list[Line]) -> Message:
     def build(cutter: Cutter) -> list[Block]:
-        latest = cutter.some(story[::-1])[::-1]
-        skipped = len(story) - len(latest)
+        latest = cutter.some(told[::-1])[::-1]
+        skipped = len(told) - len(latest)
         lines = [line(styled(f"[cut: {skipped:,} earlier lines]", "italic"))] if skipped else []
         for each in latest:
             text = cutter.text(" ".join(each.text.split()))
             indent = "\u2003" * min(each.depth, 5)
-            lines.append(line(f"{indent}{_STORY_ICONS[each.type]} ", bold(each.label), f"  {text}"))
+            lines.append(line(f"{indent}{_TRACE_ICONS[each.type]} ", bold(each.label), f"  {text}"))
         whole = f"`sayso show {run.id}` prints it whole" if cutter.has_cut else ""
         used = run.input_tokens + run.output_tokens
         return [rich(*lines), context(run.id, f"{used:,} tokens" if used else "", whole)]

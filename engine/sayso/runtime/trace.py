@@ -1,4 +1,4 @@
-"""A run as a story: what was thought, called and answered, in order, children included."""
+"""A run's trace: what was thought, called and answered, in order, children included."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -40,7 +40,7 @@ class Line:
     text: str = ""
 
 
-async def story(store: Store, run: Run) -> list[Line]:
+async def trace(store: Store, run: Run) -> list[Line]:
     """The latest entries of a very long run, and its first children."""
     tree = dict(list((await store.listings.subtree(run)).items())[: _MOST_CHILDREN + 1])
     depths = {each.id: len(each.chain) - len(run.chain) for each in tree.values()}
