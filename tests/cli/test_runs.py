@@ -3,7 +3,8 @@ from importlib.metadata import version
 
 import httpx
 
-from tests.kit.definitions import APPROVER, approval, settings, step, workflow
+from tests.kit.definitions import APPROVER, approval, foreach, settings, step, workflow
+from tests.kit.servers import status
 
 FLOW = workflow(
     approval("Ship {{input.what}}?"),
@@ -29,6 +30,18 @@ async def test_a_run_is_started_answered_and_read_with_no_service(terminal):
     assert f"{APPROVER} chose Approve" in (await terminal.run("show", run_id)).out
     row = (await terminal.run("runs")).out.splitlines()[-1]
     assert row.split()[:4] == [run_id, "flow", "completed", "key:cli"]
+
+
+async def test_the_list_tells_of_a_gated_call_that_failed(terminal, remote):
+    remote.will(status(400))
+    pay = {"name": "pay", "kind": "http", "url": remote.url, "method": "POST"}
+    each = foreach("@input.to", step("pay"), failure_strategy="continue_on_error")
+    paying = workflow(each, inputs={"properties": {"to": {"type": "array", "default": [1]}}})
+    allowed = settings(allow_hosts=[remote.host])
+    terminal.configure(allowed, [pay | {"approval": True}], [paying])
+    run_id = (await terminal.run("run", "flow")).out.split()[0]
+    await terminal.run("answer", run_id, "approve", "--user", APPROVER)
+    assert "a call failed" in (await terminal.run("runs")).out
 
 
 async def test_commands_work_beside_a_service(terminal, slack):

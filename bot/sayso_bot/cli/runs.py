@@ -76,32 +76,29 @@ def runs(
     if status and (status := status.lower()) not in filters:
         raise Invalid(unknown("status", status, filters))
 
-    async def read(engine: "Engine") -> tuple[list["Run"], set[str]]:
+    async def read(engine: "Engine") -> list[tuple["Run", str]]:
         found = await engine.store.listings.runs(
             filters[status] if status else RunFilter(org), limit
         )
-        waiting = (each for each in found if each.open_questions)
-        asked = [x for run in waiting for x in await engine.open_questions(run)]
-        return found, {each.root_id for each in asked if each.stale}
+        return [(each, await _standing(engine, each)) for each in found]
 
-    found, stale = with_engine(config, read)
+    found = with_engine(config, read)
     if as_json:
-        return print_json(list(map(RunView.of, found)))
+        return print_json([RunView.of(each) for each, _ in found])
     rows = (
-        [
-            each.id,
-            each.name,
-            "stale"
-            if each.id in stale
-            else "waiting"
-            if each.open_questions and not each.finished
-            else each.status,
-            each.origin.requester.name,
-            readable(each.created_at),
-        ]
-        for each in found
+        [each.id, each.name, standing, each.origin.requester.name, readable(each.created_at)]
+        for each, standing in found
     )
     return print_table(["Run", "Name", "Status", "Started by", "At (UTC)"], rows, "No runs.")
+
+
+async def _standing(engine: "Engine", run: "Run") -> str:
+    if run.open_questions and not run.finished:
+        stale = any(each.stale for each in await engine.open_questions(run))
+        return "stale" if stale else "waiting"
+    if run.status == "completed" and await engine.standing.failed_calls(run):
+        return "completed, but a call failed"
+    return run.status
 
 
 @app.command()
