@@ -183,7 +183,7 @@ async def test_nothing_is_lost_unapproved_or_sent_twice(terminal, slack, model, 
         assert run.status in ("completed", "denied") or "chose to fail" in run.error, run
         assert any(run.id in x.content and " is " not in x.text for x in slack.messages()), run
     for card in (each for each in slack.messages() if "` · " in each.content):
-        assert re.search(r"\*(Approved|Denied|Withdrawn)\*|chose:", card.content), card.content
+        assert re.search(r"\*(Approved|Denied|Answered|Withdrawn)\*", card.content), card.content
     cards = sum("` · " in each.content for each in slack.messages())
     figures = {
         "runs": len(runs),
