@@ -25,7 +25,7 @@ def is_key(name: str) -> bool:
     return re.fullmatch(r"key:[\w-]+", name) is not None
 
 
-def people_first(names: list[str]) -> list[str]:
+def worth_naming(names: list[str]) -> list[str]:
     """For showing who may answer: keys are worth naming only where there is nobody else."""
     return [name for name in names if not is_key(name)] or names
 

@@ -91,6 +91,7 @@ class QuestionView(Record):
 
 
 class RunDetails(RunView):
+    phase: str = Field(description="For people to read, such as `stale` or `ended with 1 denial`.")
     steps: list[JsonObject] = []
     context: JsonObject
     state: JsonObject | None = _FOR_DIALOGS

@@ -2,6 +2,7 @@ import json
 from importlib.metadata import version
 
 import httpx
+import pytest
 
 from tests.kit.definitions import APPROVER, approval, foreach, settings, step, workflow
 from tests.kit.servers import status
@@ -32,7 +33,8 @@ async def test_a_run_is_started_answered_and_read_with_no_service(terminal):
     assert row.split()[:4] == [run_id, "flow", "completed", "key:cli"]
 
 
-async def test_the_list_tells_of_a_gated_call_that_failed(terminal, remote):
+@pytest.mark.parametrize(("option", "told"), [("approve", "1 failed call"), ("deny", "1 denial")])
+async def test_a_run_that_went_on_without_its_call_is_not_completed(terminal, remote, option, told):
     remote.will(status(400))
     pay = {"name": "pay", "kind": "http", "url": remote.url, "method": "POST"}
     each = foreach("@input.to", step("pay"), failure_strategy="continue_on_error")
@@ -40,8 +42,8 @@ async def test_the_list_tells_of_a_gated_call_that_failed(terminal, remote):
     allowed = settings(allow_hosts=[remote.host])
     terminal.configure(allowed, [pay | {"approval": True}], [paying])
     run_id = (await terminal.run("run", "flow")).out.split()[0]
-    await terminal.run("answer", run_id, "approve", "--user", APPROVER)
-    assert "a call failed" in (await terminal.run("runs")).out
+    assert told in (await terminal.run("answer", run_id, option, "--user", APPROVER)).out
+    assert f"ended with {told}" in (await terminal.run("runs")).out
 
 
 async def test_commands_work_beside_a_service(terminal, slack):

@@ -16,7 +16,7 @@ from sayso.runtime.trace import Line
 from sayso.values import as_text
 from sayso.views import RunDetails
 
-_STYLES = {"completed": "green", "failed": "red", "denied": "red", "paused": "yellow"}
+_STYLES = {"completed": "green", "failed": "red", "denied": "red", "parked": "red"}
 _STYLES |= {
     "waiting": "yellow",
     "stale": "red",
@@ -44,8 +44,7 @@ def print_line(*parts: str | tuple[str, str]) -> None:
 
 
 def print_run(run: RunDetails) -> None:
-    status = "waiting" if run.waiting_on else "parked" if run.parked else run.status
-    print_line((run.id, "bold"), f"  {run.name}  ", (status, _STYLES.get(status, "")))
+    print_line((run.id, "bold"), f"  {run.name}  ", (run.phase, _STYLES.get(run.phase, "")))
     if words := run.error or run.parked:
         print_line(for_display(words))
     elif run.result is not None:

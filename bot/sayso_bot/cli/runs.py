@@ -80,30 +80,21 @@ def runs(
         found = await engine.store.listings.runs(
             filters[status] if status else RunFilter(org), limit
         )
-        return [(each, await _standing(engine, each)) for each in found]
+        return [(each, str(await engine.standing.phase(each))) for each in found]
 
     found = with_engine(config, read)
     if as_json:
-        return print_json([RunView.of(each) for each, _ in found])
+        return print_json([RunView.of(x).model_dump() | {"phase": phase} for x, phase in found])
     rows = (
-        [each.id, each.name, standing, each.origin.requester.name, readable(each.created_at)]
-        for each, standing in found
+        [each.id, each.name, phase, each.origin.requester.name, readable(each.created_at)]
+        for each, phase in found
     )
     return print_table(["Run", "Name", "Status", "Started by", "At (UTC)"], rows, "No runs.")
 
 
-async def _standing(engine: "Engine", run: "Run") -> str:
-    if run.open_questions and not run.finished:
-        stale = any(each.stale for each in await engine.open_questions(run))
-        return "stale" if stale else "waiting"
-    if run.status == "completed" and await engine.standing.failed_calls(run):
-        return "completed, but a call failed"
-    return run.status
-
-
 @app.command()
 def show(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> None:
-    """Tell a run's story: what was thought, called and decided."""
+    """Show a run's trace: what was thought, called and decided."""
     from sayso.runtime.trace import Line, trace
     from sayso_bot.cli.printing import print_json, print_run, print_trace
     from sayso_bot.cli.session import with_engine

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sayso.effects import Decision
 from sayso.masking import for_display
-from sayso.principals import CHANNEL, is_key, people_first
+from sayso.principals import CHANNEL, is_key, worth_naming
 from sayso.questions.chasing import Timetable
 from sayso.questions.policy import Policy
 from sayso.questions.question import Edit, Question, verdict
@@ -149,7 +149,7 @@ class Card:
     def _waiting(self) -> Iterator[str]:
         question, timetable = self.question, Timetable(self.question, self.policy)
         voted = {vote.seat for vote in question.votes}
-        people = people_first([who for who in self.approvers if who not in (CHANNEL, *voted)])
+        people = worth_naming([who for who in self.approvers if who not in (CHANNEL, *voted)])
         names = [blocks.mentions(people), "anyone in the channel" * (CHANNEL in self.approvers)]
         if question.stale:
             yield "*Stale*"

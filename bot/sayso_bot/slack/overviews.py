@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from sayso.clock import format_duration
 from sayso.errors import Unavailable
 from sayso.masking import for_display
-from sayso.principals import CHANNEL, is_channel, people_first
+from sayso.principals import CHANNEL, is_channel, worth_naming
 from sayso.questions.question import Question
 from sayso.runs import Caller, Run
 from sayso.schemas import fields
@@ -133,7 +133,7 @@ class Overviews:
 
     async def _question_line(self, question: Question, url: str | None) -> list[Block]:
         card, directory = await self.presenter.card(question), self.presenter.directory
-        people = people_first(card.approvers)
+        people = worth_naming(card.approvers)
         names = [
             await directory.label(who) if who != CHANNEL else "the channel" for who in people[:3]
         ]
@@ -168,7 +168,7 @@ class Overviews:
         )
         lines = []
         for run in runs:
-            icon, words = await self.presenter.state(run)
+            icon, words = run_messages.headline(await self.presenter.engine.standing.phase(run))
             ago = format_duration(now - (run.ended_at or run.created_at))
             named = blocks.link(links[run.id], run.id) if run.id in links else run.id
             timing = f"{ago} ago" if run.finished else f"started {ago} ago"

@@ -8,7 +8,6 @@ from sayso.principals import REQUESTER, is_channel, is_user
 from sayso.questions.question import Question
 from sayso.runs import Run
 from sayso.runtime.engine import Engine
-from sayso.store.listings import MOST_COUNTED, QuestionFilter
 from sayso_bot.slack import blocks, run_messages
 from sayso_bot.slack.blocks import Message
 from sayso_bot.slack.cards import Card
@@ -37,24 +36,14 @@ class Presenter:
     async def status(self, run: Run, gist: str) -> Message:
         until, retrying = await self.engine.standing.delay(run)
         aside = f"waits until {blocks.when(until)}" if until else await self._elsewhere(run)
-        return run_messages.status(run, await self.state(run), gist, aside, retrying)
-
-    async def state(self, run: Run) -> run_messages.State:
-        waiting = await self._waiting(run)
-        if run.status != "completed" and (run.finished or run.result is None or waiting):
-            delay = await self.engine.standing.delay(run)
-            return run_messages.state(run, waiting, delay.retrying is not None)
-        every = QuestionFilter(None, root_id=run.root_id, status=None)
-        found = await self.engine.store.listings.questions(every, MOST_COUNTED)
-        asked = [each for each in found if run.id in (each.root_id, each.run_id)]
-        return run_messages.completion(run, asked, await self.engine.standing.failed_calls(run))
-
-    async def _waiting(self, run: Run) -> list[Question]:
-        return [] if run.finished else await self.engine.open_questions(run)
+        return run_messages.status(
+            run, await self.engine.standing.phase(run), gist, aside, retrying
+        )
 
     async def _elsewhere(self, run: Run) -> str:
         """Where the card is, if it is not beside the run's own message."""
-        if (question := next(iter(await self._waiting(run)), None)) is None:
+        waiting = [] if run.finished else await self.engine.open_questions(run)
+        if (question := next(iter(waiting), None)) is None:
             return ""
         if (await self.engine.desk.electorate(question)).policy.direct:
             return "asked in direct messages"

@@ -11,7 +11,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from sayso.errors import SaysoError, Unavailable
-from sayso.principals import people_first
+from sayso.principals import worth_naming
 from sayso.questions.electorate import NotAnApprover
 from sayso.values import JsonObject
 from sayso_bot.slack import blocks, modals
@@ -59,7 +59,7 @@ class Replies:
     async def explain(self, error: Exception) -> str:
         if isinstance(error, NotAnApprover):
             names = [await self.directory.label(name) for name in error.approvers[:10]]
-            return str(NotAnApprover(people_first(names), error.policy))
+            return str(NotAnApprover(worth_naming(names), error.policy))
         if isinstance(error, Unavailable):
             log.warning("%s", error)
             return f"Nothing was recorded. {error}"

@@ -1,35 +1,31 @@
 """The messages about one run: its status, its progress, its result and its trace."""
 
-from collections import Counter
-from typing import TypeAlias
-
 from sayso.clock import format_duration
 from sayso.kinds.results import agent_answer, is_verdict
 from sayso.masking import for_display
-from sayso.questions.question import Question
 from sayso.runs import Run
+from sayso.runtime.phases import Phase
 from sayso.runtime.trace import Line
 from sayso.values import JsonObject, as_text
 from sayso_bot.slack import blocks
 from sayso_bot.slack.blocks import Block, Cutter, Message, bold, context, line, quote, rich, styled
 
-State: TypeAlias = tuple[str, str]
-"""An icon, and words that follow a run's name."""
-
 CHOICE = "choice"
 
-_ENDINGS = {
+_PHASES = {
+    "running": ("🔵", "is running"),
+    "talking": ("💬", "is a conversation"),
+    "retrying": ("⚠️", "is retrying a call that failed"),
+    "waiting": ("🟠", "is waiting for an answer"),
+    "stale": ("🔴", "is stale: nobody has answered in time"),
+    "parked": ("🅿️", "is parked, and needs an operator"),
+    "done": ("✅", "has all it needs"),
+    "completed": ("✅", "completed"),
     "failed": ("❌", "failed"),
     "denied": ("⛔", "was denied"),
     "expired": ("⌛", "expired"),
     "cancelled": ("🚫", "was cancelled"),
     "condition_not_met": ("⚪", "did not run: its condition was not met"),
-}
-_COUNTED = {
-    "approved": "approval",
-    "denied": "denial",
-    "expired": "expired question",
-    "failed": "failed call",
 }
 _TRACE_ICONS = {
     "started": "▶️",
@@ -44,46 +40,17 @@ _TRACE_ICONS = {
 }
 
 
-def state(run: Run, waiting: list[Question], retrying: bool) -> State:
-    """Of any run but one that has done its job."""
-    if run.finished:
-        return _ENDINGS[run.status]
-    if run.parked:
-        return "🅿️", "is parked, and needs an operator"
-    if any(question.stale for question in waiting):
-        return "🔴", "is stale: nobody has answered in time"
-    if count := len(waiting):
-        return "🟠", "is waiting for an answer" if count == 1 else f"is waiting for {count} answers"
-    if retrying:
-        return "⚠️", "is retrying a call that failed"
-    if run.partner:
-        return "💬", "is a conversation"
-    return "🔵", "is running"
+def headline(phase: Phase) -> tuple[str, str]:
+    """An icon, and words that follow a run's name."""
+    if phase.name == "ended":
+        return "⛔" if phase.all_refused else "⚠️", str(phase)
+    icon, words = _PHASES[phase.name]
+    several = phase.name == "waiting" and phase.waiting > 1
+    return icon, f"is waiting for {phase.waiting} answers" if several else words
 
 
-def _how_it_went(question: Question) -> str:
-    if (decision := question.decision) is None:
-        return question.status
-    if question.work_failed:
-        return ""  # It is counted among the failed calls.
-    return "approved" if decision.approved else "denied" if decision.declined else ""
-
-
-def completion(run: Run, asked: list[Question], failed_calls: int) -> State:
-    """An agent goes on after a denial, and a green tick would read as if the work were done."""
-    went = Counter(map(_how_it_went, asked)) + Counter(failed=failed_calls)
-    tally = ", ".join(
-        f"{went[how]:,} {what}{'s' * (went[how] > 1)}"
-        for how, what in _COUNTED.items()
-        if went[how]
-    )
-    if not (went["denied"] or went["expired"] or went["failed"]):
-        return "✅", "completed" if run.finished else "has all it needs"
-    return "⚠️" if went["approved"] or went["failed"] else "⛔", f"ended with {tally}"
-
-
-def status(run: Run, state: State, gist: str, aside: str, retrying: str | None) -> Message:
-    icon, words = state
+def status(run: Run, phase: Phase, gist: str, aside: str, retrying: str | None) -> Message:
+    icon, words = headline(phase)
     inputs = [line(blocks.code(blocks.clip(gist, 300)))] if gist else []
     took = f"took {format_duration(run.ended_at - run.created_at)}" if run.ended_at else ""
     small_print = context(
@@ -109,12 +76,12 @@ def said(data: JsonObject, offer: str | None) -> Message:
     return Message(text, blocks.fit(build))
 
 
-def result(run: Run, state: State) -> Message:
-    icon, words = state
+def result(run: Run, phase: Phase) -> Message:
+    icon, words = headline(phase)
 
     def build(cutter: Cutter) -> list[Block]:
         body = rich(line(f"{icon} ", bold(run.chain[-1]), f" {words}"), *result_lines(run, cutter))
-        more = f"`/sayso trace {run.id}` tells the whole story"
+        more = f"`/sayso trace {run.id}` shows it all"
         return [body, context(blocks.mention(run.requester), more)]
 
     return Message(f"{run.chain[-1]} {words}", blocks.fit(build))

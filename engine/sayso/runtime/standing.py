@@ -1,6 +1,7 @@
 """How a run stands, with the runs under it. Nothing here changes anything."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Collection
+from typing import NamedTuple, TypeVar
 
 from sayso.clock import iso
 from sayso.effects import Wait
@@ -12,9 +13,13 @@ from sayso.runs import Run
 from sayso.runtime.asking import failed_calls
 from sayso.runtime.conversations import Conversations
 from sayso.runtime.journal import JournalCache, Reader
+from sayso.runtime.phases import Phase
 from sayso.runtime.services import Services
+from sayso.store.listings import MOST_COUNTED, QuestionFilter
 from sayso.values import JsonObject
 from sayso.views import QuestionView, RunDetails
+
+T = TypeVar("T")
 
 
 class Delay(NamedTuple):
@@ -32,10 +37,7 @@ class Standing:
     async def open_questions(self, run: Run) -> list[Question]:
         """What a run and the runs under it are waiting on, the most urgent first."""
         found = await self.store.open_questions(run.root_id)
-        if run.id == run.root_id:
-            return found
-        under = await self.store.listings.subtree(run)
-        return [question for question in found if question.run_id in under]
+        return await self._under(run, found, lambda question: question.run_id)
 
     async def delay(self, run: Run) -> Delay:
         effects = [] if run.finished else await self.store.listings.timed_effects(run.id)
@@ -46,13 +48,31 @@ class Standing:
 
     async def failed_calls(self, run: Run) -> int:
         makers = (await self.store.marks(failed_calls(run.root_id))).values()
-        return sum(run.id in (run.root_id, maker) for maker in makers)
+        return len(await self._under(run, makers, lambda maker: maker))
+
+    async def phase(self, run: Run) -> Phase:
+        waiting = [] if run.finished else await self.open_questions(run)
+        if run.status != "completed" and (run.finished or run.result is None or waiting):
+            retrying = (await self.delay(run)).retrying is not None
+            return Phase.short_of_result(run, waiting, retrying)
+        every = QuestionFilter(None, root_id=run.root_id, status=None)
+        found = await self.store.listings.questions(every, MOST_COUNTED)
+        asked = await self._under(run, found, lambda question: question.run_id)
+        return Phase.with_result(run, asked, await self.failed_calls(run))
+
+    async def _under(self, run: Run, items: Collection[T], owner: Callable[[T], str]) -> list[T]:
+        """Of a whole tree's items, those of a run and the runs under it."""
+        if run.id == run.root_id or not items:
+            return list(items)
+        under = await self.store.listings.subtree(run)
+        return [each for each in items if owner(each) in under]
 
     async def details(self, run: Run) -> RunDetails:
         printed = await self.store.journal(run.id, ["printed"])
         until, retrying = await self.delay(run)
         return RunDetails.of(
             run,
+            phase=str(await self.phase(run)),
             context=await self.context(run),
             waiting_on=[QuestionView.of(each) for each in await self.open_questions(run)],
             messages=await Conversations(self.services).messages(run) if run.partner else None,

@@ -73,8 +73,8 @@ class Checker:
 
 def _reads(part: Spec) -> Iterator[str]:
     """The variables that its templates and expressions name."""
-    for _, value in part:
+    for field, value in part:
         if isinstance(value, Expression):
             yield from value.names()
-        elif isinstance(value, str | dict | list):
+        elif isinstance(value, str | dict | list) and field != "description":
             yield from slots(value)
