@@ -434,6 +434,13 @@ async def test_a_step_cannot_read_the_inputs_of_another(rig):
         await rig.up(dialog(first, {"id": "FILE", "on": {"enter": [filing]}}))
 
 
+async def test_a_description_is_no_template(rig, model):
+    model.will(submit(name="Lead"), says())
+    greeting = {"name": "greeting", "description": "Such as Hello {{inputs.name}}."}
+    await rig.up({"context": {"task": task(NAME, tool={"name": "submit"}, variables=[greeting])}})
+    assert (await rig.start()).result == {"name": "Lead"}
+
+
 async def test_what_the_person_says_counts_over_what_was_given(rig, model):
     model.will(submit(name="New"), says())
     await rig.up(dialog(NAME | {"on": {"enter": [{"action": "get"}]}}))

@@ -128,3 +128,17 @@ async def test_only_one_engine_works_on_a_file(rig, tmp_path):
         with pytest.raises(AlreadyWorking, match="Stop it first"):
             async with sayso.Engine.open(rig.config, tmp_path / "one.db"):
                 pass
+
+
+@pytest.mark.parametrize("name", ["flow", "inner"])
+async def test_a_parked_run_shows_as_parked_wherever_its_root_does(bot, name):
+    await bot.up(workflow(step("inner")), workflow(approval(), step("do"), name="inner"))
+    await bot.type(f"run {name}")
+    asker = await bot.engine.run((await bot.question()).run_id)
+    spoil = schema.runs.update().where(schema.runs.c.id == asker.id)
+    spoil = spoil.values(checkpoint=asker.checkpoint | {"format": 99})
+    await bot.engine.store.database.write(lambda connection: connection.execute(spoil))
+    await bot.click("Approve")
+    assert bot.slack.messages()[0].text == f"{name} is parked, and needs an operator"
+    listed = (await bot.type("status")).content
+    assert ("1 parked" in listed, listed.count(asker.root_id)) == (True, 1)

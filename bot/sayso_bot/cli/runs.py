@@ -48,7 +48,8 @@ def run(
 
     ended = with_engine(config, start, people=True)
     _print(ended, as_json)
-    raise typer.Exit(ended.status not in ("running", "paused", "completed", "condition_not_met"))
+    well = ended.status in ("running", "paused", "completed", "condition_not_met")
+    raise typer.Exit(not well or ended.phase == "parked")
 
 
 @app.command()
@@ -72,6 +73,7 @@ def runs(
     filters |= {
         "waiting": RunFilter(org, finished=False, waiting=True),
         "stale": RunFilter(org, stale=True),
+        "parked": RunFilter(org, parked=True),
     }
     if status and (status := status.lower()) not in filters:
         raise Invalid(unknown("status", status, filters))

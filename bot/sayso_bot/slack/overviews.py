@@ -73,17 +73,26 @@ class Overviews:
         """The runs of one channel, or of all. It names people without notifying them."""
         listings = self.presenter.engine.store.listings
         asked, runs = QuestionFilter(None, channels), RunFilter(None, channels)
-        working = replace(runs, finished=False, waiting=False)
+        working = replace(runs, finished=False, waiting=False, parked=False)
+        # Parked runs are few. Asked for those of a channel, SQLite would read all that it has.
+        parked = await listings.runs(RunFilter(None, parked=True), MOST_COUNTED)
+        parked = [each for each in parked if channels is None or each.channel in channels]
         stale, fresh, running = await asyncio.gather(
             listings.count(replace(asked, stale=True)),
             listings.count(replace(asked, stale=False)),
             listings.count(working),
         )
-        counts = {"🔴 {} stale": stale, "🟠 {} waiting": fresh, "🔵 {} running": running}
+        counts = {
+            "🅿️ {} parked": len(parked),
+            "🔴 {} stale": stale,
+            "🟠 {} waiting": fresh,
+            "🔵 {} running": running,
+        }
         summary = "   ".join(text.format(_count(n)) for text, n in counts.items() if n)
         summary = summary or "Nothing is running or waiting" + (" here." if channels else ".")
         waiting = await self.question_lines(await listings.most_urgent(asked, _WAITING_SHOWN))
         others = [
+            *parked[:_OTHERS_SHOWN],
             *await listings.runs(working, _OTHERS_SHOWN),
             *await listings.latest_ended(runs, _OTHERS_SHOWN),
         ]

@@ -31,8 +31,6 @@ class Phase:
     def short_of_result(cls, run: Run, waiting: list[Question], retrying: bool) -> Self:
         if run.finished:
             return cls(run.status)
-        if run.parked:
-            return cls("parked")
         if waiting:
             return cls("stale" if any(each.stale for each in waiting) else "waiting", len(waiting))
         return cls("retrying" if retrying else "talking" if run.partner else "running")

@@ -15,7 +15,7 @@ from sayso.runtime.conversations import Conversations
 from sayso.runtime.journal import JournalCache, Reader
 from sayso.runtime.phases import Phase
 from sayso.runtime.services import Services
-from sayso.store.listings import MOST_COUNTED, QuestionFilter
+from sayso.store.listings import QuestionFilter
 from sayso.values import JsonObject
 from sayso.views import QuestionView, RunDetails
 
@@ -48,15 +48,18 @@ class Standing:
 
     async def failed_calls(self, run: Run) -> int:
         makers = (await self.store.marks(failed_calls(run.root_id))).values()
-        return len(await self._under(run, makers, lambda maker: maker))
+        return len(await self._under(run, makers, str))
 
     async def phase(self, run: Run) -> Phase:
+        parked = [] if run.finished else await self.store.listings.parked_ids(run.root_id)
+        if await self._under(run, parked, str):
+            return Phase("parked")
         waiting = [] if run.finished else await self.open_questions(run)
         if run.status != "completed" and (run.finished or run.result is None or waiting):
             retrying = (await self.delay(run)).retrying is not None
             return Phase.short_of_result(run, waiting, retrying)
         every = QuestionFilter(None, root_id=run.root_id, status=None)
-        found = await self.store.listings.questions(every, MOST_COUNTED)
+        found = await self.store.listings.questions(every, None)
         asked = await self._under(run, found, lambda question: question.run_id)
         return Phase.with_result(run, asked, await self.failed_calls(run))
 

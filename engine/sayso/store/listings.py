@@ -19,6 +19,8 @@ _OPEN = sa.text("questions.status = 'open'")
 MOST_COUNTED = 1_000
 """Counts stop here, so that a listing costs the same however many runs there are."""
 
+_PARKED = sa.select(runs.c.id, runs.c.root_id).where(runs.c.parked.is_not(None)).subquery()
+
 
 @dataclass(frozen=True)
 class RunFilter:
@@ -34,6 +36,8 @@ class RunFilter:
     finished: bool | None = None
     waiting: bool | None = None
     stale: bool = False
+    parked: bool | None = None
+    """It, or a run under it."""
 
     def clauses(self) -> list[Any]:
         wanted = {"org": self.org, "kind": self.kind, "name": self.name, "status": self.status}
@@ -53,6 +57,9 @@ class RunFilter:
             found.append(
                 runs.c.id.in_(sa.select(questions.c.root_id).where(_OPEN, questions.c.stage > 0))
             )
+        if self.parked is not None:
+            among = runs.c.id.in_(sa.select(_PARKED.c.root_id))
+            found.append(among if self.parked else ~among)
         return found
 
 
@@ -109,6 +116,10 @@ class Listings:
                 tree[child.id] = child
         return tree
 
+    async def parked_ids(self, root_id: str) -> list[str]:
+        query = sa.select(_PARKED.c.id).where(_PARKED.c.root_id == root_id)
+        return [row["id"] for row in await self._database.rows(query)]
+
     async def child_ids(self, run: Run) -> list[str]:
         query = sa.select(runs.c.id).where(
             runs.c.root_id == run.root_id, runs.c.parent_id == run.id
@@ -135,7 +146,7 @@ class Listings:
         return [row["id"] for row in rows if row["id"].startswith(prefix)]
 
     async def questions(
-        self, wanted: QuestionFilter, limit: int, after: str | None = None
+        self, wanted: QuestionFilter, limit: int | None, after: str | None = None
     ) -> list[Question]:
         """Newest first."""
         query = _newest(questions, questions.c.asked_at, after).where(*wanted.clauses())
