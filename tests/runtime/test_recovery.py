@@ -142,3 +142,7 @@ async def test_a_parked_run_shows_as_parked_wherever_its_root_does(bot, name):
     assert bot.slack.messages()[0].text == f"{name} is parked, and needs an operator"
     listed = (await bot.type("status")).content
     assert ("1 parked" in listed, listed.count(asker.root_id)) == (True, 1)
+    root = await bot.engine.wait(asker.root_id)
+    assert "unknown format 99" in (await bot.engine.details(root)).parked
+    assert (await bot.cancel(root)).status == "cancelled"
+    assert "ran no clean-up steps" in bot.direct(LEAD)[-1].text

@@ -49,7 +49,7 @@ def run(
     ended = with_engine(config, start, people=True)
     _print(ended, as_json)
     well = ended.status in ("running", "paused", "completed", "condition_not_met")
-    raise typer.Exit(not well or ended.phase == "parked")
+    raise typer.Exit(not well or ended.parked is not None)
 
 
 @app.command()
@@ -191,7 +191,7 @@ async def _follow(
     async def at_rest() -> bool | None:
         run = await engine.run(run_id, None)
         waits = await engine.open_questions(run) or (await engine.standing.delay(run)).until
-        return bool(run.finished or run.parked or waits) or None
+        return bool(run.finished or waits or await engine.standing.parked(run)) or None
 
     async with working(engine) as here:
         if to_the_end:

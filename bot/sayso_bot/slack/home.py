@@ -47,7 +47,7 @@ class Home:
             stale = await listings.most_urgent(QuestionFilter(None, stale=True), _LISTED)
             lines = [part for each in await overviews.question_lines(stale) for part in each]
             failed = await listings.latest_ended(RunFilter(None, status="failed"), _LISTED)
-            troubled = [*(await engine.store.parked_runs())[:_LISTED], *failed]
+            troubled = [*await listings.runs(RunFilter(None, parked=True), _LISTED), *failed]
             content += _section("Stale", lines, "Nothing is stale.")
             content += _section("Failed", await self._runs(troubled), "Nothing has failed.")
         return content

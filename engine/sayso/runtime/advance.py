@@ -55,12 +55,19 @@ class Advance:
                 if isinstance(effect.request, Wait | Listen) and self.is_due(effect):
                     self.ledger.end(effect, "ok")
             self.ledger.events = None
-            given_up = Ending(status="cancelled", error=f"Cancelled by {self.events.cancelled_by}.")
-            if ending := await self.consult_kind(reader) if reader else given_up:
+            if ending := await self.consult_kind(reader) if reader else self.give_up():
                 await self.finish(ending)
             await self.dispatch()
             await failures.report_ended(self.ledger)
         self.write()
+
+    def give_up(self) -> Ending:
+        error = (
+            f"Cancelled by {self.events.cancelled_by}. sayso could not advance it, so it ran no "
+            "clean-up steps. Undo what it did by hand."
+        )
+        failures.alert(self.ledger, f"{self.run.id}:given up", f"{self.run.chain[-1]}: {error}")
+        return Ending(status="cancelled", error=error)
 
     async def receive(self, event: Event) -> None:
         match event:

@@ -221,7 +221,7 @@ class Engine:
             run = await self.run(run_id, None)
             may_ask = or_asks and (run.open_questions or run.parent_id)
             asks = may_ask and await self.open_questions(run)
-            return run if run.finished or run.parked or asks else None
+            return run if run.finished or asks or await self.standing.parked(run) else None
 
         return await self.watch.until(run_id, look, timeout) or await self.run(run_id, None)
 

@@ -14,7 +14,7 @@ def report_retry(ledger: Ledger, effect: Effect) -> None:
     if effect.failures == _RETRIES_WORTH_TELLING:
         text = f"{ledger.run.chain[0]} is held up, and sayso keeps trying {effect.hold_up}"
         # An outage holds up many runs, and nobody needs to hear of it more than once an hour.
-        _alert(ledger, f"held up:{ledger.now // 3_600}", text)
+        alert(ledger, f"held up:{ledger.now // 3_600}", text)
 
 
 async def report_ended(ledger: Ledger) -> None:
@@ -29,7 +29,7 @@ async def _report(ledger: Ledger, effect: Effect, call: CallAction, outcome: Out
     if effect.in_doubt or effect.went_through:
         change.mark(root_id, call_mark("in doubt", call.action, call.arguments), root_id)
     if effect.in_doubt:
-        _alert(
+        alert(
             ledger, effect.id, f"{call.action} was given up, but may have gone through. Check it."
         )
     elif call.by_model and (of_note or effect.went_through):
@@ -38,7 +38,7 @@ async def _report(ledger: Ledger, effect: Effect, call: CallAction, outcome: Out
             if effect.went_through
             else f"{call.action} failed, and the agent goes on: {error}"
         )
-        _alert(ledger, effect.id, shorten(what, 1_000))
+        alert(ledger, effect.id, shorten(what, 1_000))
     approvals = [each.question_id for each in outcome.decisions if each.approved]
     if of_note and approvals and (question := await ledger.services.store.question(approvals[-1])):
         cause = ledger.run.in_public(error) or ""
@@ -47,6 +47,6 @@ async def _report(ledger: Ledger, effect: Effect, call: CallAction, outcome: Out
         change.mark(asking.failed_calls(root_id), effect.id, root_id, effect.run_id)
 
 
-def _alert(ledger: Ledger, key: str, text: str) -> None:
+def alert(ledger: Ledger, key: str, text: str) -> None:
     people = [*ledger.run.requesters, *ledger.services.settings.operators]
     notices.alert(ledger.change, people, key, ledger.run.root_id, text, ledger.now)

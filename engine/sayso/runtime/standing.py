@@ -48,14 +48,19 @@ class Standing:
 
     async def failed_calls(self, run: Run) -> int:
         makers = (await self.store.marks(failed_calls(run.root_id))).values()
-        return len(await self._under(run, makers, str))
+        return len(await self._under(run, makers, lambda run_id: run_id))
+
+    async def parked(self, run: Run) -> str | None:
+        """Why it, or a run under it, cannot be advanced."""
+        found = [] if run.finished else await self.store.parked_under(run.root_id)
+        return next((x.parked for x in await self._under(run, found, lambda x: x.id)), None)
 
     async def phase(self, run: Run) -> Phase:
-        parked = [] if run.finished else await self.store.listings.parked_ids(run.root_id)
-        if await self._under(run, parked, str):
+        if await self.parked(run):
             return Phase("parked")
         waiting = [] if run.finished else await self.open_questions(run)
-        if run.status != "completed" and (run.finished or run.result is None or waiting):
+        chats_on = run.result is not None and not (run.finished or waiting)
+        if run.status != "completed" and not chats_on:
             retrying = (await self.delay(run)).retrying is not None
             return Phase.short_of_result(run, waiting, retrying)
         every = QuestionFilter(None, root_id=run.root_id, status=None)
@@ -76,6 +81,7 @@ class Standing:
         return RunDetails.of(
             run,
             phase=str(await self.phase(run)),
+            parked=await self.parked(run),
             context=await self.context(run),
             waiting_on=[QuestionView.of(each) for each in await self.open_questions(run)],
             messages=await Conversations(self.services).messages(run) if run.partner else None,

@@ -19,7 +19,7 @@ _OPEN = sa.text("questions.status = 'open'")
 MOST_COUNTED = 1_000
 """Counts stop here, so that a listing costs the same however many runs there are."""
 
-_PARKED = sa.select(runs.c.id, runs.c.root_id).where(runs.c.parked.is_not(None)).subquery()
+_PARKED_ROOTS = sa.select(runs.c.root_id).where(runs.c.parked.is_not(None)).correlate(None)
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class RunFilter:
                 runs.c.id.in_(sa.select(questions.c.root_id).where(_OPEN, questions.c.stage > 0))
             )
         if self.parked is not None:
-            among = runs.c.id.in_(sa.select(_PARKED.c.root_id))
+            among = runs.c.id.in_(_PARKED_ROOTS)
             found.append(among if self.parked else ~among)
         return found
 
@@ -115,10 +115,6 @@ class Listings:
             if child.parent_id in tree:
                 tree[child.id] = child
         return tree
-
-    async def parked_ids(self, root_id: str) -> list[str]:
-        query = sa.select(_PARKED.c.id).where(_PARKED.c.root_id == root_id)
-        return [row["id"] for row in await self._database.rows(query)]
 
     async def child_ids(self, run: Run) -> list[str]:
         query = sa.select(runs.c.id).where(

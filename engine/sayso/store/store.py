@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 _SWEEP = 1_000
 _IDS = sa.bindparam("ids", expanding=True, type_=sa.Text)
 _RUNS = runs.select().where(runs.c.id.in_(_IDS))
+_PARKED = runs.select().where(runs.c.parked.is_not(None))
+_PARKED_UNDER = _PARKED.where(runs.c.root_id.in_(_IDS))
 _LETTERS = inbox.select().where(inbox.c.run_id.in_(_IDS)).order_by(inbox.c.id)
 _EFFECTS = effects.select().where(effects.c.run_id.in_(_IDS))
 _QUESTIONS = questions.select().where(questions.c.id.in_(_IDS))
@@ -63,6 +65,7 @@ class Store:
         self.run = Batcher[str, Run | None](self._runs)
         self.question = Batcher[str, Question | None](self._questions)
         self.open_questions = Batcher[str, list[Question]](self._open_questions)
+        self.parked_under = Batcher[str, list[Run]](self._parked_under)
         self.resources_after = Batcher[int, list[Resource]](self._resources)
 
     async def close(self) -> None:
@@ -156,8 +159,11 @@ class Store:
         return from_rows(Effect, await self.database.rows(query))
 
     async def parked_runs(self) -> list[Run]:
-        query = runs.select().where(runs.c.parked.is_not(None))
-        return from_rows(Run, await self.database.rows(query))
+        return from_rows(Run, await self.database.rows(_PARKED))
+
+    async def _parked_under(self, root_ids: list[str]) -> list[list[Run]]:
+        found = _grouped((await self.database.by_key([_PARKED_UNDER], root_ids))[0], "root_id")
+        return [from_rows(Run, found[id]) for id in root_ids]
 
     async def runnable(self, now: float) -> list[str]:
         """Runs with an event in their inbox or an effect that is due. Parked ones are left out."""
