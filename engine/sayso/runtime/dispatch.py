@@ -127,6 +127,7 @@ class QueueDispatch(Dispatch):
             await write_off(self._store, [effect])
             return True
         self._claimed[key] = (loaded.run, effect)
+        # A job may wait in the queue, so its run may have been cancelled since the claim.
         cancelled = any(isinstance(letter.event, Cancelled) for letter in loaded.letters)
         if not effect.withdrawn and (effect.cleanup or not cancelled):
             await self.calls.wake_and_wait(key)

@@ -1,4 +1,4 @@
-"""Tells people of calls that went wrong. An agent goes on after one, as if all were well."""
+"""Tells people of work that went wrong. An agent goes on after a call, as if all were well."""
 
 from sayso.effects import CallAction, Outcome
 from sayso.runs import Effect

@@ -123,7 +123,8 @@ class Worker:
         reason = f"{type(error).__name__}: {error}"[:500]
         text = (
             f"{run.chain[-1]} is parked, because sayso cannot advance it ({reason}). Nothing is "
-            "lost: it is tried again at each start of the service. Cancelling skips its clean-up."
+            "lost: it is tried again at each start of the service. "
+            f"Cancelling {run.id} ends it, but skips its clean-up."
         )
         change.park_run(run, reason)
         change.refresh(run.root_id, now)
