@@ -82,7 +82,7 @@ def runs(
         found = await engine.store.listings.runs(
             filters[status] if status else RunFilter(org), limit
         )
-        return [(each, str(await engine.standing.phase(each))) for each in found]
+        return [(each, str((await engine.standing.situation(each)).phase)) for each in found]
 
     found = with_engine(config, read)
     if as_json:

@@ -91,7 +91,7 @@ class SlackCourier:
                 return await Overviews(self._presenter).digest(notice.address)
             case "result":
                 run = await self._engine.run(notice.root_id, None)
-                return run_messages.result(run, await self._engine.standing.phase(run))
+                return run_messages.result(run, (await self._engine.standing.situation(run)).phase)
             case _:
                 text = f"🔔 {notice.data['text']}"
                 more = [context(f"`/sayso trace {notice.root_id}`")] if notice.root_id else []

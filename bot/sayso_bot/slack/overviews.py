@@ -177,11 +177,12 @@ class Overviews:
         )
         lines = []
         for run in runs:
-            icon, words = run_messages.headline(await self.presenter.engine.standing.phase(run))
+            found = await self.presenter.engine.standing.situation(run)
+            icon, words = run_messages.headline(found.phase)
             ago = format_duration(now - (run.ended_at or run.created_at))
             named = blocks.link(links[run.id], run.id) if run.id in links else run.id
             timing = f"{ago} ago" if run.finished else f"started {ago} ago"
-            if until := (await self.presenter.engine.standing.delay(run)).until:
+            if until := found.delay.until:
                 timing = f"waits another {format_duration(until - now)}"
             gist = shorten(await self._gist(run), 80)
             about: list[blocks.Span] = [" ", code(gist)] if gist else []

@@ -8,6 +8,7 @@ from sayso.principals import REQUESTER, is_channel, is_user
 from sayso.questions.question import Question
 from sayso.runs import Run
 from sayso.runtime.engine import Engine
+from sayso.runtime.standing import Situation
 from sayso_bot.slack import blocks, run_messages
 from sayso_bot.slack.blocks import Message
 from sayso_bot.slack.cards import Card
@@ -34,17 +35,16 @@ class Presenter:
         return Card(question, electorate.policy, awaited or approvers)
 
     async def status(self, run: Run, gist: str) -> Message:
-        until, retrying = await self.engine.standing.delay(run)
-        aside = f"waits until {blocks.when(until)}" if until else await self._elsewhere(run)
-        return run_messages.status(
-            run, await self.engine.standing.phase(run), gist, aside, retrying
-        )
+        found = await self.engine.standing.situation(run)
+        until, retrying = found.delay
+        aside = f"waits until {blocks.when(until)}" if until else await self._elsewhere(run, found)
+        return run_messages.status(run, found.phase, gist, aside, retrying)
 
-    async def _elsewhere(self, run: Run) -> str:
+    async def _elsewhere(self, run: Run, found: Situation) -> str:
         """Where the card is, if it is not beside the run's own message."""
-        waiting = [] if run.finished else await self.engine.open_questions(run)
-        if (question := next(iter(waiting), None)) is None:
+        if run.finished or not found.waiting:
             return ""
+        question = found.waiting[0]
         if (await self.engine.desk.electorate(question)).policy.direct:
             return "asked in direct messages"
         if question.channel in (None, run.channel) or not is_channel(question.channel or ""):

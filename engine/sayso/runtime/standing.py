@@ -30,6 +30,16 @@ class Delay(NamedTuple):
     retrying: str | None
 
 
+class Situation(NamedTuple):
+    """A run's phase, with what it was worked out from, so that nobody reads that again."""
+
+    phase: Phase
+    parked: str | None
+    waiting: list[Question]
+    delay: Delay
+    failed_calls: int
+
+
 class Standing:
     def __init__(self, services: Services) -> None:
         self.services, self.store, self.clock = services, services.store, services.clock
@@ -55,18 +65,22 @@ class Standing:
         found = [] if run.finished else await self.store.parked_under(run.root_id)
         return next((x.parked for x in await self._under(run, found, lambda x: x.id)), None)
 
-    async def phase(self, run: Run) -> Phase:
-        if await self.parked(run):
-            return Phase("parked")
-        waiting = [] if run.finished else await self.open_questions(run)
+    async def situation(self, run: Run) -> Situation:
+        parked, waiting = await self.parked(run), await self.open_questions(run)
+        delay, failed = await self.delay(run), await self.failed_calls(run)
         chats_on = run.result is not None and not (run.finished or waiting)
-        if run.status != "completed" and not chats_on:
-            retrying = (await self.delay(run)).retrying is not None
-            return Phase.short_of_result(run, waiting, retrying)
+        if parked:
+            phase = Phase("parked")
+        elif run.status == "completed" or chats_on:
+            phase = Phase.with_result(run, await self._asked(run), failed)
+        else:
+            phase = Phase.short_of_result(run, waiting, delay.retrying is not None)
+        return Situation(phase, parked, waiting, delay, failed)
+
+    async def _asked(self, run: Run) -> list[Question]:
         every = QuestionFilter(None, root_id=run.root_id, status=None)
         found = await self.store.listings.questions(every, None)
-        asked = await self._under(run, found, lambda question: question.run_id)
-        return Phase.with_result(run, asked, await self.failed_calls(run))
+        return await self._under(run, found, lambda question: question.run_id)
 
     async def _under(self, run: Run, items: Collection[T], owner: Callable[[T], str]) -> list[T]:
         """Of a whole tree's items, those of a run and the runs under it."""
@@ -77,18 +91,18 @@ class Standing:
 
     async def details(self, run: Run) -> RunDetails:
         printed = await self.store.journal(run.id, ["printed"])
-        until, retrying = await self.delay(run)
+        phase, parked, waiting, (until, retrying), failed = await self.situation(run)
         return RunDetails.of(
             run,
-            phase=str(await self.phase(run)),
-            parked=await self.parked(run),
+            phase=str(phase),
+            parked=parked,
             context=await self.context(run),
-            waiting_on=[QuestionView.of(each) for each in await self.open_questions(run)],
+            waiting_on=[QuestionView.of(each) for each in waiting],
             messages=await Conversations(self.services).messages(run) if run.partner else None,
             output="".join(entry.data["text"] for entry in printed),
             waits_until=iso(until) if until else None,
             retrying=retrying,
-            failed_calls=await self.failed_calls(run),
+            failed_calls=failed,
             **await self.progress(run),
         )
 
