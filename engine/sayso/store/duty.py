@@ -25,7 +25,7 @@ async def standing_job(database: "Postgres", name: str, takeover: float) -> Asyn
     async def hold(job: Job) -> bool:
         held.append(job)
         with suppress(Unavailable):
-            while await database.holds(job) and not await _within(1, leaving):
+            while await database.holds(job) and not await set_within(1, leaving):
                 pass
         held.remove(job)
         return True
@@ -34,7 +34,7 @@ async def standing_job(database: "Postgres", name: str, takeover: float) -> Asyn
         while not leaving.is_set():
             with suppress(Unavailable):
                 await database.offer(name)
-            await _within(1, leaving)
+            await set_within(1, leaving)
 
     async with database.consuming(name, hold, takeover):
         offering = asyncio.create_task(offer())
@@ -45,7 +45,7 @@ async def standing_job(database: "Postgres", name: str, takeover: float) -> Asyn
             await offering
 
 
-async def _within(seconds: float, event: asyncio.Event) -> bool:
+async def set_within(seconds: float, event: asyncio.Event) -> bool:
     with suppress(TimeoutError):
         await asyncio.wait_for(event.wait(), seconds)
     return event.is_set()

@@ -19,7 +19,7 @@ from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.util import await_only
 
 from sayso.store.database import Database, IsMine, ResultT
-from sayso.store.duty import standing_job
+from sayso.store.duty import set_within, standing_job
 
 log = logging.getLogger(__name__)
 
@@ -122,8 +122,7 @@ class Postgres(Database):
                     await self._consume(name, entrypoint, takeover, stop)
                 except Exception as error:
                     log.warning("The queue of %ss has to reconnect: %r", name, error)
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(stop.wait(), 1)
+                await set_within(1, stop)
 
         consuming = asyncio.create_task(consume())
         try:
