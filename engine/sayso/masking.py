@@ -22,7 +22,17 @@ _SECRET_SHAPE = re.compile(
     r"\b(?:xox[abeprs]-|xapp-|sk-|sk_live_|gh[opsu]_|github_pat_)[\w-]{16,}|\bAKIA[A-Z0-9]{16}\b"
     r"|\bsayso_[\w-]{1,64}_[0-9a-f]{48}\b"
 )
-
+_URL_PASSWORD = re.compile(
+    r"""(?P<lead>://[^\s/\\:?\#\["]*:)
+        (?!\d*[/\\?\#,'](?<=\d.))                       # A port, with an @ further on.
+        (?P<password>(?:(?!://)[^\s"@])*(?:@[^\s"'@/\\?\#,;]*)*)(?=@)""",
+    re.VERBOSE,
+)
+_QUERY_PASSWORD = re.compile(
+    r"""(?P<lead>[?&;]\w{0,20}(?:password|passwd|pwd)=)(?P<password>[^\s&;"']+)""", re.IGNORECASE
+)
+# What would end a host's name or start a command stays, so that a mask can hide neither.
+_PLAIN_PART = re.compile(r"[^/\\?#;|&<>`()']+")
 
 _INVISIBLE = re.compile(
     "(?!\r\n)"
@@ -58,8 +68,10 @@ def _forms(secret: str) -> set[str]:
 
 
 def for_display(value: Json) -> Json:
-    """Hide what only looks like a secret, by its field's name or its shape."""
+    """Hide what looks like a secret, by its field's name, its shape or its place in a URL."""
     if isinstance(value, str):
+        for pattern in (_URL_PASSWORD, _QUERY_PASSWORD):
+            value = pattern.sub(lambda m: m["lead"] + _PLAIN_PART.sub(MASK, m["password"]), value)
         return _SECRET_SHAPE.sub(MASK, value)
     if isinstance(value, list):
         return [for_display(item) for item in value]
