@@ -10,7 +10,7 @@ model: gpt-4o
 
 policies:
   default:
-    # Any full member of the channel that the card is in, except whoever started the run.
+    # Any full member of the channel named above, except whoever started the run.
     # Before you put real work behind it, name people or a group instead.
     approvers: [channel]
     remind_every: 8h

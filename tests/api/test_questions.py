@@ -65,7 +65,6 @@ async def test_a_run_key_never_answers_and_can_be_held_to_policies(bot):
     await api(f"POST /questions/{asked['id']}/answer", {"option": "Approve"}, 403)
     await api(f"POST /questions/{asked['id']}/outcome", {"ok": True}, 409)
     await api("POST /questions", PAY | {"policy": "default"}, 403)
-    await api("POST /questions", PAY | {"policy": "open", "channel": GENERAL}, 403)
     await api("POST /agents/execute", {"objective": "x", "config": {"policy": "default"}}, 403)
     lax = {"objective": "x", "tools": [{"name": "do", "approval": "default"}]}
     await api("POST /agents/execute", lax, 403)

@@ -91,7 +91,7 @@ class Rig:
     async def answer(self, option="Approve", question=None, who=APPROVER, **more):
         """Answer the one open question, or the given one. Returns its root run afterwards."""
         question = question or await self.question()
-        caller = sayso.Caller(who=who, route="test")
+        caller, more = sayso.Caller(who=who, route="test"), {"revision": question.revision} | more
         await self.engine.answer(
             sayso.Answer(question_id=question.id, caller=caller, option=option, **more)
         )

@@ -26,6 +26,10 @@ def create_key(
     policy: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Ask only under this. Repeatable.")
     ] = None,
+    action: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="May use these outside a definition. Repeatable."),
+    ] = None,
     config: ConfigFolder = None,
 ) -> None:
     """Print a new key. It cannot be shown again."""
@@ -35,7 +39,7 @@ def create_key(
 
     scopes = [each.strip().lower() for given in scope for each in given.split(",")]
     given = {"scopes": scopes, "org": org, "user": user, "workflows": workflow or []}
-    key = parse(Key, {"name": name, "policies": policy or [], **given})
+    key = parse(Key, {"name": name, "policies": policy or [], "actions": action or [], **given})
     print(with_engine(config, lambda engine: engine.keys.create(key)))
 
 
@@ -55,10 +59,13 @@ def list_keys(as_json: AsJson = False) -> None:
                 ", ".join(key.scopes),
                 key.user or "",
                 ", ".join([*key.workflows, *key.policies]),
+                "all" if key.has("admin") else ", ".join(key.actions),
             ]
             for key in engine.keys.all()
         )
-        return print_table(["Name", "Org", "Scopes", "Acts as", "Only"], rows, "No keys.")
+        return print_table(
+            ["Name", "Org", "Scopes", "Acts as", "Only", "Actions"], rows, "No keys."
+        )
 
     with_database(show)
 

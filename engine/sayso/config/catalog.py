@@ -14,6 +14,7 @@ from sayso.actions.registry import BUILT_IN, parse_action
 from sayso.effects import Tool
 from sayso.errors import NotFound
 from sayso.kinds.definition import Definition
+from sayso.kinds.inquiry import Inquiry
 from sayso.kinds.registry import parse_definition
 from sayso.questions.policy import Policy
 from sayso.specs import parse, unknown
@@ -114,6 +115,12 @@ class Catalog:
     def _embedded(self) -> dict[str, Definition]:
         inner = (each.parsed.embedded() for each in self.definitions.values())
         return {address: found for each in inner for address, found in each.items()}
+
+    def channel_of(self, chain: list[str]) -> str | None:
+        """The channel of the innermost of these definitions that names one."""
+        written = (self.definitions[x].parsed for x in reversed(chain) if x in self.definitions)
+        # An outside question is a definition that its caller wrote.
+        return next((x.channel for x in written if x.channel and not isinstance(x, Inquiry)), None)
 
     def action(self, name: str) -> Action:
         return BUILT_IN.get(name) or self.actions[name].parsed

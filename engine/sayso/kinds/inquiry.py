@@ -33,7 +33,8 @@ class Inquiry(Definition):
 
     def home(self, policy: Policy, usual: str | None) -> str | None:
         """Where its card is, so that no other channel can read the question."""
-        return None if policy.direct else policy.channel or super().home(policy, usual)
+        asked_for = None if policy.lets_channel_answer else self.channel
+        return None if policy.direct else policy.channel or asked_for or usual
 
     def gist(self, input: JsonObject) -> str:
         return str(input["ask"]["text"])

@@ -14,8 +14,12 @@ class Timetable:
     @property
     def expires_at(self) -> float | None:
         """Urgency and working hours never move it: an expiry is a promise about real time."""
-        spans = filter(None, [self.question.ask.expire_after, self.policy.expire_after])
-        return min((self.question.asked_at + span for span in spans), default=None)
+        question = self.question
+        spans = [
+            (question.asked_at, question.ask.expire_after),
+            (question.under_policy_since, self.policy.expire_after),
+        ]
+        return min((start + span for start, span in spans if span), default=None)
 
     @property
     def escalates_at(self) -> float | None:
@@ -42,7 +46,8 @@ class Timetable:
         return max(self.question.stage, sum(moment <= now for moment in self._stages()))
 
     def _stages(self) -> list[float]:
-        return [self._after(self.question.asked_at, each.after) for each in self.policy.escalate]
+        start = self.question.under_policy_since
+        return [self._after(start, each.after) for each in self.policy.escalate]
 
     def _after(self, moment: float, seconds: float) -> float:
         urgency, hours = self.question.ask.urgency, self.policy.working_hours

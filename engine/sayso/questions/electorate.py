@@ -26,6 +26,8 @@ class Electorate:
     policy: Policy
     operators: list[str]
     directory: Directory
+    channel: str | None
+    """What `channel` means here. The configuration names it, and never a requester."""
     covers: Mapping[str, str] = field(default_factory=dict)
     """Who covers for each person who is away."""
 
@@ -39,7 +41,7 @@ class Electorate:
         """The person, and whose voice they have. Raises `Refused` if they have none."""
         if is_key(who):
             if who not in self.approvers or who in self.policy.exclude:
-                raise NotAnApprover(self.approvers, self.question.policy)
+                raise self._not_an_approver()
             return Person(id=who, name=who), who
         person = await self._unbarred(who)
         if await self.includes(self.approvers, who):
@@ -49,7 +51,11 @@ class Electorate:
         for each in sorted(absent, key=lambda each: each in taken):
             if await self._is_approver(each):
                 return person, each
-        raise NotAnApprover(self.approvers, self.question.policy)
+        raise self._not_an_approver()
+
+    def _not_an_approver(self) -> NotAnApprover:
+        names = [(self.channel or each) if each == CHANNEL else each for each in self.approvers]
+        return NotAnApprover(names, self.question.policy)
 
     async def may_answer(self, who: str) -> bool:
         try:
@@ -91,16 +97,19 @@ class Electorate:
                     return list(found)
         return list(found)
 
-    async def recipients(self, names: Iterable[str]) -> list[str]:
-        """The people behind these names, each replaced by their cover if they are away."""
-        people = [who for name in names for who in sorted(await self._members(name))]
-        return list(dict.fromkeys(self.stand_in(who) for who in people if not is_key(who)))
-
     async def awaited(self, names: Iterable[str]) -> list[str]:
-        """The same for those who may answer and have not."""
+        """Whom to chase among `names`: those who may answer and have not.
+
+        Someone's cover is chased in their place, but only if the cover can still answer.
+        """
         heard = {who for vote in self.question.votes for who in (vote.seat, vote.by.id)}
-        silent = [who for who in await self.everyone(names) if who not in heard]
-        return [who for who in await self.recipients(silent) if who not in heard]
+        found: dict[str, None] = {}
+        for who in await self.everyone(names):
+            if who not in heard and not is_key(who):
+                cover = self.stand_in(who)
+                covered = cover != who and cover not in heard and await self.may_answer(cover)
+                found[cover if covered else who] = None
+        return list(found)
 
     async def includes(self, names: Iterable[str], who: str) -> bool:
         return await includes(self.directory, self._spelt_out(names), who)
@@ -135,9 +144,8 @@ class Electorate:
 
     def _spelt_out(self, names: Iterable[str]) -> list[str]:
         """With `requester` and `channel` replaced by what they mean for this question."""
-        question = self.question
         meanings = {
-            REQUESTER: list(filter(is_user, question.requesters)),
-            CHANNEL: [question.channel] if question.channel else [],
+            REQUESTER: list(filter(is_user, self.question.requesters)),
+            CHANNEL: [self.channel] if self.channel else [],
         }
         return [each for name in names for each in meanings.get(name, [name])]

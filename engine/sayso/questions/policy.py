@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, GetJsonSchemaHandler, PositiveFloat, PositiveInt, model_validator
 
-from sayso.principals import REQUESTER, Channel, Principal
+from sayso.principals import CHANNEL, REQUESTER, Channel, Principal
 from sayso.questions.hours import WorkingHours
 from sayso.specs import Duration, Mistake, Spec
 from sayso.values import JsonObject
@@ -53,6 +53,10 @@ class Policy(Spec):
     @property
     def lets_requester_answer(self) -> bool:
         return self.self_approval or REQUESTER in self.approvers
+
+    @property
+    def lets_channel_answer(self) -> bool:
+        return CHANNEL in (*self.approvers, *self.escalated_to(slice(None), []))
 
     def escalated_to(self, stages: slice, operators: list[str]) -> list[str]:
         lists = (operators if each.to is None else each.to for each in self.escalate[stages])

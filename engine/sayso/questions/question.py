@@ -8,6 +8,8 @@ from sayso.notices import AuditEntry
 from sayso.runs import Caller
 from sayso.values import Json, JsonObject
 
+SAYSO, ENGINE = "sayso", "engine"
+"""The actor and the route in the audit, for what no person did."""
 _VERDICTS = {"approve": True, "yes": True, "deny": False, "reject": False, "no": False}
 
 
@@ -19,7 +21,7 @@ class Answer(Record):
     question_id: str
     caller: Caller
     revision: int | None = None
-    """The revision that the person was looking at."""
+    """The revision that the person was looking at. It is required after an edit."""
     option: str | None = None
     approved: bool | None = None
     """For callers that know yes from no, but not the question's own words for them."""
@@ -90,7 +92,18 @@ class Question(Record):
     """Too few people may answer for it to be approved."""
     due: float | None = None
     asked_at: float
+    moved_at: float | None = None
+    """When an edit last moved it to another policy."""
     closed_at: float | None = None
+
+    @property
+    def under_policy_since(self) -> float:
+        return self.moved_at or self.asked_at
+
+    def move_to(self, policy: str, now: float) -> None:
+        """The new policy's time starts now, and the old one's escalations give nobody a voice."""
+        self.policy, self.moved_at, self.chased_at = policy, now, now
+        self.stage, self.summons = 0, []
 
     @property
     def stale(self) -> bool:
@@ -115,8 +128,8 @@ class Question(Record):
             root_id=self.root_id,
             run_id=self.run_id,
             question_id=self.id,
-            who=caller.who if caller else None,
-            route=caller.route if caller else None,
+            who=caller.who if caller else SAYSO,
+            route=caller.route if caller else ENGINE,
             policy=self.policy,
             data=data | key,
         )

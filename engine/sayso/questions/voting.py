@@ -10,19 +10,27 @@ from sayso.specs import unknown
 from sayso.values import JsonObject, shorten
 
 
-def require_open(question: Question, revision: int | None) -> None:
-    if question.decision:
-        decision = question.decision
-        names = " and ".join(person.name for person in decision.by)
+def require_open(question: Question, who: str, revision: int | None) -> None:
+    """Without a `revision`, an answer is to the question as it was first asked."""
+    if decision := question.decision:
         what = f"chose “{shorten(decision.option, 80)}”" if decision.option else "answered"
+        if any(person.id == who for person in decision.by):
+            raise TooLate(f"You already {what}, and that counted. There is nothing more to do.")
+        names = " and ".join(person.name for person in decision.by)
         raise TooLate(f"{names} already {what}, so your answer changed nothing.")
     if question.status == "expired":
         raise TooLate("This question expired before your answer came, so nothing was decided.")
     if question.status == "cancelled":
         raise TooLate(f"This question was withdrawn, so nothing was decided. {question.note}")
-    if revision is not None and revision < question.edited_in:
-        editor = question.edits[-1].by.name
-        raise TooLate(f"{editor} has changed the arguments. Look at the card again, then answer.")
+    if (revision or 0) > question.revision:
+        raise TooLate(f"This question has no revision {revision}. Send the one that you saw.")
+    if (revision or 0) < question.edited_in:
+        editor = question.edits[-1].by
+        subject = "You have" if editor.id == who else f"{editor.name} has"
+        fix = "Look at the card again, then answer."
+        if revision is None:
+            fix = "Read the question again, and answer with its `revision` (--revision)."
+        raise TooLate(f"{subject} changed the arguments. {fix}")
 
 
 def read_vote(

@@ -48,7 +48,7 @@ class Access:
         asked = QuestionFilter(org=run.org, root_id=run.root_id, status=None)
         questions = await self._services.store.listings.questions(asked, limit=1_000)
         for question in {
-            (each.policy, each.stage, each.channel): each for each in questions
+            (each.policy, each.stage, *each.chain): each for each in questions
         }.values():
             if await (await self._desk.electorate(question)).may_answer(caller.who):
                 return True

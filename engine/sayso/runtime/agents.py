@@ -1,10 +1,11 @@
 """Agents that are described in a request, and never registered."""
 
-from sayso.errors import Invalid
+from sayso.errors import Invalid, Refused
 from sayso.kinds.agent.definition import Agent
 from sayso.kinds.agent.trace import reasoning_trace
-from sayso.runs import Caller, Run
+from sayso.runs import Run
 from sayso.runtime.engine import Engine
+from sayso.runtime.keys import Key
 from sayso.specs import parse
 from sayso.values import JsonObject, as_text, shorten
 
@@ -17,19 +18,25 @@ async def start_agent(
     engine: Engine,
     settings: JsonObject,
     input: JsonObject,
-    caller: Caller,
+    api_key: Key,
     *,
     previous: Run | None = None,
     requested_by: str | None = None,
     key: str | None = None,
 ) -> Run:
     """`settings` are those of an agent's file. It is told what a `previous` agent did."""
-    agent, catalog = (
-        parse(Agent, settings | {"name": NAME}),
-        engine.services.library.live(caller.org),
-    )
-    for tool in agent.declared.keys() & catalog.definitions.keys():
-        await engine.access.require_may_start(catalog.definition(tool), caller)
+    agent, caller = parse(Agent, settings | {"name": NAME}), api_key.caller("http")
+    catalog = engine.services.library.live(caller.org)
+    for tool in agent.declared:
+        if catalog.is_action(tool) and not api_key.may_use(tool):
+            raise Refused(
+                f"This key may not use {tool} outside a definition. Run a definition that has it, "
+                f"or make a key with: sayso key create NAME --scope run --action {tool}"
+            )
+        if tool in catalog.definitions:
+            if not api_key.covers(tool):
+                raise Refused(f"This key may run only: {', '.join(api_key.workflows)}.")
+            await engine.access.require_may_start(catalog.definition(tool), caller)
     # The objective travels as input, so it is masked and pruned like any, and pins no version.
     input = agent.unnamed(input) | {"objective": agent.objective.text({**input, "input": input})}
     if previous:

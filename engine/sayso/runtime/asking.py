@@ -53,7 +53,9 @@ async def present(
     channel = policy.channel or definition.channel or run.channel
     # Nobody else could see a card in the requester's direct messages.
     for_others = any(name != REQUESTER and not is_key(name) for name in policy.approvers)
-    if channel is None or (is_direct(channel) and for_others):
+    if policy.lets_channel_answer:
+        channel = await services.library.named_channel(policy, question)
+    elif channel is None or (is_direct(channel) and for_others):
         channel = services.settings.channel
     question.channel, question.run_channel = (
         channel,

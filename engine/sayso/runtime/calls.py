@@ -11,6 +11,7 @@ from sayso.actions.models.base import MODEL_RETRIES
 from sayso.effects import CallAction, Decision
 from sayso.errors import Refused
 from sayso.notices import AuditEntry
+from sayso.questions.question import ENGINE, SAYSO
 from sayso.runs import Closed, Effect, Returned
 from sayso.runtime import failures
 from sayso.runtime.gates import RETRY, TREAT_AS_DONE, Gates, ask_about_outcome, call_mark
@@ -201,6 +202,8 @@ class Calls:
                 at=self.ledger.now,
                 org=self.run.org,
                 type="performed",
+                who=SAYSO,
+                route=ENGINE,
                 root_id=self.run.root_id,
                 run_id=self.run.id,
                 question_id=effect.outcome.decisions[-1].question_id,

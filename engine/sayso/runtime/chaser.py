@@ -39,7 +39,9 @@ class Chaser:
 
     async def sweep(self) -> None:
         if self._own is None and (config := self._services.library.config) is not self._timed_by:
-            await self._retime(fingerprint(config.catalog.source["policies"]))
+            await self._retime(
+                fingerprint([config.catalog.source["policies"], config.settings.channel])
+            )
             self._timed_by = config
         for question_id in await self._services.store.due_questions(self._services.clock.now()):
             if self._own is None or question_id in self._own:
@@ -139,26 +141,23 @@ class Chaser:
         self, summons: Summons, electorate: Electorate, change: Change, now: float
     ) -> None:
         question, policy = electorate.question, electorate.policy
-        # A channel hears of it in the channel, unless the policy keeps cards out of there.
-        names = [name for name in summons.names if name != CHANNEL or policy.direct]
-        in_channel = question.channel if len(names) < len(summons.names) else None
-        if summons.why == "escalated":
-            people = await electorate.recipients(names)
-            in_channel = in_channel or (None if people or policy.direct else question.channel)
-            for address in filter(None, [*people, in_channel]):
+        if summons.why == "asked":
+            people = await electorate.awaited(summons.names) if policy.direct else []
+            await self._check_reach(electorate, change, now)
+            await _bring_card_to_channel(electorate, change, now)
+            for address in people:
+                notices.show_card(change, question, address, now)
+            return
+        addresses = await _addresses(summons, electorate)
+        for address in addresses:
+            if summons.why == "reminder":
+                notices.nudge(change, question, address, summons.round, now)
+            else:
                 notices.show_card(
                     change, question, address, now, round=summons.round, why="escalated"
                 )
-        elif summons.why == "reminder":
-            people = await electorate.awaited(names)
-            for address in filter(None, [*people, in_channel]):
-                notices.nudge(change, question, address, summons.round, now)
-            change.audit(question.audit("reminded", now, to=[*people, *filter(None, [in_channel])]))
-        else:
-            people = await electorate.awaited(names) if policy.direct else []
-            await self._check_reach(electorate, change, now)
-            for address in people:
-                notices.show_card(change, question, address, now)
+        if summons.why == "reminder":
+            change.audit(question.audit("reminded", now, to=addresses))
 
     async def _check_reach(self, electorate: Electorate, change: Change, now: float) -> None:
         question, quorum = electorate.question, electorate.policy.quorum
@@ -169,6 +168,33 @@ class Chaser:
             people = [*question.requesters, *self._services.settings.operators]
             text = _unreachable(question, found, quorum)
             notices.alert(change, people, f"{question.id}:unreachable", question.root_id, text, now)
+
+
+async def _addresses(summons: Summons, electorate: Electorate) -> list[str]:
+    """Where a reminder or an escalation goes, so that it reaches someone who can answer."""
+    direct = electorate.policy.direct
+    # A channel hears of it in the channel, unless the policy keeps cards out of there.
+    names = [name for name in summons.names if name != CHANNEL or direct]
+    people = await electorate.awaited(names)
+    all_away = all(electorate.stand_in(who) != who for who in people)
+    falls_back = all_away and bool(people or summons.why == "escalated")
+    if direct:
+        people += await electorate.awaited(electorate.approvers) if falls_back else []
+    elif electorate.question.channel and (falls_back or CHANNEL in summons.names):
+        people.append(electorate.question.channel)
+    return list(dict.fromkeys(people))
+
+
+async def _bring_card_to_channel(electorate: Electorate, change: Change, now: float) -> None:
+    """After a change of configuration, the channel that approves may not be where the card is."""
+    question, policy, channel = electorate.question, electorate.policy, electorate.channel
+    if policy.direct or not policy.lets_channel_answer or channel in (None, question.channel):
+        return
+    members = electorate.directory.members
+    # By its members, since one channel can be written as a name or as an id.
+    if channel and await members(channel) != await members(question.channel or ""):
+        question.channel, question.run_channel = channel, question.run_channel or question.channel
+        notices.show_card(change, question, channel, now)
 
 
 def _unreachable(question: Question, found: int, quorum: int) -> str:

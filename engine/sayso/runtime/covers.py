@@ -38,6 +38,9 @@ class Covers:
             )
             text = f"{name} is away, and you may answer for them. /sayso pending shows what waits."
             notices.alert(change, [cover], f"{caller.who}:away:{now}", "", text, now, until=until)
+            if (replaced := self.current().get(caller.who, cover)) != cover:
+                text = f"{name} has chosen another cover, so you no longer answer for them."
+                notices.alert(change, [replaced], f"{caller.who}:replaced:{now}", "", text, now)
             return {"by": cover, "until": until}
 
         await self.services.resources.save(NO_ORG, "cover", caller.who, stored)

@@ -35,8 +35,9 @@ class Desk:
     async def electorate(self, question: Question) -> Electorate:
         services = self._services
         policy = await services.library.policy(question.policy, question.version)
-        covers = Covers(services).current()
-        return Electorate(question, policy, services.settings.operators, services.directory, covers)
+        channel = await services.library.named_channel(policy, question)
+        operators, covers = services.settings.operators, Covers(services).current()
+        return Electorate(question, policy, operators, services.directory, channel, covers)
 
     async def awaiting(self, who: str) -> tuple[list[Question], bool]:
         """The open questions that this person may answer, and whether all were looked at."""
@@ -44,7 +45,7 @@ class Desk:
         for skip in range(0, _SEARCHED, _PAGE):
             page = await self._store.listings.most_urgent(QuestionFilter(None), _PAGE, skip)
             for each in page:
-                alike = (each.policy, each.version, each.stage, each.channel, *each.requesters)
+                alike = (each.policy, each.version, each.stage, *each.chain, *each.requesters)
                 if alike not in allowed:
                     allowed[alike] = None
                     with suppress(Unavailable):  # One failed lookup must not hide the others.
@@ -65,7 +66,7 @@ class Desk:
         if question.status == "open" and Timetable(question, electorate.policy).expired(now):
             asking.expire(self._services, change, question, now)
         try:
-            voting.require_open(question, revision)
+            voting.require_open(question, caller.who, revision)
             return await electorate.seat(caller.who)
         except (Refused, TooLate, Unavailable) as refusal:
             change.audit(question.audit("refused", now, caller, why=str(refusal)))
@@ -89,8 +90,6 @@ class Desk:
                     raise TooLate("That idempotency key was used for a different answer.")
                 return await self.question(earlier["question"])
             question, change = await self.question(answer.question_id, answer.caller.org), Change()
-            # What was on the question when this answer first saw it is what the person answered.
-            answer.revision = question.revision if answer.revision is None else answer.revision
             await self._take(answer, question, change)
             if answer.key:
                 change.claim(
@@ -169,7 +168,8 @@ class Desk:
         question.edits.append(Edit(by=by, changes=changes, before=were, at=now))
         question.votes, question.edited_in = [], question.revision + 1
         if policy != question.policy:
-            question.policy = policy
+            question.move_to(policy, now)
+            change.refresh(question.root_id, now)
             rules = (await self.electorate(question)).policy
             run = await self._store.run(question.run_id)
             assert run

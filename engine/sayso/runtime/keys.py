@@ -1,11 +1,13 @@
 """API keys. Only a hash of each is stored."""
 
 import hashlib
+import re
 import secrets
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias
+from fnmatch import fnmatchcase
+from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from sayso.errors import Invalid
 from sayso.resources import NO_ORG
@@ -22,6 +24,12 @@ _PREFIX = "sayso_"
 _RESERVED = ("cli", "demo", "schedule")
 
 
+def _check_glob(glob: str) -> str:
+    if not re.fullmatch(r"[\w*?!\[\]-]{1,100}", glob, re.ASCII):
+        raise ValueError(f"{glob[:100]!r} is not an action's name, or a glob like 'lookup_*'.")
+    return glob
+
+
 class Key(Spec):
     name: Name
     scopes: list[Scope] = Field(min_length=1)
@@ -32,10 +40,12 @@ class Key(Spec):
     """If any are named, the only definitions that it may start, read and answer."""
     policies: list[Name] = []
     """If any are named, the only policies that it may choose. The first is its default."""
+    actions: list[Annotated[str, AfterValidator(_check_glob)]] = []
+    """The actions that it may use outside a definition, by name or glob."""
 
     @model_validator(mode="after")
     def _an_admin_cannot_be_narrowed(self) -> Self:
-        if "admin" in self.scopes and (self.workflows or self.policies):
+        if "admin" in self.scopes and (self.workflows or self.policies or self.actions):
             raise Mistake("An admin key can change any definition, so it cannot be narrowed.")
         return self
 
@@ -44,7 +54,12 @@ class Key(Spec):
 
     def covers(self, definition: str) -> bool:
         named = [*self.workflows, *(["question"] if self.policies else [])]
+        named += ["ad-hoc-agent"] if self.actions else []
         return not self.workflows or definition.lower() in map(str.lower, named)
+
+    def may_use(self, action: str) -> bool:
+        """Outside a definition, where no approval step stands before it."""
+        return self.has("admin") or any(fnmatchcase(action, glob) for glob in self.actions)
 
     def caller(self, route: str) -> Caller:
         own = f"key:{self.name}"

@@ -10,6 +10,7 @@ from sayso.config.catalog import Catalog, Written
 from sayso.config.config import Config
 from sayso.kinds.registry import parse_definition
 from sayso.questions.policy import Policy
+from sayso.questions.question import Question
 from sayso.resources import ResourceType
 from sayso.runs import DEFAULT_ORG
 from sayso.runtime.resources import Resources
@@ -61,6 +62,11 @@ class Library:
 
     def is_stored(self, version: str) -> bool:
         return version in self._pinned
+
+    async def named_channel(self, policy: Policy, question: Question) -> str | None:
+        """What `channel` means among a policy's people."""
+        of_definition = (await self.pinned(question.version)).channel_of(question.chain)
+        return policy.channel or of_definition or self.config.settings.channel
 
     async def policy(self, name: str, version: str) -> Policy:
         """As it stands now, so that removing an approver counts at once; else as it was pinned."""

@@ -106,7 +106,7 @@ async def execute_agent(visit: Visit, query: Waiting, body: ExecuteAgent) -> Age
         visit.engine,
         settings | body.config.model_dump(exclude_none=True),
         body.input,
-        visit.caller,
+        visit.key,
         previous=await _agent(visit, body.previous_run_id) if body.previous_run_id else None,
         requested_by=body.requested_by,
         key=visit.idempotency_key,

@@ -3,7 +3,6 @@
 from pydantic import Field, StrictBool
 
 from sayso.errors import Refused, TooLate
-from sayso.principals import CHANNEL
 from sayso.questions.question import Answer, Question
 from sayso.runtime import inquiries
 from sayso.runtime.inquiries import NewQuestion
@@ -43,11 +42,6 @@ async def ask_question(visit: Visit, body: NewQuestion) -> QuestionView:
     """Ask. The same `Idempotency-Key` gives the same question."""
     visit.require_covers(inquiries.NAME)
     body = body.model_copy(update={"policy": visit.policy(body.policy)})
-    policy = visit.engine.services.settings.policies.get(body.policy or "")
-    if visit.key.policies and body.channel and policy and CHANNEL in policy.approvers:
-        raise Refused(
-            f"Under {body.policy} a channel's members approve, so this key cannot pick one."
-        )
     return QuestionView.of(
         await inquiries.ask(visit.engine, body, visit.caller, visit.idempotency_key)
     )
