@@ -6,17 +6,18 @@ an approval.
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
 import regex
 from pydantic_core import core_schema
 
+from sayso import lookalikes
 from sayso.errors import Invalid, LimitPassed, Place
 from sayso.limits import Limits
 from sayso.specs import Mistake, unknown
-from sayso.templates import Missing, Reference, Scope, Template
+from sayso.templates import Missing, Reference, Scope, Template, strings
 from sayso.values import Json, dumps, shorten
 
 _ORDERINGS: dict[str, Callable[[Decimal, Decimal], bool]] = {
@@ -75,6 +76,20 @@ class Condition:
         own += [each for part in self.parts for each in part.references]
         return own + [each for operand in self.operands for each in operand.references]
 
+    def faults(self, names: lookalikes.Names) -> Iterator[str]:
+        """Text that was meant as a reference, and that would make a comparison false."""
+        yield from filter(None, map(lookalikes.reference_fault, self.references))
+        yield from self._text_faults(names)
+
+    def _text_faults(self, names: lookalikes.Names) -> Iterator[str]:
+        for part in self.parts:
+            yield from part._text_faults(names)
+        for _, text, is_key in strings([each.source for each in self.operands]):
+            if is_key and (found := lookalikes.find(text, names)):
+                yield f"{found} is not filled in as a key. Write the key itself."
+            elif not is_key and (fault := lookalikes.operand_fault(text, names)):
+                yield fault
+
     def covers(self, other: "Condition") -> bool:
         """Whether both are thresholds on one value, and the other never holds without this."""
         if not {self.operator, other.operator} <= _ORDERINGS.keys():
@@ -89,6 +104,18 @@ class Condition:
         return same or _ORDERINGS[self.operator](limit, bound)
 
     def holds(self, scope: Scope, limits: Limits) -> bool:
+        # Saving refuses these, but a run may have pinned a definition that was saved unchecked.
+        if fault := next(self.faults(self._names(scope)), None):
+            raise Invalid(f"The condition cannot be judged. {fault}")
+        return self._holds(scope, limits)
+
+    @staticmethod
+    def _names(scope: Scope) -> lookalikes.Names:
+        given = scope.get("input")
+        inputs = {name: f"input.{name}" for name in given} if isinstance(given, Mapping) else {}
+        return inputs | {name: name for name in scope if name != "input"}
+
+    def _holds(self, scope: Scope, limits: Limits) -> bool:
         if self.key:
             try:
                 self.key.resolve(scope)
@@ -98,7 +125,7 @@ class Condition:
         if self.operands:
             left, right = (_Operand(each, each.render(scope)) for each in self.operands)
             return self._compare(left, right, limits)
-        results = (part.holds(scope, limits) for part in self.parts)
+        results = (part._holds(scope, limits) for part in self.parts)
         if self.operator == "not":
             return not next(results)
         return all(results) if self.operator == "and" else any(results)

@@ -17,9 +17,18 @@ from sayso.values import Json, as_text
 
 Scope: TypeAlias = Mapping[str, Json]
 
-_PATH = r"[\w-]+(?:\.[\w-]+)*"
+_WORD = r"[\w-]+"
+_QUOTED = r"""(?:"[^"]*"|'[^']*')"""
+_PART = rf"{_WORD}|{_QUOTED}"
+_PATH = rf"{_WORD}(?:\.{_WORD}|\[ *(?:-?\d+|{_QUOTED}) *\])*"
+LITERAL = rf"\{{\{{\s*(?P<literal>{_QUOTED})\s*\}}\}}"
 SECRET_KEY = r"[\w-]+(?:[:.][\w-]+)*"
-_SEGMENT = re.compile(rf"\{{\{{\s*@?(?P<path>{_PATH})\s*\}}\}}|orgconfig:(?P<secret>{SECRET_KEY})")
+_SEGMENT = re.compile(
+    rf"{LITERAL}|\{{\{{\s*@?(?P<path>{_PATH})\s*\}}\}}|orgconfig:(?P<secret>{SECRET_KEY})"
+)
+# Spaces around it are a slip only where it cannot be somebody's handle.
+_WHOLE = re.compile(rf"@{_PATH}|\s*@(?=input[.\[]|__){_PATH}\s*")
+_ESCAPED = re.compile(f"@@{_PATH}")
 
 
 class Missing(Invalid):
@@ -32,19 +41,19 @@ class Reference:
 
     @classmethod
     def parse(cls, text: object) -> Self:
-        if not isinstance(text, str) or not re.fullmatch(f"@?{_PATH}", text):
+        if not isinstance(text, str) or not re.fullmatch(f"@?{_PATH}", text.strip()):
             raise ValueError(f"{text!r} is not a reference. Write one like @input.items.")
-        return cls(tuple(text.removeprefix("@").split(".")))
+        return cls(tuple(x[1:-1] if x[0] in "\"'" else x for x in re.findall(_PART, text)))
 
     def __str__(self) -> str:
-        return "@" + ".".join(self.path)
+        return "@" + "".join(map(_spell, self.path)).removeprefix(".")
 
     def resolve(self, scope: Scope) -> Json:
         value: Json = scope
         for depth, part in enumerate(self.path):
             if isinstance(value, Mapping) and part in value:
                 value = value[part]
-            elif isinstance(value, list) and part.isdecimal() and int(part) < len(value):
+            elif isinstance(value, list) and _is_index(part, value):
                 value = value[int(part)]
             elif isinstance(value, list | str) and part == "length":
                 value = len(value)
@@ -58,6 +67,16 @@ class Reference:
         close = nearest(part, found) if isinstance(found, Mapping) else None
         hint = f" Did you mean {close!r}?" if close else ""
         return Missing(f"{self} has no value: {cause}.{hint}")
+
+
+def _spell(part: str) -> str:
+    if re.fullmatch(_WORD, part):
+        return f".{part}"
+    return f"['{part}']" if '"' in part else f'["{part}"]'
+
+
+def _is_index(part: str, items: list[Json]) -> bool:
+    return bool(re.fullmatch(r"-?\d{1,18}", part)) and -len(items) <= int(part) < len(items)
 
 
 @dataclass(frozen=True)
@@ -169,6 +188,24 @@ class TransportTemplate(Template):
     holds_secrets = True
 
 
+def written_text(source: str) -> str:
+    """What a template's string passes on as it stands, with NUL for each part that is resolved."""
+    if _WHOLE.fullmatch(source) or _ESCAPED.fullmatch(source):
+        return "\0"
+    return _SEGMENT.sub("\0", source)
+
+
+def strings(source: Json, at: Place = ()) -> Iterator[tuple[Place, str, bool]]:
+    """Each string at any depth, with its place and whether it is a mapping's key."""
+    if isinstance(source, str):
+        yield at, source, False
+    elif isinstance(source, dict | list):
+        for key, item in source.items() if isinstance(source, dict) else enumerate(source):
+            if isinstance(key, str):
+                yield (*at, key), key, True
+            yield from strings(item, (*at, key))
+
+
 def _compile(source: Json) -> Any:
     if isinstance(source, dict):
         return {key: _compile(item) for key, item in source.items()}
@@ -176,9 +213,9 @@ def _compile(source: Json) -> Any:
         return [_compile(item) for item in source]
     if not isinstance(source, str):
         return source
-    if re.fullmatch(f"@{_PATH}", source):
+    if _WHOLE.fullmatch(source):
         return Reference.parse(source)
-    if re.fullmatch(f"@@{_PATH}", source):
+    if _ESCAPED.fullmatch(source):
         return source[1:]
     if re.fullmatch(r"doc:[\w-]+", source):
         raise Mistake(f"{source!r} names a document, and sayso does not support documents (doc:).")
@@ -189,10 +226,15 @@ def _split(source: str) -> Text | str:
     segments: list[Segment] = []
     end = 0
     for found in _SEGMENT.finditer(source):
-        slot = Reference.parse(found["path"]) if found["path"] else Secret(found["secret"])
-        segments += [source[end : found.start()], slot]
+        segments += [source[end : found.start()], _segment(found)]
         end = found.end()
     return Text((*segments, source[end:])) if segments else source
+
+
+def _segment(found: re.Match[str]) -> Segment:
+    if found["literal"]:
+        return found["literal"][1:-1]
+    return Reference.parse(found["path"]) if found["path"] else Secret(found["secret"])
 
 
 def _leaves(node: Any, at: Place) -> Iterator[tuple[Place, Reference | Text]]:

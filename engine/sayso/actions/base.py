@@ -9,7 +9,7 @@ from pydantic import AliasChoices, Field, NonNegativeInt, PositiveInt
 
 from sayso.actions.gate import Gate
 from sayso.effects import Tool
-from sayso.errors import SaysoError
+from sayso.errors import Problem, SaysoError
 from sayso.limits import Limits
 from sayso.schemas import Schema, closed, conform
 from sayso.specs import ContextKey, Duration, Name, Spec
@@ -79,6 +79,10 @@ class Action(Spec):
     @abstractmethod
     async def perform(self, call: Call, world: "World") -> Json:
         """Make the call. Raise `ActionFailed`, `NotDone` or `OutcomeUnknown` if it goes wrong."""
+
+    def problems(self) -> Iterator[Problem]:
+        """Mistakes that stop it from being saved, but not from being read once it is stored."""
+        yield from ()
 
     def harmless(self, approved: bool) -> bool:
         """It changes nothing, so nobody ever needs to be asked whether it went through."""

@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import AsyncIterable, Iterable
+from collections.abc import AsyncIterable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -11,8 +11,10 @@ import aiosqlite
 from pydantic import model_validator
 from pydantic_core import to_jsonable_python
 
+from sayso import lookalikes
 from sayso.actions.base import Action, ActionFailed, Call, NotDone, OutcomeUnknown
 from sayso.actions.world import World
+from sayso.errors import Problem
 from sayso.limits import Limits
 from sayso.specs import Mistake
 from sayso.templates import Template, TransportTemplate
@@ -31,13 +33,19 @@ class DbAction(Action):
 
     @model_validator(mode="after")
     def _data_must_stay_data(self) -> Self:
-        if Template(self.query).references:
-            raise Mistake("cannot hold {{placeholders}}. Write $1, $2 and list `params`.", "query")
-        if not isinstance(self.datasource.source, str) or self.datasource.references:
-            raise Mistake("must be a URL or a secret, with no placeholder.", "datasource")
+        Template(self.query)  # Refuses a secret.
+        if not isinstance(self.datasource.source, str):
+            raise Mistake("must be a URL or a secret.", "datasource")
         if self.params and not isinstance(self.params.source, list):
             raise Mistake("should be a list, with one value for each of $1, $2, ….", "params")
         return self
+
+    def problems(self) -> Iterator[Problem]:
+        if Template(self.query).references or lookalikes.find(self.query, {}):
+            message = "cannot hold references or {{placeholders}}. Write $1, $2 and list `params`."
+            yield Problem(message, ("query",))
+        if self.datasource.references:
+            yield Problem("must be a URL or a secret, with no placeholder.", ("datasource",))
 
     def arguments_schema(self) -> JsonObject:
         schema = super().arguments_schema()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sayso.actions.base import Action, argument_name
 from sayso.actions.registry import BUILT_IN
+from sayso.config import unresolved
 from sayso.config.catalog import Catalog
 from sayso.errors import Invalid, Problem
 from sayso.kinds.definition import Definition, Use
@@ -20,12 +21,16 @@ _UNSUPPORTED = ("gmail_", "outlook_")
 
 def problems_of(name: str, catalog: Catalog, limits: Limits) -> list[Problem]:
     if name in catalog.actions:
-        return list(_action_problems(catalog.actions[name].parsed, catalog))
-    return _definition_problems(catalog.definition(name), catalog, limits)
+        action = catalog.actions[name].parsed
+        return list(_action_problems(action, catalog)) or unresolved.in_action(action)
+    definition = catalog.definition(name)
+    problems = _definition_problems(definition, catalog, limits)
+    return problems or unresolved.in_definition(definition, catalog)
 
 
 def _action_problems(action: Action, catalog: Catalog) -> Iterator[Problem]:
     name = action.action_name
+    yield from action.problems()
     if name in catalog.definitions or name in _BUILT_IN_STEPS:
         yield Problem(f"{name!r} is already taken. Choose another name.")
     for policy in action.approval.policies if action.approval else []:

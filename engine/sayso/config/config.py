@@ -12,6 +12,7 @@ from typing import Self
 from sayso.actions.base import Action
 from sayso.actions.python import declaration, is_action
 from sayso.actions.registry import parse_action
+from sayso.config import unresolved
 from sayso.config.catalog import Catalog, Written
 from sayso.config.checks import lacking, problems_of
 from sayso.config.documents import Document, open_document
@@ -83,6 +84,8 @@ class _Builder:
     @classmethod
     def begin(cls, source: Json) -> Self:
         settings = parse(Settings, source)
+        if problems := unresolved.in_settings(settings):
+            raise Invalid(problems)
         written = source["policies"]
         return cls(settings, {name: written[DEFAULT_POLICY] | own for name, own in written.items()})
 

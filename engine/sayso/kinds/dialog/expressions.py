@@ -12,12 +12,13 @@ from pydantic_core import core_schema
 
 from sayso.errors import Invalid
 from sayso.specs import Mistake
-from sayso.templates import Missing, Reference
+from sayso.templates import LITERAL, Missing, Reference, strings
 from sayso.values import Json, JsonObject, as_text, shorten
 
 _NAME = r"[A-Za-z_][\w.]*"
 _SLOT = re.compile(
-    rf"\{{\{{\s*(?P<blank>{_NAME})\s*\}}\}}"
+    rf"{LITERAL}"
+    rf"|\{{\{{\s*(?P<blank>{_NAME})\s*\}}\}}"
     rf"|\$\{{(?P<named>{_NAME})(?:=(?P<fallback>[^}}]*))?\}}"
     rf"|\{{(?P<kept>{_NAME})\}}"
 )
@@ -136,6 +137,8 @@ def fill(text: str, scope: JsonObject) -> str:
     """In one pass, so that what a person said is never expanded."""
 
     def slot(found: re.Match[str]) -> str:
+        if found["literal"]:
+            return found["literal"][1:-1]
         value = look_up(found["blank"] or found["named"] or found["kept"], scope)
         if value is ABSENT:
             return found[0] if found["kept"] else found["fallback"] or ""
@@ -157,6 +160,12 @@ def fill_all(written: Json, scope: JsonObject) -> Json:
     return look_up(whole["blank"], scope) if whole and whole["blank"] else fill(written, scope)
 
 
+def written_text(text: str) -> str:
+    """What a template passes on as it stands, with NUL for each part that is filled in."""
+    return _SLOT.sub("\0", text)
+
+
 def slots(written: Json) -> Iterator[str]:
     """The names that a template, or any in a structure, would be left blank without."""
-    yield from (found["blank"] for found in _SLOT.finditer(as_text(written)) if found["blank"])
+    for _, text, _ in strings(written):
+        yield from (found["blank"] for found in _SLOT.finditer(text) if found["blank"])
