@@ -4,7 +4,6 @@ import asyncio
 import copy
 import functools
 import inspect
-import re
 import threading
 import traceback
 import typing
@@ -16,14 +15,13 @@ from typing import Any, Literal, TypeVar, overload
 from pydantic import ConfigDict, PydanticUserError, create_model
 
 from sayso.actions.base import Action, ActionFailed, Call, OutcomeUnknown
+from sayso.actions.doubt import leaves_doubt
 from sayso.actions.world import World
 from sayso.errors import Invalid, SaysoError
 from sayso.specs import parse
 from sayso.values import Json, JsonObject
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
-# By name, since each HTTP and database library has its own errors for a reply that never came.
-_UNCLEAR = re.compile("Timeout|Connection|Transport|Disconnected|BrokenPipe|ProtocolError")
 _SETTINGS = "__sayso_action__"
 
 
@@ -100,12 +98,11 @@ class PythonAction(Action):
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
             raise OutcomeUnknown("Something that the function waited for was cancelled.") from None
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, BaseExceptionGroup) as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             # A TimeoutError from a thread arrives without its own frames.
             place = f" ({Path(frame.filename).name}:{frame.lineno})" * (frame.filename != __file__)
-            unclear = any(_UNCLEAR.search(each.__name__) for each in type(error).__mro__)
-            failure = OutcomeUnknown if unclear else ActionFailed
+            failure = OutcomeUnknown if leaves_doubt(error) else ActionFailed
             raise failure(f"{type(error).__name__}: {error}{place}") from None
 
 
@@ -123,7 +120,7 @@ def _in_own_thread(work: Callable[[], Json]) -> "asyncio.Future[Json]":
         if future.set_running_or_notify_cancel():
             try:
                 future.set_result(work())
-            except (Exception, SystemExit) as error:
+            except (Exception, SystemExit, BaseExceptionGroup) as error:
                 future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
