@@ -5,7 +5,7 @@ import hashlib
 import inspect
 import math
 import uuid
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from typing import Any, Literal, ParamSpec, TypedDict, TypeVar, Unpack, cast
 from urllib.parse import quote
@@ -13,7 +13,7 @@ from urllib.parse import quote
 import anyio
 from anyio.from_thread import start_blocking_portal
 
-from sayso.client.gating import GatedCall
+from sayso.client.gating import GatedCall, hidden_names
 from sayso.client.wire import Asked, ServiceError, Wire
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
@@ -94,16 +94,23 @@ class AsyncClient:
         return await self._wire.send("POST", f"{_path(id)}/outcome", self._patience, body)
 
     def gate(
-        self, question: str | None = None, **details: Unpack[Details]
+        self,
+        question: str | None = None,
+        *,
+        hide: str | Collection[str] = (),
+        **details: Unpack[Details],
     ) -> Callable[[FunctionT], FunctionT]:
         """Make a function, plain or async, run only on approval, with any edits applied.
 
         Otherwise it raises `NotApproved`. How the call ended goes onto the card.
+        The arguments named in `hide`, and an agent framework's context, are never sent.
         """
         if callable(question):
             raise TypeError("Write @client.gate(), with parentheses.")
 
         def decorate(function: FunctionT) -> FunctionT:
+            hidden = hidden_names(function, hide)
+
             async def approve(call: GatedCall) -> Asked:
                 shown = (
                     Details(fields=call.fields, schema=call.schema) if call.fields else Details()
@@ -114,7 +121,7 @@ class AsyncClient:
 
             @functools.wraps(function)
             async def gated_async(*args: Any, **kwargs: Any) -> Any:
-                asked = await approve(call := GatedCall(function, args, kwargs))
+                asked = await approve(call := GatedCall(function, args, kwargs, hidden))
                 try:
                     result = await function(*call.bound.args, **call.bound.kwargs)
                 except Exception as error:
@@ -125,7 +132,7 @@ class AsyncClient:
 
             @functools.wraps(function)
             def gated(*args: Any, **kwargs: Any) -> Any:
-                asked = _blocking(approve)(call := GatedCall(function, args, kwargs))
+                asked = _blocking(approve)(call := GatedCall(function, args, kwargs, hidden))
                 try:
                     result = function(*call.bound.args, **call.bound.kwargs)
                 except Exception as error:

@@ -1,16 +1,21 @@
 """What a gated function's call looks like on a card, and what an answer does to the call."""
 
+import functools
 import inspect
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter
-from pydantic_core import to_json, to_jsonable_python
+from pydantic_core import to_json
 
+from sayso.client.showing import own_arguments
 from sayso.client.wire import Asked
 from sayso.errors import SaysoError
+from sayso.masking import for_display, unmasked
+
+_VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
 class NotApproved(SaysoError):
@@ -26,15 +31,25 @@ class Denied(NotApproved):
 
 
 class GatedCall:
-    def __init__(self, function: Callable[..., Any], args: Any, kwargs: Any) -> None:
+    def __init__(
+        self, function: Callable[..., Any], args: Any, kwargs: Any, hide: Collection[str]
+    ) -> None:
         self.bound = inspect.signature(function).bind(*args, **kwargs)
         self.bound.apply_defaults()
-        self.fields = self._shown()
-        self._editable: dict[str, TypeAdapter[Any]] = {}
         hints: dict[str, Any] = {}
         with suppress(NameError):
             hints = typing.get_type_hints(function, include_extras=True)
-        for name, value in self.bound.arguments.items():
+        self._read = functools.partial(own_arguments, self.bound, hints, hide)
+        self._asked = self._read()
+        # Masked here, so that the service never holds what it would not show.
+        self.fields: dict[str, Any] = for_display(self._asked)
+        self._editable: dict[str, TypeAdapter[Any]] = {}
+        for name in self.fields:
+            value = self.bound.arguments[name]
+            if self.bound.signature.parameters[name].kind in _VARIADIC and len(
+                self._asked[name]
+            ) < len(value):
+                continue  # An edit would drop what was left out.
             # Anything but data, such as a connection, is shown and cannot be edited.
             with suppress(PydanticUserError, ValueError, KeyError):
                 adapter = TypeAdapter[Any](hints.get(name, type(value)))
@@ -53,17 +68,20 @@ class GatedCall:
         """Raise unless the call is approved, and apply what the approvers edited."""
         if not asked:
             raise (Denied if asked.status == "settled" else NotApproved)(asked)
-        if self._shown() != self.fields:
+        if self._read() != self._asked:
             raise SaysoError("The arguments changed while they were being approved.")
         for name, value in (asked.changes or {}).items():
-            self.bound.arguments[name] = self._editable[name].validate_python(value)
+            edited = unmasked(value, self.fields[name], self._asked[name])
+            self.bound.arguments[name] = self._editable[name].validate_python(edited)
 
-    def _shown(self) -> dict[str, Any]:
-        # An iterator would be used up by being shown.
-        return {
-            name: repr(value)
-            if isinstance(value, Iterator)
-            else to_jsonable_python(value, fallback=repr, bytes_mode="base64")
-            for name, value in self.bound.arguments.items()
-            if name not in ("self", "cls")
-        }
+
+def hidden_names(function: Callable[..., Any], hide: str | Collection[str]) -> frozenset[str]:
+    """A misspelt name is refused, since the argument that was meant would be shown."""
+    names = frozenset([hide] if isinstance(hide, str) else hide)
+    parameters = inspect.signature(function).parameters
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+    if not takes_any and (unknown := names - parameters.keys()):
+        raise TypeError(
+            f"hide names {min(unknown)!r}, but {function.__name__} takes: {', '.join(parameters)}."
+        )
+    return names
