@@ -31,7 +31,8 @@ def ask(
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the answer.")] = False,
     policy: Policy = None,
     file: Annotated[
-        list[Path] | None, typer.Option(metavar="PATH", help="Show this file. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Show this file, or - for standard input. Repeatable."),
     ] = None,
     field: Annotated[
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="A line on the card. Repeatable.")
@@ -47,7 +48,7 @@ def ask(
     """Ask for approval. Exits 0 if approved, 3 denied, 4 expired, 5 withdrawn, 6 still open."""
     from sayso.masking import visible
 
-    fields = assignments(field) | {str(path): _read(path) for path in file or []}
+    fields = assignments(field) | dict(map(_read, dict.fromkeys(file or [])))
     given = {"policy": policy, "channel": channel, "requested_by": requested_by, "fields": fields}
     details = {
         name: value for name, value in (given | {"expire_after": expire_after}).items() if value
@@ -85,15 +86,21 @@ async def _ask(
     return asked, stop.result()
 
 
-def _read(path: Path) -> str:
+def _read(path: str) -> tuple[str, str]:
+    """A field's name and its text."""
+    name = "Standard input" if path == "-" else str(Path(path))
     try:
-        if path.stat().st_size > _LARGEST_FILE:
-            raise Invalid(f"{path} is larger than 4 MiB, which nobody can review. Send a summary.")
-        return path.read_text(encoding="utf-8-sig")
+        with open(0 if path == "-" else path, encoding="utf-8-sig", closefd=path != "-") as file:
+            text = file.read(_LARGEST_FILE + 1)
     except OSError as error:
-        raise Invalid(f"{path}: {error.strerror}.") from None
+        raise Invalid(f"{name}: {error.strerror}.") from None
     except UnicodeDecodeError:
-        raise Invalid(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise Invalid(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    if len(text.encode()) > _LARGEST_FILE:
+        raise Invalid(f"{name} is larger than 4 MiB, which nobody can review. Send a summary.")
+    if path == "-" and not text.strip():
+        raise Invalid("Standard input is empty. Check the command that should have written it.")
+    return name, text
 
 
 def _client(patience: float) -> "AsyncClient":
