@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from sayso.errors import Invalid, Problem
+from sayso.private import make_private
 
 
 class Environment(BaseSettings):
@@ -37,6 +38,7 @@ class Environment(BaseSettings):
 
     @classmethod
     def read(cls, config: Path | None = None) -> "Environment":
+        make_private(Path(".env"))
         # Into the process's environment, so that Python actions find their own variables too.
         try:
             load_dotenv(".env", encoding="utf-8-sig")

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from sayso.errors import Invalid
+from sayso.private import create_private
 from sayso_bot.cli.options import ConfigFolder
 
 app = typer.Typer()
@@ -53,7 +54,7 @@ def demo(
 
     environment = Environment.read()
     logs.configure(environment)
-    data.mkdir(parents=True, exist_ok=True)
+    data.mkdir(0o700, parents=True, exist_ok=True)
     asyncio.run(run())
 
 
@@ -68,7 +69,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> N
     ignored = shutil.ignore_patterns("__pycache__")
     shutil.copytree(starter.folder(), config, ignore=ignored, dirs_exist_ok=True)
     editor_schemas.write(config)
-    (env := folder / ".env").touch(mode=0o600)
+    create_private(env := folder / ".env")
     present = env.read_bytes()
     with env.open("a") as file:
         file.write("\n" if present else _ENV)

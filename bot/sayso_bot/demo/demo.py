@@ -9,6 +9,7 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from sayso.private import make_private
 from sayso_bot import service, starter
 from sayso_bot.api import server
 from sayso_bot.api.dispatch import KEYLESS
@@ -58,6 +59,7 @@ async def running(
     clock = FastForward(data / "clock")
     tips = tips_for(config.catalog) if folder else STARTER_TIPS
     Playground(data / "slack.jsonl", scopes, About(label, tips, clock)).mount(app)
+    make_private(data / "slack.jsonl")
     async with server.listening(app, "127.0.0.1", port) as url:
         environment = Environment.model_construct(
             slack_bot_token=BOT_TOKEN,

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from sayso.errors import AlreadyWorking, Invalid
+from sayso.private import create_private, make_private
 from sayso.store.database import Database, IsMine, ResultT
 
 _PRAGMAS = ("busy_timeout=10000", "journal_mode=WAL", "synchronous=FULL")
@@ -32,6 +33,10 @@ class Sqlite(Database):
                 f"There is no folder {path.parent}. Create it, or fix SAYSO_DATABASE_URL."
             )
         self.path = path
+        # SQLite gives new side files the mode of the database.
+        create_private(path)
+        for suffix in ("-wal", "-shm", "-journal", ".lock"):
+            make_private(Path(f"{path}{suffix}"))
         url = sa.URL.create("sqlite", database=str(path))
         self._writer = sa.create_engine(url, poolclass=sa.NullPool, hide_parameters=True)
         self._connection: sa.Connection | None = None
@@ -92,7 +97,7 @@ class Sqlite(Database):
     def lock(self) -> Iterator[None]:
         """Be the one process that performs effects. The lock dies with its process."""
         try:
-            held = FileLock(f"{self.path}.lock").acquire(blocking=False)
+            held = FileLock(f"{self.path}.lock", mode=0o600).acquire(blocking=False)
         except Timeout:
             raise AlreadyWorking(
                 f"Another sayso is already working on {self.path}. Stop it first."
