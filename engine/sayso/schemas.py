@@ -126,20 +126,34 @@ def from_typed(typed: Mapping[str, str], schema: JsonObject | None) -> JsonObjec
     Without a schema, plain numbers, true and false become what they look like.
     """
     known = fields(schema or {})
-    by_fold = {name.casefold(): name for name in known}
+    required = (schema or {}).get("required", [])
     data: JsonObject = {}
     problems = []
     for given, text in typed.items():
-        name = given if given in known else by_fold.get(given.casefold(), given)
+        name = field_name(given, known)
         try:
             if name in data:
                 raise ValueError("is given twice. Keep one.")
+            if is_unfilled(text, required=name in required):
+                cause = f"is only {text.strip()}" if text.strip() else "is blank"
+                raise ValueError(f"{cause}. Give it a value.")
             data[name] = _read(text, known[name]) if name in known else _guess(text)
         except ValueError as error:
             problems.append(Problem(str(error), (name,)))
     if problems:
         raise Invalid(problems)
     return data
+
+
+def field_name(typed: str, known: Mapping[str, JsonObject]) -> str:
+    """As the schema spells it, whatever the letter case."""
+    alike = (name for name in known if name.casefold() == typed.casefold())
+    return typed if typed in known else next(alike, typed)
+
+
+def is_unfilled(text: str, *, required: bool) -> bool:
+    """Whether it is the … of a pasted example, or a blank where a value is needed."""
+    return text.strip() in ("…", "...") or (required and not text.strip())
 
 
 def _read(text: str, field: JsonObject) -> Json:

@@ -13,10 +13,9 @@ from sayso.errors import Invalid, NotFound, Refused
 from sayso.principals import is_email, is_user
 from sayso.runs import Caller, Run
 from sayso.runtime.trace import trace
-from sayso.schemas import conform, from_typed
 from sayso.specs import unknown
 from sayso.values import JsonObject
-from sayso_bot.slack import blocks, dates, modals, run_messages, typed
+from sayso_bot.slack import blocks, dates, modals, run_messages, starting, typed
 from sayso_bot.slack.blocks import Block, Message
 from sayso_bot.slack.forms import Form
 from sayso_bot.slack.overviews import Overviews, help_message
@@ -33,6 +32,7 @@ class Command:
     rest: str
     key: str
     """The same only when Slack delivers the same command again."""
+    mentions: dict[str, str | None]
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,10 @@ class Commands:
             if word not in self._handlers:
                 raise Invalid(self._unknown_command(word, rest, caller))
             await self._engine.access.person(user)
-            return await self._handlers[word](Command(caller, rest, body["trigger_id"]))
+            command = Command(
+                caller, rest, body["trigger_id"], typed.mentions(body.get("text", ""))
+            )
+            return await self._handlers[word](command)
         except Exception as error:
             return Reply(blocks.just_text(await self._replies.explain(error)))
 
@@ -108,11 +111,14 @@ class Commands:
         private = channel == caller.who or definition.converses
         if not private and (fault := await self._directory.channel_fault(channel)):
             raise Invalid(fault)
-        given, schema = from_typed(typed.assignments(rest), definition.inputs), definition.inputs
-        if schema and set(schema.get("required", [])) - given.keys():
-            conform(given, schema | {"required": []}, self._engine.services.limits)
-            return Reply(modal=modals.starting(definition, given, channel))
-        run = await self._engine.start(definition.name, given, caller, key=command.key)
+        names = {
+            id: name or await self._directory.label(id) for id, name in command.mentions.items()
+        }
+        read = starting.read(rest, names, definition.inputs, self._engine.services.limits)
+        if read.needs_form:
+            doubt = blocks.just_text(f"{read.doubt} Check it in the form.") if read.doubt else None
+            return Reply(doubt, modal=modals.starting(definition, read.given, channel))
+        run = await self._engine.start(definition.name, read.given, caller, key=command.key)
         # In a channel the run's status message is the reply.
         return Reply(
             blocks.just_text(f"Started {run.id}. It goes on in your messages with sayso.")

@@ -17,6 +17,15 @@ def unlinked(text: str) -> str:
     return re.sub("|".join(_ENTITIES), lambda found: _ENTITIES[found[0]], text)
 
 
+def mentions(text: str) -> dict[str, str | None]:
+    """Each id that `unlinked` gives, with the name that was typed, if Slack sent it along."""
+    found = re.findall(r"<(@|#|!subteam\^)(\w+)(?:\|([^<>]*))?>", text)
+    return {
+        id: ("#" if sign == "#" else "@") + unlinked(label).lstrip("@#") if label else None
+        for sign, id, label in found
+    }
+
+
 def _target(target: str, label: str | None) -> str:
     if target.startswith(("@", "#", "!subteam^")):
         return re.sub(r"^(@|#|!subteam\^)", "", target)
@@ -30,19 +39,20 @@ def _target(target: str, label: str | None) -> str:
 def clean(text: str) -> str:
     text = unlinked(text).translate(_STRAIGHT).strip()
     # Pasted from a page, a whole command often arrives in backticks or bold.
-    pasted = re.fullmatch(r"(`+|\*)(.*)\1", text, re.DOTALL)
+    pasted = re.fullmatch(r"(`+|\*)(.*)\1\.?", text, re.DOTALL)
     return pasted[2].strip() if pasted else text
 
 
 def first_word(text: str) -> tuple[str, str]:
     word, rest = [*text.split(maxsplit=1), "", ""][:2]
-    return word.strip("`*\"'"), rest
+    return (word if rest else word.removesuffix(".")).strip("`*\"'"), rest
 
 
 def assignments(text: str) -> dict[str, str]:
     """The `key=value` pairs. A value with spaces is quoted, unless it is JSON."""
     pairs: dict[str, str] = {}
-    while text.strip():
+    # Left over after a closing quote or bracket, a full stop can only be punctuation.
+    while text.strip() not in ("", "."):
         if (key := _KEY.match(text)) is None:
             stray = shorten(text.split()[0], 60)
             raise Invalid(
@@ -53,6 +63,19 @@ def assignments(text: str) -> dict[str, str]:
             raise Invalid(f"{key[1]} is given twice. Keep one.")
         pairs[key[1]], text = _value(key[1], text[key.end() :], spaced=key[0][-1] != "=")
     return pairs
+
+
+def ends_in_a_stop(text: str, pairs: dict[str, str]) -> str | None:
+    """The last key, if its value is bare and ends the command with one full stop."""
+    key, value = [("", ""), *pairs.items()][-1]
+    return key if re.search(r"[^./\s]\.$", value) and text.rstrip().endswith(value) else None
+
+
+def is_json(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict | list)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _value(key: str, text: str, *, spaced: bool) -> tuple[str, str]:
@@ -80,7 +103,7 @@ def _closing_quote(text: str) -> int | None:
     for at in (at for at in range(1, len(text)) if text[at] == text[0]):
         after_space, before_space = (
             at == 1 or text[at - 1].isspace(),
-            not text[at + 1 : at + 2].strip(),
+            not text[at + 1 : at + 2].strip() or (at == len(text) - 2 and text[-1] == "."),
         )
         if after_space and not before_space:
             inner += 1

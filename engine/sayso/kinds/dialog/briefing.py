@@ -67,7 +67,8 @@ class Briefing:
         starters = [
             Tool(
                 name=task.tool_name,
-                description=task.tool.description or f"Begin: {task.steps[0].goal}",
+                description=task.tool.description
+                or f"Begin: {fill(task.steps[0].goal, state.variables)}",
                 parameters={"type": "object", "properties": {}},
             )
             for task in waiting
