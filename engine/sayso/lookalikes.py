@@ -73,7 +73,7 @@ def reference_fault(reference: Reference) -> str | None:
 
 
 def _named(text: str, names: Names) -> Iterator[re.Match[str]]:
-    whole = text.strip()
+    whole, has_address = text.strip(), "://" in text
     for found in _AT.finditer(text):
         # A bare @word is somebody's handle, unless that very reference would work here.
         known = names.get(found["root"]) == found["root"]
@@ -81,7 +81,7 @@ def _named(text: str, names: Names) -> Iterator[re.Match[str]]:
         if _is_ours(found) or known or spaced_path or "[" in found["rest"]:
             yield found
     for found in _BRACED.finditer(text):
-        in_address = "://" in text and text[found.start() - 1] in "/="
+        in_address = has_address and text[found.start() - 1] in "/="
         if _is_ours(found) or found["root"] in names or found[0] == whole or in_address:
             yield found
     for found in _OTHER_SIGN.finditer(text):
