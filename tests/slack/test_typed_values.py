@@ -54,14 +54,14 @@ async def test_a_blank_or_a_pasted_example_opens_the_form(bot, text):
     assert bot.done == [{"note": "real"}]
 
 
-@pytest.mark.parametrize("text", [" ", "…"])
-async def test_the_form_and_the_terminal_refuse_them(bot, text):
+@pytest.mark.parametrize(("text", "cause"), [(" ", "is required"), ("…", "is only …")])
+async def test_the_form_and_the_terminal_refuse_them(bot, text, cause):
     with pytest.raises(Invalid, match=r"note.*Give it a value"):
         from_typed({"note": text}, INPUTS)
     await bot.up(SHIP)
     await bot.type("run ship.")
     await bot.submit({"Note": text}, REQUESTER)
-    assert "Give it a value" in bot.slack.modal(REQUESTER).errors["note"]
+    assert cause in bot.slack.modal(REQUESTER).errors["note"]
     assert await bot.runs() == []
 
 

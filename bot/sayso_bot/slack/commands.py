@@ -135,7 +135,7 @@ class Commands:
         catalog = self._engine.services.library.live(caller.org)
         form = Form(catalog.definition(catalog.spelling(kept["name"])).inputs or {})
         try:
-            given = form.read(view["state"]["values"])
+            given = starting.without_blanks(form.read(view["state"]["values"]), form.schema)
             await self._engine.start(kept["name"], given, caller, key=view["id"])
         except Invalid as error:
             if errors := form.errors(error):
