@@ -22,13 +22,19 @@ STARTER_TIPS = [
         "/sayso run refund order=ORD-77700 amount=900",
         "U0REQUESTER",
     ),
-    Tip("Open the app's Home", "Choose sayso in the sidebar, as the Lead.", user="U0LEAD"),
+    Tip(
+        "Open the app's Home",
+        "What waits on you and, for an operator, what is in trouble.",
+        user="U0LEAD",
+        opens_home=True,
+    ),
     Tip("See what is waiting", "Stale questions come first.", "/sayso status"),
     Tip(
         "Approve a deploy",
         "A plain approval, with no model. Missing values open a form.",
         "/sayso run deploy",
         "U0REQUESTER",
+        answerer="U0APPROVER",
     ),
     Tip("Have a conversation", "It goes on in your messages with sayso.", "/sayso run intake"),
     Tip(
@@ -36,6 +42,7 @@ STARTER_TIPS = [
         "It asks inside a loop.",
         "/sayso run rollout version=2.4.1",
         "U0REQUESTER",
+        answerer="U0APPROVER",
     ),
     Tip("Try one alone", "A question that you may answer yourself.", "/sayso run hello"),
 ]
@@ -44,7 +51,13 @@ STARTER_TIPS = [
 def tips_for(catalog: Catalog) -> list[Tip]:
     """For a configuration of one's own."""
     own = [
-        Tip(f"Start {name}", each.parsed.description, f"/sayso run {name}", "U0REQUESTER")
+        Tip(
+            f"Start {name}",
+            each.parsed.description,
+            f"/sayso run {name}",
+            "U0REQUESTER",
+            "U0APPROVER",
+        )
         for name, each in list(catalog.definitions.items())[:8]
     ]
     return own + [tip for tip in STARTER_TIPS if "/sayso run" not in (tip.command or "")]

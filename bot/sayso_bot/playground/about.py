@@ -20,6 +20,9 @@ class Tip:
     text: str
     command: str | None = None
     user: str | None = None
+    answerer: str | None = None
+    """Whom to switch to once the command has brought a card, unless that names only others."""
+    opens_home: bool = False
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,7 @@ class History:
         thread_ts: str | None = None,
         broadcast: bool = False,
         only_for: str | None = None,
+        files: list[Json] | None = None,
     ) -> Message:
         blank = Message(
             channel=channel,
@@ -81,6 +82,7 @@ class History:
             thread_ts=thread_ts,
             broadcast=broadcast,
             only_for=only_for,
+            files=files or [],
         )
         message = self._written(blank, draft)
         return self._keep(replace(message, pings=frozenset() if only_for else message.mentions))

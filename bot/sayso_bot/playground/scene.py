@@ -60,6 +60,7 @@ def _message(message: Message, workspace: Workspace) -> Json:
         "text": message.live_text,
         "mrkdwn": message.mrkdwn,
         "blocks": activate(message.blocks, workspace),
+        "files": message.files,
         "edits": message.edits,
         "ephemeral": bool(message.only_for),
         "pings": sorted(message.pings),

@@ -1,6 +1,7 @@
 """All that the Web API, the people and the page share."""
 
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from .about import About
@@ -14,8 +15,17 @@ from .workspace import starter_workspace
 # Without chat:write.public, which would let the bot post where it has not been invited.
 USUAL_SCOPES = frozenset(
     {"chat:write", "commands", "users:read", "users:read.email", "usergroups:read"}
-    | {"channels:read", "groups:read", "im:read", "im:write", "im:history"}
+    | {"channels:read", "groups:read", "im:read", "im:write", "im:history", "files:write"}
 )
+
+
+@dataclass
+class Upload:
+    """A file that was announced, and is not yet shared."""
+
+    name: str
+    length: int
+    content: bytes | None = None
 
 
 class State:
@@ -30,6 +40,7 @@ class State:
         self.archive = Archive(path)
         self.history = History(self.workspace, self.archive, self.changes, self.now)
         self.views = Views(self.workspace, self.archive, self.changes)
+        self.uploads: dict[str, Upload] = {}
 
     def require_scope(self, scope: str) -> None:
         if scope not in self.scopes:

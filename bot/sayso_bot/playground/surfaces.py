@@ -38,6 +38,8 @@ class Message(Surface):
     pings: frozenset[str] = frozenset()
     """The mentions that it was posted with. An edit notifies nobody."""
     links: frozenset[str] = frozenset()
+    files: list[Json] = field(default_factory=list, repr=False)
+    """Each has an `id`, a `name`, a `title` and its `text`."""
 
     def payload(self) -> Json:
         body: Json = {"type": "message", "ts": self.ts, "user": self.user, "text": self.text}

@@ -9,7 +9,7 @@ from functools import partial
 from aiohttp import web
 
 from .faults import Fault, Faults
-from .methods import METHODS
+from .methods import METHODS, files
 from .protocol import Json, RateLimited, SlackError
 from .responses import Responses
 from .sockets import Sockets
@@ -43,6 +43,7 @@ class WebApi:
             web.get("/slack/api/{method}", self._call, allow_head=False),
             web.post("/slack/api/{method}", self._call),
             web.post("/slack/respond/{token}", self._respond),
+            web.post("/slack/upload/{id}", self._upload),
         ]
 
     async def _call(self, request: web.Request) -> web.Response:
@@ -54,6 +55,12 @@ class WebApi:
     async def _respond(self, request: web.Request) -> web.Response:
         use = partial(self._responses.use, request.match_info["token"])
         return await self._serve(request, RESPOND, use)
+
+    async def _upload(self, request: web.Request) -> web.Response:
+        content = await request.content.read()
+        if not files.receive(self._state, request.match_info["id"], content):
+            raise web.HTTPBadRequest
+        return web.Response(text=f"OK - {len(content)}")
 
     def _perform(self, request: web.Request, method: str, args: Json) -> Json:
         if method != CONNECT and method not in METHODS:

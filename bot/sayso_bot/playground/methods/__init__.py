@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..protocol import Json
 from ..state import State
-from . import chat, conversations, users, views
+from . import chat, conversations, files, users, views
 
 METHODS: dict[str, Callable[[State, Json], Json]] = {
     "auth.test": users.identify,
@@ -17,6 +17,8 @@ METHODS: dict[str, Callable[[State, Json], Json]] = {
     "conversations.list": conversations.list_all,
     "conversations.members": conversations.members,
     "conversations.open": conversations.open_dm,
+    "files.completeUploadExternal": files.complete,
+    "files.getUploadURLExternal": files.upload_url,
     "usergroups.list": users.groups,
     "usergroups.users.list": users.group_members,
     "users.info": users.info,

@@ -84,7 +84,12 @@ export function drawBlocks(blocks, surface, complain) {
         { do: "act", surface, block_id: block.block_id, entries: entriesOf(root), ...action },
         complain,
       );
-    return BLOCKS[block.type](block, (element) => control(element, send));
+    const drawControl = (element) => {
+      const node = control(element, send);
+      node.dataset.identity = `${block.block_id} ${element.action_id}`;
+      return node;
+    };
+    return BLOCKS[block.type](block, drawControl);
   };
   const root = h("div.blocks", {}, blocks.map(draw));
   return root;

@@ -57,9 +57,9 @@ export function reconcile(container, rows) {
 // Focus goes to the same control or to the row, never to another button that Enter might press.
 function passFocus(lost, row) {
   const controls = [...row.querySelectorAll("a, button, input, select")];
-  const twin = controls.find(
-    (c) => c.tagName === lost.tagName && c.textContent === lost.textContent,
-  );
+  // Every card has an "Approve", so the label alone does not tell which one it was.
+  const identity = (c) => [c.tagName, c.textContent, c.dataset.identity].join();
+  const twin = controls.find((c) => identity(c) === identity(lost));
   if (!twin && row.tabIndex < 0) row.tabIndex = -1;
   (twin ?? row).focus({ preventScroll: true });
 }

@@ -2,8 +2,11 @@
 
 import { compose } from "./composer.js";
 import { byId, h, reconcile } from "./dom.js";
-import { actAs } from "./server.js";
+import { actAs, toast } from "./server.js";
 import { currentChannel, go, nameOf, narrow, store, update } from "./store.js";
+
+// The tip whose card is still to come, and the newest message from before it.
+let awaited = null;
 
 export function setUpGuide() {
   byId("show-guide").addEventListener("click", () => {
@@ -20,6 +23,7 @@ export function closeGuide() {
 }
 
 export function renderGuide(hasRoom) {
+  switchToAnswerer();
   const { tips } = store.scene.about;
   const shown = tips.length > 0 && store.guideOpen && hasRoom;
   byId("guide").hidden = !shown;
@@ -35,7 +39,7 @@ function drawTip(tip) {
     h("b", {}, tip.title),
     h("span", {}, tip.text),
     tip.command && h("code", {}, tip.command),
-    tip.user && h("small", {}, `as ${nameOf(tip.user)}`),
+    tip.user && h("small", {}, `as ${nameOf(tip.user)}`, tip.answerer && ", then as an approver"),
   ];
   const canPress = tip.command || tip.user;
   return h(
@@ -45,9 +49,27 @@ function drawTip(tip) {
   );
 }
 
+function switchToAnswerer() {
+  if (!awaited || store.scene.me !== awaited.tip.user) return;
+  const hasButtons = ({ blocks }) => blocks.some(({ type }) => type === "actions");
+  const card = currentChannel().messages.find(
+    (message) => message.ts > awaited.after && !message.ephemeral && hasButtons(message),
+  );
+  if (!card) return;
+  const { user, answerer } = awaited.tip;
+  const named = card.pings.filter((who) => who !== user && who in store.scene.users);
+  const next = named.length && !named.includes(answerer) ? named[0] : answerer;
+  awaited = null;
+  actAs(next);
+  toast(`You are now the ${nameOf(next)}, who can answer.`);
+}
+
 function follow(tip) {
+  const seen = store.scene.channels.flatMap(({ messages }) => messages.map(({ ts }) => ts));
+  awaited = tip.answerer ? { tip, after: seen.sort().at(-1) ?? "" } : null;
   if (tip.user) actAs(tip.user);
   update({ guideOpen: !narrow.matches });
+  if (tip.opens_home) go({ channel: "home" });
   if (!tip.command) return;
   const channel = currentChannel();
   // A command needs a composer, and a place that both the bot and the next person can see.

@@ -100,9 +100,14 @@ function drawMessage(message, canReply) {
     message.ephemeral ? "article.message.ephemeral" : "article.message",
     { "data-ts": ts, tabindex: -1 },
     avatar(user),
-    h("div", {}, byline, body),
+    h("div", {}, byline, body, message.files.map(drawFile)),
     canReply && h("button.button.open-thread", { onclick }, "Open thread"),
   );
+}
+
+function drawFile({ title, name, text }) {
+  const summary = h("summary", {}, h("b", {}, title), " ", h("small", {}, name));
+  return h("details.file", {}, summary, h("pre", {}, text));
 }
 
 function repliesRow(root, replies) {

@@ -32,11 +32,9 @@ export function renderModal() {
   if (!form.isConnected || !dialog.open) {
     dialog.replaceChildren(form);
     if (!dialog.open) dialog.showModal();
-    focus(
-      form.querySelector("[autofocus]") ??
-        form.querySelector(".control") ??
-        form.querySelector(".dismiss"),
-    );
+    const wanted = form.querySelector("[autofocus]");
+    focus(wanted ?? form.querySelector(".control") ?? form.querySelector(".dismiss"));
+    if (!wanted) form.querySelector(".scroller").scrollTop = 0;
   }
   showErrors(form, view.errors);
 }
