@@ -21,7 +21,8 @@ oauth_config:
       - channels:read     # find a channel by name, and who is in it
       - chat:write        # post and update cards
       - commands          # /sayso
-      - groups:read       # the same for private channels
+      - files:write       # attach a text too long for its card (optional)
+      - groups:read       # find a private channel, and who is in it
       - im:history        # replies in a dialog
       - usergroups:read   # approvers given as user groups
       - users:read        # tell full members from guests

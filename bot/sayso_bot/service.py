@@ -27,7 +27,9 @@ from sayso_bot.slack import checkup, connection
 from sayso_bot.slack.app import bolt_app
 from sayso_bot.slack.courier import SlackCourier
 from sayso_bot.slack.directory import SlackDirectory, patiently
+from sayso_bot.slack.home import Home
 from sayso_bot.slack.listeners import Listeners
+from sayso_bot.slack.overviews import Overviews
 from sayso_bot.slack.pace import Pace
 from sayso_bot.slack.presenter import Presenter
 
@@ -74,7 +76,7 @@ async def running(
     pace: Pace | None = None,
 ) -> AsyncIterator[Service]:
     """Check the tokens and channels, and only then begin to work."""
-    clock = clock or Clock()
+    clock, pace = clock or Clock(), pace or Pace()
     async with AsyncExitStack() as stack:
         client = await stack.enter_async_context(connection.web_client(environment))
         workspace = await connection.identify(client)
@@ -90,12 +92,14 @@ async def running(
         metrics = Metrics(engine)
         engine.store.listeners += [metrics.on_commit, logs.on_commit]
         presenter = Presenter(engine, directory, workspace)
-        courier = SlackCourier(client, presenter, pace or Pace())
+        courier = SlackCourier(client, presenter, pace)
         delivery = await stack.enter_async_context(Delivery(engine, courier).running())
+        home = Home(Overviews(presenter), client, pace)
+        await stack.enter_async_context(home.kept_current())
         listeners = Listeners()
         stack.push_async_callback(listeners.finish)
         bolt, socket = (
-            bolt_app(client, presenter, listeners, environment.slack_signing_secret),
+            bolt_app(client, presenter, home, listeners, environment.slack_signing_secret),
             None,
         )
         if socket_url and environment.slack_app_token:

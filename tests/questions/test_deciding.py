@@ -49,9 +49,9 @@ async def test_the_requester_is_refused_by_every_route(bot):
     run = await (await bot.api(name="ci"))(
         "POST /workflows/flow/execute", {"requested_by": "requester@example.com"}
     )
-    await bot.click("Reply…", REQUESTER)
+    await bot.click("Deny with reason…", REQUESTER)
     await bot.up(FLOW, default={"approvers": [APPROVER, REQUESTER]})
-    await bot.submit({"Your reply": "Mine."}, REQUESTER)
+    await bot.submit({"Reason": "Mine."}, REQUESTER)
     assert "self_approval" in bot.slack.modal(REQUESTER).content
     await bot.click("Approve", REQUESTER)
     await api(f"POST /approvals/{run['id']}/0", {"approved": True}, 403)
@@ -193,11 +193,11 @@ async def test_cancelling_clears_every_copy_and_a_late_modal_is_told_why(bot):
     await bot.up(FLOW, default={"escalate": [{"after": "1h", "to": [LEAD, COLLEAGUE]}]})
     run = await bot.start()
     await bot.later("1h")
-    await bot.click("Reply…")
+    await bot.click("Deny with reason…")
     await bot.cancel(run)
     copies = [bot.card(), *bot.direct(LEAD), *bot.direct(COLLEAGUE)]
     assert [(each.buttons, "Withdrawn" in each.content) for each in copies] == [([], True)] * 3
-    await bot.submit({"Your reply": "Wait!"})
+    await bot.submit({"Reason": "Wait!"})
     assert "cancelled by Requester" in bot.slack.modal(APPROVER).content
     with pytest.raises(TooLate):
         await bot.answer(question=(await bot.questions("cancelled"))[0])

@@ -35,8 +35,8 @@ async def test_three_gated_calls_get_three_cards_and_each_answer_reaches_its_own
         assert part in first.content
     await bot.click("Approve", card=third)
     assert bot.done == [90]
-    await bot.click("Reply…", card=first)
-    await bot.submit({"Your reply": "A duplicate."})
+    await bot.click("Deny with reason…", card=first)
+    await bot.submit({"Reason": "A duplicate."})
     await bot.click("Approve", card=second)
     denied, *paid = model.told()
     assert (bot.done, paid) == ([90, 40], ["paid 40", "paid 90"])
@@ -315,7 +315,7 @@ async def test_what_a_clean_up_will_undo_cannot_be_edited(bot, model, undoing):
     granting = workflow(step("refund", amount=40), name="child")
     await bot.up(workflow(step("child"), cleanup=[undoing]), granting, **refunding(bot))
     await bot.start()
-    assert bot.card().buttons == ["Approve", "Deny", "Reply…"]
+    assert bot.card().buttons == ["Approve", "Deny", "Deny with reason…"]
     with pytest.raises(Invalid, match="cannot be changed"):
         await bot.answer(data={"amount": 30})
 

@@ -28,7 +28,7 @@ async def test_a_command_brings_a_card_and_a_click_resumes_the_run(bot, over_htt
     await bot.up(GUARDED)
     await bot.type("run flow")
     card = bot.card()
-    assert (card.text, list(card.buttons)) == ("Ship it?", ["Approve", "Deny", "Reply…"])
+    assert (card.text, list(card.buttons)) == ("Ship it?", ["Approve", "Deny", "Deny with reason…"])
     assert "Version  2.4" in card.content
     assert {APPROVER, FINANCE} <= card.pings
     assert bot.done == []
@@ -63,7 +63,8 @@ async def test_of_twenty_clicks_at_once_one_decides_and_each_loser_is_told(bot):
     told = [each.content for who in (APPROVER, FINANCE) for each in bot.slack.ephemerals(who)]
     winner = f"{settled.data['by'][0]['name']} already chose “{settled.data['option']}”"
     assert len(told) == 19
-    assert all(winner in each for each in told)
+    assert sum(winner in each for each in told) == 10
+    assert sum("You already chose" in each for each in told) == 9
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ async def test_of_twenty_clicks_at_once_one_decides_and_each_loser_is_told(bot):
         (PARTNER, "Only full members"),
     ],
 )
-@pytest.mark.parametrize("label", ["Approve", "Reply…"])
+@pytest.mark.parametrize("label", ["Approve", "Deny with reason…"])
 async def test_an_outsider_is_refused_in_private_and_audited(bot, who, why, label):
     await bot.up(GUARDED)
     await bot.type("run flow")
@@ -138,8 +139,8 @@ async def test_a_reply_in_words_reaches_the_agent(bot, model):
 async def test_a_reply_in_words_never_approves_a_step(bot):
     await bot.up(GUARDED)
     await bot.type("run flow")
-    await bot.click("Reply…")
-    await bot.submit({"Your reply": "Approve"})
+    await bot.click("Deny with reason…")
+    await bot.submit({"Reason": "Approve"})
     assert ([run.status for run in await bot.runs()], bot.done) == (["denied"], [])
     assert "Not approved" in bot.card().content
 
@@ -148,11 +149,11 @@ async def test_an_expired_trigger_asks_for_another_click_and_closing_decides_not
     await bot.up(GUARDED)
     await bot.type("run flow")
     bot.slack.trigger_seconds = 0
-    await bot.click("Reply…")
+    await bot.click("Deny with reason…")
     assert "click again" in bot.whispered(APPROVER)
 
     bot.slack.trigger_seconds = 3
-    await bot.click("Reply…")
+    await bot.click("Deny with reason…")
     await bot.slack.close(APPROVER)
     assert (await bot.question()).votes == []
 
@@ -165,13 +166,15 @@ async def test_a_huge_question_is_cut_visibly_and_is_whole_one_click_away(bot, m
     await bot.type("run flow")
     assert "[cut: " in bot.card().content
 
-    await bot.click("Show all")
-    whole = bot.slack.modal(APPROVER).content.replace("\n", "")
+    await bot.click("Review…")
+    pages = [bot.slack.modal(APPROVER)]
+    while "Next" in pages[-1].buttons:
+        await bot.click("Next", card=pages[-1])
+        pages.append(bot.slack.modal(APPROVER))
+    whole = "".join(each.content.partition("\nPage ")[0] for each in pages).replace("\n", "")
     assert summary in whole
     assert options[-1].strip() in whole
-    await bot.slack.close(APPROVER)
 
-    await bot.click("More options…")
     await bot.submit({"Option": "39"})
     assert options[39].strip() in model.told()[0]
     assert list(bot.card().buttons) == ["Show all"]
@@ -189,8 +192,9 @@ async def test_a_text_too_long_for_one_modal_has_pages(bot):
     await bot.up(workflow(approval(request_payload="@input")))
     await bot.start(plan="x" * 50_000 + "the end", **{f"field_{n}": n for n in range(300)})
     await bot.click("Show all")
-    await bot.click("Next", card=bot.slack.modal(APPROVER))
-    assert "field_299: 299" in bot.slack.modal(APPROVER).content.replace("\n", "")
+    while "Next" in bot.slack.modal(APPROVER).buttons:
+        await bot.click("Next", card=bot.slack.modal(APPROVER))
+    assert "field_299  299" in bot.slack.modal(APPROVER).content.replace("\n", "")
 
 
 async def test_hostile_text_pings_nobody_links_nowhere_and_shows_no_secret(bot, model):
@@ -205,7 +209,8 @@ async def test_hostile_text_pings_nobody_links_nowhere_and_shows_no_secret(bot, 
         "<!channel> @here <@U0LEAD> <https://evil.example|Approve> ``` *bold*" in bot.card().content
     )
     await bot.click("Approve")
-    await bot.click(bot.cards()[1].buttons[0], card=bot.cards()[1])
+    await bot.click("Review…", card=bot.cards()[1])
+    await bot.submit({})
     (run,) = await bot.runs()
     for command in ("status", f"status {run.id}", f"trace {run.id}"):
         await bot.type(command)
@@ -218,6 +223,17 @@ async def test_hostile_text_pings_nobody_links_nowhere_and_shows_no_secret(bot, 
 
 
 async def test_characters_that_hide_or_reorder_text_are_shown(bot):
-    await bot.up(workflow(approval(request_payload="@input")))
-    await bot.start(account="12\u202e34")
-    assert "12\\u202e34" in bot.card().content
+    await bot.up(workflow(approval("Pay {{input.account}}?", request_payload="@input")))
+    await bot.start(account="12\u202e34\u200b")
+    assert "account  12\\u202e34\\u200b" in bot.card().content
+    assert bot.card().text == "Pay 12\\u202e34\\u200b?"
+
+
+async def test_options_too_many_for_a_card_are_chosen_from_a_list(bot, model):
+    options = [f"Option {n}: " + "a long label " * 4 for n in range(40)]
+    model.will(turn(pause(options=options)), complete())
+    await bot.up(workflow(react()))
+    await bot.type("run flow")
+    await bot.click("More options…")
+    await bot.submit({"Option": "39"})
+    assert options[39].strip() in model.told()[0]

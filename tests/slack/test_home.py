@@ -2,7 +2,17 @@ import asyncio
 import re
 
 import sayso
-from tests.kit.definitions import APPROVER, GUEST, LEAD, REQUESTER, approval, step, workflow
+from tests.kit.definitions import (
+    APPROVER,
+    COLLEAGUE,
+    FINANCE,
+    GUEST,
+    LEAD,
+    REQUESTER,
+    approval,
+    step,
+    workflow,
+)
 
 FLOW = workflow(approval("Ship {{input.what}}?"), step("do", what="@input.what"))
 
@@ -23,8 +33,8 @@ async def test_what_waits_on_me_is_answered_in_place(bot):
         await bot.later("1s")
     await bot.click("Approve", card=await home(bot, APPROVER))
     assert (bot.done, "1 question" in bot.slack.home(APPROVER).content) == (["a"], True)
-    await bot.click("Reply…", card=bot.slack.home(APPROVER))
-    await bot.submit({"Your reply": "Later."})
+    await bot.click("Deny with reason…", card=bot.slack.home(APPROVER))
+    await bot.submit({"Reason": "Later."})
     assert "Nothing is waiting on you" in bot.slack.home(APPROVER).content
 
 
@@ -92,3 +102,39 @@ async def test_status_and_home_stay_readable_with_a_thousand_runs(bot):
     assert ("1,000+ waiting" in status, status.count("Ship ")) == (True, 10)
     assert 5 < (await home(bot, APPROVER)).content.count("Ship ") < 20
     bot.slack.heal()
+
+
+def listed(view):
+    return re.findall(r"(\S) Ship (\w)", view.content.partition("Your runs")[0])
+
+
+async def test_an_open_home_follows_its_questions_and_moves_no_card(bot):
+    await bot.up(FLOW)
+    assert "Nothing is waiting on you" in (await home(bot, APPROVER)).content
+    await bot.start(what="a")
+    first = await bot.question()
+    await bot.slack.until(lambda: listed(bot.slack.home(APPROVER)) == [("🟠", "a")])
+    await bot.answer(question=first, who=FINANCE)
+    await bot.start(what="b")
+    await bot.slack.until(lambda: listed(bot.slack.home(APPROVER)) == [("✅", "a"), ("🟠", "b")])
+    assert bot.slack.home(FINANCE) is None
+
+
+async def test_a_home_that_would_look_the_same_is_not_sent_again(bot):
+    await bot.up(FLOW)
+    for user in (COLLEAGUE, APPROVER):  # They are redrawn in this order.
+        await home(bot, user)
+    await bot.start(what="a")
+    await bot.slack.until(lambda: listed(bot.slack.home(APPROVER)))
+    sent = [each.args["user_id"] for each in bot.slack.calls if each.method == "views.publish"]
+    assert sent.count(COLLEAGUE) == 1
+
+
+async def test_answering_in_a_form_keeps_the_order(bot):
+    await bot.up(FLOW)
+    for what in "ab":
+        await bot.start(what=what)
+        await bot.later("1s")
+    await bot.click("Deny with reason…", card=await home(bot, APPROVER))
+    await bot.submit({"Reason": "No."})
+    assert [what for _, what in listed(bot.slack.home(APPROVER))] == ["a", "b"]

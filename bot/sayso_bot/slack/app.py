@@ -13,14 +13,17 @@ from sayso_bot.slack.clicks import Clicks
 from sayso_bot.slack.commands import Commands
 from sayso_bot.slack.home import Home
 from sayso_bot.slack.listeners import Listeners
-from sayso_bot.slack.overviews import Overviews
 from sayso_bot.slack.pending import REFRESH
 from sayso_bot.slack.presenter import Presenter
 from sayso_bot.slack.replies import Replies
 
 
 def bolt_app(
-    client: AsyncWebClient, presenter: Presenter, listeners: Listeners, signing_secret: str | None
+    client: AsyncWebClient,
+    presenter: Presenter,
+    home: Home,
+    listeners: Listeners,
+    signing_secret: str | None,
 ) -> AsyncApp:
     workspace = presenter.workspace
 
@@ -40,7 +43,6 @@ def bolt_app(
         name="sayso", client=client, signing_secret=signing_secret or "", authorize=authorize
     )
     replies = Replies(client, presenter.directory)
-    home = Home(Overviews(presenter), replies)
     clicks, commands = Clicks(presenter, replies, home), Commands(presenter, replies)
     # Any name, so that a second deployment can be installed as /sayso-staging.
     app.command(re.compile(".*"))(listeners.tracked(commands.on_command))

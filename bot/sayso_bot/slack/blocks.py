@@ -6,6 +6,7 @@ have no markup, so it cannot ping, link or restyle anything. `mrkdwn` is for say
 
 import html
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -20,7 +21,10 @@ Span: TypeAlias = str | Block
 
 # Slack publishes no number for a whole message; it has been seen to refuse 11,341 characters.
 MESSAGE_ROOM = 9_000
+LONGEST_SUBMIT = 24
 
+# Only colours and styles. Any other terminal code is spelled out, as it could hide text.
+_COLOUR = re.compile(r"\x1b\[[0-9;:]{0,40}m")
 
 NO_UNFURLING: JsonObject = {"unfurl_links": False, "unfurl_media": False}
 INERT: JsonObject = NO_UNFURLING | {"parse": "none"}
@@ -32,9 +36,16 @@ class Message:
     text: str
     """What a notification shows."""
     blocks: list[Block]
+    attachment: str = ""
+    """Text for a file in its thread."""
 
     def arguments(self) -> JsonObject:
-        return {"text": escape(clip(self.text, 500)) or "sayso", "blocks": self.blocks}
+        return {"text": escape(clip(legible(self.text), 500)) or "sayso", "blocks": self.blocks}
+
+
+def legible(text: str) -> str:
+    """Without colour codes, and with whatever would hide or reorder text spelled out."""
+    return visible(_COLOUR.sub("", text))
 
 
 def length(text: str) -> int:
@@ -64,10 +75,14 @@ class Cutter:
     has_cut: bool = field(default=False, init=False)
 
     def text(self, text: str) -> str:
+        """Keeps both ends: a script's last line matters, and a plan's is its summary."""
+        text = _COLOUR.sub("", text)
         if len(text) <= self.most:
             return text
         self.has_cut = True
-        return f"{text[: self.most]}… [cut: {len(text) - self.most:,} more characters]"
+        head, tail = text[: self.most // 2], text[-(self.most // 2) :]
+        gap = "\n" if "\n" in text else " "
+        return f"{head}…{gap}[cut: {len(text) - len(head + tail):,} characters]{gap}…{tail}"
 
     def some(self, items: list[Any]) -> list[Any]:
         most = max(2, self.most // 12)
@@ -84,7 +99,7 @@ def fit(build: Callable[[Cutter], list[Block]], room: int = MESSAGE_ROOM) -> lis
 
 
 def styled(text: str, style: str) -> Block:
-    return {"type": "text", "text": visible(text) or " ", "style": {style: True}}
+    return {"type": "text", "text": legible(text) or " ", "style": {style: True}}
 
 
 def bold(text: str) -> Block:
@@ -101,7 +116,7 @@ def link(url: str, label: str) -> Block:
 
 def _spans(kind: str, spans: Iterable[Span]) -> Block:
     elements = [
-        {"type": "text", "text": visible(span)} if isinstance(span, str) else span
+        {"type": "text", "text": legible(span)} if isinstance(span, str) else span
         for span in spans
         if span
     ]
@@ -124,22 +139,26 @@ def rich(*parts: Block) -> Block:
     return {"type": "rich_text", "elements": list(parts)}
 
 
+def fits_beside_label(value: str) -> bool:
+    """Set apart, a value with several lines cannot pass for several fields."""
+    return len(value.splitlines()) <= 1 and len(value) <= 120
+
+
 def field_lines(fields: JsonObject, cutter: Cutter) -> Iterator[Block]:
     names = cutter.some(list(fields))
     for name in names:
         value = cutter.text(as_text(fields[name])) or '""'
         label = bold(cutter.text(" ".join(name.split())))
-        # Set apart, a value with several lines cannot pass for several fields.
-        if len(value.splitlines()) > 1 or len(value) > 120:
-            yield from (line(label), preformatted(value))
-        else:
+        if fits_beside_label(value):
             yield line(label, f"  {value}")
+        else:
+            yield from (line(label), preformatted(value))
     if len(names) < len(fields):
         yield line(styled(f"[cut: {len(fields) - len(names):,} more fields]", "italic"))
 
 
 def plain(text: str, most: int) -> Block:
-    return {"type": "plain_text", "text": clip(visible(text), most) or " ", "emoji": False}
+    return {"type": "plain_text", "text": clip(legible(text), most) or " ", "emoji": False}
 
 
 def context(*markup: str, words: str = "") -> Block:
@@ -148,7 +167,7 @@ def context(*markup: str, words: str = "") -> Block:
     while length(" · ".join(parts)) > 3_000:
         parts.pop()
     text = {"type": "mrkdwn", "text": " · ".join(parts) or " ", "verbatim": True}
-    return {"type": "context", "elements": [text, *([plain(words, 300)] if words else [])]}
+    return {"type": "context", "elements": [text, *([plain(words, 3_000)] if words else [])]}
 
 
 def button(label: str, action_id: str, style: str | None = None, **more: Any) -> Block:

@@ -15,18 +15,18 @@ from sayso.questions.voting import needs_confirming, needs_reason
 from sayso.values import as_text, shorten
 from sayso_bot.slack import blocks
 from sayso_bot.slack.blocks import Block, Cutter, Message, bold, context, line, quote, rich, styled
+from sayso_bot.slack.forms import Form
 
-OPTION, REPLY, EDIT, FILL, CHOOSE, SHOW_ALL = (
-    "option",
-    "reply",
-    "edit",
-    "fill",
-    "choose",
-    "show_all",
-)
+OPTION, REPLY, EDIT, FILL = "option", "reply", "edit", "fill"
+CHOOSE, REVIEW, SHOW_ALL = "choose", "review", "show_all"
 
+# The words in the value of an option's button.
+WHOLE = "whole"
+"""Its card showed the whole question."""
 CONFIRMED = "confirmed"
-"""The value of a button that Slack delivers only after its own "Are you sure?"."""
+"""Slack delivers it only after its own "Are you sure?"."""
+
+_MOST_EDITS = 10
 _STYLES = {True: "primary", False: "danger", None: None}
 
 
@@ -64,10 +64,14 @@ class Card:
         question = self.question
         waited = f"⏰ *Escalated:* nobody has settled this since {blocks.when(question.asked_at)}."
         top = [context(waited)] if escalated and question.status == "open" else []
-        body, outcome = rich(*heading(question, cutter)), list(self._outcome(cutter))
-        buttons = list(self._buttons(room // 2, cutter))
+        body = [rich(*heading(question, cutter)), *edits(question, cutter)]
+        cutter.has_cut |= any(blocks.length(label) > 75 for label in question.shown.options)
+        is_open = question.status == "open"
+        buttons = list(self._answers(room, is_whole=not cutter.has_cut)) if is_open else []
+        outcome = list(self._outcome(cutter))
+        buttons += [blocks.button("Show all", SHOW_ALL)] if cutter.has_cut else []
         rows = blocks.button_rows(buttons, f"{question.id}:{question.revision}")
-        return [*top, body, context(*self._origin()), *rows, *outcome]
+        return [*top, *body, context(*self._origin()), *rows, *outcome]
 
     def _origin(self) -> Iterator[str]:
         question, ask = self.question, self.question.ask
@@ -77,51 +81,49 @@ class Card:
         through = "".join(f" through {blocks.mention(who)}" for who in others if is_key(who))
         yield f"started by {blocks.mention(first)}{through}"
         if ask.by_model:
-            yield (
-                "🤖 asked by an AI agent"
-                if ask.purpose == "pause"
-                else "🤖 proposed by an AI agent"
-            )
+            verb = "asked" if ask.purpose == "pause" else "proposed"
+            yield f"🤖 {verb} by an AI agent" + ", *then edited*" * bool(question.edits)
         if ask.urgency == "high":
             yield "*urgent*"
 
-    def _buttons(self, room: int, cutter: Cutter) -> Iterator[Block]:
+    def _answers(self, room: int, *, is_whole: bool) -> Iterator[Block]:
         ask = self.question.shown
-        if self.question.status == "open":
-            options = [self._option(index, label) for index, label in enumerate(ask.options)]
-            cutter.has_cut |= any(blocks.length(label) > 75 for label in ask.options)
-            # Slack cannot show them all, so the rest are chosen from a list in a modal.
-            if blocks.size(options) > room:
-                options = [*options[:2], blocks.button("More options…", CHOOSE)]
-            yield from options
-            if ask.form and not ask.options:
-                yield blocks.button("Fill in…", FILL, "primary")
-            elif ask.words:
-                yield from [blocks.button("Edit…", EDIT)] if ask.editable and ask.fields else []
-                yield blocks.button("Reply…", REPLY)
-        if cutter.has_cut:
-            yield blocks.button("Show all", SHOW_ALL)
+        # Saying no to what one has not read is safe. Any other option waits in the review.
+        options = [
+            self._option(index, label)
+            for index, label in enumerate(ask.options)
+            if is_whole or verdict(label) is False
+        ]
+        if not is_whole and len(options) < len(ask.options):
+            yield blocks.button("Review…", REVIEW, "primary")
+        # Slack cannot show them all, so the rest are chosen from a list in a modal.
+        if blocks.size(options) > room * 0.6:
+            options = [*options[:2], blocks.button("More options…", CHOOSE)]
+        yield from options
+        if ask.form and not ask.options:
+            yield blocks.button("Fill in…", FILL, "primary")
+        elif ask.words:
+            if ask.editable and ask.fields and form_of(self.question).fields:
+                yield blocks.button("Edit…", EDIT)
+            yield blocks.button("Deny with reason…" if ask.words_decline else "Reply…", REPLY)
 
     def _option(self, index: int, label: str) -> Block:
         approves = verdict(label)
         made = blocks.button(label, f"{OPTION}:{index}", _STYLES[approves])
+        said = [] if approves is False else [WHOLE]
         if needs_confirming(self.policy, approves) and not needs_reason(self.policy, approves):
-            made["value"] = CONFIRMED
+            said.append(CONFIRMED)
             made["confirm"] = {
                 "title": blocks.plain("Are you sure?", 100),
                 "text": blocks.plain(self.question.shown.text, 300),
                 "confirm": blocks.plain(label, 30),
                 "deny": blocks.plain("Go back", 30),
             }
-        return made
+        return made | ({"value": " ".join(said)} if said else {})
 
     def _outcome(self, cutter: Cutter) -> Iterator[Block]:
         question = self.question
         closed = blocks.when(question.closed_at or 0)
-        if question.edits:
-            edit = question.edits[-1]
-            who = f"{blocks.mention(edit.by.id)} changed"
-            yield context(f"✏️ {blocks.when(edit.at)}", who, words=_changes(edit))
         if question.status == "open":
             yield from self._progress()
             yield context(*self._waiting())
@@ -184,12 +186,48 @@ class Card:
         return blocks.mention(who) + (f" (for {blocks.mention(seat)})" if seat != who else "")
 
 
+def is_cut(drawn: list[Block], question_id: str) -> bool:
+    """Whether these blocks leave out a part of the question."""
+    return any(
+        element.get("action_id") == SHOW_ALL
+        for block in drawn
+        if block["type"] == "actions" and block["block_id"].startswith(f"{question_id}:")
+        for element in block["elements"]
+    )
+
+
+def form_of(question: Question) -> Form:
+    ask = question.shown
+    return Form(ask.form or {}, ask.fields if ask.editable else {}, in_parts=True)
+
+
+def edits(question: Question, cutter: Cutter) -> Iterator[Block]:
+    """Who changed what, oldest first."""
+    latest = cutter.some(question.edits[::-1])[:_MOST_EDITS][::-1]
+    if earlier := question.edits[: len(question.edits) - len(latest)]:
+        cutter.has_cut = True
+        editors = blocks.mentions(list(dict.fromkeys(edit.by.id for edit in earlier)))
+        yield context(f"✏️ [cut: {len(earlier):,} earlier] edits by {editors}")
+    for edit in latest:
+        who = f"{blocks.mention(edit.by.id)} changed"
+        yield context(f"✏️ {blocks.when(edit.at)}", who, words=cutter.text(_changes(edit)))
+
+
 def _changes(edit: Edit) -> str:
     before, after = for_display(edit.before), for_display(edit.changes)
     return ", ".join(
-        f"{name} from {shorten(as_text(before.get(name)), 60)} to {shorten(as_text(value), 60)}"
+        f"{name} {_from_to(as_text(before.get(name)), as_text(value))}"
         for name, value in after.items()
     )
+
+
+def _from_to(old: str, new: str) -> str:
+    """Long values are shown from near their first difference."""
+    differs = (n for n, (was, now) in enumerate(zip(old, new, strict=False)) if was != now)
+    first = next(differs, min(len(old), len(new)))
+    start = max(first - 20, 0) if max(len(old), len(new)) > 60 else 0
+    old, new = ("…" * bool(start) + shorten(each[start:], 60) for each in (old, new))
+    return f"from {old} to {new}"
 
 
 def heading(question: Question, cutter: Cutter) -> Iterator[Block]:

@@ -11,6 +11,7 @@ from sayso.config.config import Config
 from sayso.errors import Problem, Unavailable
 from sayso.principals import CHANNEL, is_channel, is_email, is_group, is_user
 from sayso.questions.policy import Policy
+from sayso_bot.slack import attachments
 from sayso_bot.slack.connection import Workspace
 from sayso_bot.slack.directory import SlackDirectory
 from sayso_bot.starter import manifest
@@ -19,8 +20,8 @@ log = logging.getLogger(__name__)
 
 
 def missing_scopes(workspace: Workspace) -> list[Problem]:
-    needed = manifest()["oauth_config"]["scopes"]["bot"]
-    absent = [] if workspace.scopes is None else sorted(set(needed) - workspace.scopes)
+    needed = set(manifest()["oauth_config"]["scopes"]["bot"]) - {attachments.SCOPE}
+    absent = [] if workspace.scopes is None else sorted(needed - workspace.scopes)
     fix = "Add them on the app's page, OAuth & Permissions, and reinstall the app."
     return [Problem(f"The bot token lacks the scopes {', '.join(absent)}. {fix}")] if absent else []
 

@@ -16,6 +16,7 @@ from sayso_bot.slack import cards, modals
 from sayso_bot.slack.blocks import Block
 from sayso_bot.slack.cards import Seen
 from sayso_bot.slack.home import Home
+from sayso_bot.slack.modals import Opened
 from sayso_bot.slack.pending import listed_with, pending
 from sayso_bot.slack.presenter import Presenter
 from sayso_bot.slack.replies import Replies
@@ -29,40 +30,43 @@ class Clicks:
 
     async def on_click(self, ack: AsyncAck, body: JsonObject, action: JsonObject) -> None:
         seen = Seen.read(action["block_id"])
-        view = await self.replies.to_click(ack, body, self._take(seen, action, body["user"]["id"]))
+        view = await self.replies.to_click(ack, body, self._take(seen, action, body))
+        again = listed_with(action["block_id"])
         if view and action["action_id"].startswith(modals.TURN_PAGE):
+            view = modals.keeping(view, home_list=_kept(body["view"]).get("home_list"))
             client = self.replies.client
             await self.replies.quietly(client.views_update(view_id=body["view"]["id"], view=view))
         elif view:
             from_home = body.get("view", {}).get("type") == "home"
-            await self.replies.open(body, modals.keeping(view, from_home=from_home))
+            await self.replies.open(body, modals.keeping(view, home_list=from_home and again))
         container = body["container"]
-        if again := listed_with(action["block_id"]):
+        if again:
             await self._redraw_list(body, again)
         elif container["type"] == "message" and not container.get("is_ephemeral"):
             await self._adopt(seen.question_id, container["channel_id"], container["message_ts"])
 
-    async def _take(self, seen: Seen, action: JsonObject, user: str) -> Block | None:
+    async def _take(self, seen: Seen, action: JsonObject, body: JsonObject) -> Block | None:
         """Commit the click's answer, or return the modal that it needs first."""
-        engine = self.presenter.engine
-        button, _, number = action["action_id"].partition(":")
+        engine, user, opened = self.presenter.engine, body["user"]["id"], _opened(action, body)
         question = await engine.desk.question(seen.question_id)
         caller = Caller(who=user, route="button", org=question.org)
-        if button in (cards.SHOW_ALL, modals.TURN_PAGE):
+        if opened.button == cards.SHOW_ALL:
             await engine.access.person(user)
-            return modals.whole_text(question, int(number or 0))
-        option = int(number) if button == cards.OPTION else None
+            return modals.whole_text(question, opened.page)
         policy = (await engine.desk.electorate(question)).policy
-        if option is not None:
-            label, confirmed = question.ask.options[option], action.get("value") == cards.CONFIRMED
-            unsure = needs_confirming(policy, verdict(label)) and not confirmed
-            if not unsure and not needs_reason(policy, verdict(label)):
+        if opened.option is not None and action["action_id"].startswith(cards.OPTION):
+            label, said = question.ask.options[opened.option], action.get("value", "").split()
+            approves, confirmed = verdict(label), cards.CONFIRMED in said
+            unsure = needs_confirming(policy, approves) and not confirmed
+            if approves is not False and cards.WHOLE not in said and _may_be_cut(body, seen):
+                opened = opened._replace(button=cards.REVIEW)
+            elif not unsure and not needs_reason(policy, approves):
                 given = Answer(**seen._asdict(), caller=caller, option=label, confirmed=confirmed)
                 await engine.answer(given)
                 return None
         # Refused now, so that nobody types an answer that would not count.
         await engine.desk.admit(question, caller, seen.revision)
-        return modals.answering(question, policy, button, option)
+        return modals.answering(question, policy, opened)
 
     async def on_refresh(self, ack: AsyncAck, body: JsonObject) -> None:
         await ack()
@@ -88,10 +92,10 @@ class Clicks:
             await engine.store.commit(change)
 
     async def on_submit(self, ack: AsyncAck, body: JsonObject, view: JsonObject) -> None:
-        kept, user = json.loads(view["private_metadata"]), body["user"]["id"]
+        kept, user = _kept(view), body["user"]["id"]
         await self.replies.to_submission(ack, self._submit(kept, view["state"]["values"], user))
-        if kept["from_home"]:
-            await self.home.publish(user, [])
+        if again := kept.get("home_list"):
+            await self.home.publish(user, again)
 
     async def _submit(
         self, kept: JsonObject, state: JsonObject, user: str
@@ -102,8 +106,27 @@ class Clicks:
             await engine.answer(_submitted(question, kept, state, user))
         except Invalid as error:
             on_the_first = {next(iter(state), ""): str(error)[:1_000]}
-            return modals.form_of(question).errors(error) or on_the_first
+            return cards.form_of(question).errors(error) or on_the_first
         return None
+
+
+def _kept(view: JsonObject) -> JsonObject:
+    kept: JsonObject = json.loads(view.get("private_metadata") or "{}")
+    return kept
+
+
+def _opened(action: JsonObject, body: JsonObject) -> Opened:
+    button, _, number = action["action_id"].partition(":")
+    if button != modals.TURN_PAGE:
+        return Opened(button, int(number) if button == cards.OPTION else None)
+    kept = _kept(body["view"])
+    return Opened(kept.get("button", cards.SHOW_ALL), kept.get("option"), int(number))
+
+
+def _may_be_cut(body: JsonObject, seen: Seen) -> bool:
+    """Version 0.1.0 put Approve on cut cards. Slack does not send an ephemeral one's blocks."""
+    clicked = body.get("message") or body.get("view") or {}
+    return "blocks" not in clicked or cards.is_cut(clicked["blocks"], seen.question_id)
 
 
 def _submitted(question: Question, kept: JsonObject, state: JsonObject, user: str) -> Answer:
@@ -116,6 +139,6 @@ def _submitted(question: Question, kept: JsonObject, state: JsonObject, user: st
         caller=Caller(who=user, route="modal", org=question.org),
         option=None if option is None else question.ask.options[option],
         text=state.get(modals.TEXT_INPUT, {}).get("value", {}).get("value"),
-        data=modals.form_of(question).read(state) if has_form else None,
+        data=cards.form_of(question).read(state) if has_form else None,
         confirmed=True,
     )

@@ -1,6 +1,7 @@
 """Makes Slack match the engine's notices."""
 
 import logging
+from dataclasses import replace
 
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
@@ -11,7 +12,7 @@ from sayso.principals import is_channel, is_user
 from sayso.runtime import notices
 from sayso.store.change import Change
 from sayso.values import JsonObject, fingerprint, shorten
-from sayso_bot.slack import blocks, run_messages
+from sayso_bot.slack import attachments, blocks, cards, review, run_messages
 from sayso_bot.slack.blocks import Message, bold, context, line, rich
 from sayso_bot.slack.chat import IN_THREAD
 from sayso_bot.slack.connection import FAILURES, error_code, retry_after
@@ -50,6 +51,7 @@ class SlackCourier:
     def __init__(self, client: AsyncWebClient, presenter: Presenter, pace: Pace) -> None:
         self._client, self._presenter, self._pace = client, presenter, pace
         self._engine, self._directory = presenter.engine, presenter.directory
+        self._attachments = attachments.Attachments(client, pace)
 
     async def deliver(self, notice: Notice, change: Change) -> float | None:
         if not is_user(notice.address) and not is_channel(notice.address):
@@ -61,7 +63,7 @@ class SlackCourier:
             return None
         digest = fingerprint(arguments := message.arguments())
         if notice.receipt and notice.receipt.get("digest") == digest:
-            return None
+            return await self._attach(message, notice.subject or "", notice.receipt)
         try:
             sent = await self._send(notice, arguments)
         except Undeliverable as refusal:
@@ -71,8 +73,15 @@ class SlackCourier:
                 return self._engine.clock.now()
             notice.error = str(refusal)
             return await self._report(notice, change)
-        notice.receipt, notice.error = sent | {"digest": digest}, None
-        return None
+        notice.receipt, notice.error = (notice.receipt or {}) | sent | {"digest": digest}, None
+        # The file goes in a turn of its own, once the card's receipt is safe.
+        return self._engine.clock.now() if message.attachment else None
+
+    async def _attach(self, message: Message, name: str, receipt: JsonObject) -> float | None:
+        if not message.attachment:
+            return None
+        wait = await self._attachments.attach(message.attachment, name, receipt)
+        return None if wait is None else self._engine.clock.now() + wait
 
     async def _render(self, notice: Notice) -> Message | None:
         match notice.type:
@@ -108,7 +117,11 @@ class SlackCourier:
         )
         if notice.receipt is None and question.status != "open" and not record:
             return None
-        return (await self._presenter.card(question)).message(escalated=escalated)
+        message = (await self._presenter.card(question)).message(escalated=escalated)
+        may_upload = attachments.SCOPE in (self._presenter.workspace.scopes or ())
+        if may_upload and question.status == "open" and cards.is_cut(message.blocks, question.id):
+            return replace(message, attachment=review.file_text(question))
+        return message
 
     async def _nudge(self, notice: Notice) -> Message | None:
         question = await self._engine.desk.question(notice.data["question_id"])

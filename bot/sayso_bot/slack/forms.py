@@ -12,6 +12,9 @@ from sayso_bot.slack.blocks import Block, clip, length, plain
 _LONGEST_TEXT = 3_000
 _MOST_INPUTS = 90
 _MOST_CHOICES = 100
+# A text too long for one input is edited in parts. Each ends with a line, or else with a word.
+_PART = re.compile(r"(\S.{0,1498}\S(?=\r?\n|\Z)|\S.{0,1498}\S(?=\s)|\S{1,1500})", re.DOTALL)
+_LONGEST_IN_PARTS = 12_000
 _JSON_TYPES = {bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
 
 
@@ -19,23 +22,50 @@ _JSON_TYPES = {bool: "boolean", int: "number", float: "number", list: "array", d
 class Form:
     schema: JsonObject
     initial: JsonObject = field(default_factory=dict)
+    in_parts: bool = False
+    """Spread a long value over several inputs. Reading them needs the same `initial`."""
 
     @property
     def fields(self) -> dict[str, JsonObject]:
         """What a modal can hold. A value that is masked, fixed or too long is left as it is."""
         declared = schemas.fields(self.schema)
-        found = {}
+        found, inputs = {}, 0
         for name in [*declared, *(name for name in self.initial if name not in declared)]:
             value, spec = self.initial.get(name), declared.get(name, {})
             if name in self.initial and "type" not in spec:
                 spec = spec | {"type": _JSON_TYPES.get(type(value), "string")}
             text = as_text(value)
-            if length(text) <= _LONGEST_TEXT and not holds_mask(text) and "const" not in spec:
+            longest = _LONGEST_IN_PARTS if self.in_parts and text.strip() else _LONGEST_TEXT
+            if length(text) > longest or holds_mask(text) or "const" in spec:
+                continue
+            inputs += len(self._parts(name)) or 1
+            if inputs <= _MOST_INPUTS:
                 found[name] = spec
-        return dict(list(found.items())[:_MOST_INPUTS])
+        return found
+
+    def _pieces(self, name: str) -> list[str]:
+        """A long value as white space and parts in turn. Slack may trim what an input holds."""
+        text = as_text(self.initial.get(name))
+        return _PART.split(text) if length(text) > _LONGEST_TEXT else []
+
+    def _parts(self, name: str) -> list[str]:
+        return self._pieces(name)[1::2]
 
     def inputs(self) -> list[Block]:
-        return [self._input(name, spec) for name, spec in self.fields.items()]
+        return [each for name, spec in self.fields.items() for each in self._inputs(name, spec)]
+
+    def _inputs(self, name: str, spec: JsonObject) -> list[Block]:
+        whole, parts = self._input(name, spec), self._parts(name)
+        return [
+            whole
+            | {
+                "block_id": _block_id(name, n),
+                "label": plain(f"{whole['label']['text']}, part {n + 1} of {len(parts)}", 2_000),
+                "optional": True,
+                "element": _element({"type": "string"}, part),
+            }
+            for n, part in enumerate(parts)
+        ] or [whole]
 
     def _input(self, name: str, spec: JsonObject) -> Block:
         label = spec.get("title") or name.replace("_", " ").capitalize()
@@ -57,12 +87,18 @@ class Form:
         for name, spec in fields.items():
             if _block_id(name) not in state:
                 continue
-            text = _typed(state[_block_id(name)]["value"], spec)
+            text = self._joined(name, state) or _typed(state[_block_id(name)]["value"], spec)
             if text:
                 typed[name] = text
             elif self.initial.get(name) not in (None, ""):
                 emptied[name] = None
         return schemas.from_typed(typed, {"properties": fields}) | emptied
+
+    def _joined(self, name: str, state: JsonObject) -> str:
+        pieces = self._pieces(name)
+        typed = [state[_block_id(name, n)]["value"].get("value") for n in range(len(pieces) // 2)]
+        pieces[1::2] = [text or "" for text in typed]
+        return "".join(pieces) if any(typed) else ""
 
     def errors(self, error: Invalid) -> dict[str, str] | None:
         """Each problem under its input, or None if one of them belongs to no input."""
@@ -71,8 +107,9 @@ class Form:
         return {_block_id(str(each.at[0])): clip(str(each), 1_000) for each in error.problems}
 
 
-def _block_id(name: str) -> str:
-    return name if re.fullmatch(r"\w{1,100}", name) else fingerprint(name)
+def _block_id(name: str, part: int = 0) -> str:
+    first = name if re.fullmatch(r"\w{1,100}", name) else fingerprint(name)
+    return f"{first}-{part}" if part else first
 
 
 def _how_to_list(spec: JsonObject) -> str:

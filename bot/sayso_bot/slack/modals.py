@@ -1,15 +1,16 @@
 """The modals that cards and commands open."""
 
 import json
-import re
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from sayso.kinds.definition import Definition
-from sayso.masking import for_display, visible
 from sayso.questions.policy import Policy
 from sayso.questions.question import Question, verdict
 from sayso.questions.voting import needs_reason
-from sayso.values import Json, JsonObject, as_text
-from sayso_bot.slack import blocks, cards
+from sayso.values import Json, JsonObject
+from sayso_bot.slack import blocks, cards, review
 from sayso_bot.slack.blocks import Block, Cutter, context, line, plain, rich
 from sayso_bot.slack.cards import Seen
 from sayso_bot.slack.forms import Form, select
@@ -17,10 +18,13 @@ from sayso_bot.slack.forms import Form, select
 ANSWER, START, TURN_PAGE = "answer", "start", "turn_page"
 TEXT_INPUT, OPTION_INPUT = "-text", "-option"  # No field's block id starts with a dash.
 
-# Even if every character takes six bytes, a page stays under Slack's 250 kB for a view.
-_PAGE = 36_000
-# A block ends at the end of a line, where one is near.
-_CHUNK = re.compile(r".{1,3000}\Z|.{2000,2999}\n|.{3000}", re.DOTALL)
+
+class Opened(NamedTuple):
+    """Which of a question's modals someone has open."""
+
+    button: str
+    option: int | None = None
+    page: int = 0
 
 
 def _modal(
@@ -30,7 +34,7 @@ def _modal(
     if not submit:
         return view | {"close": plain("Close", 24)}
     return view | {
-        "submit": plain(submit, 24),
+        "submit": plain(submit, blocks.LONGEST_SUBMIT),
         "close": plain("Cancel", 24),
         "callback_id": callback,
         "private_metadata": json.dumps(kept),
@@ -47,37 +51,70 @@ def explanation(text: str) -> Block:
     return _modal("sayso", blocks.just_text(text).blocks)
 
 
-def form_of(question: Question) -> Form:
-    ask = question.shown
-    return Form(ask.form or {}, ask.fields if ask.editable else {})
+def answering(question: Question, policy: Policy, opened: Opened) -> Block:
+    """The modal behind one of a card's buttons.
 
-
-def answering(question: Question, policy: Policy, button: str, option: int | None = None) -> Block:
-    """The modal behind one of a card's buttons. With `option`, it asks for that option's reason."""
-    ask = question.shown
-    if button == cards.EDIT:
-        note = context(
-            "Saving voids earlier votes and approves nothing. New values may need other approvers."
+    One that can say yes shows the whole question, and is submitted only from its last page.
+    """
+    if opened.button == cards.REVIEW and opened.option is None:
+        offered = [n for n, each in enumerate(question.ask.options) if verdict(each) is not False]
+        opened = opened._replace(option=offered[0] if len(offered) == 1 else None)
+    title, submit, inputs = _asking(question, policy, opened)
+    pages = [blocks.fit(lambda cutter: _summary(question, cutter))]
+    is_whole = pages[0] == _summary(question, Cutter(sys.maxsize))
+    in_full = opened.button in (cards.REVIEW, cards.CHOOSE) or not is_whole
+    if in_full and _may_say_yes(question, opened):
+        title, pages = "Review", review.pages(question)
+        for each in inputs:  # Focus would scroll past what is to be read.
+            each.get("element", {}).pop("focus_on_load", None)
+    content, kept = _page(question, pages, opened.page), opened._asdict()
+    if opened.page < len(pages) - 1:
+        return keeping(
+            _modal(title, [*content, context("You can answer on the last page.")]), **kept
         )
-        title, submit, inputs = "Edit", "Save", [*form_of(question).inputs(), note]
-    elif button == cards.FILL:
-        title, submit, inputs = "Fill in", "Submit", form_of(question).inputs()
-    elif button == cards.CHOOSE:
-        choice = {"type": "input", "block_id": OPTION_INPUT, "label": plain("Option", 100)}
-        inputs = [choice | {"element": select(ask.options)}, _text_input("Comment", optional=True)]
-        title, submit = "Choose", "Answer"
-    elif option is not None and not needs_reason(policy, verdict(ask.options[option])):
-        title, submit, inputs = "Are you sure?", ask.options[option], []
-    elif option is not None:
-        title, submit, inputs = "Give a reason", ask.options[option], [_text_input("Reason")]
-    elif ask.words_decline:
-        note = context("A reply in words *does not approve*. It declines, and gives this reason.")
-        title, submit, inputs = "Reply", "Decline", [_text_input("Your reply"), note]
-    else:
-        title, submit, inputs = "Reply", "Send", [_text_input("Your reply")]
-    shown = blocks.fit(lambda cutter: [rich(*cards.heading(question, cutter))])
     seen = Seen(question.id, question.revision)
-    return _modal(title, [*shown, *inputs], submit, ANSWER, seen=seen, button=button, option=option)
+    return _modal(title, [*content, *inputs], submit, ANSWER, seen=seen, **kept)
+
+
+def _summary(question: Question, cutter: Cutter) -> list[Block]:
+    return [rich(*cards.heading(question, cutter))]
+
+
+def _may_say_yes(question: Question, opened: Opened) -> bool:
+    if opened.option is not None:
+        return verdict(question.ask.options[opened.option]) is not False
+    declines = opened.button == cards.REPLY and question.ask.words_decline
+    return not declines and opened.button != cards.EDIT
+
+
+def _asking(question: Question, policy: Policy, opened: Opened) -> tuple[str, str, list[Block]]:
+    """A modal's title, the label that submits it, and its inputs."""
+    ask, form = question.shown, cards.form_of(question)
+    if opened.option is not None:
+        label = ask.options[opened.option]
+        if needs_reason(policy, verdict(label)):
+            return "Give a reason", label, [_text_input("Reason")]
+        return "Are you sure?", label, []
+    if opened.button == cards.EDIT:
+        return "Edit", "Save", [*form.inputs(), *_about_editing(form)]
+    if opened.button == cards.FILL:
+        return "Fill in", "Submit", form.inputs()
+    if opened.button in (cards.CHOOSE, cards.REVIEW):
+        choice = {"type": "input", "block_id": OPTION_INPUT, "label": plain("Option", 100)}
+        comment = _text_input("Comment", optional=True)
+        return "Choose", "Answer", [choice | {"element": select(ask.options)}, comment]
+    if ask.words_decline:
+        return "Deny with reason", "Deny", [_text_input("Reason")]
+    return "Reply", "Send", [_text_input("Your reply")]
+
+
+def _about_editing(form: Form) -> Iterator[Block]:
+    editable = form.fields
+    if fixed := ", ".join(name for name in form.initial if name not in editable):
+        yield context("Too long, secret or fixed, so left as it is:", words=fixed)
+    yield context(
+        "Saving voids earlier votes and approves nothing. New values may need other approvers."
+    )
 
 
 def _text_input(label: str, *, optional: bool = False) -> Block:
@@ -92,25 +129,20 @@ def _text_input(label: str, *, optional: bool = False) -> Block:
 
 
 def whole_text(question: Question, page: int) -> Block:
-    ask, decision = question.shown, question.decision
-    parts = [
-        ask.text,
-        ask.summary,
-        *(f"{key}: {as_text(value)}" for key, value in ask.fields.items()),
+    return _modal("The whole question", _page(question, review.pages(question), page))
+
+
+def _page(question: Question, pages: list[list[Block]], page: int) -> list[Block]:
+    if len(pages) == 1:
+        return pages[0]
+    page = min(page, len(pages) - 1)
+    buttons = [
+        blocks.button(label, f"{TURN_PAGE}:{to}")
+        for label, to in [("Previous", page - 1), ("Next", page + 1)]
+        if 0 <= to < len(pages)
     ]
-    parts += ["\n".join(f"{number}. {each}" for number, each in enumerate(ask.options, 1))]
-    parts += [f"Answer: {decision.text}" if decision and decision.text else "", question.note or ""]
-    text = visible(for_display("\n\n".join(filter(None, parts))))
-    pages, shown = -(-len(text) // _PAGE), text[page * _PAGE : (page + 1) * _PAGE]
-    content = [rich(blocks.preformatted(chunk)) for chunk in _CHUNK.findall(shown)]
-    if pages > 1:
-        turns = [("Previous", page - 1), ("Next", page + 1)]
-        buttons = [
-            blocks.button(label, f"{TURN_PAGE}:{to}") for label, to in turns if 0 <= to < pages
-        ]
-        content.append(context(f"Page {page + 1} of {pages}"))
-        content += blocks.button_rows(buttons, f"{question.id}:{question.revision}")
-    return _modal("The whole question", content)
+    rows = blocks.button_rows(buttons, f"{question.id}:{question.revision}")
+    return [*pages[page], context(f"Page {page + 1} of {len(pages)}"), *rows]
 
 
 def starting(definition: Definition, given: JsonObject, channel: str) -> Block:

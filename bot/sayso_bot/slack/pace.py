@@ -26,11 +26,16 @@ class _Bucket:
 
 
 class Pace:
-    """Slack allows about one post a second in a channel, and 50 updates a minute in all."""
+    """Slack allows about one post a second in a channel, and 50 updates a minute in all.
+
+    Of uploads and Home tabs it allows 100 a minute. Half of that is left for people's clicks.
+    """
 
     def __init__(self, speed: float = 1) -> None:
         self._speed = speed
-        self._methods = {"post": _Bucket(5 * speed, 30), "update": _Bucket(50 / 60 * speed, 30)}
+        self._methods = {"post": _Bucket(5 * speed, 30)} | {
+            method: _Bucket(50 / 60 * speed, 30) for method in ("update", "upload", "publish")
+        }
         self._places = LRUCache[tuple[str, str], _Bucket](10_000)
 
     def take(self, method: str, address: str, *, urgent: bool) -> None:

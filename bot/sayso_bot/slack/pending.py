@@ -1,5 +1,8 @@
 """The cards that wait on one person, as a list in which they can be answered."""
 
+from contextlib import suppress
+
+from sayso.errors import NotFound
 from sayso_bot.slack import blocks
 from sayso_bot.slack.blocks import Block, Message, bold, line, rich
 from sayso_bot.slack.presenter import Presenter
@@ -14,6 +17,12 @@ def listed_with(block_id: str) -> list[str]:
     return [each for part in block_id.split(":")[3:] for each in part.split(",")]
 
 
+def listed_in(content: list[Block]) -> list[str]:
+    """The questions of a list that has been drawn."""
+    ids = [block.get("block_id", "") for block in content if block["type"] == "divider"]
+    return list(filter(None, ids))
+
+
 async def pending(
     presenter: Presenter,
     who: str,
@@ -21,10 +30,15 @@ async def pending(
     room: int = blocks.MESSAGE_ROOM,
     most_blocks: int = 24,
 ) -> Message:
-    """`again` keeps a list as it was, or a double click would answer the card that moved up."""
+    """The cards in `again` keep their places, or a click could answer one that has moved up."""
     desk = presenter.engine.desk
     found, complete = await desk.awaiting(who)
-    if not (questions := [await desk.question(each) for each in again] or found):
+    questions = []
+    for question_id in again:
+        with suppress(NotFound):  # Pruned since.
+            questions.append(await desk.question(question_id))
+    questions += [each for each in found if each.id not in again]
+    if not questions:
         unsure = "Nothing was found, but not every question could be checked. Please try again."
         return blocks.just_text("Nothing is waiting on you." if complete else unsure)
     count = f"{len(found):,} question{'s' * (len(found) != 1)}"
@@ -35,9 +49,9 @@ async def pending(
     for question in questions[:_MOST_CARDS]:
         card = (await presenter.card(question)).message(room=blocks.MESSAGE_ROOM // 2)
         longer = content + card.blocks
-        if len(longer) > most_blocks or blocks.size(longer) > room:
+        if shown and (len(longer) > most_blocks or blocks.size(longer) > room):
             break
-        content += [{"type": "divider"}, *card.blocks]
+        content += [{"type": "divider", "block_id": question.id}, *card.blocks]
         shown.append(question.id)
     for block in content:
         if block["type"] == "actions":

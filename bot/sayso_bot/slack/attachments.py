@@ -1,0 +1,50 @@
+"""Puts the whole text of a cut card into its thread, as a file."""
+
+import logging
+from dataclasses import dataclass
+
+from slack_sdk.errors import SlackRequestError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from sayso.values import JsonObject, fingerprint
+from sayso_bot.delivery import Later
+from sayso_bot.slack.connection import FAILURES, error_code, retry_after
+from sayso_bot.slack.pace import Pace
+
+log = logging.getLogger(__name__)
+
+SCOPE = "files:write"
+"""Optional: Review… shows the same text, so no answer depends on the file."""
+_ATTEMPTS, _RETRY_SECONDS = 3, 60
+
+
+@dataclass(frozen=True)
+class Attachments:
+    client: AsyncWebClient
+    pace: Pace
+
+    async def attach(self, text: str, name: str, receipt: JsonObject) -> float | None:
+        """Upload it once, and note that in the receipt. Returns the seconds until another try."""
+        digest, channel = fingerprint(text), receipt["channel"]
+        if receipt.get("file") == digest:
+            return None
+        try:
+            self.pace.take("upload", channel, urgent=True)
+            await self.client.files_upload_v2(
+                channel=channel,
+                thread_ts=receipt["ts"],
+                content=text,
+                filename=f"{name}.txt",
+                title="The whole question" + ", as edited" * ("file" in receipt),
+            )
+        except Later as wait:  # Not passed on, or cards would wait behind a file.
+            return wait.seconds
+        except (*FAILURES, SlackRequestError) as error:
+            if (seconds := retry_after(error)) is not None:
+                return self.pace.limited("upload", seconds).seconds
+            log.warning("Slack did not take the file of %s: %s", name, error_code(error))
+            receipt["failed_uploads"] = receipt.get("failed_uploads", 0) + 1
+            if receipt["failed_uploads"] < _ATTEMPTS:
+                return _RETRY_SECONDS
+        receipt["file"] = digest
+        return None
