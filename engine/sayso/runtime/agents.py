@@ -1,12 +1,14 @@
 """Agents that are described in a request, and never registered."""
 
-from sayso.errors import Invalid, Refused
+from sayso import lookalikes
+from sayso.errors import Invalid, Problem, Refused
 from sayso.kinds.agent.definition import Agent
 from sayso.kinds.agent.trace import reasoning_trace
 from sayso.runs import Run
 from sayso.runtime.engine import Engine
 from sayso.runtime.keys import Key
 from sayso.specs import parse
+from sayso.templates import written_text
 from sayso.values import JsonObject, as_text, shorten
 
 NAME = "ad-hoc-agent"
@@ -37,6 +39,10 @@ async def start_agent(
             if not api_key.covers(tool):
                 raise Refused(f"This key may run only: {', '.join(api_key.workflows)}.")
             await engine.access.require_may_start(catalog.definition(tool), caller)
+    # A request often quotes code, so only what names the input counts as a mistaken reference.
+    if found := lookalikes.find_in_prose(written_text(agent.objective.source)):
+        fix = 'Write it like {{input.name}}, or keep it as text inside {{"…"}}.'
+        raise Invalid([Problem(f"{found} would be passed on as text. {fix}", ("objective",))])
     # The objective travels as input, so it is masked and pruned like any, and pins no version.
     input = agent.unnamed(input) | {"objective": agent.objective.text({**input, "input": input})}
     if previous:
