@@ -47,16 +47,18 @@ def greet(name: str) -> str:
     return f"Hello, {name}! This step waited for your say-so."
 
 
+# Two runs can overlap, so each has a grant of its own. Keep one record for each grant_id, and let
+# the person in while they have any. Then a short grant that ends cannot cut off a longer one.
 @sayso.action(idempotent=True)
-def grant_access(user: str, system: str) -> str:
-    """Give someone access to a system."""
-    return f"{user} would now have access to {system}. This sample grants nothing."
+def grant_access(user: str, system: str, grant_id: str) -> str:
+    """Add a grant that gives someone access to a system."""
+    return f"Grant {grant_id} was made for {user} on {system}. This sample grants nothing."
 
 
 @sayso.action(idempotent=True)
-def revoke_access(user: str, system: str) -> str:
-    """Take that access away again."""
-    return f"{user} would now have lost access to {system}."
+def revoke_access(user: str, system: str, grant_id: str) -> str:
+    """Remove that one grant, if it exists."""
+    return f"Grant {grant_id} is revoked. {user} keeps {system} only under another grant."
 
 
 @sayso.action(idempotent=True)

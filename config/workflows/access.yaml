@@ -15,7 +15,7 @@ definition:
         request_payload:
           Reason: "@input.reason"
     - type: grant_access
-      properties: {user: "@__requester.id", system: "@input.system"}
+      properties: {user: "@__requester.id", system: "@input.system", grant_id: "@__run_id"}
     - type: slack_post
       properties:
         text: Access to {{input.system}} is granted for {{input.duration}}.
@@ -23,6 +23,7 @@ definition:
       properties: {for: "@input.duration"}
   finally:
     # Only if the grant was tried, so that a denial takes away nothing that they had before.
+    # And only this run's grant, since another run may have given them the same for longer.
     - type: revoke_access
       filter: {condition: {hasKey: grant_access}}
-      properties: {user: "@__requester.id", system: "@input.system"}
+      properties: {user: "@__requester.id", system: "@input.system", grant_id: "@__run_id"}

@@ -90,8 +90,33 @@ class QuestionView(Record):
         return cls.model_validate(told)
 
 
+class StepView(Record):
+    """A step, in words for people."""
+
+    title: str
+    status: str
+    text: str = ""
+    """What it gave, or why it failed."""
+
+
+class EditView(Record):
+    """An argument that an approver changed before approving the call."""
+
+    name: str
+    before: Json
+    after: Json
+
+
 class RunDetails(RunView):
     phase: str = Field(description="For people to read, such as `stale` or `ended with 1 denial`.")
+    succeeded: bool | None = Field(
+        None, description="It did all its work: nothing was denied or left failed. Null until then."
+    )
+    answer: str | None = Field(None, description="If the result is an agent's.")
+    failures: list[str] = Field([], description="Calls that an agent never got to work, and why.")
+    edits: list[EditView] = []
+    cleanup: list[StepView] = Field([], description="The `finally` steps that have run.")
+    outline: list[StepView] = []
     steps: list[JsonObject] = []
     context: JsonObject
     state: JsonObject | None = _FOR_DIALOGS

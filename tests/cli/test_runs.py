@@ -46,6 +46,17 @@ async def test_a_run_that_went_on_without_its_call_is_not_completed(terminal, re
     assert f"ended with {told}" in (await terminal.run("runs")).out
 
 
+async def test_a_run_that_left_a_call_failed_exits_1(terminal, remote):
+    remote.will(status(400))
+    pay = {"name": "pay", "kind": "http", "url": remote.url, "method": "POST"}
+    each = foreach("@input.to", step("pay"), failure_strategy="continue_on_error")
+    paying = workflow(each, inputs={"properties": {"to": {"type": "array", "default": [1]}}})
+    terminal.configure(settings(allow_hosts=[remote.host]), [pay], [paying])
+    ended = await terminal.run("run", "flow", "--wait")
+    assert ended.code == 1
+    assert "ended with 1 failed item" in ended.out
+
+
 async def test_commands_work_beside_a_service(terminal, slack):
     terminal.configure(settings(), [], [FLOW, workflow(step("wait", **{"for": "8h"}), name="long")])
     terminal.use(slack)

@@ -241,7 +241,7 @@ async def test_no_failure_in_finally_gets_a_step_past_an_approval(rig, asking):
     run = await rig.start()
     run = run if run.finished else await rig.answer("Deny")
     assert (run.status, rig.done) == ("failed", ["work", "tidy"])
-    assert ("Bad item." in run.error, "(PbotApproval)" in run.error) == (True, True)
+    assert ("Bad item." in run.error, "(Ask for approval)" in run.error) == (True, True)
 
 
 async def test_a_childs_checkpoint_holds_no_copy_of_its_decisions(rig, model):

@@ -33,4 +33,5 @@ async def test_a_paused_run_of_every_kind_finishes(rig, model, dump):
     (agent,) = await rig.runs(kind="agent")
     assert [each["approved"] for each in agent.result["decisions"]] == [False, True]
     for run in await rig.runs():
-        assert (await trace(rig.engine.store, run))[-1].label == f"{run.name} completed"
+        phase = "ended with 1 approval, 1 denial" if run.name == "parent" else "completed"
+        assert (await trace(rig.engine.store, run))[-1].label == f"{run.name} {phase}"

@@ -10,7 +10,6 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from sayso.clock import readable
-from sayso.kinds.results import agent_answer
 from sayso.masking import for_display, visible
 from sayso.runtime.trace import Line
 from sayso.values import as_text
@@ -44,13 +43,13 @@ def print_line(*parts: str | tuple[str, str]) -> None:
 
 
 def print_run(run: RunDetails) -> None:
-    print_line((run.id, "bold"), f"  {run.name}  ", (run.phase, _STYLES.get(run.phase, "")))
+    style = "red" if run.succeeded is False else _STYLES.get(run.phase, "")
+    print_line((run.id, "bold"), f"  {run.name}  ", (run.phase, style))
     if words := run.error or run.parked:
         print_line(for_display(words))
     elif run.result is not None:
-        print_line(as_text(for_display(agent_answer(run.result) or run.result)))
-    if run.failed_calls and not run.error:
-        print_line((f"Calls that failed: {run.failed_calls}. See: sayso show {run.id}", "red"))
+        print_line(as_text(for_display(run.answer or run.result)))
+    _print_aftermath(run)
     if run.retrying:
         print_line(f"It is retrying {run.retrying}")
     if run.waits_until:
@@ -65,6 +64,18 @@ def print_run(run: RunDetails) -> None:
         fields = [f"{name}=…" for name in (question.form or {}).get("properties", {})]
         for answer in [shlex.quote(option) for option in question.options] or [" ".join(fields)]:
             print_line(f"  sayso answer {question.id} {seen}{answer}")
+
+
+def _print_aftermath(run: RunDetails) -> None:
+    """What its result does not tell."""
+    for edit in run.edits:
+        print_line(f"Edited: {edit.name} from {as_text(edit.before)} to {as_text(edit.after)}")
+    for failure in run.failures:
+        print_line((f"Failed: {failure}", "red"))
+    if run.failed_calls > len(run.failures) and not run.error:
+        print_line((f"Calls that failed: {run.failed_calls}. See: sayso show {run.id}", "red"))
+    for step in run.cleanup:
+        print_line(f"Clean-up: {step.title} {step.status}. {step.text}".rstrip())
 
 
 def print_trace(told: list[Line]) -> None:

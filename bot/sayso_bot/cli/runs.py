@@ -31,7 +31,10 @@ def run(
     as_json: AsJson = False,
     config: ConfigFolder = None,
 ) -> None:
-    """Start a run, and follow it until it ends or needs a person. FILE.sns runs right here."""
+    """Start a run, and follow it until it ends or needs a person. FILE.sns runs right here.
+
+    Exits 1 if it did not do all its work, as after a denial or a call that failed.
+    """
     if name.lower().endswith(".sns"):
         from sayso_bot.cli.script import run_file
 
@@ -48,8 +51,7 @@ def run(
 
     ended = with_engine(config, start, people=True)
     _print(ended, as_json)
-    well = ended.status in ("running", "paused", "completed", "condition_not_met")
-    raise typer.Exit(not well or ended.parked is not None)
+    raise typer.Exit(ended.succeeded is False or ended.parked is not None)
 
 
 @app.command()
@@ -190,12 +192,13 @@ async def _follow(
 
     async def at_rest() -> bool | None:
         run = await engine.run(run_id, None)
-        waits = await engine.open_questions(run) or (await engine.standing.delay(run)).until
-        return bool(run.finished or waits or await engine.standing.parked(run)) or None
+        found = await engine.standing.situation(run)
+        waits = not to_the_end and (found.waiting or found.delay.until)
+        return bool(found.phase.succeeded is not None or found.parked or waits) or None
 
     async with working(engine) as here:
         if to_the_end:
-            await engine.wait(run_id, timeout=timeout)
+            await engine.watch.until(run_id, at_rest, timeout)
         elif not here:
             await engine.watch.until(run_id, at_rest, _LONGEST_WAIT)
     return await engine.details(await engine.run(run_id, None))

@@ -49,7 +49,7 @@ class _Conversation:
             if tool["name"] not in results:
                 return self.thought(tool["name"]), tool["name"], self.arguments(tool)
             if isinstance(result := results[tool["name"]], dict) and "error" in result:
-                return self.finish(f"No refund was made. {result['error']}")
+                return self.finish(f"No refund was made. {result['error']}", reached=False)
         if paid := [results[name] for name in self.paying_tools()]:
             # An approver may have edited the amount, which only the result tells.
             told = paid[0] if isinstance(paid[0], dict) else {}
@@ -64,7 +64,7 @@ class _Conversation:
             "" if told["option"] == told["human_input"] else f" They said: {told['human_input']}"
         )
         refund = f"The {_dollars(self.amount)} refund for {self.order}"
-        return self.finish(f"{refund} {verdicts[told['approved']]}.{words}")
+        return self.finish(f"{refund} {verdicts[told['approved']]}.{words}", bool(told["approved"]))
 
     def paying_tools(self) -> list[str]:
         tools = (each["function"] for each in self.tools)
@@ -103,8 +103,9 @@ class _Conversation:
         }
         return {name: known.get(name, self.order) for name in tool["parameters"]["properties"]}
 
-    def finish(self, answer: str) -> tuple[str, str, JsonObject]:
-        return "I have what I need to finish.", COMPLETE, {"answer": answer, "confidence": 0.95}
+    def finish(self, answer: str, reached: bool = True) -> tuple[str, str, JsonObject]:
+        arguments = {"answer": answer, "reached": reached, "confidence": 0.95}
+        return "I have what I need to finish.", COMPLETE, arguments
 
     def results(self) -> dict[str, Json]:
         """The latest result of each tool."""

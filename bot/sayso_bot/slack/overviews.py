@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from sayso.clock import format_duration
 from sayso.errors import Unavailable
-from sayso.masking import for_display
 from sayso.principals import CHANNEL, is_channel, worth_naming
 from sayso.questions.question import Question
 from sayso.runs import Caller, Run
@@ -14,15 +13,16 @@ from sayso.schemas import fields
 from sayso.store.listings import MOST_COUNTED, QuestionFilter, RunFilter
 from sayso.values import shorten
 from sayso_bot.slack import blocks, cards, run_messages
-from sayso_bot.slack.blocks import Block, Cutter, Message, bold, code, context, line, rich, styled
+from sayso_bot.slack.blocks import Block, Cutter, Message, bold, code, context, line, rich
 from sayso_bot.slack.presenter import Presenter
 
-_WAITING_SHOWN, _OTHERS_SHOWN = 10, 4
+_WAITING_SHOWN, _TROUBLE_SHOWN, _OTHERS_SHOWN = 10, 6, 4
+_FAILURE_SHOWN_FOR = 86_400
 
 HELP = {
     "run NAME key=value …": "Start a run. Leave the values out to get a form.",
     "list": "What you can run.",
-    "status": "This channel's runs, stale ones first. Operators can ask for `status all`.",
+    "status": "This channel's runs, trouble first. Operators can ask for `status all`.",
     "status RUN": "One run's steps.",
     "pending": "The questions that wait on you, ready to answer.",
     "trace RUN": "What a run thought, called and was told.",
@@ -38,6 +38,23 @@ def help_message() -> Message:
     return Message(
         "How to use /sayso", [rich(line(bold("sayso acts only on a person's say-so.")), *lines)]
     )
+
+
+@dataclass(frozen=True)
+class _Listed:
+    """Some of a kind, and a count of the rest."""
+
+    shown: list[list[Block]]
+    total: int
+    what: str
+    hint: str = ""
+
+    def blocks(self, cutter: Cutter) -> list[Block]:
+        shown = cutter.some(self.shown)
+        unseen = self.total - len(shown)
+        more = f"{unseen:,}{'+' * (self.total >= MOST_COUNTED)}"
+        rest = [context(f"…and {more} more {self.what}", self.hint)] if unseen > 0 else []
+        return [*(block for each in shown for block in each), *rest]
 
 
 @dataclass(frozen=True)
@@ -77,45 +94,64 @@ class Overviews:
         # Parked runs are few. Asked for those of a channel, SQLite would read all that it has.
         parked = await listings.runs(RunFilter(None, parked=True), MOST_COUNTED)
         parked = [each for each in parked if channels is None or each.channel in channels]
-        stale, fresh, running = await asyncio.gather(
+        retrying = await listings.retrying(replace(runs, parked=False))
+        stale, fresh, running, ended = await asyncio.gather(
             listings.count(replace(asked, stale=True)),
             listings.count(replace(asked, stale=False)),
             listings.count(working),
+            listings.count(replace(runs, ended=True)),
         )
+        if running < MOST_COUNTED:
+            running -= sum(not each.open_questions for each in retrying)
         counts = {
             "🅿️ {} parked": len(parked),
+            "⚠️ {} retrying": len(retrying),
             "🔴 {} stale": stale,
             "🟠 {} waiting": fresh,
             "🔵 {} running": running,
         }
-        summary = "   ".join(text.format(_count(n)) for text, n in counts.items() if n)
+        summary = "   ".join(text.format(_count(n)) for text, n in counts.items() if n > 0)
         summary = summary or "Nothing is running or waiting" + (" here." if channels else ".")
-        waiting = await self.question_lines(await listings.most_urgent(asked, _WAITING_SHOWN))
-        others = [
-            *parked[:_OTHERS_SHOWN],
-            *await listings.runs(working, _OTHERS_SHOWN),
-            *await listings.latest_ended(runs, _OTHERS_SHOWN),
+        held_up = [*parked, *retrying]
+        since = self.presenter.engine.clock.now() - _FAILURE_SHOWN_FOR
+        lately_failed = replace(runs, status="failed", ended_since=since)
+        failed = await listings.latest_ended(lately_failed, _OTHERS_SHOWN)
+        failures = await listings.count(lately_failed)
+        chatting = replace(runs, finished=True, ended=False)
+        groups = [
+            await self._listed(held_up[:_TROUBLE_SHOWN], len(held_up), "held up"),
+            await self._listed(failed, failures, "failed in the last day"),
+            _Listed(
+                await self.question_lines(await listings.most_urgent(asked, _WAITING_SHOWN)),
+                stale + fresh,
+                "waiting",
+                "`/sayso pending` shows yours",
+            ),
+            await self._listed(
+                _without(await listings.runs(working, _OTHERS_SHOWN + len(retrying)), retrying),
+                running,
+                "running",
+            ),
+            await self._listed(
+                await listings.runs(chatting, _OTHERS_SHOWN),
+                await listings.count(chatting),
+                "finished conversations",
+            ),
+            await self._listed(
+                _without(await listings.latest_ended(runs, _OTHERS_SHOWN * 2), failed),
+                ended - len(failed) if ended < MOST_COUNTED else ended,
+                "ended",
+            ),
         ]
-        other_lines = await self.run_lines(others)
 
         def build(cutter: Cutter) -> list[Block]:
-            shown = cutter.some(waiting)
-            unseen = stale + fresh - len(shown)
-            more = "more than 1,000" if MOST_COUNTED in (stale, fresh) else f"{unseen:,} more"
-            rest = (
-                [context(f"…and {more} waiting", "`/sayso pending` shows yours")]
-                if unseen > 0
-                else []
-            )
-            below = [{"type": "divider"}, rich(*cutter.some(other_lines))] if others else []
-            return [
-                rich(line(bold(summary))),
-                *(block for each in shown for block in each),
-                *rest,
-                *below,
-            ]
+            return [rich(line(bold(summary))), *(x for each in groups for x in each.blocks(cutter))]
 
         return Message(summary, blocks.fit(build))
+
+    async def _listed(self, runs: list[Run], total: int, what: str) -> _Listed:
+        lines = await self.run_lines(runs)
+        return _Listed([[rich(each)] for each in lines], total, what)
 
     async def digest(self, address: str) -> Message | None:
         """What is stale, of that which this channel or person may see. None if nothing is."""
@@ -149,7 +185,8 @@ class Overviews:
         text = shorten(" ".join(question.shown.text.split()), 100)
         text = "A question that was asked in private" if await self._is_private(card) else text
         age = format_duration(self.presenter.engine.clock.now() - question.asked_at)
-        more = f"{card.lacking} more of " if question.votes else ""
+        several = f"{card.lacking} of " if card.lacking > 1 else ""
+        more = f"{card.lacking} more of " if question.votes else several
         small_print = context(
             f"`{question.chain[0]}`",
             question.root_id,
@@ -198,34 +235,27 @@ class Overviews:
     async def one_run(self, run: Run) -> Message:
         engine = self.presenter.engine
         heading = await self.presenter.status(run, await self._gist(run))
-        progress = await engine.standing.progress(run)
-        steps, titles = progress.get("steps", []), (await engine.standing.definition(run)).outline()
-        waiting = await self.question_lines((await engine.open_questions(run))[:5])
-        marks = {"completed": "✅", "processing": "▶️", "pending": "⚪", "skipped": "⏭️"}
+        steps, report = await engine.standing.outline(run), await engine.standing.report(run)
+        questions = await engine.open_questions(run)
+        waiting = _Listed(await self.question_lines(questions[:5]), len(questions), "waiting")
 
         def build(cutter: Cutter) -> list[Block]:
-            lines = [
-                line(
-                    f"{marks.get(step['status'], '❌')} {step['index'] + 1}. ",
-                    titles[step["index"]],
-                    styled(
-                        f"  {'now' if step['status'] == 'processing' else step['status']}", "italic"
-                    ),
-                )
-                for step in cutter.some(steps)
-            ]
-            lines += [line(f"…and {len(steps) - len(lines)} more steps")] * (
-                len(lines) < len(steps)
-            )
-            lines += blocks.field_lines(for_display(progress.get("state") or {}), cutter)
-            lines += run_messages.result_lines(run, cutter)
+            lines = [run_messages.step_line(each, cutter) for each in cutter.some(steps)]
+            if unseen := len(steps) - len(lines):
+                lines.append(line(f"…and {unseen:,} more steps"))
+            lines += run_messages.report_lines(run, report, cutter)
             return [
                 *heading.blocks,
                 *([rich(*lines)] if lines else []),
-                *(b for each in waiting for b in each),
+                *waiting.blocks(cutter),
             ]
 
         return Message(heading.text, blocks.fit(build))
+
+
+def _without(runs: list[Run], shown: list[Run]) -> list[Run]:
+    ids = {each.id for each in shown}
+    return [each for each in runs if each.id not in ids][:_OTHERS_SHOWN]
 
 
 def _count(number: int) -> str:

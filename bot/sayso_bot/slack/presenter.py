@@ -38,7 +38,15 @@ class Presenter:
         found = await self.engine.standing.situation(run)
         until, retrying = found.delay
         aside = f"waits until {blocks.when(until)}" if until else await self._elsewhere(run, found)
+        if run.finished and (cleanup := await self.engine.standing.cleanup(run)):
+            cleaned = all(each.status == "completed" for each in cleanup)
+            aside = "cleaned up" if cleaned else "*its clean-up did not finish*"
         return run_messages.status(run, found.phase, gist, aside, retrying)
+
+    async def result(self, run: Run) -> Message:
+        standing = self.engine.standing
+        phase = (await standing.situation(run)).phase
+        return run_messages.result(run, phase, await standing.report(run))
 
     async def _elsewhere(self, run: Run, found: Situation) -> str:
         """Where the card is, if it is not beside the run's own message."""

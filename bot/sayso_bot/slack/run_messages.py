@@ -1,12 +1,13 @@
 """The messages about one run: its status, its progress, its result and its trace."""
 
 from sayso.clock import format_duration
-from sayso.kinds.results import agent_answer, is_verdict
 from sayso.masking import for_display
 from sayso.runs import Run
 from sayso.runtime.phases import Phase
+from sayso.runtime.standing import Report
 from sayso.runtime.trace import Line
 from sayso.values import JsonObject, as_text
+from sayso.views import StepView
 from sayso_bot.slack import blocks
 from sayso_bot.slack.blocks import Block, Cutter, Message, bold, context, line, quote, rich, styled
 
@@ -27,6 +28,8 @@ _PHASES = {
     "cancelled": ("🚫", "was cancelled"),
     "condition_not_met": ("⚪", "did not run: its condition was not met"),
 }
+_STEP_ICONS = {"completed": "✅", "processing": "▶️", "pending": "⚪", "skipped": "⏭️"}
+_MOST_FAILURES = 5
 _TRACE_ICONS = {
     "started": "▶️",
     "thought": "💭",
@@ -76,26 +79,45 @@ def said(data: JsonObject, offer: str | None) -> Message:
     return Message(text, blocks.fit(build))
 
 
-def result(run: Run, phase: Phase) -> Message:
+def result(run: Run, phase: Phase, report: Report) -> Message:
     icon, words = headline(phase)
 
     def build(cutter: Cutter) -> list[Block]:
-        body = rich(line(f"{icon} ", bold(run.chain[-1]), f" {words}"), *result_lines(run, cutter))
+        heading = line(f"{icon} ", bold(run.chain[-1]), f" {words}")
+        body = rich(heading, *report_lines(run, report, cutter))
         more = f"`/sayso trace {run.id}` shows it all"
         return [body, context(blocks.mention(run.requester), more)]
 
     return Message(f"{run.chain[-1]} {words}", blocks.fit(build))
 
 
-def result_lines(run: Run, cutter: Cutter) -> list[Block]:
-    value = for_display(run.result)
+def report_lines(run: Run, report: Report, cutter: Cutter) -> list[Block]:
+    """Clean-up comes last, as it happened, since it may have undone the result."""
+    failures = [line("❌ ", cutter.text(each)) for each in report.failures[:_MOST_FAILURES]]
+    if unseen := len(report.failures) - len(failures):
+        failures.append(line(f"…and {unseen:,} more failed calls"))
+    cleanup = [step_line(each, cutter, "Clean-up: ") for each in report.cleanup]
+    return [*failures, *_result_lines(run, report, cutter), *cleanup]
+
+
+def _result_lines(run: Run, report: Report, cutter: Cutter) -> list[Block]:
     if run.error:
         return [quote(cutter.text(for_display(run.error)))]
-    if (answer := agent_answer(value)) is not None:
-        return [quote(styled("The agent says: ", "italic"), cutter.text(answer))]
-    if isinstance(value, dict):
-        return [] if is_verdict(value) else list(blocks.field_lines(value, cutter))
-    return [] if value is None else [quote(cutter.text(as_text(value)))]
+    if report.answer is not None:
+        return [quote(styled("The agent says: ", "italic"), cutter.text(report.answer))]
+    if isinstance(report.result, dict):
+        return list(blocks.field_lines(report.result, cutter))
+    return [] if report.result is None else [quote(cutter.text(as_text(report.result)))]
+
+
+def step_line(step: StepView, cutter: Cutter, lead: str = "") -> Block:
+    status = "now" if step.status == "processing" else step.status
+    return line(
+        f"{_STEP_ICONS.get(step.status, '❌')} {lead}",
+        cutter.text(step.title),
+        styled(f"  {status}", "italic"),
+        *(["  ", cutter.text(step.text)] if step.text else []),
+    )
 
 
 def trace(run: Run, told: list[Line]) -> Message:

@@ -16,6 +16,7 @@ from sayso.schemas import Schema, conform
 from sayso.specs import Name, Spec
 from sayso.templates import Scope, Template
 from sayso.values import JsonObject, as_text
+from sayso.views import StepView
 
 
 @dataclass(frozen=True)
@@ -92,8 +93,12 @@ class Definition(Spec):
         """How far a run has got, as fields of `RunDetails`."""
         return {}
 
-    def outline(self) -> list[str]:
-        """What each of the `steps` of its progress does, in words for people."""
+    def outline(self, state: JsonObject, finished: bool) -> list[StepView]:
+        """Its steps and how each stands, in words for people."""
+        return []
+
+    def cleanup(self, state: JsonObject, now: Transition) -> list[StepView]:
+        """The clean-up steps that have run, with what each gave."""
         return []
 
     def home(self, policy: Policy, usual: str | None) -> str | None:

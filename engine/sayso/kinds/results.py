@@ -8,7 +8,7 @@ _AGENT = {"status", "answer", "confidence", "summary", "iterations", "approved",
 
 def agent_answer(result: Json) -> str | None:
     return (
-        as_text(result["answer"]) if isinstance(result, dict) and result.keys() == _AGENT else None
+        as_text(result["answer"]) if isinstance(result, dict) and result.keys() >= _AGENT else None
     )
 
 

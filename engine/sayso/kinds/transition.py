@@ -11,6 +11,8 @@ from sayso.values import Json, JsonObject
 
 STARTED_SEQ = 0
 """Every journal opens with the entry that holds the run's input."""
+PASSED = "passed"
+"""The type of a journal entry that holds a `StepView`, of a kind whose checkpoint keeps none."""
 
 
 class NotLoaded(BaseException):
@@ -23,12 +25,24 @@ class NotLoaded(BaseException):
         self.seqs = seqs
 
 
+class Undone(Record):
+    """What a run that reached its end went on without."""
+
+    calls: list[str] = []
+    """For each tool that failed and never worked afterwards, its name and its error."""
+    items: int = 0
+    """Of a foreach, that failed."""
+    objective: bool = False
+    """An agent says that it did not reach it."""
+
+
 class Ending(Record):
     status: EndStatus
     result: Json = None
     error: str | None = None
     seconds: float = 0
     """Spent working, for the parent."""
+    undone: Undone | None = None
 
 
 class Toolbox(Protocol):

@@ -18,7 +18,7 @@ from sayso.runs import (
     Run,
     Started,
 )
-from sayso.runtime import asking, failures, notices
+from sayso.runtime import asking, failures, notices, outcomes
 from sayso.runtime.births import begin_run
 from sayso.runtime.calls import Calls
 from sayso.runtime.cancelling import interrupt
@@ -231,6 +231,8 @@ class Advance:
         run.status, run.result, run.error = ending.status, ending.result, ending.error
         run.ended_at, run.parked = self.now, None
         change.ended.append(run)
+        if ending.undone:
+            outcomes.note_undone(change, run, ending.undone)
         announce_run(self.services, change, run)
         if run.id == run.root_id or run.partner:
             change.refresh(run.id, self.now)

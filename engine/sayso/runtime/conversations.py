@@ -22,7 +22,7 @@ class Conversations:
     services: Services
 
     async def open_with(self, who: str) -> list[Run]:
-        wanted = RunFilter(None, kind="dialog", partner=who, finished=False)
+        wanted = RunFilter(None, kind="dialog", partner=who, ended=False)
         return await self.services.store.listings.runs(wanted, 100)
 
     async def was_told(self, caller: Caller, key: str) -> bool:

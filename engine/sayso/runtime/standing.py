@@ -1,25 +1,27 @@
 """How a run stands, with the runs under it. Nothing here changes anything."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from sayso.clock import iso
 from sayso.effects import Wait
 from sayso.kinds.definition import Definition
-from sayso.kinds.transition import STARTED_SEQ, Transition
+from sayso.kinds.results import agent_answer, is_verdict
+from sayso.kinds.transition import PASSED, STARTED_SEQ, Transition
 from sayso.masking import for_display
 from sayso.questions.question import Question
 from sayso.runs import Run
-from sayso.runtime.asking import failed_calls
+from sayso.runtime import outcomes
 from sayso.runtime.conversations import Conversations
 from sayso.runtime.journal import JournalCache, Reader
 from sayso.runtime.phases import Phase
 from sayso.runtime.services import Services
-from sayso.store.listings import QuestionFilter
-from sayso.values import JsonObject
-from sayso.views import QuestionView, RunDetails
+from sayso.values import Json, JsonObject, as_text
+from sayso.views import QuestionView, RunDetails, StepView
 
 T = TypeVar("T")
+
+_MOST_PASSED = 20
 
 
 class Delay(NamedTuple):
@@ -37,7 +39,17 @@ class Situation(NamedTuple):
     parked: str | None
     waiting: list[Question]
     delay: Delay
-    failed_calls: int
+
+
+class Report(NamedTuple):
+    """What a run has to show for itself, masked."""
+
+    answer: str | None
+    """An agent's."""
+    result: Json
+    """Unless it is an agent's answer, or an approval, which its card shows."""
+    failures: list[str]
+    cleanup: list[StepView]
 
 
 class Standing:
@@ -47,7 +59,7 @@ class Standing:
     async def open_questions(self, run: Run) -> list[Question]:
         """What a run and the runs under it are waiting on, the most urgent first."""
         found = await self.store.open_questions(run.root_id)
-        return await self._under(run, found, lambda question: question.run_id)
+        return await outcomes.under(self.store, run, found, outcomes.asker)
 
     async def delay(self, run: Run) -> Delay:
         effects = [] if run.finished else await self.store.listings.timed_effects(run.id)
@@ -56,45 +68,50 @@ class Standing:
         retrying = next(filter(None, (each.hold_up for each in effects)), None)
         return Delay(until, for_display(retrying))
 
-    async def failed_calls(self, run: Run) -> int:
-        makers = (await self.store.marks(failed_calls(run.root_id))).values()
-        return len(await self._under(run, makers, lambda run_id: run_id))
-
     async def parked(self, run: Run) -> str | None:
         """Why it, or a run under it, cannot be advanced."""
         found = [] if run.finished else await self.store.parked_under(run.root_id)
-        return next((x.parked for x in await self._under(run, found, lambda x: x.id)), None)
+        mine = await outcomes.under(self.store, run, found, lambda each: each.id)
+        return next((each.parked for each in mine), None)
 
     async def situation(self, run: Run) -> Situation:
         parked, waiting = await self.parked(run), await self.open_questions(run)
-        delay, failed = await self.delay(run), await self.failed_calls(run)
+        delay = await self.delay(run)
         chats_on = run.result is not None and not (run.finished or waiting)
         if parked:
             phase = Phase("parked")
         elif run.status == "completed" or chats_on:
-            phase = Phase.with_result(run, await self._asked(run), failed)
+            phase = await outcomes.phase_with_result(self.store, run)
         else:
             phase = Phase.short_of_result(run, waiting, delay.retrying is not None)
-        return Situation(phase, parked, waiting, delay, failed)
+        return Situation(phase, parked, waiting, delay)
 
-    async def _asked(self, run: Run) -> list[Question]:
-        every = QuestionFilter(None, root_id=run.root_id, status=None)
-        found = await self.store.listings.questions(every, None)
-        return await self._under(run, found, lambda question: question.run_id)
+    async def report(self, run: Run) -> Report:
+        result = for_display(run.result)
+        answer, undone = agent_answer(result), await outcomes.undone(self.store, run)
+        return Report(
+            answer,
+            None if answer is not None or is_verdict(result) else result,
+            for_display(undone.calls),
+            await self.cleanup(run),
+        )
 
-    async def _under(self, run: Run, items: Collection[T], owner: Callable[[T], str]) -> list[T]:
-        """Of a whole tree's items, those of a run and the runs under it."""
-        if run.id == run.root_id or not items:
-            return list(items)
-        under = await self.store.listings.subtree(run)
-        return [each for each in items if owner(each) in under]
+    async def cleanup(self, run: Run) -> list[StepView]:
+        return await self._read(run, lambda kind, state, now: kind.cleanup(state, now)) or []
 
     async def details(self, run: Run) -> RunDetails:
         printed = await self.store.journal(run.id, ["printed"])
-        phase, parked, waiting, (until, retrying), failed = await self.situation(run)
+        phase, parked, waiting, (until, retrying) = await self.situation(run)
+        report = await self.report(run)
         return RunDetails.of(
             run,
             phase=str(phase),
+            succeeded=phase.succeeded,
+            answer=report.answer,
+            failures=report.failures,
+            edits=await outcomes.edits(self.store, run),
+            cleanup=report.cleanup,
+            outline=await self.outline(run),
             parked=parked,
             context=await self.context(run),
             waiting_on=[QuestionView.of(each) for each in waiting],
@@ -102,7 +119,7 @@ class Standing:
             output="".join(entry.data["text"] for entry in printed),
             waits_until=iso(until) if until else None,
             retrying=retrying,
-            failed_calls=failed,
+            failed_calls=await outcomes.failed_gated_calls(self.store, run),
             **await self.progress(run),
         )
 
@@ -110,10 +127,23 @@ class Standing:
         return (await self.services.library.pinned(run.version)).definition(run.name)
 
     async def gist(self, run: Run) -> str:
-        """Its input in a line, less anything that looks like a secret."""
+        """Its input in a line, as approvers edited it, less anything that looks like a secret."""
         (started,) = await self.store.entries(run.id, [STARTED_SEQ])
-        gist = (await self.definition(run)).gist(for_display(started.data["input"]))
+        given, others = dict(for_display(started.data["input"])), []
+        for edit in await outcomes.edits(self.store, run):
+            now = f"{as_text(edit.after)} (edited from {as_text(edit.before)})"
+            if edit.name in given and given[edit.name] == edit.before:
+                given[edit.name] = now
+            else:
+                others.append(f"{edit.name}={now}")
+        gist = "  ".join([(await self.definition(run)).gist(given), *others]).strip()
         return " ".join(gist[:1_000].splitlines())
+
+    async def outline(self, run: Run) -> list[StepView]:
+        state = (run.checkpoint or {}).get("state") or {}
+        passed = await self.store.journal(run.id, [PASSED], _MOST_PASSED)
+        rest = [] if run.parked else (await self.definition(run)).outline(state, run.finished)
+        return [*(StepView.model_validate(each.data) for each in passed), *rest]
 
     async def progress(self, run: Run) -> JsonObject:
         if run.parked:
@@ -123,12 +153,22 @@ class Standing:
 
     async def context(self, run: Run) -> JsonObject:
         """A run's input and named values."""
+        found = await self._read(run, lambda kind, state, now: dict(kind.context(state, now)))
+        if found is None:
+            (started,) = await self.store.entries(run.id, [STARTED_SEQ])
+            return {"input": started.data["input"]}
+        return found
+
+    async def _read(
+        self, run: Run, look: Callable[[Definition, JsonObject, Transition], T]
+    ) -> T | None:
+        """Let its kind read its checkpoint and its journal, if it has a checkpoint that opens."""
+        if (checkpoint := run.checkpoint) is None or run.parked:
+            return None
         catalog = await self.services.library.pinned(run.version)
 
-        async def read(reader: Reader) -> JsonObject:
+        async def read(reader: Reader) -> T:
             view = Transition(run, self.clock.now(), self.services.limits, catalog, reader)
-            if run.checkpoint is None or run.parked:
-                return {"input": view.input}
-            return dict(catalog.definition(run.name).context(run.checkpoint["state"], view))
+            return look(catalog.definition(run.name), checkpoint["state"], view)
 
         return await JournalCache(self.store).reading(run.id, read)

@@ -9,6 +9,7 @@ from sayso.kinds.results import agent_answer, is_verdict
 from sayso.masking import for_display
 from sayso.notices import AuditEntry
 from sayso.runs import Entry, Run
+from sayso.runtime.outcomes import phase_with_result
 from sayso.store.store import Store
 from sayso.values import Json, JsonObject, as_text
 
@@ -54,7 +55,10 @@ async def trace(store: Store, run: Run) -> list[Line]:
             told += ((asker, line) for line in _audit_lines(entry, depths[asker.id]))
     for each in reversed(tree.values()):
         if each.ended_at is not None:
-            label = f"{each.chain[-1]} {each.status.replace('_', ' ')}"
+            how = each.status.replace("_", " ")
+            if each.status == "completed":
+                how = str(await phase_with_result(store, each))
+            label = f"{each.chain[-1]} {how}"
             ended = Line(each.ended_at, depths[each.id], "ended", label, each.error or "")
             told.append((each, ended))
     lines = _readable(told, run)

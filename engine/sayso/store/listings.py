@@ -19,6 +19,8 @@ _OPEN = sa.text("questions.status = 'open'")
 MOST_COUNTED = 1_000
 """Counts stop here, so that a listing costs the same however many runs there are."""
 
+_MOST_EFFECTS = 200
+
 _PARKED_ROOTS = sa.select(runs.c.root_id).where(runs.c.parked.is_not(None)).correlate(None)
 
 
@@ -34,6 +36,9 @@ class RunFilter:
     """Naming a kind brings in child runs too. Otherwise only roots are listed."""
     status: str | None = None
     finished: bool | None = None
+    """It has ended, or is a dialog that has its result and only stays open for chat."""
+    ended_since: float | None = None
+    ended: bool | None = None
     waiting: bool | None = None
     stale: bool = False
     parked: bool | None = None
@@ -48,9 +53,14 @@ class RunFilter:
             found.append(runs.c.parent_id.is_(None))
         if self.channels is not None:
             found.append(runs.c.channel.in_(self.channels))
+        ended, result = runs.c.ended_at, runs.c.result
+        if self.ended is not None:
+            found.append(ended.is_not(None) if self.ended else ended.is_(None))
+        if self.ended_since is not None:
+            found.append(ended >= self.ended_since)
         if self.finished is not None:
-            ended = runs.c.ended_at
-            found.append(ended.is_not(None) if self.finished else ended.is_(None))
+            done = ended.is_not(None) | result.is_not(None)
+            found.append(done if self.finished else ended.is_(None) & result.is_(None))
         if self.waiting is not None:
             found.append(runs.c.open_questions > 0 if self.waiting else runs.c.open_questions == 0)
         if self.stale:
@@ -105,6 +115,33 @@ class Listings:
         return from_rows(
             Run, await self._database.rows(query.order_by(runs.c.ended_at.desc()).limit(limit))
         )
+
+    async def retrying(self, wanted: RunFilter) -> list[Run]:
+        """Roots that are held up by a call that failed, of their own or of a child."""
+        owner = runs.alias()
+        query = (
+            sa.select(effects, owner.c.root_id)
+            .join(owner, owner.c.id == effects.c.run_id)
+            .join(runs, runs.c.id == owner.c.root_id)
+            .where(*replace(wanted, finished=False).clauses())
+            .limit(_MOST_EFFECTS)
+        )
+        # A retry is due within minutes, so it comes before nearly every wait.
+        due = query.where(effects.c.due.is_not(None)).order_by(effects.c.due)
+        started = query.where(sa.text("effects.status = 'started'"))
+        rows = [*await self._database.rows(due), *await self._database.rows(started)]
+        found = zip(rows, from_rows(Effect, rows), strict=True)
+        roots = {row["root_id"] for row, effect in found if effect.hold_up}
+        held_up = runs.select().where(runs.c.id.in_(roots)).order_by(runs.c.created_at)
+        return from_rows(Run, await self._database.rows(held_up)) if roots else []
+
+    async def edited_questions(self, root_id: str, limit: int) -> list[Question]:
+        """The latest, oldest first."""
+        ids = sa.select(audit.c.question_id).where(
+            audit.c.root_id == root_id, audit.c.type == "edited"
+        )
+        query = _newest(questions, questions.c.asked_at, None).where(questions.c.id.in_(ids))
+        return from_rows(Question, await self._database.rows(query.limit(limit)))[::-1]
 
     async def subtree(self, run: Run) -> dict[str, Run]:
         """A run and all that are under it, each after its parent."""

@@ -19,12 +19,12 @@ from sayso.kinds.agent.settings import AgentSettings
 from sayso.kinds.agent.stuck import Watch
 from sayso.kinds.calls import ProposedCall, read_calls, record_observation, record_turn
 from sayso.kinds.definition import policy_for
-from sayso.kinds.transition import Ending, Events, Transition
+from sayso.kinds.transition import Ending, Events, Transition, Undone
 from sayso.runs import EndStatus
 from sayso.schemas import conform
 from sayso.specs import unknown
 from sayso.transcript import Reply, tell
-from sayso.values import JsonObject, as_text
+from sayso.values import JsonObject, as_text, shorten
 
 _STOP = "Stop"
 
@@ -40,6 +40,10 @@ class State(Record):
     escalation: str | None = None
     memory: dict[str, tuple[int, int]] = {}
     """The turn and call that stored each key."""
+    failing: dict[str, tuple[int, str]] = {}
+    """The tools that have not worked since they failed, each with that turn and its error."""
+    refused: bool = False
+    """A call was denied, or nobody answered for it."""
     watch: Watch = Field(default_factory=Watch)
     seconds: float = 0
     slowest_call: float = 0
@@ -191,9 +195,16 @@ class Machine:
 
     def complete(self, given: JsonObject) -> None:
         verdicts = self.now.verdicts()
+        undone = Undone(
+            calls=[f"{name}: {error}" for name, (_, error) in self.state.failing.items()],
+            objective=not given.get("reached", True),
+        )
+        went_well = undone == Undone()
+        refused = self.state.refused or _approved(verdicts) is False
         result = {
             "status": "completed",
             "answer": given["answer"],
+            "reached": went_well and not refused,
             "confidence": given.get("confidence", 1),
             "summary": given.get("summary", ""),
             "iterations": self.state.iterations,
@@ -201,7 +212,9 @@ class Machine:
             "approved": _approved(verdicts),
             "decisions": [decision.model_dump() for decision in verdicts.decisions],
         }
-        self.state.ending = Ending(status="completed", result=result)
+        self.state.ending = Ending(
+            status="completed", result=result, undone=None if went_well else undone
+        )
 
     def observe(self, index: int, outcome: Outcome) -> None:
         name = self.now.read(self.state.turn)["calls"][index]["name"]
@@ -217,6 +230,23 @@ class Machine:
 
     def record(self, index: int, outcome: Outcome) -> None:
         record_observation(self.state.turn, index, outcome, self.now)
+        call = self.now.read(self.state.turn)["calls"][index]
+        name, given = call["name"], call["arguments"] or {}
+        if name == RUN_WORKFLOW:
+            name = as_text(given.get("workflow_name") or given.get("workflow_id"))
+        if name in self.agent.declared:
+            self.note_result(name, outcome)
+
+    def note_result(self, tool: str, outcome: Outcome) -> None:
+        """A model will finish as if all were well, so sayso keeps its own account."""
+        state = self.state
+        if outcome.status == "failed":
+            state.failing[tool] = (state.turn, shorten(outcome.error or "", 300))
+        elif outcome.status != "ok":
+            state.refused = True
+        # A call beside the failed one was no second try at it.
+        elif tool in state.failing and state.failing[tool][0] != state.turn:
+            del state.failing[tool]
 
     def unstick(self, how: str) -> None:
         on_stuck, self.state.watch = self.agent.on_stuck, Watch()

@@ -20,6 +20,7 @@ from sayso.limits import Limits
 from sayso.specs import Duration, Mistake, Name, Spec
 from sayso.templates import Scope
 from sayso.values import Json, JsonObject
+from sayso.views import StepView
 
 _PERSON = {"type": "string", "description": "Whom to talk to: a Slack id or an e-mail address."}
 
@@ -149,6 +150,16 @@ class Dialog(Definition):
             "tasks": {tasks[n].id or tasks[n].tool_name: each for n, each in states.items()},
             "collected": saved.collected,
         }
+
+    def outline(self, state: JsonObject, finished: bool) -> list[StepView]:
+        steps = []
+        for number, progress in State.model_validate(state).tasks.items():
+            statuses = dict.fromkeys(progress.completed_steps, "completed")
+            if not progress.workflow_completed:
+                statuses[progress.current_step_id] = "unfinished" if finished else "processing"
+            task = self.body.task[number]
+            steps += [StepView(title=task.step(id).goal, status=x) for id, x in statuses.items()]
+        return steps
 
     def as_tool(self) -> Tool:
         tool = super().as_tool()

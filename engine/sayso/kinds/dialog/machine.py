@@ -125,6 +125,12 @@ class Machine:
         state.to_answer = bool(calls) or self.briefing.forced
         if self.briefing.forced and not calls:
             return self.prompt("[The person was not shown that. Call a tool now.]")
+        if (
+            state.rejected and not calls
+        ):  # Or the model may just ask again, and leave them guessing.
+            why = " ".join(state.rejected)
+            self.walker.say("assistant", f"That answer could not be used. {why}")
+            state.rejected = []
         options = [] if calls else self.briefing.options()
         if text := reply.text.strip() or ("Choose one:" if options else ""):
             said = self.now.say(text, to_partner=True, by_model=True, options=options)
@@ -159,6 +165,7 @@ class Machine:
     def submit(self, task: int, name: str, given: JsonObject) -> list[Chore]:
         # Anything else in this turn was written before the model saw what this submit leads to.
         step, self.state.offered, self.state.fault = self.state.offered[name], {}, None
+        self.state.rejected = []
         if not step:
             return [Chore(do="activate", task=task)]
         given = {key: value for key, value in given.items() if value not in (None, "")}
@@ -203,8 +210,8 @@ class Machine:
 
     def stop(self, status: EndStatus, error: str | None) -> None:
         state = self.state
-        # Nothing that goes wrong in the chat after the last step undoes the work.
-        if state.completed and status == "failed":
+        # Nothing that ends the chat after the last step undoes the work.
+        if state.completed and status in ("failed", "cancelled"):
             status, error = "completed", None
         if state.ending is None:
             result = state.collected if status == "completed" else None

@@ -65,6 +65,8 @@ class State(Record):
     """The tools of that turn; for a submit tool, with the step that it was for."""
     fault: str | None = None
     """Why the submit under way was not accepted."""
+    rejected: list[str] = []
+    """What was wrong with the values of the last submit, until the person has been told."""
     moves: int = 0
     """Model turns and steps since the person last spoke."""
     ending: Ending | None = None

@@ -82,6 +82,8 @@ class Walker:
         try:
             conform(inputs, self.step(task).form({}), self.now.limits, formats=False)
         except Invalid as error:
+            given = (x for x in error.problems if x.at and x.at[0] in inputs)
+            self.state.rejected = [str(each) for each in given]
             known = {each.name for each in self.step(task).inputs}
             for name in {x.at[0] for x in error.problems if x.at} | (inputs.keys() - known):
                 inputs.pop(str(name), None)
@@ -128,7 +130,7 @@ class Walker:
             case hooks.Save():
                 self._save(task, act)
             case hooks.Say():
-                self._say(act.role, fill(act.text, scope))
+                self.say(act.role, fill(act.text, scope))
             case hooks.Call():
                 return self._call(chore, act, scope)
             case _:
@@ -160,7 +162,7 @@ class Walker:
             target = (act.name if alone else f"{act.name}.{name}") if act.name else name
             self._write(task, target, inputs[name])
 
-    def _say(self, role: str, text: str) -> None:
+    def say(self, role: str, text: str) -> None:
         if role == "assistant":
             self.now.say(text, to_partner=True)
             text = f"[You have just told the person this. Do not repeat it: {text}]"

@@ -8,12 +8,13 @@ from pydantic import model_validator
 
 from sayso.kinds.definition import Definition, Use
 from sayso.kinds.script.compiler import Program, compile_script
-from sayso.kinds.script.driver import Driver, State
+from sayso.kinds.script.driver import Driver, State, title
 from sayso.kinds.script.faults import Fault
 from sayso.kinds.script.machine import first_state
 from sayso.kinds.transition import Events, Transition
 from sayso.specs import Mistake
 from sayso.values import JsonObject
+from sayso.views import StepView
 
 
 class Script(Definition):
@@ -45,6 +46,18 @@ class Script(Definition):
         driver = Driver(State.model_validate(state), now)
         driver.advance(events)
         return driver.state.model_dump(exclude_defaults=True)
+
+    def outline(self, state: JsonObject, finished: bool) -> list[StepView]:
+        """The calls and questions under way. Those still to come cannot be known."""
+        if not state:
+            return []
+        saved = State.model_validate(state)
+        needs = saved.machine["needs"] if saved.machine else {}
+        open_needs = (needs[number] for number in saved.effects.values() if number in needs)
+        return [
+            StepView(title=title(number, need), status="processing")
+            for number, need in enumerate(open_needs, saved.passed + 1)
+        ]
 
     def needs_model(self) -> bool:
         return self.program.needs_model

@@ -6,11 +6,12 @@ from sayso.effects import Ask, CallAction, CallModel, Outcome, Record, Request, 
 from sayso.errors import SaysoError
 from sayso.kinds.calls import record_step
 from sayso.kinds.script.machine import Machine
-from sayso.kinds.transition import Ending, Events, Transition
+from sayso.kinds.transition import PASSED, Ending, Events, Transition
 from sayso.transcript import Reply
 from sayso.values import Json, JsonObject, plain
 
 _MESSAGE, _MESSAGES = 2_500, 8
+_TITLES = {"question": "Ask a person", "model": "Ask the model", "message": "Wait"}
 
 
 class State(Record):
@@ -19,6 +20,8 @@ class State(Record):
     machine: Json
     effects: dict[str, str] = {}
     """The need that each open effect serves."""
+    passed: int = 0
+    """How many needs have ended."""
     breather: str | None = None
     ending: Ending | None = None
 
@@ -55,6 +58,11 @@ class Driver:
         number = state.effects.pop(effect_id, "")
         if (need := self.machine.tasks.needs.get(number)) is None:
             return
+        status = "completed" if outcome.status == "ok" else outcome.status
+        if need["type"] == "question" and outcome.decisions and outcome.decisions[-1].declined:
+            status = "denied"
+        state.passed += 1
+        self.now.record(PASSED, {"title": title(state.passed, need), "status": status})
         what = str(need.get("name", need["type"]))
         if need["type"] == "action":
             record_step(f"line {need['line']}", what, outcome, self.now)
@@ -100,6 +108,10 @@ class Driver:
             rest = rest[cut:].removeprefix("\n")
         if rest:
             self.now.say(f"[cut: {len(rest):,} more characters, which `sayso show` prints]")
+
+
+def title(number: int, need: JsonObject) -> str:
+    return f"{number}. {need['name'] if need['type'] == 'action' else _TITLES[need['type']]}"
 
 
 def _request(need: JsonObject, now: float) -> Request:

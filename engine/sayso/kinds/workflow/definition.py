@@ -14,10 +14,12 @@ from sayso.kinds.workflow.state import State
 from sayso.kinds.workflow.step import address, inside, walk
 from sayso.kinds.workflow.steps.react import React
 from sayso.limits import Limits
+from sayso.masking import for_display
 from sayso.schedule import Schedule
 from sayso.schemas import conform
 from sayso.templates import Scope
-from sayso.values import JsonObject
+from sayso.values import JsonObject, as_text, shorten
+from sayso.views import StepView
 
 
 class Workflow(Definition):
@@ -94,8 +96,22 @@ class Workflow(Definition):
         numbered = enumerate(steps)
         return {"steps": [{"index": n, "type": x.type, "status": statuses[n]} for n, x in numbered]}
 
-    def outline(self) -> list[str]:
+    def outline(self, state: JsonObject, finished: bool) -> list[StepView]:
         parts = {"": self.definition.actions, "Finally: ": self.definition.cleanup}
-        return [
+        titles = [
             lead + (x.properties.title or x.type) for lead, steps in parts.items() for x in steps
+        ]
+        return [
+            StepView(title=f"{each['index'] + 1}. {title}", status=each["status"])
+            for title, each in zip(titles, self.progress(state, finished)["steps"], strict=True)
+        ]
+
+    def cleanup(self, state: JsonObject, now: Transition) -> list[StepView]:
+        return [
+            StepView(
+                title=each["type"],
+                status="completed" if each["status"] == "ok" else each["status"],
+                text=shorten(as_text(for_display(each.get("error") or each["value"] or "")), 300),
+            )
+            for each in now.read_many(state.get("cleaned", []))
         ]

@@ -11,7 +11,7 @@ from sayso.effects import Outcome, Wait
 from sayso.errors import Invalid, Place, SaysoError
 from sayso.kinds.calls import record_step
 from sayso.kinds.definition import Definition, policy_for
-from sayso.kinds.transition import STARTED_SEQ, Events, Transition
+from sayso.kinds.transition import STARTED_SEQ, Ending, Events, Transition, Undone
 from sayso.kinds.workflow import results
 from sayso.kinds.workflow.body import Body
 from sayso.kinds.workflow.scope import Pointer, StepScope, follow
@@ -77,7 +77,12 @@ class Machine:
         # A failed clean-up matters most: something is left that should have been undone.
         stop = cleanup.stop or main.stop
         if stop is None:
-            self.now.end("completed", follow(main.last, self.now) if main.last else None)
+            failed = self.state.failed_items
+            self.now.ending = Ending(
+                status="completed",
+                result=follow(main.last, self.now) if main.last else None,
+                undone=Undone(items=failed) if failed else None,
+            )
             return
         errors = [frame.stop.error or "" for frame in (main, cleanup) if frame.stop]
         status = "failed" if cleanup.stop or stop.status == "ok" else stop.status
@@ -145,7 +150,10 @@ class Machine:
     def conclude(self, frame: Frame, block: Block, done: Done) -> Done:
         step, _ = self.current(frame, block)
         outcome, label = done.outcome, f"{block.label}step {frame.index + 1}"
-        seq = record_step(label, step.type, outcome, self.now)
+        title = step.properties.title or step.type
+        seq = record_step(label, title, outcome, self.now)
+        if block.cleanup and block.top_step is None:
+            self.state.cleaned.append(seq)
         self.state.seconds += outcome.seconds
         frame.values |= {name: (seq, ("value", key)) for name, key in done.exports.items()}
         # So that `hasKey` tells a clean-up step whether there can be anything to undo.
@@ -154,7 +162,7 @@ class Machine:
         if outcome.value is not None:
             frame.last = (seq, ("value",))
         if outcome.status != "ok":
-            cause = f"{label.capitalize()} ({step.type}): {outcome.error}"
+            cause = f"{label.capitalize()} ({title}): {outcome.error}"
             error = outcome.error if isinstance(step.properties, Foreach) else cause
             branches = block.steps[frame.index].branches()
             guards = any(x.guards(self.now.toolbox) for x, _ in branches)
@@ -203,6 +211,7 @@ class Machine:
         del loop.active[index]
         results.note_item(loop, foreach, index, item, self.now)
         failed = item.stop and item.stop.status == "failed"
+        self.state.failed_items += bool(failed)
         if failed and foreach.failure_strategy == "stop_on_error" and not loop.stop:
             assert item.stop
             self.halt_loop(loop, item.stop)

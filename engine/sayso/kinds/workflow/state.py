@@ -54,5 +54,8 @@ class State(Record):
     cleanup: Frame | None = None
     statuses: list[str] = []
     """How each top-level step ended."""
+    failed_items: int = 0
+    cleaned: list[int] = []
+    """The journal entries of the `finally` steps that have run."""
     breather: str | None = None
     seconds: float = 0

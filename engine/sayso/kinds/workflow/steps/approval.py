@@ -50,10 +50,11 @@ class Approval(Behaviour):
         }
         goes_on = approved or self.on_deny == "continue"
         names = ", ".join(person.name for person in decision.by)
+        reason = f" Their reason: {decision.text}" if decision.text else ""
         ended = Outcome(
             status="ok" if goes_on else "denied",
             value=value,
-            error=None if goes_on else f"{names} did not approve.",
+            error=None if goes_on else f"{names} did not approve.{reason}",
             decisions=outcome.decisions,
         )
         return Done(ended, EXPORTS)
