@@ -190,6 +190,8 @@ class Outcome(Verdicts):
     error: str | None = None
     attempted: bool = True
     """False for a call that was never made."""
+    fell_short: bool = False
+    """It is a child that reached its end, but went on without some of its work."""
     edited: JsonObject | None = None
     """The arguments that were used, if an approver changed them."""
     seconds: float = 0

@@ -21,7 +21,7 @@ async def pay(amount: int):
 
 
 def channel_line(bot):
-    return bot.slack.messages(APPROVALS)[0].content
+    return next(each for each in bot.slack.messages(APPROVALS) if each not in bot.cards()).content
 
 
 def thread(bot):
@@ -48,6 +48,7 @@ async def test_an_agent_gets_a_tick_only_if_it_did_its_job(bot, model, turns, ph
     (run,), well = await bot.runs(), phase == "completed"
     for typed in ("status", f"status {run.id}", f"trace {run.id}"):
         assert f"flow {phase}" in (await bot.type(typed)).content
+    assert ("✅ 1. Let the agent work" in (await bot.type(f"status {run.id}")).content) == well
     for shown in (channel_line(bot), thread(bot)[-1]):
         assert shown.startswith(f"{'✅' if well else '⚠️'} flow {phase}")
     assert ("❌ find: " in thread(bot)[-1]) == ("failed" in phase)

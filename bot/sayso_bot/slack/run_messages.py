@@ -28,7 +28,13 @@ _PHASES = {
     "cancelled": ("🚫", "was cancelled"),
     "condition_not_met": ("⚪", "did not run: its condition was not met"),
 }
-_STEP_ICONS = {"completed": "✅", "processing": "▶️", "pending": "⚪", "skipped": "⏭️"}
+_STEP_ICONS = {
+    "completed": "✅",
+    "fell short": "⚠️",
+    "processing": "▶️",
+    "pending": "⚪",
+    "skipped": "⏭️",
+}
 _MOST_FAILURES = 5
 _TRACE_ICONS = {
     "started": "▶️",

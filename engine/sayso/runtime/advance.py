@@ -277,6 +277,7 @@ def _as_outcome(run: Run, ending: Ending, verdicts: Verdicts) -> Outcome:
             "value": {"status": ending.status} if done and ending.result is None else ending.result,
             "error": run.in_public(ending.error),
             "seconds": ending.seconds,
+            "fell_short": ending.undone is not None,
             **vars(verdicts),
         }
     )

@@ -42,8 +42,8 @@ class State(Record):
     """The turn and call that stored each key."""
     failing: dict[str, tuple[int, str]] = {}
     """The tools that have not worked since they failed, each with that turn and its error."""
-    refused: bool = False
-    """A call was denied, or nobody answered for it."""
+    fell_short: bool = False
+    """A call was denied or expired, or a child did not do all its work."""
     watch: Watch = Field(default_factory=Watch)
     seconds: float = 0
     slowest_call: float = 0
@@ -200,11 +200,11 @@ class Machine:
             objective=not given.get("reached", True),
         )
         went_well = undone == Undone()
-        refused = self.state.refused or _approved(verdicts) is False
+        fell_short = self.state.fell_short or _approved(verdicts) is False
         result = {
             "status": "completed",
             "answer": given["answer"],
-            "reached": went_well and not refused,
+            "reached": went_well and not fell_short,
             "confidence": given.get("confidence", 1),
             "summary": given.get("summary", ""),
             "iterations": self.state.iterations,
@@ -242,8 +242,8 @@ class Machine:
         state = self.state
         if outcome.status == "failed":
             state.failing[tool] = (state.turn, shorten(outcome.error or "", 300))
-        elif outcome.status != "ok":
-            state.refused = True
+        elif outcome.status != "ok" or outcome.fell_short:
+            state.fell_short = True
         # A call beside the failed one was no second try at it.
         elif tool in state.failing and state.failing[tool][0] != state.turn:
             del state.failing[tool]

@@ -101,9 +101,12 @@ class Workflow(Definition):
         titles = [
             lead + (x.properties.title or x.type) for lead, steps in parts.items() for x in steps
         ]
+        statuses = [each["status"] for each in self.progress(state, finished)["steps"]]
+        for index in state.get("short_steps", []):
+            statuses[index] = "fell short" if statuses[index] == "completed" else statuses[index]
         return [
-            StepView(title=f"{each['index'] + 1}. {title}", status=each["status"])
-            for title, each in zip(titles, self.progress(state, finished)["steps"], strict=True)
+            StepView(title=f"{index + 1}. {title}", status=statuses[index])
+            for index, title in enumerate(titles)
         ]
 
     def cleanup(self, state: JsonObject, now: Transition) -> list[StepView]:

@@ -77,11 +77,11 @@ class Machine:
         # A failed clean-up matters most: something is left that should have been undone.
         stop = cleanup.stop or main.stop
         if stop is None:
-            failed = self.state.failed_items
+            undone = Undone(items=self.state.failed_items)
             self.now.ending = Ending(
                 status="completed",
                 result=follow(main.last, self.now) if main.last else None,
-                undone=Undone(items=failed) if failed else None,
+                undone=undone if self.state.short_steps else None,
             )
             return
         errors = [frame.stop.error or "" for frame in (main, cleanup) if frame.stop]
@@ -155,6 +155,9 @@ class Machine:
         if block.cleanup and block.top_step is None:
             self.state.cleaned.append(seq)
         self.state.seconds += outcome.seconds
+        declined = any(each.declined for each in outcome.decisions)
+        if outcome.status != "ok" or outcome.fell_short or declined:
+            self.state.short_steps = sorted({*self.state.short_steps, self.top_step(block)})
         frame.values |= {name: (seq, ("value", key)) for name, key in done.exports.items()}
         # So that `hasKey` tells a clean-up step whether there can be anything to undo.
         if outcome.attempted and (key := step.key(self.now.toolbox)):
@@ -240,8 +243,10 @@ class Machine:
             self.halt(item, Stop(status="cancelled", error="The loop was stopped."))
 
     def scope(self, frame: Frame, block: Block) -> StepScope:
-        top_step = len(self.state.statuses) if block.top_step is None else block.top_step
-        return StepScope(self.now, block.outer.new_child(frame.values), top_step)
+        return StepScope(self.now, block.outer.new_child(frame.values), self.top_step(block))
+
+    def top_step(self, block: Block) -> int:
+        return len(self.state.statuses) if block.top_step is None else block.top_step
 
     @staticmethod
     def current(frame: Frame, block: Block) -> tuple[Step, Place]:

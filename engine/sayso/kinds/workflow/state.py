@@ -55,6 +55,8 @@ class State(Record):
     statuses: list[str] = []
     """How each top-level step ended."""
     failed_items: int = 0
+    short_steps: list[int] = []
+    """The top-level steps in which something was denied or failed, even if the run went on."""
     cleaned: list[int] = []
     """The journal entries of the `finally` steps that have run."""
     breather: str | None = None
