@@ -99,8 +99,7 @@ class SlackCourier:
             case "digest":
                 return await Overviews(self._presenter).digest(notice.address)
             case "result":
-                run = await self._engine.run(notice.root_id, None)
-                return run_messages.result(run, (await self._engine.standing.situation(run)).phase)
+                return await self._presenter.result(await self._engine.run(notice.root_id, None))
             case _:
                 text = f"🔔 {notice.data['text']}"
                 more = [context(f"`/sayso trace {notice.root_id}`")] if notice.root_id else []
