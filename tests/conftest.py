@@ -7,7 +7,17 @@ from tests.kit.processes import Terminal
 from tests.kit.rigs import Rig, SlackRig
 from tests.kit.servers import ModelServer, Server
 
-ON_BOTH_DATABASES = {"store", "runtime", "kinds", "actions", "questions"}
+ON_BOTH_DATABASES = {
+    "store",
+    "execution",
+    "kinds",
+    "actions",
+    "approvals",
+    "commands",
+    "registry",
+    "queries",
+    "delivery",
+}
 
 
 def pytest_generate_tests(metafunc):

@@ -7,8 +7,8 @@ from dotenv import load_dotenv
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from sayso.errors import Invalid, Problem
-from sayso.private import make_private
+from sayso.base.errors import Invalid, Problem
+from sayso.base.private_files import make_private
 
 
 class Environment(BaseSettings):

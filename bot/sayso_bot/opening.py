@@ -3,10 +3,10 @@
 from contextlib import AbstractAsyncContextManager
 
 from sayso.actions.models.openai import OpenAIModel
-from sayso.clock import Clock
+from sayso.base.clock import Clock
 from sayso.config.config import Config
-from sayso.questions.directory import Directory
-from sayso.runtime.engine import Engine
+from sayso.interface.engine import Engine
+from sayso.policies.directory import Directory
 from sayso_bot.environment import Environment
 
 

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from urllib.parse import urlencode
 
+from sayso.base.limits import Limits
+from sayso.base.values import JsonObject
 from sayso.config.documents import Document
-from sayso.limits import Limits
-from sayso.values import JsonObject
 
 _HERE = Path(__file__).parent
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sayso.actions.base import ActionFailed, Call, NotDone, OutcomeUnknown
     from sayso.actions.python import action
+    from sayso.base.errors import SaysoError
     from sayso.config.config import Config
-    from sayso.errors import SaysoError
-    from sayso.questions.question import Answer
-    from sayso.runs import Caller
-    from sayso.runtime.engine import Engine
+    from sayso.interface.engine import Engine
+    from sayso.records.questions import Answer
+    from sayso.records.runs import Caller
 
 __all__ = [
     "ActionFailed",
@@ -28,14 +28,14 @@ __all__ = [
 # Imported on first use, so that `import sayso` does not load a database driver.
 _HOMES = {
     "ActionFailed": "actions.base",
-    "Answer": "questions.question",
+    "Answer": "records.questions",
     "Call": "actions.base",
-    "Caller": "runs",
+    "Caller": "records.runs",
     "Config": "config.config",
-    "Engine": "runtime.engine",
+    "Engine": "interface.engine",
     "NotDone": "actions.base",
     "OutcomeUnknown": "actions.base",
-    "SaysoError": "errors",
+    "SaysoError": "base.errors",
     "action": "actions.python",
 }
 

@@ -2,9 +2,9 @@
 
 from sayso.actions.base import ActionFailed
 from sayso.actions.models.base import Completion, ModelSettings, Prompt
-from sayso.clock import Clock, parse_duration
-from sayso.transcript import Reply, ToolCall
-from sayso.values import Json, dumps
+from sayso.base.clock import Clock, parse_duration
+from sayso.base.values import Json, dumps
+from sayso.records.transcript import Reply, ToolCall
 
 
 class MovableClock(Clock):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from sayso.runtime.agents import trace
+from sayso.commands.agents import trace
 from tests.kit.definitions import agent
 from tests.kit.rigs import Rig
 

@@ -42,7 +42,7 @@ async def test_a_pages_examples_work(page, bot, terminal, model):
     for name, code in page.files.items():
         terminal.write(name, code)
     model.otherwise = lambda got: reply(got.json)
-    bot.config, bot.clock = sayso.Config.load(terminal.folder / "config"), sayso.clock.Clock()
+    bot.config, bot.clock = sayso.Config.load(terminal.folder / "config"), sayso.base.clock.Clock()
     await bot.restart()
     terminal.use(bot.slack, model)
     terminal.env |= {"SAYSO_URL": bot.url, "SAYSO_DATABASE_URL": bot.database}

@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 import sayso
-from sayso.errors import Invalid
-from sayso.runtime.tables import Tables
-from sayso.tables import Operation, Table
+from sayso.base.errors import Invalid
+from sayso.records.tables import Operation, Table
+from sayso.registry.tables import Tables
 from tests.kit.definitions import foreach, react, step, workflow
 from tests.kit.postgres import needs_postgres, scratch_database
 from tests.kit.servers import call, complete, turn

@@ -4,7 +4,7 @@ import typing
 
 import pytest
 
-from sayso.runtime.events import EventName
+from sayso.delivery.events import EventName
 from tests.kit.definitions import LEAD, approval, react, step, workflow
 from tests.kit.servers import complete, pause, status, turn
 

@@ -11,7 +11,7 @@ import sayso_bot.slack
 from sayso.store import schema
 from sayso.store.pruning import prune
 from sayso_bot import starter
-from sayso_bot.doctor import Doctor
+from sayso_bot.cli.doctor import Doctor
 from sayso_bot.environment import Environment
 from sayso_bot.playground import APP_TOKEN, BOT_TOKEN, Playground
 from tests.kit.definitions import APPROVER, COLLEAGUE, agent, approval, settings, step, workflow

@@ -4,8 +4,9 @@ import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
-from sayso_bot import editor_schemas, starter
-from sayso_bot.reloading import Source
+from sayso_bot import starter
+from sayso_bot.cli import editor_schemas
+from sayso_bot.service.reloading import Source
 from tests.kit.definitions import LEAD, approval, settings, step, workflow
 from tests.kit.pages import ROOT, Page
 

@@ -1,8 +1,8 @@
 import pytest
 
+from sayso.base.errors import Invalid
+from sayso.base.limits import Limits
 from sayso.config.documents import Document
-from sayso.errors import Invalid
-from sayso.limits import Limits
 
 
 def read(folder, text):

@@ -1,6 +1,6 @@
 import pytest
 
-from sayso.errors import Invalid
+from sayso.base.errors import Invalid
 from sayso.kinds.registry import parse_definition
 
 

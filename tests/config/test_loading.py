@@ -1,7 +1,7 @@
 import pytest
 
 from sayso import Config
-from sayso.errors import Invalid
+from sayso.base.errors import Invalid
 from sayso_bot import starter
 
 SETTINGS = 'channel: "#approvals"\npolicies:\n  default:\n    approvers: [channel]\n'

@@ -2,13 +2,13 @@
 
 import pytest
 
-from sayso.conditions import Condition
+from sayso.base.errors import Invalid
+from sayso.base.limits import Limits
 from sayso.config.catalog import Catalog
 from sayso.config.config import Config
-from sayso.errors import Invalid
 from sayso.kinds.dialog.expressions import fill
-from sayso.limits import Limits
-from sayso.templates import Template
+from sayso.language.conditions import Condition
+from sayso.language.templates import Template
 
 SCOPE = {"input": {"x": "prod", "targets": ["prod", "eu"], "a b": {"c.d": 1}}, "build": {"v": 2}}
 SETTINGS = {"policies": {"default": {"approvers": ["@finance", "@jo.doe", "a@input.com"]}}}

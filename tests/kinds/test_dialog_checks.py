@@ -2,7 +2,7 @@
 
 import pytest
 
-from sayso.errors import Invalid
+from sayso.base.errors import Invalid
 from tests.kit.dialogs import NAME, dialog, routed, says, submit, task
 
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 import sayso
-from sayso.errors import Invalid
+from sayso.base.errors import Invalid
 from sayso_bot import starter
 from tests.kit.definitions import APPROVALS, APPROVER, COLLEAGUE, REQUESTER, agent, step, workflow
 from tests.kit.dialogs import NAME, dialog, routed, says, submit, task

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 import sayso
-from sayso.errors import Invalid
-from sayso.runtime.trace import trace
+from sayso.base.errors import Invalid
+from sayso.queries.trace import trace
 from tests.kit.definitions import (
     APPROVER,
     GENERAL,

@@ -7,14 +7,14 @@ import aiohttp
 
 import sayso
 from sayso.actions.models.openai import OpenAIModel
-from sayso.runtime.keys import Key
+from sayso.registry.keys import Key
 from sayso.store.listings import QuestionFilter, RunFilter
 from sayso.testing import MovableClock
-from sayso_bot import service
 from sayso_bot.api import server
 from sayso_bot.environment import Environment
 from sayso_bot.playground import APP_TOKEN, BOT_TOKEN
-from sayso_bot.slack.pace import Pace
+from sayso_bot.service import app as service
+from sayso_bot.slack.rate_limits import RateLimits
 from tests.kit.definitions import APPROVALS, APPROVER, REQUESTER, settings
 
 SECRET_KEY = "a key of thirty-two characters or more"
@@ -124,7 +124,9 @@ class SlackRig(Rig):
             sayso_database_url=self.database,
             sayso_secret_key=SECRET_KEY,
         )
-        running = service.running(self.config, environment, clock=self.clock, pace=Pace(self.speed))
+        running = service.running(
+            self.config, environment, clock=self.clock, pace=RateLimits(self.speed)
+        )
         self.service = await self.stack.enter_async_context(running)
         self.engine, site = self.service.engine, server.application()
         site[server.SERVICE].set_result(self.service)

@@ -5,11 +5,11 @@ import io
 from sense_lang.errors import SenseError
 from sense_lang.interpreter import Interpreter
 
+from sayso.base.limits import Limits
+from sayso.base.values import dumps, loads
 from sayso.kinds.script.compiler import compile_script
 from sayso.kinds.script.faults import Fault
 from sayso.kinds.script.machine import Machine, first_state
-from sayso.limits import Limits
-from sayso.values import dumps, loads
 
 
 def reference(source):

@@ -5,8 +5,8 @@ import pty
 import pytest
 
 import sayso
-from sayso.errors import Invalid
-from sayso.values import dumps
+from sayso.base.errors import Invalid
+from sayso.base.values import dumps
 from sayso_bot import starter
 from tests.kit.definitions import APPROVALS, APPROVER, FINANCE, REQUESTER, settings, step, workflow
 from tests.kit.servers import turn

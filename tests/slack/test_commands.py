@@ -1,7 +1,7 @@
 import pytest
 
-from sayso.errors import Invalid
-from sayso_bot.slack import typed
+from sayso.base.errors import Invalid
+from sayso_bot.slack.incoming import parsing
 from tests.kit.definitions import (
     APPROVALS,
     APPROVER,
@@ -80,9 +80,9 @@ async def test_what_is_ambiguous_or_wrong_is_named_and_starts_nothing(bot):
 
 
 def test_json_needs_no_quotes_and_a_key_cannot_repeat():
-    assert typed.assignments('a={"b": [1, 2]} c=[3, 4]') == {"a": '{"b": [1, 2]}', "c": "[3, 4]"}
+    assert parsing.assignments('a={"b": [1, 2]} c=[3, 4]') == {"a": '{"b": [1, 2]}', "c": "[3, 4]"}
     with pytest.raises(Invalid, match="twice"):
-        typed.assignments("a=1 a=2")
+        parsing.assignments("a=1 a=2")
 
 
 async def test_a_command_delivered_three_times_starts_one_run(bot):

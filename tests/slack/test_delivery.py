@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from sayso_bot.delivery import Later
-from sayso_bot.slack.pace import Pace
+from sayso.delivery.outbox import Later
+from sayso_bot.slack.rate_limits import RateLimits
 from tests.kit.definitions import (
     APPROVALS,
     APPROVER,
@@ -96,7 +96,7 @@ async def test_operators_hear_of_a_failure_once_even_through_a_group(bot):
 
 
 def test_posts_are_paced_for_each_channel_and_decisions_keep_a_reserve():
-    pace = Pace(speed=0.001)
+    pace = RateLimits(speed=0.001)
     for _ in range(4):
         pace.take("post", "C1", urgent=True)
     with pytest.raises(Later):

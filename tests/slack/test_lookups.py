@@ -1,6 +1,6 @@
 """Slack's directory is slow, limited, and sometimes fails."""
 
-from sayso_bot.slack import checkup
+from sayso_bot.slack import checks
 from tests.kit.definitions import APPROVER, approval, workflow
 
 
@@ -40,5 +40,5 @@ async def test_one_failed_lookup_hides_no_other_question(bot):
 
 async def test_a_quorum_that_the_named_people_cannot_meet_is_found(bot):
     await bot.up(default={"approvers": ["@approvers", APPROVER]}, policies={"big": {"quorum": 4}})
-    (problem,) = await checkup.people_problems(bot.config, bot.service.directory)
+    (problem,) = await checks.people_problems(bot.config, bot.service.directory)
     assert problem.message == "The policy big needs 4 people, and names only 3."

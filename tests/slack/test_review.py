@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from sayso_bot.slack import blocks
+from sayso_bot.slack.views import blocks
 from tests.kit.definitions import APPROVALS, APPROVER, FINANCE, REQUESTER, approval, step, workflow
 
 FLOW = workflow(approval("Run it?", request_payload="@input"), step("do", what="ran"))

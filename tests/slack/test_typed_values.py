@@ -2,8 +2,8 @@
 
 import pytest
 
-from sayso.errors import Invalid
-from sayso.schemas import from_typed
+from sayso.base.errors import Invalid
+from sayso.language.schemas import from_typed
 from tests.kit.definitions import GENERAL, LEAD, REQUESTER, step, workflow
 
 INPUTS = {

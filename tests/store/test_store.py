@@ -5,9 +5,9 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from sayso.errors import Invalid, SaysoError
-from sayso.notices import AuditEntry
-from sayso.runs import Usage
+from sayso.base.errors import Invalid, SaysoError
+from sayso.records.notices import AuditEntry
+from sayso.records.runs import Usage
 from sayso.store import migrate, schema
 from sayso.store.batcher import Batcher
 from sayso.store.change import Change, Conflict

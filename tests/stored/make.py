@@ -6,7 +6,7 @@ import tempfile
 from contextlib import closing
 
 import sayso
-from sayso.runtime import inquiries
+from sayso.commands import ask
 from sayso.testing import MovableClock, ScriptedModel, call
 from tests.kit.definitions import agent, approval, foreach, settings, step, workflow
 from tests.kit.rigs import SECRET_KEY, Rig
@@ -57,7 +57,7 @@ async def main(path):
         await rig.start("script")
         await engine.conversations.tell((await rig.start("dialog")).id, Rig.requester, "Hm.", None)
         await engine.settle()
-        await inquiries.ask(engine, inquiries.NewQuestion(question="Outside?"), Rig.requester)
+        await ask.ask(engine, ask.NewQuestion(question="Outside?"), Rig.requester)
     with closing(sqlite3.connect(path)) as db:
         print(*db.iterdump(), sep="\n")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sayso.runtime.trace import trace
+from sayso.queries.trace import trace
 from tests.kit.definitions import FINANCE
 from tests.kit.servers import call, complete, turn
 

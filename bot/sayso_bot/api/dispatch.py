@@ -9,12 +9,12 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel
 
-from sayso.errors import Invalid, LimitPassed, Refused, SaysoError
-from sayso.limits import Limits
-from sayso.runtime.engine import Engine
-from sayso.runtime.keys import Key, Scope
-from sayso.specs import parse, unknown
-from sayso.values import Json, dumps, plain, without_repeats
+from sayso.base.errors import Invalid, LimitPassed, Refused, SaysoError
+from sayso.base.limits import Limits
+from sayso.base.specs import parse, unknown
+from sayso.base.values import Json, dumps, plain, without_repeats
+from sayso.interface.engine import Engine
+from sayso.registry.keys import Key, Scope
 from sayso_bot.api.routing import Route
 from sayso_bot.api.visit import Visit
 

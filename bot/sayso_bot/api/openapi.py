@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from sayso.effects import Record
-from sayso.values import JsonObject
+from sayso.base.values import JsonObject
+from sayso.records.effects import Record
 from sayso_bot.api.routes import ROUTES
 from sayso_bot.api.routing import Route
 

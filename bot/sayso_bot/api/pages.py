@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from pydantic import Field
 
-from sayso.effects import Record
-from sayso.resources import Resource
-from sayso.specs import Spec
+from sayso.base.specs import Spec
+from sayso.records.effects import Record
+from sayso.records.resources import Resource
 
 ItemT = TypeVar("ItemT")
 _LAST_STAMP = 9_999_999_999

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
-from sayso.errors import Invalid
-from sayso.runtime.keys import Scope
-from sayso.values import Json, JsonObject
+from sayso.base.errors import Invalid
+from sayso.base.values import Json, JsonObject
+from sayso.registry.keys import Scope
 
 Handler: TypeAlias = Callable[..., Awaitable[Any]]
 HandlerT = TypeVar("HandlerT", bound=Handler)

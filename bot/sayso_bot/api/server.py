@@ -6,12 +6,12 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from sayso.errors import Invalid, Refused
-from sayso.runs import DEFAULT_ORG
-from sayso.runtime.engine import Engine
+from sayso.base.errors import Invalid, Refused
+from sayso.interface.engine import Engine
+from sayso.records.runs import DEFAULT_ORG
 from sayso_bot.api import dispatch, openapi
 from sayso_bot.api.routes import ROUTES
-from sayso_bot.service import Service
+from sayso_bot.service.app import Service
 
 # The demo's Slack is served by this same application, so it listens before the service exists.
 SERVICE = web.AppKey("service", asyncio.Future[Service])

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from sayso.errors import NotFound, Refused
-from sayso.questions.question import Question
-from sayso.runs import Caller, Run
-from sayso.runtime.engine import Engine
-from sayso.runtime.keys import Key
+from sayso.base.errors import NotFound, Refused
+from sayso.interface.engine import Engine
+from sayso.records.questions import Question
+from sayso.records.runs import Caller, Run
+from sayso.registry.keys import Key
 
 
 @dataclass(frozen=True)

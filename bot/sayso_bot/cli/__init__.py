@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sayso.errors import SaysoError
+from sayso.base.errors import SaysoError
 from sayso_bot.cli import credentials, outside, records, runs, setup
 
 app = typer.Typer(

@@ -8,7 +8,7 @@ import typer
 from sayso_bot.cli.options import AsJson, ConfigFolder, Org
 
 if TYPE_CHECKING:
-    from sayso.runtime.engine import Engine
+    from sayso.interface.engine import Engine
 
 keys = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
 secrets = typer.Typer(help="Set, list and delete secrets.", no_args_is_help=True)
@@ -33,8 +33,8 @@ def create_key(
     config: ConfigFolder = None,
 ) -> None:
     """Print a new key. It cannot be shown again."""
-    from sayso.runtime.keys import Key
-    from sayso.specs import parse
+    from sayso.base.specs import parse
+    from sayso.registry.keys import Key
     from sayso_bot.cli.session import with_engine
 
     scopes = [each.strip().lower() for given in scope for each in given.split(",")]

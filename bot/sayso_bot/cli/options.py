@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sayso.clock import parse_duration
+from sayso.base.clock import parse_duration
 
 ConfigFolder = Annotated[
     Path | None,

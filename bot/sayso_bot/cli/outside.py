@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sayso.errors import Invalid
+from sayso.base.errors import Invalid
 from sayso_bot.cli.options import AsJson, assignments, duration_option
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Ask for approval. Exits 0 if approved, 3 denied, 4 expired, 5 withdrawn, 6 still open."""
-    from sayso.masking import visible
+    from sayso.base.masking import visible
 
     fields = assignments(field) | dict(map(_read, dict.fromkeys(file or [])))
     given = {"policy": policy, "channel": channel, "requested_by": requested_by, "fields": fields}
@@ -115,7 +115,7 @@ def _client(patience: float) -> "AsyncClient":
 def mcp(policy: Policy = None) -> None:
     """Serve ask_human to an MCP client, on standard input and output."""
     try:
-        from sayso_bot.mcp_server import server
+        from sayso_bot.mcp.server import server
     except ModuleNotFoundError:
         raise Invalid("This needs the extra: install sayso[mcp].") from None
     server(_client(patience=20), policy).run()

@@ -9,11 +9,11 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from sayso.clock import readable
-from sayso.masking import for_display, visible
-from sayso.runtime.trace import Line
-from sayso.values import as_text
-from sayso.views import RunDetails
+from sayso.base.clock import readable
+from sayso.base.masking import for_display, visible
+from sayso.base.values import as_text
+from sayso.queries.trace import Line
+from sayso.records.views import RunDetails
 
 _STYLES = {"completed": "green", "failed": "red", "denied": "red", "parked": "red"}
 _STYLES |= {

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sayso.errors import Invalid
+from sayso.base.errors import Invalid
 from sayso_bot.cli.options import AsJson, duration_option
 
 if TYPE_CHECKING:
-    from sayso.runtime.engine import Engine
+    from sayso.interface.engine import Engine
+    from sayso.records.views import AuditView
     from sayso.store.sqlite import Sqlite
-    from sayso.views import AuditView
 
 app = typer.Typer()
 
@@ -30,9 +30,9 @@ def audit(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
 ) -> None:
     """Print who was asked what, and what they answered, oldest first."""
-    from sayso.runtime.audit import AuditQuery, entries
-    from sayso.values import as_text, dumps
-    from sayso.views import AuditView
+    from sayso.base.values import as_text, dumps
+    from sayso.queries.audit import AuditQuery, entries
+    from sayso.records.views import AuditView
     from sayso_bot.cli.session import with_database
 
     async def show(engine: "Engine") -> None:
@@ -67,8 +67,8 @@ def as_cell(text: str) -> str:
 
 
 def _print(entry: "AuditView") -> None:
-    from sayso.clock import parse_moment, readable
-    from sayso.values import as_text
+    from sayso.base.clock import parse_moment, readable
+    from sayso.base.values import as_text
     from sayso_bot.cli.printing import print_line
 
     by = f"{entry.who} ({entry.route})  " if entry.who else ""
@@ -91,7 +91,7 @@ def prune(
     as_json: AsJson = False,
 ) -> None:
     """Delete runs that ended long ago. Unfinished runs and the audit stay."""
-    from sayso.clock import parse_duration
+    from sayso.base.clock import parse_duration
     from sayso.store import pruning
     from sayso_bot.cli.session import with_database
 
@@ -116,7 +116,7 @@ def backup(file: Path) -> None:
 @app.command()
 def move(url: Annotated[str, typer.Argument(metavar="POSTGRESQL_URL")]) -> None:
     """Copy a SQLite database into an empty PostgreSQL one. Stop the service first."""
-    from sayso.runtime.dispatch import write_off
+    from sayso.execution.dispatch import write_off
     from sayso.store.database import open_database
     from sayso.store.migrate import migrate
     from sayso.store.moving import copy_all

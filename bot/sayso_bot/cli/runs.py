@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sayso.errors import Invalid, Refused, TooLate
+from sayso.base.errors import Invalid, Refused, TooLate
 from sayso_bot.cli.options import AsJson, ConfigFolder, Org, RunId, Values, assignments
 
 if TYPE_CHECKING:
-    from sayso.questions.question import Question
-    from sayso.runs import Run
-    from sayso.runtime.engine import Engine
-    from sayso.views import RunDetails
+    from sayso.interface.engine import Engine
+    from sayso.records.questions import Question
+    from sayso.records.runs import Run
+    from sayso.records.views import RunDetails
 
 app = typer.Typer()
 
@@ -40,7 +40,7 @@ def run(
 
         return run_file(Path(name), assignments(values))
 
-    from sayso.schemas import from_typed
+    from sayso.language.schemas import from_typed
     from sayso_bot.cli.session import caller, with_engine
 
     async def start(engine: "Engine") -> "RunDetails":
@@ -63,11 +63,11 @@ def runs(
     config: ConfigFolder = None,
 ) -> None:
     """List runs, newest first."""
-    from sayso.clock import readable
-    from sayso.runs import STATUSES
-    from sayso.specs import unknown
+    from sayso.base.clock import readable
+    from sayso.base.specs import unknown
+    from sayso.records.runs import STATUSES
+    from sayso.records.views import RunView
     from sayso.store.listings import RunFilter
-    from sayso.views import RunView
     from sayso_bot.cli.printing import print_json, print_table
     from sayso_bot.cli.session import with_engine
 
@@ -99,7 +99,7 @@ def runs(
 @app.command()
 def show(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> None:
     """Show a run's trace: what was thought, called and decided."""
-    from sayso.runtime.trace import Line, trace
+    from sayso.queries.trace import Line, trace
     from sayso_bot.cli.printing import print_json, print_run, print_trace
     from sayso_bot.cli.session import with_engine
 
@@ -133,9 +133,9 @@ def answer(
     config: ConfigFolder = None,
 ) -> None:
     """Answer a question, if its policy allows it. Values fill in a form or edit a call."""
-    from sayso.questions.electorate import NotAnApprover
-    from sayso.questions.question import Answer
-    from sayso.schemas import from_typed
+    from sayso.language.schemas import from_typed
+    from sayso.policies.approvers import NotAnApprover
+    from sayso.records.questions import Answer
     from sayso_bot.cli.session import caller, with_engine
 
     async def give(engine: "Engine") -> "RunDetails":

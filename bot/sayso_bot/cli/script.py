@@ -5,11 +5,11 @@ import time
 from pathlib import Path
 from typing import Any
 
-from sayso.errors import Invalid, Problem, SaysoError
+from sayso.base.errors import Invalid, Problem, SaysoError
+from sayso.base.limits import Limits
 from sayso.kinds.script.compiler import Program, compile_script
 from sayso.kinds.script.faults import Fault
 from sayso.kinds.script.machine import Machine, first_state
-from sayso.limits import Limits
 
 
 def run_file(path: Path, typed: dict[str, str]) -> None:
@@ -39,7 +39,7 @@ def _input(path: Path, program: Program, typed: dict[str, str]) -> dict[str, Any
     if not typed and "input" not in program.names:
         return {}
     from sayso.config.documents import open_document
-    from sayso.schemas import closed, conform, from_typed
+    from sayso.language.schemas import closed, conform, from_typed
 
     schema = open_document(path).read(Limits()).get("inputs")
     given = from_typed(typed, schema)
@@ -92,7 +92,7 @@ def _ask_model(need: dict[str, Any]) -> str:
 
     from sayso.actions.models.base import ModelSettings, Prompt
     from sayso.actions.models.openai import OpenAIModel
-    from sayso.transcript import Message
+    from sayso.records.transcript import Message
     from sayso_bot.environment import Environment
 
     async def ask() -> str:

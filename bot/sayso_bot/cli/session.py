@@ -6,11 +6,11 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from sayso.clock import Clock
+from sayso.base.clock import Clock
+from sayso.base.errors import AlreadyWorking, Invalid
 from sayso.config.config import Config
-from sayso.errors import AlreadyWorking, Invalid
-from sayso.runs import Caller
-from sayso.runtime.engine import Engine
+from sayso.interface.engine import Engine
+from sayso.records.runs import Caller
 from sayso.store.database import sqlite_path
 from sayso_bot.environment import Environment
 from sayso_bot.opening import open_engine

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from sayso.errors import Invalid
-from sayso.private import create_private
+from sayso.base.errors import Invalid
+from sayso.base.private_files import create_private
 from sayso_bot.cli.options import ConfigFolder
 
 app = typer.Typer()
@@ -40,9 +40,10 @@ def demo(
     ] = None,
 ) -> None:
     """Try sayso in a local Slack. Needs no account or key."""
-    from sayso_bot import logs, service
     from sayso_bot.demo import demo
     from sayso_bot.environment import Environment
+    from sayso_bot.service import app as service
+    from sayso_bot.service import logs
 
     async def run() -> None:
         async with demo.running(port, data, config, environment) as url:
@@ -61,7 +62,8 @@ def demo(
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> None:
     """Write the starter configuration and a .env. Says how to create the Slack app."""
-    from sayso_bot import editor_schemas, starter
+    from sayso_bot import starter
+    from sayso_bot.cli import editor_schemas
 
     config = folder / "config"
     if config.exists() and (config.is_file() or any(config.iterdir())):
@@ -111,7 +113,7 @@ def check(config: ConfigFolder = None) -> None:
 @app.command()
 def schema(config: ConfigFolder = None) -> None:
     """Write JSON Schema for editors. They then complete the configuration files."""
-    from sayso_bot import editor_schemas
+    from sayso_bot.cli import editor_schemas
     from sayso_bot.environment import Environment
 
     if not (folder := Environment.read(config).sayso_config).is_dir():
@@ -122,8 +124,8 @@ def schema(config: ConfigFolder = None) -> None:
 @app.command()
 def doctor(config: ConfigFolder = None) -> None:
     """Try the set-up, and say how to fix it. Covers Slack, the database and the model."""
+    from sayso_bot.cli.doctor import Doctor
     from sayso_bot.cli.printing import print_line
-    from sayso_bot.doctor import Doctor
     from sayso_bot.environment import Environment
 
     async def examine() -> bool:
@@ -142,11 +144,12 @@ def doctor(config: ConfigFolder = None) -> None:
 @app.command()
 def serve(config: ConfigFolder = None) -> None:
     """Run the service against Slack."""
-    from sayso_bot import logs, service
     from sayso_bot.api import server
     from sayso_bot.environment import Environment
-    from sayso_bot.reloading import Source
-    from sayso_bot.slack import checkup
+    from sayso_bot.service import app as service
+    from sayso_bot.service import logs
+    from sayso_bot.service.reloading import Source
+    from sayso_bot.slack import checks
 
     async def run() -> None:
         site = server.application()
@@ -156,7 +159,7 @@ def serve(config: ConfigFolder = None) -> None:
         ):
             site[server.SERVICE].set_result(started)
             started.reload_from(source)
-            await checkup.warn_of_people(loaded, started.directory)
+            await checks.warn_of_people(loaded, started.directory)
             service.favour_latency()
             slack = "Socket Mode" if started.socket else f"{url}/slack/events"
             print(f"sayso is serving at {url}, and hears Slack through {slack}", flush=True)

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from sayso.base.principals import REQUESTER
 from sayso.config.config import Config
-from sayso.principals import REQUESTER
-from sayso.questions.policy import Policy
+from sayso.policies.policy import Policy
 from sayso_bot.playground.workspace import starter_workspace
 
 

@@ -4,9 +4,9 @@ import json
 import re
 from contextlib import suppress
 
-from sayso.errors import Invalid
-from sayso.schemas import from_typed
-from sayso.values import JsonObject
+from sayso.base.errors import Invalid
+from sayso.base.values import JsonObject
+from sayso.language.schemas import from_typed
 
 MARK = "You are in a chat"
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sayso.clock import Clock
+from sayso.base.clock import Clock
 
 
 class FastForward(Clock):

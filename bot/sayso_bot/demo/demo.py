@@ -9,8 +9,8 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from sayso.private import make_private
-from sayso_bot import service, starter
+from sayso.base.private_files import make_private
+from sayso_bot import starter
 from sayso_bot.api import server
 from sayso_bot.api.dispatch import KEYLESS
 from sayso_bot.demo import model
@@ -19,7 +19,8 @@ from sayso_bot.demo.clock import FastForward
 from sayso_bot.demo.tips import STARTER_TIPS, tips_for
 from sayso_bot.environment import Environment
 from sayso_bot.playground import APP_TOKEN, BOT_TOKEN, About, Playground
-from sayso_bot.reloading import Source
+from sayso_bot.service import app as service
+from sayso_bot.service.reloading import Source
 
 
 @web.middleware

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
+from sayso.base.values import Json, JsonObject
 from sayso.kinds.agent.builtins import COMPLETE, PAUSE
-from sayso.values import Json, JsonObject
 from sayso_bot.demo import chatter
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from slack_sdk.errors import SlackRequestError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from sayso.values import JsonObject, fingerprint
-from sayso_bot.delivery import Later
+from sayso.base.values import JsonObject, fingerprint
+from sayso.delivery.outbox import Later
 from sayso_bot.slack.connection import FAILURES, error_code, retry_after
-from sayso_bot.slack.pace import Pace
+from sayso_bot.slack.rate_limits import RateLimits
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ _ATTEMPTS, _RETRY_SECONDS = 3, 60
 @dataclass(frozen=True)
 class Attachments:
     client: AsyncWebClient
-    pace: Pace
+    pace: RateLimits
 
     async def attach(self, text: str, name: str, receipt: JsonObject) -> float | None:
         """Upload it once, and note that in the receipt. Returns the seconds until another try."""

@@ -13,7 +13,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.web.async_client import AsyncWebClient
 
-from sayso.errors import Invalid, Unavailable
+from sayso.base.errors import Invalid, Unavailable
 from sayso_bot.environment import Environment
 
 _TIMEOUT_SECONDS = 15

@@ -12,12 +12,12 @@ from cachetools import TTLCache
 from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetryHandler
 from slack_sdk.web.async_client import AsyncWebClient
 
-from sayso.clock import Clock
-from sayso.effects import Person
-from sayso.errors import Unavailable
-from sayso.principals import is_channel, is_email, is_group, is_user
-from sayso.questions.directory import Profile
-from sayso.values import JsonObject
+from sayso.base.clock import Clock
+from sayso.base.errors import Unavailable
+from sayso.base.principals import is_channel, is_email, is_group, is_user
+from sayso.base.values import JsonObject
+from sayso.policies.directory import Profile
+from sayso.records.effects import Person
 from sayso_bot.slack.connection import FAILURES, Workspace, error_code
 
 ResultT = TypeVar("ResultT")

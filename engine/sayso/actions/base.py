@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, ClassVar
 from pydantic import AliasChoices, Field, NonNegativeInt, PositiveInt
 
 from sayso.actions.gate import Gate
-from sayso.effects import Tool
-from sayso.errors import Problem, SaysoError
-from sayso.limits import Limits
-from sayso.schemas import Schema, closed, conform
-from sayso.specs import ContextKey, Duration, Name, Spec
-from sayso.templates import Scope, Template, TextTemplate
-from sayso.values import Json, JsonObject
+from sayso.base.errors import Problem, SaysoError
+from sayso.base.limits import Limits
+from sayso.base.specs import ContextKey, Duration, Name, Spec
+from sayso.base.values import Json, JsonObject
+from sayso.language.schemas import Schema, closed, conform
+from sayso.language.templates import Scope, Template, TextTemplate
+from sayso.records.effects import Tool
 
 if TYPE_CHECKING:
     from sayso.actions.world import World

@@ -11,14 +11,14 @@ import aiosqlite
 from pydantic import model_validator
 from pydantic_core import to_jsonable_python
 
-from sayso import lookalikes
 from sayso.actions.base import Action, ActionFailed, Call, NotDone, OutcomeUnknown
 from sayso.actions.world import World
-from sayso.errors import Problem
-from sayso.limits import Limits
-from sayso.specs import Mistake
-from sayso.templates import Template, TransportTemplate
-from sayso.values import Json, JsonObject, as_text, dumps
+from sayso.base.errors import Problem
+from sayso.base.limits import Limits
+from sayso.base.specs import Mistake
+from sayso.base.values import Json, JsonObject, as_text, dumps
+from sayso.language import lookalikes
+from sayso.language.templates import Template, TransportTemplate
 
 # An index that only sayso's own schema has. It gives that database away under any name or path.
 _OUR_INDEX = "effects_of_run"

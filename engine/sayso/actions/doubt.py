@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sayso.actions.base import OutcomeUnknown, ResultLost
-from sayso.errors import SaysoError
-from sayso.loaded import loaded_types
+from sayso.base.errors import SaysoError
+from sayso.base.loaded_types import loaded_types
 
 _LOCAL = (
     FileExistsError,

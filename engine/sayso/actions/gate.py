@@ -4,11 +4,11 @@ from typing import Any, Self
 
 from pydantic import ConfigDict, GetJsonSchemaHandler, RootModel, model_validator
 
-from sayso.conditions import Condition
-from sayso.limits import Limits
-from sayso.specs import Mistake, Name, Spec
-from sayso.templates import Scope
-from sayso.values import JsonObject
+from sayso.base.limits import Limits
+from sayso.base.specs import Mistake, Name, Spec
+from sayso.base.values import JsonObject
+from sayso.language.conditions import Condition
+from sayso.language.templates import Scope
 
 NO_POLICY = "none"
 

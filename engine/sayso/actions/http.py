@@ -12,11 +12,11 @@ from pydantic import AliasChoices, Field, field_validator, model_validator
 from sayso.actions.base import Action, ActionFailed, Call, NotDone, OutcomeUnknown, ResultLost
 from sayso.actions.network import retry_after
 from sayso.actions.world import World
-from sayso.errors import Invalid, LimitPassed
-from sayso.limits import Limits
-from sayso.specs import Mistake
-from sayso.templates import Scope, TransportTemplate
-from sayso.values import Json, JsonObject, as_text, dumps, shorten
+from sayso.base.errors import Invalid, LimitPassed
+from sayso.base.limits import Limits
+from sayso.base.specs import Mistake
+from sayso.base.values import Json, JsonObject, as_text, dumps, shorten
+from sayso.language.templates import Scope, TransportTemplate
 
 _FORM = "application/x-www-form-urlencoded"
 

@@ -7,9 +7,9 @@ from pydantic import NonNegativeInt, PositiveInt
 from sayso.actions.base import Action, Call
 from sayso.actions.models.base import MODEL_RETRIES, Prompt
 from sayso.actions.world import World
-from sayso.templates import TextTemplate
-from sayso.transcript import Message
-from sayso.values import Json
+from sayso.base.values import Json
+from sayso.language.templates import TextTemplate
+from sayso.records.transcript import Message
 
 
 class LlmAction(Action):

@@ -16,9 +16,9 @@ from rapidfuzz import fuzz, utils
 from sayso.actions.base import ActionFailed, Call
 from sayso.actions.preset import Preset
 from sayso.actions.world import World
-from sayso.limits import Limits
-from sayso.specs import ContextKey, Spec
-from sayso.values import Json, JsonObject, as_text, fingerprint, shorten
+from sayso.base.limits import Limits
+from sayso.base.specs import ContextKey, Spec
+from sayso.base.values import Json, JsonObject, as_text, fingerprint, shorten
 
 # Among this many records that fit, the closest is taken. Looking at all would be quadratic.
 _COMPARED = 20

@@ -13,7 +13,7 @@ from typing import TypeAlias
 import httpx
 
 from sayso.actions.base import ActionFailed, NotDone, OutcomeUnknown
-from sayso.errors import LimitPassed
+from sayso.base.errors import LimitPassed
 
 Address: TypeAlias = ipaddress.IPv4Address | ipaddress.IPv6Address
 

@@ -6,12 +6,12 @@ from typing import Any, ClassVar, Generic, TypeVar, cast
 from pydantic import Field, GetJsonSchemaHandler, model_validator
 
 from sayso.actions.base import Action
-from sayso.errors import Invalid
-from sayso.limits import Limits
-from sayso.schemas import closed
-from sayso.specs import Spec, parse
-from sayso.templates import Template
-from sayso.values import JsonObject
+from sayso.base.errors import Invalid
+from sayso.base.limits import Limits
+from sayso.base.specs import Spec, parse
+from sayso.base.values import JsonObject
+from sayso.language.schemas import closed
+from sayso.language.templates import Template
 
 FieldsT = TypeVar("FieldsT", bound=Spec)
 _FIXED = "(fixed fields)"  # Gathered here, and never written.

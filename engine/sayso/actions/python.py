@@ -17,9 +17,9 @@ from pydantic import ConfigDict, PydanticUserError, create_model
 from sayso.actions.base import Action, ActionFailed, Call, OutcomeUnknown
 from sayso.actions.doubt import leaves_doubt
 from sayso.actions.world import World
-from sayso.errors import Invalid, SaysoError
-from sayso.specs import parse
-from sayso.values import Json, JsonObject
+from sayso.base.errors import Invalid, SaysoError
+from sayso.base.specs import parse
+from sayso.base.values import Json, JsonObject
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 _SETTINGS = "__sayso_action__"

@@ -7,9 +7,9 @@ from sayso.actions.llm import LlmAction
 from sayso.actions.matcher import MatcherAction
 from sayso.actions.python import PythonAction
 from sayso.actions.table import TableAction
-from sayso.errors import Invalid, Problem
-from sayso.specs import parse, unknown
-from sayso.values import Json
+from sayso.base.errors import Invalid, Problem
+from sayso.base.specs import parse, unknown
+from sayso.base.values import Json
 
 KINDS: dict[str, type[Action]] = {
     "custom-table": TableAction,

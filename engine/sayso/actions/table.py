@@ -5,8 +5,8 @@ from typing import Literal
 from sayso.actions.base import Call
 from sayso.actions.preset import Preset
 from sayso.actions.world import World
-from sayso.tables import Operation
-from sayso.values import Json
+from sayso.base.values import Json
+from sayso.records.tables import Operation
 
 
 class TableAction(Preset[Operation]):

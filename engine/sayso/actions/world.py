@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from sayso.actions.models.base import Prompt
 from sayso.actions.network import Network
-from sayso.limits import Limits
-from sayso.tables import Operation
-from sayso.transcript import Reply
-from sayso.values import Json
+from sayso.base.limits import Limits
+from sayso.base.values import Json
+from sayso.records.tables import Operation
+from sayso.records.transcript import Reply
 
 
 @dataclass(frozen=True)

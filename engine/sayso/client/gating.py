@@ -10,10 +10,10 @@ from typing import Any
 from pydantic import PydanticUserError, TypeAdapter
 from pydantic_core import to_json
 
+from sayso.base.errors import SaysoError
+from sayso.base.masking import for_display, unmasked
 from sayso.client.showing import own_arguments
 from sayso.client.wire import Asked
-from sayso.errors import SaysoError
-from sayso.masking import for_display, unmasked
 
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from sayso.loaded import loaded_types
-from sayso.masking import MASK, for_display
-from sayso.values import Json, JsonObject
+from sayso.base.loaded_types import loaded_types
+from sayso.base.masking import MASK, for_display
+from sayso.base.values import Json, JsonObject
 
 # What a framework passes to a tool, beside the arguments that the model chose.
 _CONTEXTS = (

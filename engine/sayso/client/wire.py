@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 import anyio
 import httpx
 
-from sayso.errors import SaysoError
+from sayso.base.errors import SaysoError
 
 _PASSING = (429, 502, 503, 504)
 

@@ -11,14 +11,14 @@ from typing import Any, Generic, Self, TypeVar
 
 from sayso.actions.base import Action
 from sayso.actions.registry import BUILT_IN, parse_action
-from sayso.effects import Tool
-from sayso.errors import NotFound
+from sayso.base.errors import NotFound
+from sayso.base.specs import parse, unknown
+from sayso.base.values import Json, JsonObject, fingerprint
 from sayso.kinds.definition import Definition
 from sayso.kinds.inquiry import Inquiry
 from sayso.kinds.registry import parse_definition
-from sayso.questions.policy import Policy
-from sayso.specs import parse, unknown
-from sayso.values import Json, JsonObject, fingerprint
+from sayso.policies.policy import Policy
+from sayso.records.effects import Tool
 
 ParsedT = TypeVar("ParsedT")
 

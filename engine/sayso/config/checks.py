@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from sayso.actions.base import Action, argument_name
 from sayso.actions.registry import BUILT_IN
+from sayso.base.errors import Invalid, Problem
+from sayso.base.limits import Limits
+from sayso.base.specs import unknown
+from sayso.base.values import Json, JsonObject
 from sayso.config import unresolved
 from sayso.config.catalog import Catalog
-from sayso.errors import Invalid, Problem
 from sayso.kinds.definition import Definition, Use
 from sayso.kinds.workflow.step import STEP_TYPES
-from sayso.limits import Limits
-from sayso.schemas import conform
-from sayso.specs import unknown
-from sayso.templates import Template
-from sayso.values import Json, JsonObject
+from sayso.language.schemas import conform
+from sayso.language.templates import Template
 
 _BUILT_IN_STEPS = ["loop", *STEP_TYPES, *BUILT_IN]
 _UNSUPPORTED = ("gmail_", "outlook_")

@@ -12,18 +12,18 @@ from typing import Self
 from sayso.actions.base import Action
 from sayso.actions.python import declaration, is_action
 from sayso.actions.registry import parse_action
+from sayso.base.errors import Invalid, Problem
+from sayso.base.limits import Limits
+from sayso.base.specs import parse
+from sayso.base.values import Json, JsonObject, fingerprint, plain
 from sayso.config import unresolved
 from sayso.config.catalog import Catalog, Written
 from sayso.config.checks import lacking, problems_of
 from sayso.config.documents import Document, open_document
 from sayso.config.settings import Settings
-from sayso.errors import Invalid, Problem
 from sayso.kinds.definition import Definition
 from sayso.kinds.registry import parse_definition
-from sayso.limits import Limits
-from sayso.questions.policy import DEFAULT_POLICY
-from sayso.specs import parse
-from sayso.values import Json, JsonObject, fingerprint, plain
+from sayso.policies.policy import DEFAULT_POLICY
 
 SETTINGS_FILE = "sayso.yaml"
 _DATA = (".yaml", ".yml", ".json")

@@ -14,9 +14,9 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, SequenceNode
 from ruamel.yaml.tokens import BlockEntryToken, FlowEntryToken, ScalarToken, ValueToken
 
-from sayso.errors import Invalid, LimitPassed, Place, Problem
-from sayso.limits import Limits
-from sayso.values import Json, plain, without_repeats
+from sayso.base.errors import Invalid, LimitPassed, Place, Problem
+from sayso.base.limits import Limits
+from sayso.base.values import Json, plain, without_repeats
 
 _TIGHT_COMMENT = re.compile(r"(?<=\S)[ \t]+(#\w[\w-]{0,80})")
 _IN_CURLY_QUOTES = re.compile(r"[“”„][^“”\"]*[“”\"]?|‘.*’")

@@ -8,12 +8,12 @@ from pydantic import AfterValidator, Field, field_validator
 
 from sayso.actions.gate import NO_POLICY
 from sayso.actions.models.base import ModelSettings
-from sayso.errors import Invalid
-from sayso.limits import Limits
-from sayso.principals import CHANNEL, REQUESTER, Address, Channel, Principal
-from sayso.questions.policy import DEFAULT_POLICY, Policy
-from sayso.schedule import Schedule
-from sayso.specs import Duration, Mistake, Name, Spec, TimeOfDay, parse
+from sayso.base.errors import Invalid
+from sayso.base.limits import Limits
+from sayso.base.principals import CHANNEL, REQUESTER, Address, Channel, Principal
+from sayso.base.specs import Duration, Mistake, Name, Spec, TimeOfDay, parse
+from sayso.language.schedule import Schedule
+from sayso.policies.policy import DEFAULT_POLICY, Policy
 
 
 def _check_host(host: str) -> str:

@@ -8,12 +8,10 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
-from sayso import lookalikes
 from sayso.actions.base import Action
 from sayso.actions.gate import Gate
 from sayso.actions.preset import Preset
-from sayso.conditions import Condition
-from sayso.errors import Place, Problem
+from sayso.base.errors import Place, Problem
 from sayso.kinds.definition import Definition
 from sayso.kinds.dialog import expressions
 from sayso.kinds.dialog.checks import Checker
@@ -24,8 +22,10 @@ from sayso.kinds.workflow.definition import Workflow
 from sayso.kinds.workflow.scope import BUILT_IN
 from sayso.kinds.workflow.step import Foreach
 from sayso.kinds.workflow.steps.call import Call
-from sayso.lookalikes import Names
-from sayso.templates import Template, strings
+from sayso.language import lookalikes
+from sayso.language.conditions import Condition
+from sayso.language.lookalikes import Names
+from sayso.language.templates import Template, strings
 
 _PROSE = {"description", "title", "examples", "pattern", "$comment"}
 _OWN_SYNTAX = {"script", "items_path"}

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from sayso.effects import Tool
-from sayso.errors import Invalid, Place, Problem
+from sayso.base.errors import Invalid, Place, Problem
+from sayso.base.limits import Limits
+from sayso.base.principals import Channel, Principal
+from sayso.base.specs import Name, Spec
+from sayso.base.values import JsonObject, as_text
 from sayso.kinds.transition import Events, Toolbox, Transition
-from sayso.limits import Limits
-from sayso.principals import Channel, Principal
-from sayso.questions.policy import DEFAULT_POLICY, Policy
-from sayso.schedule import Schedule
-from sayso.schemas import Schema, conform
-from sayso.specs import Name, Spec
-from sayso.templates import Scope, Template
-from sayso.values import JsonObject, as_text
-from sayso.views import StepView
+from sayso.language.schedule import Schedule
+from sayso.language.schemas import Schema, conform
+from sayso.language.templates import Scope, Template
+from sayso.policies.policy import DEFAULT_POLICY, Policy
+from sayso.records.effects import Tool
+from sayso.records.views import StepView
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from sayso.effects import Ask
+from sayso.base.values import JsonObject
 from sayso.kinds.definition import Definition
 from sayso.kinds.transition import Events, Transition
-from sayso.questions.policy import Policy
-from sayso.values import JsonObject
+from sayso.policies.policy import Policy
+from sayso.records.effects import Ask
 
 
 class Inquiry(Definition):

@@ -1,14 +1,14 @@
 """The kinds of definition, and how a written one is told to be of which."""
 
-from sayso.errors import Invalid
+from sayso.base.errors import Invalid
+from sayso.base.specs import nearest, parse
+from sayso.base.values import Json
 from sayso.kinds.agent.definition import Agent
 from sayso.kinds.definition import Definition
 from sayso.kinds.dialog.definition import Dialog
 from sayso.kinds.inquiry import Inquiry
 from sayso.kinds.script.definition import Script
 from sayso.kinds.workflow.definition import Workflow
-from sayso.specs import nearest, parse
-from sayso.values import Json
 
 KINDS: dict[str, type[Definition]] = {
     "definition": Workflow,

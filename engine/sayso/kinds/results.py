@@ -1,7 +1,7 @@
 """Tells the results that sayso itself makes from any others, for those who show them."""
 
+from sayso.base.values import Json, as_text
 from sayso.kinds.workflow.steps.approval import UNDECIDED
-from sayso.values import Json, as_text
 
 _AGENT = {"status", "answer", "confidence", "summary", "iterations", "approved", "decisions"}
 

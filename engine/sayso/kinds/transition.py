@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from sayso.effects import Outcome, Record, Request, Tool, Verdicts
-from sayso.limits import Limits
-from sayso.runs import Effect, EndStatus, Entry, Heard, Run
-from sayso.values import Json, JsonObject
+from sayso.base.limits import Limits
+from sayso.base.values import Json, JsonObject
+from sayso.records.effects import Outcome, Record, Request, Tool, Verdicts
+from sayso.records.runs import Effect, EndStatus, Entry, Heard, Run
 
 STARTED_SEQ = 0
 """Every journal opens with the entry that holds the run's input."""

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic, TypeVar
 
-from sayso.errors import Unreachable
+from sayso.base.errors import Unreachable
 
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")

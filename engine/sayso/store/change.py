@@ -6,13 +6,13 @@ It is data, not statements, so that the writer can commit many changes in a few 
 from collections import defaultdict
 from typing import Any
 
-from sayso.notices import AuditEntry, Notice
-from sayso.questions.question import Question
-from sayso.resources import Resource
-from sayso.runs import Effect, Entry, Event, Letter, Run, Usage
+from sayso.base.values import Json, JsonObject
+from sayso.records.notices import AuditEntry, Notice
+from sayso.records.questions import Question
+from sayso.records.resources import Resource
+from sayso.records.runs import Effect, Entry, Event, InboxEvent, Run, Usage
 from sayso.store import schema
 from sayso.store.rows import to_row
-from sayso.values import Json, JsonObject
 
 _RUN_STATE = ("status", "checkpoint", "journal_length", "parked", "result", "error", "ended_at")
 
@@ -84,7 +84,7 @@ class Change:
         self.rows["send"].append({"run_id": run_id, "key": key, "event": event})
         self.woken.add(run_id)
 
-    def consume(self, run_id: str, letter: Letter) -> None:
+    def consume(self, run_id: str, letter: InboxEvent) -> None:
         self.rows["consume"].append({"run": run_id, "letter": letter.key})
 
     def dispatch(self, effect: Effect) -> None:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeAlias, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncEngine
 
-from sayso.errors import Invalid, Unavailable, Unreachable
+from sayso.base.errors import Invalid, Unavailable, Unreachable
 from sayso.store.change import Conflict
 
 ResultT = TypeVar("ResultT")

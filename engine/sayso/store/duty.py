@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pgqueuer.models import Job
 
-from sayso.errors import Unavailable
+from sayso.base.errors import Unavailable
 from sayso.store.database import IsMine
 
 if TYPE_CHECKING:

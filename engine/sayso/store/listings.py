@@ -6,9 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from sayso.notices import AuditEntry
-from sayso.questions.question import Question
-from sayso.runs import DEFAULT_ORG, Effect, Run
+from sayso.records.notices import AuditEntry
+from sayso.records.questions import Question
+from sayso.records.runs import DEFAULT_ORG, Effect, Run
 from sayso.store.database import Database, Row, fetch
 from sayso.store.rows import from_rows
 from sayso.store.schema import audit, effects, questions, runs

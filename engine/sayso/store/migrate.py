@@ -5,7 +5,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from sayso.errors import Invalid
+from sayso.base.errors import Invalid
 from sayso.store.database import Database
 
 HEAD = "0001"

@@ -4,7 +4,7 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from sayso.errors import Invalid
+from sayso.base.errors import Invalid
 from sayso.store import schema
 from sayso.store.sqlite import Sqlite
 from sayso.store.store import Store

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from sayso.notices import Notice
+from sayso.records.notices import Notice
 from sayso.store.database import Database
 from sayso.store.rows import from_rows
 from sayso.store.schema import notices

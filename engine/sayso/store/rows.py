@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Table
 
-from sayso.effects import Record
+from sayso.records.effects import Record
 
 RecordT = TypeVar("RecordT", bound=Record)
 

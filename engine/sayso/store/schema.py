@@ -5,7 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Table, Text
 
-from sayso.values import Json, dumps, loads
+from sayso.base.values import Json, dumps, loads
 
 metadata = sa.MetaData()
 

@@ -12,8 +12,8 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 from sqlalchemy.ext.asyncio import create_async_engine
 
-from sayso.errors import AlreadyWorking, Invalid
-from sayso.private import create_private, make_private
+from sayso.base.errors import AlreadyWorking, Invalid
+from sayso.base.private_files import create_private, make_private
 from sayso.store.database import Database, IsMine, ResultT
 
 _PRAGMAS = ("busy_timeout=10000", "journal_mode=WAL", "synchronous=FULL")

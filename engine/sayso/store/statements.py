@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy import bindparam as given
 from sqlalchemy.dialects import postgresql, sqlite
 
-from sayso.runs import Usage
+from sayso.records.runs import Usage
 from sayso.store.schema import (
     audit,
     effects,

@@ -9,10 +9,11 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from sayso.ids import new_id
-from sayso.questions.question import Question
-from sayso.resources import Resource
-from sayso.runs import Effect, Entry, Letter, Run
+from sayso.base.ids import new_id
+from sayso.base.values import Json, JsonObject
+from sayso.records.questions import Question
+from sayso.records.resources import Resource
+from sayso.records.runs import Effect, Entry, InboxEvent, Run
 from sayso.store import writer
 from sayso.store.batcher import Batcher
 from sayso.store.change import Change
@@ -22,7 +23,6 @@ from sayso.store.outbox import Outbox
 from sayso.store.rows import from_rows
 from sayso.store.schema import effects, inbox, journal, marks, questions, resources, runs, versions
 from sayso.store.tables import TableStore
-from sayso.values import Json, JsonObject
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ class Loaded:
     """All that one transition reads."""
 
     run: Run
-    letters: list[Letter]
+    letters: list[InboxEvent]
     effects: list[Effect]
 
 
@@ -97,7 +97,7 @@ class Store:
         letters, open_effects = _grouped(letter_rows, "run_id"), _grouped(effect_rows, "run_id")
         found = {
             run.id: Loaded(
-                run, from_rows(Letter, letters[run.id]), from_rows(Effect, open_effects[run.id])
+                run, from_rows(InboxEvent, letters[run.id]), from_rows(Effect, open_effects[run.id])
             )
             for run in from_rows(Run, run_rows)
         }

@@ -7,13 +7,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from sayso.errors import NotFound
-from sayso.notices import AuditEntry
+from sayso.base.errors import NotFound
+from sayso.base.values import JsonObject, fingerprint
+from sayso.records.notices import AuditEntry
 from sayso.store import writer
 from sayso.store.change import Change
 from sayso.store.database import Database
 from sayso.store.schema import marks, resources, table_cells, table_rows
-from sayso.values import JsonObject, fingerprint
 
 _EDITS = "table edits"
 _DROP_CELL = table_cells.delete().where(

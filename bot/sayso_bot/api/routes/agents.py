@@ -4,13 +4,13 @@ from typing import Any
 
 from pydantic import Field, StrictBool
 
-from sayso.effects import Record
-from sayso.errors import NotFound
-from sayso.runs import Run
-from sayso.runtime import agents
-from sayso.specs import Name, Spec
-from sayso.values import Json, JsonObject
-from sayso.views import QuestionView, RunView
+from sayso.base.errors import NotFound
+from sayso.base.specs import Name, Spec
+from sayso.base.values import Json, JsonObject
+from sayso.commands import agents
+from sayso.records.effects import Record
+from sayso.records.runs import Run
+from sayso.records.views import QuestionView, RunView
 from sayso_bot.api.pages import Page
 from sayso_bot.api.routes.answers import Answering, answer_in_run
 from sayso_bot.api.routes.runs import Execute, RunQuery, cancel, page_of_runs

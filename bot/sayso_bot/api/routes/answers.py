@@ -5,12 +5,12 @@ from typing import Literal
 
 from pydantic import AliasChoices, Field, StrictBool
 
-from sayso.errors import Invalid, TooLate
-from sayso.questions.question import Answer, Question
-from sayso.specs import Spec
+from sayso.base.errors import Invalid, TooLate
+from sayso.base.specs import Spec
+from sayso.base.values import Json, JsonObject
+from sayso.records.questions import Answer, Question
+from sayso.records.views import QuestionView
 from sayso.store.listings import QuestionFilter
-from sayso.values import Json, JsonObject
-from sayso.views import QuestionView
 from sayso_bot.api.pages import Page, Paging
 from sayso_bot.api.routing import Routes, flat_or_under_data
 from sayso_bot.api.visit import Visit

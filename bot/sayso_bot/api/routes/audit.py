@@ -2,8 +2,8 @@
 
 from contextlib import aclosing
 
-from sayso.runtime.audit import AuditQuery, entries
-from sayso.views import AuditView
+from sayso.queries.audit import AuditQuery, entries
+from sayso.records.views import AuditView
 from sayso_bot.api.pages import NumberedPaging, Page
 from sayso_bot.api.routing import Routes
 from sayso_bot.api.visit import Visit

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, TypeAlias, Union
 from pydantic import ConfigDict
 
 from sayso.actions.registry import KINDS as ACTION_KINDS
-from sayso.effects import Record
-from sayso.errors import NotFound
+from sayso.base.errors import NotFound
+from sayso.base.specs import unknown
+from sayso.base.values import Json
 from sayso.kinds.registry import KINDS
-from sayso.runtime.registrar import Registered
-from sayso.specs import unknown
-from sayso.values import Json
+from sayso.records.effects import Record
+from sayso.registry.definitions import Registered
 from sayso_bot.api.pages import Deleted, Page, Paging
 from sayso_bot.api.routing import Routes
 from sayso_bot.api.visit import Visit

@@ -2,12 +2,12 @@
 
 from pydantic import Field, StrictBool
 
-from sayso.errors import Refused, TooLate
-from sayso.questions.question import Answer, Question
-from sayso.runtime import inquiries
-from sayso.runtime.inquiries import NewQuestion
-from sayso.specs import Spec
-from sayso.views import QuestionView
+from sayso.base.errors import Refused, TooLate
+from sayso.base.specs import Spec
+from sayso.commands import ask
+from sayso.commands.ask import NewQuestion
+from sayso.records.questions import Answer, Question
+from sayso.records.views import QuestionView
 from sayso_bot.api.pages import Page
 from sayso_bot.api.routes.answers import Answering, QuestionQuery, page_of_questions
 from sayso_bot.api.routing import Routes
@@ -40,11 +40,9 @@ class Questions(Page):
 @route("POST /questions", "run")
 async def ask_question(visit: Visit, body: NewQuestion) -> QuestionView:
     """Ask. The same `Idempotency-Key` gives the same question."""
-    visit.require_covers(inquiries.NAME)
+    visit.require_covers(ask.NAME)
     body = body.model_copy(update={"policy": visit.policy(body.policy)})
-    return QuestionView.of(
-        await inquiries.ask(visit.engine, body, visit.caller, visit.idempotency_key)
-    )
+    return QuestionView.of(await ask.ask(visit.engine, body, visit.caller, visit.idempotency_key))
 
 
 @route("GET /questions", "run", "read", "answer")

@@ -1,10 +1,10 @@
 """Starting, reading and cancelling runs."""
 
-from sayso.runs import Run, RunStatus
-from sayso.specs import Name, Spec
+from sayso.base.specs import Name, Spec
+from sayso.base.values import JsonObject
+from sayso.records.runs import Run, RunStatus
+from sayso.records.views import RunDetails, RunView
 from sayso.store.listings import RunFilter
-from sayso.values import JsonObject
-from sayso.views import RunDetails, RunView
 from sayso_bot.api.pages import Page, Paging
 from sayso_bot.api.routing import Routes
 from sayso_bot.api.visit import Visit

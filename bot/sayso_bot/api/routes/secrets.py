@@ -1,9 +1,9 @@
 """An org's secrets. A value goes in, and never comes out."""
 
-from sayso.clock import iso
-from sayso.effects import Record
-from sayso.masking import MASK
-from sayso.specs import Spec
+from sayso.base.clock import iso
+from sayso.base.masking import MASK
+from sayso.base.specs import Spec
+from sayso.records.effects import Record
 from sayso_bot.api.pages import Deleted, Page, Paging
 from sayso_bot.api.routing import Routes
 from sayso_bot.api.visit import Visit

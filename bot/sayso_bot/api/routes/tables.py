@@ -4,12 +4,12 @@ from typing import Any
 
 from pydantic import AliasChoices, Field
 
-from sayso.effects import Record
-from sayso.runtime.tables import Tables
-from sayso.specs import Spec, parse
-from sayso.tables import Operation, Table
-from sayso.values import JsonObject
-from sayso.views import AuditView
+from sayso.base.specs import Spec, parse
+from sayso.base.values import JsonObject
+from sayso.records.effects import Record
+from sayso.records.tables import Operation, Table
+from sayso.records.views import AuditView
+from sayso.registry.tables import Tables
 from sayso_bot.api.pages import Deleted, NumberedPaging, Page
 from sayso_bot.api.routes.audit import Audit
 from sayso_bot.api.routing import Routes, flat_or_under_data

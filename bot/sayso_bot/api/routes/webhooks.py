@@ -1,9 +1,9 @@
 """Where an org's events are sent."""
 
-from sayso.effects import Record
-from sayso.runtime.events import EventName
-from sayso.runtime.webhooks import Url, Webhook
-from sayso.specs import Spec, parse
+from sayso.base.specs import Spec, parse
+from sayso.delivery.events import EventName
+from sayso.delivery.webhooks import Url, Webhook
+from sayso.records.effects import Record
 from sayso_bot.api.pages import Deleted, Page, Paging
 from sayso_bot.api.routing import Routes
 from sayso_bot.api.visit import Visit

@@ -5,10 +5,10 @@ from typing import Literal, Protocol
 
 from pydantic import PositiveInt
 
-from sayso.effects import Tool
-from sayso.specs import Spec
-from sayso.transcript import Message, Reply
-from sayso.values import JsonObject
+from sayso.base.specs import Spec
+from sayso.base.values import JsonObject
+from sayso.records.effects import Tool
+from sayso.records.transcript import Message, Reply
 
 MODEL_RETRIES = 300
 """With the runtime's longest pause between attempts, about a day of outage."""

@@ -1,8 +1,8 @@
 """The wire format of Chat Completions, which OpenAI and compatible servers speak."""
 
 from sayso.actions.models.base import Completion, Prompt
-from sayso.transcript import Message, Reply, ToolCall
-from sayso.values import JsonObject, as_text
+from sayso.base.values import JsonObject, as_text
+from sayso.records.transcript import Message, Reply, ToolCall
 
 # Some servers refuse a history from which these fields of their own replies are missing.
 _ECHOED = ("reasoning_content", "reasoning_details", "extra_content")

@@ -8,7 +8,7 @@ from sayso.actions import network
 from sayso.actions.base import ActionFailed, NotDone
 from sayso.actions.models import chat, responses
 from sayso.actions.models.base import GARBLED_RETRIES, Completion, ModelSettings, Prompt
-from sayso.values import Json, JsonObject, as_text, shorten
+from sayso.base.values import Json, JsonObject, as_text, shorten
 
 if TYPE_CHECKING:
     from openai import APIStatusError, AsyncOpenAI

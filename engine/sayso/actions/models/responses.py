@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from sayso.actions.models.base import Completion, Prompt
-from sayso.transcript import Message, Reply, ToolCall
-from sayso.values import JsonObject, as_text
+from sayso.base.values import JsonObject, as_text
+from sayso.records.transcript import Message, Reply, ToolCall
 
 
 def request(prompt: Prompt) -> JsonObject:

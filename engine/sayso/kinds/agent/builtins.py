@@ -1,7 +1,7 @@
 """The tools that every agent has, and what it is told about them."""
 
-from sayso.effects import Tool
-from sayso.values import JsonObject
+from sayso.base.values import JsonObject
+from sayso.records.effects import Tool
 
 COMPLETE = "__complete__"
 PAUSE = "__pause_for_human__"

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from sayso.errors import Problem
+from sayso.base.errors import Problem
+from sayso.base.limits import Limits
+from sayso.base.specs import unknown
+from sayso.base.values import JsonObject
 from sayso.kinds.agent.machine import Machine, State
 from sayso.kinds.agent.settings import AgentSettings
 from sayso.kinds.definition import Definition, Use
 from sayso.kinds.transition import Events, Toolbox, Transition
-from sayso.limits import Limits
-from sayso.specs import unknown
-from sayso.values import JsonObject
 
 
 class Agent(Definition, AgentSettings):

@@ -2,7 +2,18 @@
 
 from pydantic import Field
 
-from sayso.effects import (
+from sayso.base.errors import Invalid, SaysoError
+from sayso.base.specs import unknown
+from sayso.base.values import JsonObject, as_text, shorten
+from sayso.kinds.agent import builtins
+from sayso.kinds.agent.builtins import BUILT_INS, COMPLETE, PAUSE, RUN_WORKFLOW
+from sayso.kinds.agent.settings import AgentSettings
+from sayso.kinds.agent.stuck import Watch
+from sayso.kinds.definition import policy_for
+from sayso.kinds.model_calls import ProposedCall, read_calls, record_observation, record_turn
+from sayso.kinds.transition import Ending, Events, Transition, Undone
+from sayso.language.schemas import conform
+from sayso.records.effects import (
     Ask,
     CallAction,
     CallModel,
@@ -12,19 +23,8 @@ from sayso.effects import (
     StartChild,
     Verdicts,
 )
-from sayso.errors import Invalid, SaysoError
-from sayso.kinds.agent import builtins
-from sayso.kinds.agent.builtins import BUILT_INS, COMPLETE, PAUSE, RUN_WORKFLOW
-from sayso.kinds.agent.settings import AgentSettings
-from sayso.kinds.agent.stuck import Watch
-from sayso.kinds.calls import ProposedCall, read_calls, record_observation, record_turn
-from sayso.kinds.definition import policy_for
-from sayso.kinds.transition import Ending, Events, Transition, Undone
-from sayso.runs import EndStatus
-from sayso.schemas import conform
-from sayso.specs import unknown
-from sayso.transcript import Reply, tell
-from sayso.values import JsonObject, as_text, shorten
+from sayso.records.runs import EndStatus
+from sayso.records.transcript import Reply, tell
 
 _STOP = "Stop"
 

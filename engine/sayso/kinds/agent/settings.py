@@ -5,13 +5,13 @@ from typing import Any, Literal
 
 from pydantic import AliasChoices, Field, PositiveInt, field_validator
 
-from sayso.errors import LimitPassed, Place, Problem
+from sayso.base.errors import LimitPassed, Place, Problem
+from sayso.base.limits import Limits
+from sayso.base.specs import Name, Spec
+from sayso.base.values import JsonObject
 from sayso.kinds.agent.builtins import BUILT_INS
 from sayso.kinds.definition import Use, policy_for
-from sayso.limits import Limits
-from sayso.specs import Name, Spec
-from sayso.templates import TextTemplate
-from sayso.values import JsonObject
+from sayso.language.templates import TextTemplate
 
 
 class ToolChoice(Spec):

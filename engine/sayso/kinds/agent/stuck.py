@@ -1,7 +1,7 @@
 """Notices an agent that is getting nowhere. It is in the checkpoint, so pauses hide nothing."""
 
-from sayso.effects import Record
-from sayso.values import Json, fingerprint
+from sayso.base.values import Json, fingerprint
+from sayso.records.effects import Record
 
 _WINDOW = 20
 _NO_CALL = "-"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from sayso.clock import iso
-from sayso.runs import Entry
-from sayso.values import JsonObject
+from sayso.base.clock import iso
+from sayso.base.values import JsonObject
+from sayso.records.runs import Entry
 
 
 def reasoning_trace(entries: Iterable[Entry]) -> list[JsonObject]:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from sayso.effects import CallModel, Tool
+from sayso.base.values import as_text
 from sayso.kinds.dialog.expressions import fill
 from sayso.kinds.dialog.task import GO_TO_STEP
 from sayso.kinds.dialog.walker import Walker
-from sayso.values import as_text
+from sayso.records.effects import CallModel, Tool
 
 OPENING = "[The conversation has just been opened. You speak first.]"
 _ROLE = (

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from sayso.effects import Tool
-from sayso.errors import Place, Problem
+from sayso.base.errors import Place, Problem
+from sayso.base.specs import Spec, unknown
 from sayso.kinds.dialog.expressions import Expression, slots
 from sayso.kinds.dialog.hooks import Call
 from sayso.kinds.dialog.task import Task
-from sayso.specs import Spec, unknown
+from sayso.records.effects import Tool
 
 _SCOPES = {"inputs": "input of this step", "local": "local variable of this task"}
 _IF_GIVEN = "If it is given, list it under `inputs`."

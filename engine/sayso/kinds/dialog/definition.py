@@ -5,8 +5,10 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from sayso.effects import Tool
-from sayso.errors import Place, Problem
+from sayso.base.errors import Place, Problem
+from sayso.base.limits import Limits
+from sayso.base.specs import Duration, Mistake, Name, Spec
+from sayso.base.values import Json, JsonObject
 from sayso.kinds.definition import Definition, Use
 from sayso.kinds.dialog.briefing import Briefing
 from sayso.kinds.dialog.checks import Checker
@@ -16,11 +18,9 @@ from sayso.kinds.dialog.state import State
 from sayso.kinds.dialog.task import DialogStep, Task
 from sayso.kinds.dialog.walker import Walker
 from sayso.kinds.transition import Events, Toolbox, Transition
-from sayso.limits import Limits
-from sayso.specs import Duration, Mistake, Name, Spec
-from sayso.templates import Scope
-from sayso.values import Json, JsonObject
-from sayso.views import StepView
+from sayso.language.templates import Scope
+from sayso.records.effects import Tool
+from sayso.records.views import StepView
 
 _PERSON = {"type": "string", "description": "Whom to talk to: a Slack id or an e-mail address."}
 

@@ -10,10 +10,10 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from pydantic_core import core_schema
 
-from sayso.errors import Invalid
-from sayso.specs import Mistake
-from sayso.templates import LITERAL, Missing, Reference, strings
-from sayso.values import Json, JsonObject, as_text, shorten
+from sayso.base.errors import Invalid
+from sayso.base.specs import Mistake
+from sayso.base.values import Json, JsonObject, as_text, shorten
+from sayso.language.templates import LITERAL, Missing, Reference, strings
 
 _NAME = r"[A-Za-z_][\w.]*"
 _SLOT = re.compile(

@@ -12,9 +12,9 @@ from pydantic import (
     model_validator,
 )
 
+from sayso.base.specs import Mistake, Spec, unknown
+from sayso.base.values import Json, JsonObject
 from sayso.kinds.dialog.expressions import ABSENT, Expression, fill_all
-from sayso.specs import Mistake, Spec, unknown
-from sayso.values import Json, JsonObject
 
 HookName: TypeAlias = Literal["start", "enter", "presubmit", "submit"]
 

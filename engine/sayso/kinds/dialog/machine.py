@@ -1,17 +1,17 @@
 """The dialog's state machine: do the chores, let the model answer, listen, and again."""
 
-from sayso.effects import CallAction, Listen, Outcome
-from sayso.errors import Invalid, SaysoError
-from sayso.kinds.calls import read_calls, record_observation, record_step, record_turn
+from sayso.base.errors import Invalid, SaysoError
+from sayso.base.specs import unknown
+from sayso.base.values import JsonObject, plain
 from sayso.kinds.dialog.briefing import OPENING, Briefing
 from sayso.kinds.dialog.hooks import Call
 from sayso.kinds.dialog.state import Chore
 from sayso.kinds.dialog.task import GO_TO_STEP
+from sayso.kinds.model_calls import read_calls, record_observation, record_step, record_turn
 from sayso.kinds.transition import Ending, Events
-from sayso.runs import EndStatus
-from sayso.specs import unknown
-from sayso.transcript import Reply
-from sayso.values import JsonObject, plain
+from sayso.records.effects import CallAction, Listen, Outcome
+from sayso.records.runs import EndStatus
+from sayso.records.transcript import Reply
 
 _UNFINISHED = {
     "failed": "Something went wrong",

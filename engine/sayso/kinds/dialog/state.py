@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from sayso.effects import Record
+from sayso.base.values import JsonObject
 from sayso.kinds.dialog.hooks import HookName
 from sayso.kinds.transition import Ending
-from sayso.values import JsonObject
+from sayso.records.effects import Record
 
 
 class Progress(Record):

@@ -6,7 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices, BeforeValidator, Field, field_validator, model_validator
 
-from sayso.errors import Place
+from sayso.base.errors import Place
+from sayso.base.specs import Mistake, Name, Spec, unknown
+from sayso.base.values import Json, JsonObject
 from sayso.kinds.dialog.hooks import (
     Act,
     Call,
@@ -19,9 +21,7 @@ from sayso.kinds.dialog.hooks import (
     Valued,
     Variable,
 )
-from sayso.schemas import closed
-from sayso.specs import Mistake, Name, Spec, unknown
-from sayso.values import Json, JsonObject
+from sayso.language.schemas import closed
 
 GO_TO_STEP = "go_to_step"
 

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import assert_never, cast
 
-from sayso.effects import CallAction
-from sayso.errors import Invalid
+from sayso.base.errors import Invalid
+from sayso.base.values import Json, JsonObject, plain
 from sayso.kinds.dialog import hooks
 from sayso.kinds.dialog.expressions import ABSENT, fill, fill_all, look_up
 from sayso.kinds.dialog.hooks import Act, HookName
 from sayso.kinds.dialog.state import Chore, Hint, Progress, State
 from sayso.kinds.dialog.task import DialogStep, Task
 from sayso.kinds.transition import Transition
-from sayso.schemas import conform
-from sayso.values import Json, JsonObject, plain
+from sayso.language.schemas import conform
+from sayso.records.effects import CallAction
 
 
 @dataclass(frozen=True)

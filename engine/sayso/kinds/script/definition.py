@@ -6,15 +6,15 @@ from typing import Self
 
 from pydantic import model_validator
 
+from sayso.base.specs import Mistake
+from sayso.base.values import JsonObject
 from sayso.kinds.definition import Definition, Use
 from sayso.kinds.script.compiler import Program, compile_script
 from sayso.kinds.script.driver import Driver, State, title
 from sayso.kinds.script.faults import Fault
 from sayso.kinds.script.machine import first_state
 from sayso.kinds.transition import Events, Transition
-from sayso.specs import Mistake
-from sayso.values import JsonObject
-from sayso.views import StepView
+from sayso.records.views import StepView
 
 
 class Script(Definition):

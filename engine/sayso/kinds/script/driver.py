@@ -2,13 +2,13 @@
 
 import json
 
-from sayso.effects import Ask, CallAction, CallModel, Outcome, Record, Request, Wait
-from sayso.errors import SaysoError
-from sayso.kinds.calls import record_step
+from sayso.base.errors import SaysoError
+from sayso.base.values import Json, JsonObject, plain
+from sayso.kinds.model_calls import record_step
 from sayso.kinds.script.machine import Machine
 from sayso.kinds.transition import PASSED, Ending, Events, Transition
-from sayso.transcript import Reply
-from sayso.values import Json, JsonObject, plain
+from sayso.records.effects import Ask, CallAction, CallModel, Outcome, Record, Request, Wait
+from sayso.records.transcript import Reply
 
 _MESSAGE, _MESSAGES = 2_500, 8
 _TITLES = {"question": "Ask a person", "model": "Ask the model", "message": "Wait"}

@@ -1,6 +1,6 @@
 """What goes wrong in a script. Nothing in the language can catch it."""
 
-from sayso.errors import SaysoError
+from sayso.base.errors import SaysoError
 
 
 class Fault(SaysoError):

@@ -7,7 +7,7 @@ and every key that it chooses is stored behind a prefix, so nothing can imitate 
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from sayso.limits import Limits
+from sayso.base.limits import Limits
 
 Value: TypeAlias = Any
 Object: TypeAlias = dict[str, Any]

@@ -1,6 +1,8 @@
 """The stack machine. Between any two instructions its state is plain JSON."""
 
-from sayso.errors import LimitPassed
+from sayso.base.errors import LimitPassed
+from sayso.base.limits import Limits
+from sayso.base.specs import unknown
 from sayso.kinds.script import members, operators, values
 from sayso.kinds.script.builtins import FUNCTIONS
 from sayso.kinds.script.calling import call
@@ -9,8 +11,6 @@ from sayso.kinds.script.faults import Fault
 from sayso.kinds.script.heap import CELL, Heap, Object, Value
 from sayso.kinds.script.site import LATER, Site
 from sayso.kinds.script.tasks import Tasks
-from sayso.limits import Limits
-from sayso.specs import unknown
 
 _SLICE = 10_000
 _TURN = 5_000

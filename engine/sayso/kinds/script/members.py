@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
+from sayso.base.specs import unknown
 from sayso.kinds.script import operators
 from sayso.kinds.script.faults import Fault
 from sayso.kinds.script.heap import Heap, Object, Value
 from sayso.kinds.script.site import LATER, Site
 from sayso.kinds.script.tasks import ENDED
 from sayso.kinds.script.values import KEY, type_of
-from sayso.specs import unknown
 
 _FIELDS = {
     "agent": ("status", "name", "pause_reason", "doc"),

@@ -4,10 +4,10 @@ import math
 import operator
 from collections.abc import Callable
 
+from sayso.base.specs import unknown
 from sayso.kinds.script.faults import Fault
 from sayso.kinds.script.heap import CELL, Heap, Value
 from sayso.kinds.script.values import KEY, equal, expect, type_of
-from sayso.specs import unknown
 
 _OPERATORS: dict[str, Callable[[Value, Value], Value]] = {
     "+": operator.add,

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from sayso.conditions import Condition
-from sayso.errors import Place
+from sayso.base.errors import Place
+from sayso.base.specs import Spec
 from sayso.kinds.workflow.step import Step, walk
-from sayso.schedule import Schedule
-from sayso.specs import Spec
+from sayso.language.conditions import Condition
+from sayso.language.schedule import Schedule
 
 
 class Body(Spec):

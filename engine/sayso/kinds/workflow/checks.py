@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from sayso.effects import Person
-from sayso.errors import LimitPassed, Place, Problem
+from sayso.base.errors import LimitPassed, Place, Problem
+from sayso.base.limits import Limits
+from sayso.base.specs import nearest, unknown
+from sayso.base.values import JsonObject
 from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.body import Body
 from sayso.kinds.workflow.scope import BUILT_IN
 from sayso.kinds.workflow.step import Foreach, Step, inside
 from sayso.kinds.workflow.steps.base import Behaviour
 from sayso.kinds.workflow.steps.react import React
-from sayso.limits import Limits
-from sayso.specs import nearest, unknown
-from sayso.templates import Reference, Template
-from sayso.values import JsonObject
+from sayso.language.templates import Reference, Template
+from sayso.records.effects import Person
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,10 @@
 from collections import ChainMap
 from collections.abc import Iterator
 
-from sayso.errors import Invalid, Problem
+from sayso.base.errors import Invalid, Problem
+from sayso.base.limits import Limits
+from sayso.base.masking import for_display
+from sayso.base.values import JsonObject, as_text, shorten
 from sayso.kinds.definition import Definition, Use, policy_for
 from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.kinds.workflow.body import Body
@@ -13,13 +16,10 @@ from sayso.kinds.workflow.scope import follow
 from sayso.kinds.workflow.state import State
 from sayso.kinds.workflow.step import address, inside, walk
 from sayso.kinds.workflow.steps.react import React
-from sayso.limits import Limits
-from sayso.masking import for_display
-from sayso.schedule import Schedule
-from sayso.schemas import conform
-from sayso.templates import Scope
-from sayso.values import JsonObject, as_text, shorten
-from sayso.views import StepView
+from sayso.language.schedule import Schedule
+from sayso.language.schemas import conform
+from sayso.language.templates import Scope
+from sayso.records.views import StepView
 
 
 class Workflow(Definition):

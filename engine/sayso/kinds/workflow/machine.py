@@ -7,10 +7,9 @@ whose effect has no outcome yet.
 from collections import ChainMap
 from dataclasses import dataclass, replace
 
-from sayso.effects import Outcome, Wait
-from sayso.errors import Invalid, Place, SaysoError
-from sayso.kinds.calls import record_step
+from sayso.base.errors import Invalid, Place, SaysoError
 from sayso.kinds.definition import Definition, policy_for
+from sayso.kinds.model_calls import record_step
 from sayso.kinds.transition import STARTED_SEQ, Ending, Events, Transition, Undone
 from sayso.kinds.workflow import results
 from sayso.kinds.workflow.body import Body
@@ -19,7 +18,8 @@ from sayso.kinds.workflow.state import Frame, Loop, State, Stop
 from sayso.kinds.workflow.step import Foreach, Step, address, inside
 from sayso.kinds.workflow.steps.approval import EXPORTS, UNDECIDED, Approval
 from sayso.kinds.workflow.steps.base import Done, Site
-from sayso.templates import Reference
+from sayso.language.templates import Reference
+from sayso.records.effects import Outcome, Wait
 
 # After this many items that needed no effect, let other runs and clicks have the processor.
 _ITEMS_PER_TRANSITION = 200

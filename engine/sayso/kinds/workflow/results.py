@@ -1,12 +1,12 @@
 """What steps and loops leave behind."""
 
-from sayso.effects import Outcome
+from sayso.base.values import Json, JsonObject
 from sayso.kinds.transition import Transition
 from sayso.kinds.workflow.scope import follow
 from sayso.kinds.workflow.state import Frame, Loop
 from sayso.kinds.workflow.step import Foreach
 from sayso.kinds.workflow.steps.base import Done
-from sayso.values import Json, JsonObject
+from sayso.records.effects import Outcome
 
 _PAGE = 100
 

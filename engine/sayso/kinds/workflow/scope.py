@@ -4,10 +4,10 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
-from sayso.clock import iso
+from sayso.base.clock import iso
+from sayso.base.values import Json
 from sayso.kinds.transition import Transition
-from sayso.templates import Reference
-from sayso.values import Json
+from sayso.language.templates import Reference
 
 Pointer: TypeAlias = tuple[int, tuple[str, ...]]
 """A journal entry, and a path inside it."""

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from sayso.effects import OutcomeStatus, Record
 from sayso.kinds.workflow.scope import Pointer
+from sayso.records.effects import OutcomeStatus, Record
 
 
 class Stop(Record):

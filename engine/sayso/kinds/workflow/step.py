@@ -13,9 +13,9 @@ from pydantic import (
     model_validator,
 )
 
-from sayso.conditions import Condition
-from sayso.effects import Request
-from sayso.errors import Place
+from sayso.base.errors import Place
+from sayso.base.specs import ContextKey, Mistake, Name, Spec, unknown
+from sayso.base.values import JsonObject
 from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.steps.approval import Approval
 from sayso.kinds.workflow.steps.base import Behaviour, Done, Site
@@ -25,10 +25,10 @@ from sayso.kinds.workflow.steps.matcher import Matcher
 from sayso.kinds.workflow.steps.post import Post
 from sayso.kinds.workflow.steps.react import React
 from sayso.kinds.workflow.steps.wait import Waiting
-from sayso.schemas import closed
-from sayso.specs import ContextKey, Mistake, Name, Spec, unknown
-from sayso.templates import Reference
-from sayso.values import JsonObject
+from sayso.language.conditions import Condition
+from sayso.language.schemas import closed
+from sayso.language.templates import Reference
+from sayso.records.effects import Request
 
 
 class Filter(Spec):

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from sayso.effects import Ask, Outcome
+from sayso.base.values import JsonObject
 from sayso.kinds.workflow.steps.base import Behaviour, Done, Site
-from sayso.templates import Template, TextTemplate
-from sayso.values import JsonObject
+from sayso.language.templates import Template, TextTemplate
+from sayso.records.effects import Ask, Outcome
 
 EXPORTS = {
     "__approved": "approved",

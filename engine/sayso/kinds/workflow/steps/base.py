@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from sayso.effects import Outcome, Request
-from sayso.errors import Place
+from sayso.base.errors import Place
+from sayso.base.specs import Spec
+from sayso.base.values import JsonObject
 from sayso.kinds.definition import Use
 from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.scope import StepScope
-from sayso.specs import Spec
-from sayso.templates import Reference, Template
-from sayso.values import JsonObject
+from sayso.language.templates import Reference, Template
+from sayso.records.effects import Outcome, Request
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import model_validator
 
-from sayso.effects import CallAction, Request, SecretSlot, StartChild
-from sayso.errors import Place
+from sayso.base.errors import Place
 from sayso.kinds.definition import Use
 from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.steps.base import Behaviour, Site
-from sayso.templates import Reference, Scope, Secret, Text, TransportTemplate
+from sayso.language.templates import Reference, Scope, Secret, Text, TransportTemplate
+from sayso.records.effects import CallAction, Request, SecretSlot, StartChild
 
 
 class Call(Behaviour):

@@ -4,12 +4,12 @@ from typing import Self
 
 from pydantic import AliasChoices, Field, PositiveFloat, model_validator
 
-from sayso.effects import Ask, Outcome
+from sayso.base.specs import ContextKey, Mistake, check_context_key
+from sayso.base.values import JsonObject
 from sayso.kinds.workflow.steps.base import Behaviour, Done, Site
-from sayso.schemas import Schema, closed
-from sayso.specs import ContextKey, Mistake, check_context_key
-from sayso.templates import TextTemplate
-from sayso.values import JsonObject
+from sayso.language.schemas import Schema, closed
+from sayso.language.templates import TextTemplate
+from sayso.records.effects import Ask, Outcome
 
 _ANY_VALUE = {"not": {"type": "null"}}
 

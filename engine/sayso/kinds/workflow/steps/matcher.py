@@ -4,10 +4,10 @@ from typing import Self
 
 from pydantic import model_validator
 
-from sayso.effects import Outcome
+from sayso.base.specs import check_context_key
 from sayso.kinds.workflow.steps.base import Done
 from sayso.kinds.workflow.steps.call import Call
-from sayso.specs import check_context_key
+from sayso.records.effects import Outcome
 
 _OUTPUTS = {
     "outputMatched": "matched",

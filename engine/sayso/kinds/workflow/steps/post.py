@@ -4,11 +4,11 @@ from typing import Self
 
 from pydantic import AliasChoices, Field, model_validator
 
-from sayso.effects import Outcome
-from sayso.errors import Invalid
+from sayso.base.errors import Invalid
+from sayso.base.principals import check_channel, is_channel, is_user
 from sayso.kinds.workflow.steps.base import Behaviour, Done, Site
-from sayso.principals import check_channel, is_channel, is_user
-from sayso.templates import Scope, TextTemplate
+from sayso.language.templates import Scope, TextTemplate
+from sayso.records.effects import Outcome
 
 
 class Post(Behaviour):

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from sayso.effects import StartChild
-from sayso.errors import Place
+from sayso.base.errors import Place
+from sayso.base.specs import ContextKey
 from sayso.kinds.agent.definition import Agent
 from sayso.kinds.agent.settings import AgentSettings
 from sayso.kinds.definition import Use
 from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.steps.base import Behaviour, Site
-from sayso.specs import ContextKey
-from sayso.templates import TextTemplate
+from sayso.language.templates import TextTemplate
+from sayso.records.effects import StartChild
 
 
 class React(Behaviour, AgentSettings):

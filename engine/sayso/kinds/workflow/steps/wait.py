@@ -5,13 +5,13 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from sayso.clock import parse_duration, parse_moment
-from sayso.effects import Wait
-from sayso.errors import Invalid
+from sayso.base.clock import parse_duration, parse_moment
+from sayso.base.errors import Invalid
+from sayso.base.specs import Mistake
+from sayso.base.values import JsonObject
 from sayso.kinds.workflow.steps.base import Behaviour, Site
-from sayso.specs import Mistake
-from sayso.templates import Missing, Scope, Template
-from sayso.values import JsonObject
+from sayso.language.templates import Missing, Scope, Template
+from sayso.records.effects import Wait
 
 
 class Waiting(Behaviour):

@@ -1,0 +1,1 @@
+"""The running service: its wiring, log, metrics and reloading."""

@@ -1,0 +1,60 @@
+"""What Prometheus reads. Gauges are of the whole database, and the rest of this process."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+
+from sayso.interface.engine import Engine
+from sayso.store.change import Change
+from sayso.store.listings import QuestionFilter
+
+_MINUTES = (1, 5, 15, 60, 240, 1_440, 4_320, 10_080)
+_GAUGES = {
+    "open_questions": "Questions that wait for an answer, stale ones included.",
+    "stale_questions": "Open questions that have been escalated.",
+    "delivery_backlog": "Messages and webhook events that are due, and not yet delivered.",
+    "parked_runs": "Runs that sayso cannot advance.",
+}
+
+
+class Metrics:
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._registry = engine, CollectorRegistry()
+        registry = self._registry
+        self._gauges = {
+            name: Gauge(f"sayso_{name}", text, registry=registry) for name, text in _GAUGES.items()
+        }
+        self._ended = Counter(
+            "sayso_runs_ended", "Runs by how they ended.", ["status"], registry=registry
+        )
+        self._ended.labels("failed")
+        self._undelivered = Counter(
+            "sayso_delivery_failures", "Refused deliveries.", registry=registry
+        )
+        self._answered = Histogram(
+            "sayso_time_to_answer_seconds",
+            "From a question to its decision.",
+            buckets=[minutes * 60 for minutes in _MINUTES],
+            registry=registry,
+        )
+
+    def on_commit(self, change: Change) -> None:
+        for run in change.ended:
+            self._ended.labels(run.status).inc()
+        settled = {
+            row["question_id"] for row in change.rows.get("audit", []) if row["type"] == "settled"
+        }
+        for question in change.questions:
+            if question.id in settled and question.closed_at:
+                self._answered.observe(question.closed_at - question.asked_at)
+        self._undelivered.inc(sum(bool(row["error"]) for row in change.rows.get("delivered", [])))
+
+    async def read(self) -> bytes:
+        store = self._engine.store
+        figures = {
+            "open_questions": await store.listings.count(QuestionFilter(None), None),
+            "stale_questions": await store.listings.count(QuestionFilter(None, stale=True), None),
+            "delivery_backlog": await store.outbox.backlog(self._engine.clock.now()),
+            "parked_runs": len(await store.parked_runs()),
+        }
+        for name, figure in figures.items():
+            self._gauges[name].set(figure)
+        return generate_latest(self._registry)

@@ -1,0 +1,94 @@
+"""Compares the configuration with the workspace, and says how to fix what does not fit."""
+
+import logging
+import math
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from sayso.base.errors import Problem, Unavailable
+from sayso.base.principals import CHANNEL, is_channel, is_email, is_group, is_user
+from sayso.config.config import Config
+from sayso.policies.policy import Policy
+from sayso_bot.slack import attachments
+from sayso_bot.slack.connection import Workspace
+from sayso_bot.slack.directory import SlackDirectory
+from sayso_bot.starter import manifest
+
+log = logging.getLogger(__name__)
+
+
+def missing_scopes(workspace: Workspace) -> list[Problem]:
+    needed = set(manifest()["oauth_config"]["scopes"]["bot"]) - {attachments.SCOPE}
+    absent = [] if workspace.scopes is None else sorted(needed - workspace.scopes)
+    fix = "Add them on the app's page, OAuth & Permissions, and reinstall the app."
+    return [Problem(f"The bot token lacks the scopes {', '.join(absent)}. {fix}")] if absent else []
+
+
+async def channel_problems(config: Config, directory: SlackDirectory) -> list[Problem]:
+    settings = config.settings
+    if settings.channel is None:
+        return [Problem('sayso.yaml names no channel. Add a line like: channel: "#approvals"')]
+    used = {each.parsed.channel: name for name, each in config.catalog.definitions.items()}
+    used |= {each.channel: f"the policy {name}" for name, each in settings.policies.items()}
+    used |= {each: "the digest" for each in _digest_addresses(config) if is_channel(each)}
+    return await _problems(used | {settings.channel: "sayso.yaml"}, directory.channel_fault)
+
+
+async def people_problems(config: Config, directory: SlackDirectory) -> list[Problem]:
+    settings = config.settings
+    lists = {"operators": settings.operators, "the digest": _digest_addresses(config)}
+    for name, policy in settings.policies.items():
+        escalated = policy.escalated_to(slice(None), [])
+        lists[f"the policy {name}"] = [*policy.approvers, *policy.exclude, *escalated]
+    for name, each in config.catalog.definitions.items():
+        lists[f"the started_by of {name}"] = each.parsed.started_by or []
+    named = {name: user for user, names in reversed(lists.items()) for name in names}
+    return await _problems(named, partial(_person_fault, directory)) or [
+        Problem(f"The policy {name} needs {policy.quorum} people, and names only {count}.")
+        for name, policy in settings.policies.items()
+        if (count := await _most_who_answer(policy, settings.operators, directory)) < policy.quorum
+    ]
+
+
+async def _most_who_answer(
+    policy: Policy, operators: list[str], directory: SlackDirectory
+) -> float:
+    names = [*policy.approvers, *policy.escalated_to(slice(None), operators)]
+    if CHANNEL in names:
+        return math.inf
+    return len({who for name in names for who in await directory.members(name) or [name]})
+
+
+async def warn_of_people(config: Config, directory: SlackDirectory) -> None:
+    """Only a warning, so that one person's leaving cannot keep the service from starting."""
+    with suppress(Unavailable):
+        for problem in await people_problems(config, directory):
+            log.warning("%s", problem)
+
+
+async def _problems(
+    named_by: Mapping[Any, str], fault_of: Callable[[str], Awaitable[str | None]]
+) -> list[Problem]:
+    return [
+        Problem(f"{fault} (It is named by {user}.)")
+        for name, user in named_by.items()
+        if name and (fault := await fault_of(name))
+    ]
+
+
+async def _person_fault(directory: SlackDirectory, name: str) -> str | None:
+    if is_group(name) and not await directory.group(name):
+        return f"There is no user group {name}. Check its handle, or create it in Slack."
+    if is_group(name) and not await directory.members(name):
+        return f"The user group {name} is empty. Add people to it in Slack."
+    if is_user(name) or is_email(name):
+        who = await directory.identify(name)
+        if not (is_user(who) and (await directory.profile(who)).full_member):
+            return f"{name} is not a full member of the workspace. Check it, or name someone else."
+    return None
+
+
+def _digest_addresses(config: Config) -> list[str]:
+    return (config.settings.digest and config.settings.digest.to) or []

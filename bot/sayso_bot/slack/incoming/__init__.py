@@ -1,0 +1,1 @@
+"""What Slack sends: clicks, commands, messages and forms."""

@@ -1,0 +1,57 @@
+"""The Bolt app: which listener takes which payload."""
+
+import os
+import re
+
+from slack_bolt.async_app import AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+from slack_sdk.web.async_client import AsyncWebClient
+
+from sayso_bot.slack.incoming.chat import Chat
+from sayso_bot.slack.incoming.clicks import Clicks
+from sayso_bot.slack.incoming.commands import Commands
+from sayso_bot.slack.incoming.home import Home
+from sayso_bot.slack.incoming.listeners import Listeners
+from sayso_bot.slack.incoming.replies import Replies
+from sayso_bot.slack.views import modals, run_messages
+from sayso_bot.slack.views.pending import REFRESH
+from sayso_bot.slack.views.presenter import Presenter
+
+
+def bolt_app(
+    client: AsyncWebClient,
+    presenter: Presenter,
+    home: Home,
+    listeners: Listeners,
+    signing_secret: str | None,
+) -> AsyncApp:
+    workspace = presenter.workspace
+
+    async def authorize() -> AuthorizeResult:
+        """Known since start-up. Bolt would otherwise ask Slack inside the first click's 3 s."""
+        return AuthorizeResult(
+            enterprise_id=workspace.enterprise_id,
+            team_id=workspace.team_id,
+            bot_token=client.token,
+            bot_user_id=workspace.bot_user_id,
+            bot_id=workspace.bot_id,
+        )
+
+    # With this and its secret set, Bolt would switch to OAuth, and refuse our `authorize`.
+    os.environ.pop("SLACK_CLIENT_ID", None)
+    app = AsyncApp(
+        name="sayso", client=client, signing_secret=signing_secret or "", authorize=authorize
+    )
+    replies = Replies(client, presenter.directory)
+    clicks, commands = Clicks(presenter, replies, home), Commands(presenter, replies)
+    # Any name, so that a second deployment can be installed as /sayso-staging.
+    app.command(re.compile(".*"))(listeners.tracked(commands.on_command))
+    app.view(modals.START)(listeners.tracked(commands.on_start_form))
+    chat = Chat(presenter.engine, replies)
+    app.event("message", middleware=[chat.take_message])(listeners.tracked(chat.explain_refusal))
+    app.action(re.compile(f"^{run_messages.CHOICE}:"))(listeners.tracked(chat.on_choice))
+    app.action(REFRESH)(listeners.tracked(clicks.on_refresh))
+    app.action(re.compile(".*"))(listeners.tracked(clicks.on_click))
+    app.view(modals.ANSWER)(listeners.tracked(clicks.on_submit))
+    app.event("app_home_opened")(listeners.tracked(home.on_opened))
+    return app

@@ -1,0 +1,215 @@
+"""`/sayso`."""
+
+import asyncio
+import json
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from slack_bolt.async_app import AsyncAck
+
+from sayso.base.errors import Invalid, NotFound, Refused
+from sayso.base.principals import is_email, is_user
+from sayso.base.specs import unknown
+from sayso.base.values import JsonObject
+from sayso.queries.trace import trace
+from sayso.records.runs import Caller, Run
+from sayso_bot.slack.incoming import dates, parsing, starting
+from sayso_bot.slack.incoming.replies import Replies
+from sayso_bot.slack.views import blocks, modals, run_messages
+from sayso_bot.slack.views.blocks import Block, Message
+from sayso_bot.slack.views.forms import Form
+from sayso_bot.slack.views.overviews import Overviews, help_message
+from sayso_bot.slack.views.pending import pending
+from sayso_bot.slack.views.presenter import Presenter
+
+_ACK_BY_SECONDS = 2.5
+
+
+@dataclass(frozen=True)
+class Command:
+    caller: Caller
+    rest: str
+    key: str
+    """The same only when Slack delivers the same command again."""
+    mentions: dict[str, str | None]
+
+
+@dataclass(frozen=True)
+class Reply:
+    message: Message | None = None
+    public: bool = False
+    modal: Block | None = None
+
+
+Handler: TypeAlias = Callable[[Command], Awaitable[Reply]]
+
+
+class Commands:
+    def __init__(self, presenter: Presenter, replies: Replies) -> None:
+        self._presenter = presenter
+        self._engine, self._directory = presenter.engine, presenter.directory
+        self._overviews, self._replies = Overviews(presenter), replies
+        self._handlers: dict[str, Handler] = {
+            "run": self._run,
+            "status": self._status,
+            "pending": self._pending,
+            "trace": self._trace,
+            "cancel": self._cancel,
+            "away": self._away,
+            "back": self._back,
+            "list": self._list,
+            "help": self._help,
+        }
+
+    async def on_command(self, ack: AsyncAck, body: JsonObject) -> None:
+        replying = asyncio.create_task(self._reply(body))
+        prompt, _ = await asyncio.wait([replying], timeout=_ACK_BY_SECONDS)
+        if not prompt:
+            await ack("Still working on that…")
+        reply = await replying
+        audience = "in_channel" if reply.public else "ephemeral"
+        if prompt:
+            said = reply.message.arguments() | blocks.NO_UNFURLING if reply.message else {}
+            await ack(**said, response_type=audience if said else None)
+        elif reply.message:
+            await self._replies.respond(body, reply.message, response_type=audience)
+        if reply.modal:
+            await self._replies.open(body, reply.modal)
+
+    async def _reply(self, body: JsonObject) -> Reply:
+        user, channel = body["user_id"], body["channel_id"]
+        # The bot cannot post in other people's direct messages, so it uses the person's own.
+        caller = Caller(who=user, route="command", channel=user if channel[0] == "D" else channel)
+        try:
+            word, rest = parsing.first_word(parsing.clean(body.get("text", "")))
+            word = word.lower().strip("-–—") or "help"
+            if word not in self._handlers:
+                raise Invalid(self._unknown_command(word, rest, caller))
+            await self._engine.access.person(user)
+            command = Command(
+                caller, rest, body["trigger_id"], parsing.mentions(body.get("text", ""))
+            )
+            return await self._handlers[word](command)
+        except Exception as error:
+            return Reply(blocks.just_text(await self._replies.explain(error)))
+
+    def _unknown_command(self, word: str, rest: str, caller: Caller) -> str:
+        names = self._engine.services.library.live(caller.org).definitions
+        if word in map(str.lower, names):
+            return f"To start {word}, type: /sayso run {word} {rest}".strip()
+        return unknown("command", word, self._handlers)
+
+    async def _run(self, command: Command) -> Reply:
+        name, rest = parsing.first_word(command.rest)
+        if not name:
+            return await self._list(command)
+        caller, channel = command.caller, command.caller.channel or ""
+        catalog = self._engine.services.library.live(caller.org)
+        definition = catalog.definition(catalog.spelling(name))
+        await self._engine.access.require_may_start(definition, caller)
+        private = channel == caller.who or definition.converses
+        if not private and (fault := await self._directory.channel_fault(channel)):
+            raise Invalid(fault)
+        names = {
+            id: name or await self._directory.label(id) for id, name in command.mentions.items()
+        }
+        read = starting.read(rest, names, definition.inputs, self._engine.services.limits)
+        if read.needs_form:
+            doubt = blocks.just_text(f"{read.doubt} Check it in the form.") if read.doubt else None
+            return Reply(doubt, modal=modals.starting(definition, read.given, channel))
+        run = await self._engine.start(definition.name, read.given, caller, key=command.key)
+        # In a channel the run's status message is the reply.
+        return Reply(
+            blocks.just_text(f"Started {run.id}. It goes on in your messages with sayso.")
+            if run.channel == caller.who
+            else None
+        )
+
+    async def on_start_form(self, ack: AsyncAck, body: JsonObject, view: JsonObject) -> None:
+        await self._replies.to_submission(ack, self._start(view, body["user"]["id"]))
+
+    async def _start(self, view: JsonObject, user: str) -> dict[str, str] | None:
+        kept = json.loads(view["private_metadata"])
+        caller = Caller(who=user, route="modal", channel=kept["channel"])
+        catalog = self._engine.services.library.live(caller.org)
+        form = Form(catalog.definition(catalog.spelling(kept["name"])).inputs or {})
+        try:
+            given = starting.without_blanks(form.read(view["state"]["values"]), form.schema)
+            await self._engine.start(kept["name"], given, caller, key=view["id"])
+        except Invalid as error:
+            if errors := form.errors(error):
+                return errors
+            raise
+        return None
+
+    async def _status(self, command: Command) -> Reply:
+        caller, (word, _) = command.caller, parsing.first_word(command.rest)
+        if word.lower() == "all":
+            if not await self._engine.access.is_operator(caller):
+                raise Refused(
+                    "Only operators can see all runs. /sayso status shows this channel's."
+                )
+            return Reply(await self._overviews.status(None))
+        here = await self._directory.addresses(caller.channel or "")
+        run = await self._readable_run(command, "status") if word else None
+        its_own = run is None or (run.channel in here and not run.private)
+        public = its_own and caller.channel != caller.who
+        overviews = replace(self._overviews, shown_in=caller.channel if public else None)
+        return Reply(await (overviews.one_run(run) if run else overviews.status(here)), public)
+
+    async def _pending(self, command: Command) -> Reply:
+        return Reply(await pending(self._presenter, command.caller.who, []))
+
+    async def _trace(self, command: Command) -> Reply:
+        run = await self._readable_run(command, "trace")
+        return Reply(run_messages.trace(run, await trace(self._engine.store, run)))
+
+    async def _cancel(self, command: Command) -> Reply:
+        run = await self._readable_run(command, "cancel")
+        await self._engine.cancel(run.id, command.caller.model_copy(update={"org": run.org}))
+        return Reply(
+            blocks.just_text(
+                f"Cancelled {run.id}. Only its clean-up steps, if any, will still run."
+            )
+        )
+
+    async def _away(self, command: Command) -> Reply:
+        found = re.fullmatch(r"(\S+)\s+(?:(?:until|till|for)\s+)?(.+)", command.rest, re.IGNORECASE)
+        if found and found[1].startswith("@"):
+            raise Invalid(
+                f"Slack knows no {found[1][:60]}. Pick the name from the list that @ opens."
+            )
+        if not found or not (is_user(found[1]) or is_email(found[1])):
+            raise Invalid("Say who covers, and until when: /sayso away @someone until 31 Jan")
+        engine, cover = self._engine, await self._engine.access.person(found[1])
+        zone = (await self._directory.profile(command.caller.who)).timezone
+        until = dates.end_of(found[2], engine.clock.now(), zone)
+        await engine.covers.away(command.caller, cover.id, until)
+        text = f"{cover.name} may answer for you while you are away."
+        ends = blocks.context(f"Until {blocks.when(until - 1)}", "`/sayso back` ends it early")
+        return Reply(Message(text, [*blocks.just_text(text).blocks, ends]))
+
+    async def _back(self, command: Command) -> Reply:
+        await self._engine.covers.back(command.caller)
+        return Reply(blocks.just_text("Welcome back. Nobody answers for you any more."))
+
+    async def _list(self, command: Command) -> Reply:
+        return Reply(await self._overviews.definitions(command.caller))
+
+    async def _help(self, _: Command) -> Reply:
+        return Reply(help_message())
+
+    async def _readable_run(self, command: Command, verb: str) -> Run:
+        word, _ = parsing.first_word(command.rest)
+        if not word:
+            raise Invalid(f"Say which run: /sayso {verb} RUN. /sayso status lists them.")
+        try:
+            run = await self._engine.find_run(word.rstrip(".,"), None)
+            if await self._engine.access.may_read(run, command.caller):
+                return run
+        except NotFound:
+            pass
+        # The same words either way, so that ids cannot be probed.
+        raise NotFound(f"There is no run {word[:60]!r} that you may see. /sayso status lists runs.")

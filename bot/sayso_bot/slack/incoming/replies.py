@@ -1,0 +1,114 @@
+"""Answering the one person who clicked or typed."""
+
+import logging
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import aiohttp
+from slack_bolt.async_app import AsyncAck
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.webhook.async_client import AsyncWebhookClient
+
+from sayso.base.errors import SaysoError, Unavailable
+from sayso.base.principals import worth_naming
+from sayso.base.values import JsonObject
+from sayso.policies.approvers import NotAnApprover
+from sayso_bot.slack.connection import FAILURES, error_code
+from sayso_bot.slack.directory import ACK_SECONDS, SlackDirectory, lookups_within
+from sayso_bot.slack.views import blocks, modals
+from sayso_bot.slack.views.blocks import Block, Message
+
+log = logging.getLogger(__name__)
+
+ResultT = TypeVar("ResultT")
+
+
+@dataclass(frozen=True)
+class Replies:
+    client: AsyncWebClient
+    directory: SlackDirectory
+
+    async def to_click(
+        self, ack: AsyncAck, body: JsonObject, work: Awaitable[ResultT]
+    ) -> ResultT | None:
+        """Slack never sends a click twice, so its work is committed before it is acknowledged."""
+        try:
+            with lookups_within(ACK_SECONDS):
+                result = await work
+        except Exception as error:
+            await ack()
+            await self.tell(body, await self.explain(error))
+            return None
+        await ack()
+        return result
+
+    async def to_submission(self, ack: AsyncAck, work: Awaitable[dict[str, str] | None]) -> None:
+        """The same for a modal. The work returns what is wrong with its inputs, if anything."""
+        with lookups_within(ACK_SECONDS):
+            try:
+                errors = await work
+            except Exception as error:
+                # The modal stays open behind the explanation, so that what was typed is not lost.
+                await ack(
+                    response_action="push", view=modals.explanation(await self.explain(error))
+                )
+            else:
+                await (ack(response_action="errors", errors=errors) if errors else ack())
+
+    async def explain(self, error: Exception) -> str:
+        if isinstance(error, NotAnApprover):
+            names = [await self.directory.label(name) for name in error.approvers[:10]]
+            return str(NotAnApprover(worth_naming(names), error.policy))
+        if isinstance(error, Unavailable):
+            log.warning("%s", error)
+            return f"Nothing was recorded. {error}"
+        if isinstance(error, SaysoError):
+            return str(error)
+        log.error("A Slack listener failed", exc_info=error)
+        return "Something went wrong in sayso, and its log says what. Please try again."
+
+    async def respond(self, body: JsonObject, message: Message, **how: object) -> bool:
+        """Privately, and without replacing the clicked message, unless `how` says otherwise."""
+        webhook = AsyncWebhookClient(
+            body["response_url"], session=self.client.session, retry_handlers=[]
+        )
+        webhook.proxy = self.client.proxy
+        usual = {"response_type": "ephemeral", "replace_original": False} | blocks.NO_UNFURLING
+
+        async def send() -> None:
+            if (await webhook.send_dict(message.arguments() | usual | how)).status_code != 200:
+                raise aiohttp.ClientError  # The SDK does not.
+
+        return await self.quietly(send())
+
+    async def post(self, channel: str, text: str, thread_ts: str | None = None) -> None:
+        said = blocks.just_text(text).arguments() | blocks.INERT
+        await self.quietly(
+            self.client.chat_postMessage(channel=channel, thread_ts=thread_ts, **said)
+        )
+
+    async def tell(self, body: JsonObject, text: str) -> None:
+        if body.get("response_url"):
+            told = await self.respond(body, blocks.just_text(text))
+        else:  # A click in the Home tab or in a modal.
+            told = await self._open(body, modals.explanation(text))
+        if not told:
+            await self.post(body.get("user_id") or body["user"]["id"], text)
+
+    async def open(self, body: JsonObject, view: Block) -> None:
+        if not await self._open(body, view):
+            again = "type the command" if "command" in body else "click"
+            await self.tell(body, f"Slack did not open the form in time. Please {again} again.")
+
+    async def _open(self, body: JsonObject, view: Block) -> bool:
+        return await self.quietly(self.client.views_open(trigger_id=body["trigger_id"], view=view))
+
+    async def quietly(self, call: Awaitable[object]) -> bool:
+        """Whether a call worked. Its failure must not undo an acknowledgement."""
+        try:
+            await call
+        except FAILURES as error:
+            log.warning("Slack refused a reply: %s", error_code(error))
+            return False
+        return True

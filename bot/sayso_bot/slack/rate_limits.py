@@ -1,0 +1,65 @@
+"""Keeps calls within Slack's rate limits, and waits as long as a 429 says."""
+
+import time
+from dataclasses import dataclass, field
+
+from cachetools import LRUCache
+
+from sayso.delivery.outbox import Later
+
+_LONGEST_BACK_OFF = 60
+
+
+@dataclass
+class _Bucket:
+    per_second: float
+    burst: float
+    used: float = 0
+    at: float = field(default_factory=time.monotonic)
+    closed_until: float = 0
+    failures: int = 0
+
+    def wait(self, share: float) -> float:
+        now = time.monotonic()
+        self.used, self.at = max(0, self.used - (now - self.at) * self.per_second), now
+        return max((self.used + 1 - self.burst * share) / self.per_second, self.closed_until - now)
+
+
+class RateLimits:
+    """Slack allows about one post a second in a channel, and 50 updates a minute in all.
+
+    Of uploads and Home tabs it allows 100 a minute. Half of that is left for people's clicks.
+    """
+
+    def __init__(self, speed: float = 1) -> None:
+        self._speed = speed
+        self._methods = {"post": _Bucket(5 * speed, 30)} | {
+            method: _Bucket(50 / 60 * speed, 30) for method in ("update", "upload", "publish")
+        }
+        self._places = LRUCache[tuple[str, str], _Bucket](10_000)
+
+    def take(self, method: str, address: str, *, urgent: bool) -> None:
+        """Raises `Later` if it is too soon. What is not urgent leaves room for what is."""
+        overall, local = self._methods[method], self._place(method, address)
+        wait = max(overall.wait(1 if urgent else 0.5), local.wait(1))
+        if wait > 0:
+            raise Later(wait)
+        overall.used += 1
+        local.used += 1
+
+    def succeeded(self, method: str, address: str) -> None:
+        self._place(method, address).failures = 0
+
+    def limited(self, method: str, seconds: float) -> Later:
+        self._methods[method].closed_until = time.monotonic() + seconds
+        return Later(seconds)
+
+    def failed(self, method: str, address: str) -> Later:
+        place = self._place(method, address)
+        seconds = min(2**place.failures, _LONGEST_BACK_OFF) / self._speed
+        place.closed_until, place.failures = time.monotonic() + seconds, place.failures + 1
+        return Later(seconds)
+
+    def _place(self, method: str, address: str) -> _Bucket:
+        fresh = _Bucket(self._speed, 4 if method == "post" else 30)
+        return self._places.setdefault((method, address), fresh)

@@ -1,0 +1,202 @@
+"""Block Kit, within Slack's limits.
+
+Text that a person, a model or a tool wrote goes only into `rich_text` and `plain_text`, which
+have no markup, so it cannot ping, link or restyle anything. `mrkdwn` is for sayso's own words.
+"""
+
+import html
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from sayso.base.clock import readable
+from sayso.base.masking import visible
+from sayso.base.principals import is_group, is_user
+from sayso.base.values import JsonObject, as_text
+
+Block: TypeAlias = dict[str, Any]
+Span: TypeAlias = str | Block
+
+# Slack publishes no number for a whole message; it has been seen to refuse 11,341 characters.
+MESSAGE_ROOM = 9_000
+LONGEST_SUBMIT = 24
+
+# Only colours and styles. Any other terminal code is spelled out, as it could hide text.
+_COLOUR = re.compile(r"\x1b\[[0-9;:]{0,40}m")
+
+NO_UNFURLING: JsonObject = {"unfurl_links": False, "unfurl_media": False}
+INERT: JsonObject = NO_UNFURLING | {"parse": "none"}
+"""For every post, so that Slack makes nothing of the text in it."""
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    """What a notification shows."""
+    blocks: list[Block]
+    attachment: str = ""
+    """Text for a file in its thread."""
+
+    def arguments(self) -> JsonObject:
+        return {"text": escape(clip(legible(self.text), 500)) or "sayso", "blocks": self.blocks}
+
+
+def legible(text: str) -> str:
+    """Without colour codes, and with whatever would hide or reorder text spelled out."""
+    return visible(_COLOUR.sub("", text))
+
+
+def length(text: str) -> int:
+    """In UTF-16 units, the most that Slack could mean by characters."""
+    return len(text.encode("utf-16-le")) // 2
+
+
+def clip(text: str, most: int) -> str:
+    if length(text[: most + 1]) <= most:
+        return text
+    return text[:most].encode("utf-16-le")[: (most - 1) * 2].decode("utf-16-le", "ignore") + "…"
+
+
+def escape(text: str) -> str:
+    return html.escape(text, quote=False)
+
+
+def size(blocks: object) -> int:
+    return length(json.dumps(blocks, ensure_ascii=False))
+
+
+@dataclass
+class Cutter:
+    """Shortens what is too long, and remembers having done so."""
+
+    most: int
+    has_cut: bool = field(default=False, init=False)
+
+    def text(self, text: str) -> str:
+        """Keeps both ends: a script's last line matters, and a plan's is its summary."""
+        text = _COLOUR.sub("", text)
+        if len(text) <= self.most:
+            return text
+        self.has_cut = True
+        head, tail = text[: self.most // 2], text[-(self.most // 2) :]
+        gap = "\n" if "\n" in text else " "
+        return f"{head}…{gap}[cut: {len(text) - len(head + tail):,} characters]{gap}…{tail}"
+
+    def some(self, items: list[Any]) -> list[Any]:
+        most = max(2, self.most // 12)
+        self.has_cut |= len(items) > most
+        return items[:most]
+
+
+def fit(build: Callable[[Cutter], list[Block]], room: int = MESSAGE_ROOM) -> list[Block]:
+    """The least shortened form of a message that fits."""
+    for most in (2_800, 1_400, 700, 350, 180, 90, 45):
+        if size(blocks := build(Cutter(most))) <= room:
+            return blocks
+    return build(Cutter(24))
+
+
+def styled(text: str, style: str) -> Block:
+    return {"type": "text", "text": legible(text) or " ", "style": {style: True}}
+
+
+def bold(text: str) -> Block:
+    return styled(text, "bold")
+
+
+def code(text: str) -> Block:
+    return styled(text, "code")
+
+
+def link(url: str, label: str) -> Block:
+    return {"type": "link", "url": url, "text": label}
+
+
+def _spans(kind: str, spans: Iterable[Span]) -> Block:
+    elements = [
+        {"type": "text", "text": legible(span)} if isinstance(span, str) else span
+        for span in spans
+        if span
+    ]
+    return {"type": f"rich_text_{kind}", "elements": elements or [{"type": "text", "text": " "}]}
+
+
+def line(*spans: Span) -> Block:
+    return _spans("section", spans)
+
+
+def quote(*spans: Span) -> Block:
+    return _spans("quote", spans)
+
+
+def preformatted(text: str) -> Block:
+    return _spans("preformatted", [text])
+
+
+def rich(*parts: Block) -> Block:
+    return {"type": "rich_text", "elements": list(parts)}
+
+
+def fits_beside_label(value: str) -> bool:
+    """Set apart, a value with several lines cannot pass for several fields."""
+    return len(value.splitlines()) <= 1 and len(value) <= 120
+
+
+def field_lines(fields: JsonObject, cutter: Cutter) -> Iterator[Block]:
+    names = cutter.some(list(fields))
+    for name in names:
+        value = cutter.text(as_text(fields[name])) or '""'
+        label = bold(cutter.text(" ".join(name.split())))
+        if fits_beside_label(value):
+            yield line(label, f"  {value}")
+        else:
+            yield from (line(label), preformatted(value))
+    if len(names) < len(fields):
+        yield line(styled(f"[cut: {len(fields) - len(names):,} more fields]", "italic"))
+
+
+def plain(text: str, most: int) -> Block:
+    return {"type": "plain_text", "text": clip(legible(text), most) or " ", "emoji": False}
+
+
+def context(*markup: str, words: str = "") -> Block:
+    """Small print in sayso's own markup, and after it anyone's `words`."""
+    parts = list(filter(None, markup))
+    while length(" · ".join(parts)) > 3_000:
+        parts.pop()
+    text = {"type": "mrkdwn", "text": " · ".join(parts) or " ", "verbatim": True}
+    return {"type": "context", "elements": [text, *([plain(words, 3_000)] if words else [])]}
+
+
+def button(label: str, action_id: str, style: str | None = None, **more: Any) -> Block:
+    styling = {"style": style} if style else {}
+    return {"type": "button", "text": plain(label, 75), "action_id": action_id, **styling, **more}
+
+
+def button_rows(buttons: list[Block], block_id: str) -> list[Block]:
+    return [
+        {"type": "actions", "block_id": f"{block_id}:{at}", "elements": buttons[at : at + 25]}
+        for at in range(0, len(buttons), 25)
+    ]
+
+
+def mention(who: str) -> str:
+    if is_user(who):
+        return f"<@{who}>"
+    return f"<!subteam^{who}>" if is_group(who) and who.startswith("S") else f"`{escape(who)}`"
+
+
+def mentions(people: list[str], joiner: str = ", ") -> str:
+    more = f" and {len(people) - 10} more" if len(people) > 10 else ""
+    return joiner.join(map(mention, people[:10])) + more
+
+
+def when(moment: float) -> str:
+    """Shown in each reader's own time zone."""
+    return f"<!date^{int(moment)}^{{date_short_pretty}} at {{time}}|{readable(moment)} UTC>"
+
+
+def just_text(text: str) -> Message:
+    return Message(text, fit(lambda cutter: [rich(line(cutter.text(text)))]))

@@ -1,0 +1,259 @@
+"""A question's card. It is a pure function of the stored question and its policy."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sayso.base.masking import for_display
+from sayso.base.principals import CHANNEL, is_key, worth_naming
+from sayso.base.values import as_text, shorten
+from sayso.policies.deadlines import Deadlines
+from sayso.policies.policy import Policy
+from sayso.policies.voting import needs_confirming, needs_reason
+from sayso.records.effects import Decision
+from sayso.records.questions import Edit, Question, verdict
+from sayso_bot.slack.views import blocks
+from sayso_bot.slack.views.blocks import (
+    Block,
+    Cutter,
+    Message,
+    bold,
+    context,
+    line,
+    quote,
+    rich,
+    styled,
+)
+from sayso_bot.slack.views.forms import Form
+
+OPTION, REPLY, EDIT, FILL = "option", "reply", "edit", "fill"
+CHOOSE, REVIEW, SHOW_ALL = "choose", "review", "show_all"
+
+# The words in the value of an option's button.
+WHOLE = "whole"
+"""Its card showed the whole question."""
+CONFIRMED = "confirmed"
+"""Slack delivers it only after its own "Are you sure?"."""
+
+_MOST_EDITS = 10
+_STYLES = {True: "primary", False: "danger", None: None}
+
+
+class Seen(NamedTuple):
+    """What a person was looking at when they clicked. It travels in the buttons' block id."""
+
+    question_id: str
+    revision: int
+
+    @classmethod
+    def read(cls, block_id: str) -> "Seen":
+        question_id, revision, *_ = block_id.split(":")
+        return cls(question_id, int(revision))
+
+
+@dataclass(frozen=True)
+class Card:
+    question: Question
+    policy: Policy
+    approvers: list[str]
+    """As ids, where Slack knows them."""
+
+    @property
+    def lacking(self) -> int:
+        """How many more people the option that leads needs."""
+        tally = Counter(vote.option for vote in self.question.votes)
+        return max(self.policy.quorum - max(tally.values(), default=0), 1)
+
+    def message(self, *, escalated: bool = False, room: int = blocks.MESSAGE_ROOM) -> Message:
+        lead = "Escalated: " if escalated and self.question.status == "open" else ""
+        built = blocks.fit(lambda cutter: self._blocks(cutter, escalated, room), room)
+        return Message(lead + self.question.shown.text, built)
+
+    def _blocks(self, cutter: Cutter, escalated: bool, room: int) -> list[Block]:
+        question = self.question
+        waited = f"⏰ *Escalated:* nobody has settled this since {blocks.when(question.asked_at)}."
+        top = [context(waited)] if escalated and question.status == "open" else []
+        body = [rich(*heading(question, cutter)), *edits(question, cutter)]
+        cutter.has_cut |= any(blocks.length(label) > 75 for label in question.shown.options)
+        is_open = question.status == "open"
+        buttons = list(self._answers(room, is_whole=not cutter.has_cut)) if is_open else []
+        outcome = list(self._outcome(cutter))
+        buttons += [blocks.button("Show all", SHOW_ALL)] if cutter.has_cut else []
+        rows = blocks.button_rows(buttons, f"{question.id}:{question.revision}")
+        return [*top, *body, context(*self._origin()), *rows, *outcome]
+
+    def _origin(self) -> Iterator[str]:
+        question, ask = self.question, self.question.ask
+        yield " › ".join(f"`{name}`" for name in filter(None, [*question.chain, ask.action]))
+        yield question.root_id
+        first, *others = question.requesters
+        through = "".join(f" through {blocks.mention(who)}" for who in others if is_key(who))
+        yield f"started by {blocks.mention(first)}{through}"
+        if ask.by_model:
+            verb = "asked" if ask.purpose == "pause" else "proposed"
+            yield f"🤖 {verb} by an AI agent" + ", *then edited*" * bool(question.edits)
+        if ask.urgency == "high":
+            yield "*urgent*"
+
+    def _answers(self, room: int, *, is_whole: bool) -> Iterator[Block]:
+        ask = self.question.shown
+        # Saying no to what one has not read is safe. Any other option waits in the review.
+        options = [
+            self._option(index, label)
+            for index, label in enumerate(ask.options)
+            if is_whole or verdict(label) is False
+        ]
+        if not is_whole and len(options) < len(ask.options):
+            yield blocks.button("Review…", REVIEW, "primary")
+        # Slack cannot show them all, so the rest are chosen from a list in a modal.
+        if blocks.size(options) > room * 0.6:
+            options = [*options[:2], blocks.button("More options…", CHOOSE)]
+        yield from options
+        if ask.form and not ask.options:
+            yield blocks.button("Fill in…", FILL, "primary")
+        elif ask.words:
+            if ask.editable and ask.fields and form_of(self.question).fields:
+                yield blocks.button("Edit…", EDIT)
+            yield blocks.button("Deny with reason…" if ask.words_decline else "Reply…", REPLY)
+
+    def _option(self, index: int, label: str) -> Block:
+        approves = verdict(label)
+        made = blocks.button(label, f"{OPTION}:{index}", _STYLES[approves])
+        said = [] if approves is False else [WHOLE]
+        if needs_confirming(self.policy, approves) and not needs_reason(self.policy, approves):
+            said.append(CONFIRMED)
+            made["confirm"] = {
+                "title": blocks.plain("Are you sure?", 100),
+                "text": blocks.plain(self.question.shown.text, 300),
+                "confirm": blocks.plain(label, 30),
+                "deny": blocks.plain("Go back", 30),
+            }
+        return made | ({"value": " ".join(said)} if said else {})
+
+    def _outcome(self, cutter: Cutter) -> Iterator[Block]:
+        question = self.question
+        closed = blocks.when(question.closed_at or 0)
+        if question.status == "open":
+            yield from self._progress()
+            yield context(*self._waiting())
+        elif question.decision:
+            yield from self._decision(question.decision, cutter)
+        elif question.status == "expired":
+            yield from self._progress()
+            yield context(
+                f"⌛ *Expired* with {'too few answers' if question.votes else 'no answer'}", closed
+            )
+        else:
+            yield context("🚫 *Withdrawn*", closed)
+        if question.note:
+            yield rich(line(styled(cutter.text(question.note), "italic")))
+
+    def _progress(self) -> Iterator[Block]:
+        votes = self.question.votes
+        for option, count in Counter(vote.option for vote in votes).most_common(3):
+            tally = f"{shorten(option or 'Approve', 75)}: {count} of {self.policy.quorum}"
+            voters = [vote.by.id for vote in votes if vote.option == option]
+            yield context(
+                f"🗳️ {', '.join(map(self._voter, voters[:10]))} chose", words=for_display(tally)
+            )
+
+    def _waiting(self) -> Iterator[str]:
+        question, timetable = self.question, Deadlines(self.question, self.policy)
+        voted = {vote.seat for vote in question.votes}
+        people = worth_naming([who for who in self.approvers if who not in (CHANNEL, *voted)])
+        names = [blocks.mentions(people), "anyone in the channel" * (CHANNEL in self.approvers)]
+        if question.stale:
+            yield "*Stale*"
+        if question.unreachable:
+            yield "⚠️ *Too few people may answer this*"
+        elif any(names):
+            count = f"{self.policy.quorum} of " if self.policy.quorum > 1 else ""
+            count = f"{self.lacking} more of " if voted else count
+            yield f"Waiting for {count}{' or '.join(filter(None, names))}"
+        if timetable.escalates_at and not timetable.expired(timetable.escalates_at):
+            yield f"escalates {blocks.when(timetable.escalates_at)}"
+        if timetable.expires_at:
+            yield f"expires {blocks.when(timetable.expires_at)}"
+
+    def _decision(self, decision: Decision, cutter: Cutter) -> Iterator[Block]:
+        who = " and ".join(self._voter(person.id) for person in decision.by[:10])
+        if decision.approved is not None:
+            what = f"*{'Approved' if decision.approved else 'Denied'}* by {who}"
+        elif decision.declined:
+            what = f"*Not approved* by {who}"
+        else:
+            what = f"*Answered* by {who}"
+        yield context(what, blocks.when(decision.at))
+        said = [decision.option] if decision.approved is None else []
+        if words := "\n".join(filter(None, [*said, decision.text])):
+            yield rich(quote(cutter.text(for_display(words))))
+        if self.question.ask.purpose == "form" and decision.data:
+            yield rich(*blocks.field_lines(for_display(decision.data), cutter))
+
+    def _voter(self, who: str) -> str:
+        seat = next((vote.seat for vote in self.question.votes if vote.by.id == who), who)
+        return blocks.mention(who) + (f" (for {blocks.mention(seat)})" if seat != who else "")
+
+
+def is_cut(drawn: list[Block], question_id: str) -> bool:
+    """Whether these blocks leave out a part of the question."""
+    return any(
+        element.get("action_id") == SHOW_ALL
+        for block in drawn
+        if block["type"] == "actions" and block["block_id"].startswith(f"{question_id}:")
+        for element in block["elements"]
+    )
+
+
+def form_of(question: Question) -> Form:
+    ask = question.shown
+    return Form(ask.form or {}, ask.fields if ask.editable else {}, in_parts=True)
+
+
+def edits(question: Question, cutter: Cutter) -> Iterator[Block]:
+    """Who changed what, oldest first."""
+    latest = cutter.some(question.edits[::-1])[:_MOST_EDITS][::-1]
+    if earlier := question.edits[: len(question.edits) - len(latest)]:
+        cutter.has_cut = True
+        editors = blocks.mentions(list(dict.fromkeys(edit.by.id for edit in earlier)))
+        yield context(f"✏️ [cut: {len(earlier):,} earlier] edits by {editors}")
+    for edit in latest:
+        who = f"{blocks.mention(edit.by.id)} changed"
+        yield context(f"✏️ {blocks.when(edit.at)}", who, words=cutter.text(_changes(edit)))
+
+
+def _changes(edit: Edit) -> str:
+    before, after = for_display(edit.before), for_display(edit.changes)
+    return ", ".join(
+        f"{name} {_from_to(as_text(before.get(name)), as_text(value))}"
+        for name, value in after.items()
+    )
+
+
+def _from_to(old: str, new: str) -> str:
+    """Long values are shown from near their first difference."""
+    differs = (n for n, (was, now) in enumerate(zip(old, new, strict=False)) if was != now)
+    first = next(differs, min(len(old), len(new)))
+    start = max(first - 20, 0) if max(len(old), len(new)) > 60 else 0
+    old, new = ("…" * bool(start) + shorten(each[start:], 60) for each in (old, new))
+    return f"from {old} to {new}"
+
+
+def heading(question: Question, cutter: Cutter) -> Iterator[Block]:
+    """The question, what its asker says, and its fields."""
+    ask = question.shown
+    yield line(f"{icon(question)} ", bold(cutter.text(ask.text)))
+    if ask.summary and ask.by_model:
+        yield quote(styled("The agent says: ", "italic"), cutter.text(ask.summary))
+    elif ask.summary:
+        yield line(cutter.text(ask.summary))
+    yield from blocks.field_lines(ask.fields, cutter)
+
+
+def icon(question: Question) -> str:
+    if question.work_failed:
+        return "⚠️"
+    if question.decision:
+        return {True: "✅", False: "⛔", None: "💬"}[question.decision.approved]
+    return "🔴" if question.stale else {"open": "🟠", "expired": "⌛"}.get(question.status, "🚫")

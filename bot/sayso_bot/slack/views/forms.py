@@ -1,0 +1,160 @@
+"""A JSON Schema as the inputs of a modal, and the submitted inputs as values."""
+
+import re
+from dataclasses import dataclass, field
+
+from sayso.base.errors import Invalid
+from sayso.base.masking import holds_mask
+from sayso.base.values import Json, JsonObject, as_text, fingerprint
+from sayso.language import schemas
+from sayso_bot.slack.views.blocks import Block, clip, length, plain
+
+_LONGEST_TEXT = 3_000
+_MOST_INPUTS = 90
+_MOST_CHOICES = 100
+# A text too long for one input is edited in parts. Each ends with a line, or else with a word.
+_PART = re.compile(r"(\S.{0,1498}\S(?=\r?\n|\Z)|\S.{0,1498}\S(?=\s)|\S{1,1500})", re.DOTALL)
+_LONGEST_IN_PARTS = 12_000
+_JSON_TYPES = {bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
+
+
+@dataclass(frozen=True)
+class Form:
+    schema: JsonObject
+    initial: JsonObject = field(default_factory=dict)
+    in_parts: bool = False
+    """Spread a long value over several inputs. Reading them needs the same `initial`."""
+
+    @property
+    def fields(self) -> dict[str, JsonObject]:
+        """What a modal can hold. A value that is masked, fixed or too long is left as it is."""
+        declared = schemas.fields(self.schema)
+        found, inputs = {}, 0
+        for name in [*declared, *(name for name in self.initial if name not in declared)]:
+            value, spec = self.initial.get(name), declared.get(name, {})
+            if name in self.initial and "type" not in spec:
+                spec = spec | {"type": _JSON_TYPES.get(type(value), "string")}
+            text = as_text(value)
+            longest = _LONGEST_IN_PARTS if self.in_parts and text.strip() else _LONGEST_TEXT
+            if length(text) > longest or holds_mask(text) or "const" in spec:
+                continue
+            inputs += len(self._parts(name)) or 1
+            if inputs <= _MOST_INPUTS:
+                found[name] = spec
+        return found
+
+    def _pieces(self, name: str) -> list[str]:
+        """A long value as white space and parts in turn. Slack may trim what an input holds."""
+        text = as_text(self.initial.get(name))
+        return _PART.split(text) if length(text) > _LONGEST_TEXT else []
+
+    def _parts(self, name: str) -> list[str]:
+        return self._pieces(name)[1::2]
+
+    def inputs(self) -> list[Block]:
+        return [each for name, spec in self.fields.items() for each in self._inputs(name, spec)]
+
+    def _inputs(self, name: str, spec: JsonObject) -> list[Block]:
+        whole, parts = self._input(name, spec), self._parts(name)
+        return [
+            whole
+            | {
+                "block_id": _block_id(name, n),
+                "label": plain(f"{whole['label']['text']}, part {n + 1} of {len(parts)}", 2_000),
+                "optional": True,
+                "element": _element({"type": "string"}, part),
+            }
+            for n, part in enumerate(parts)
+        ] or [whole]
+
+    def _input(self, name: str, spec: JsonObject) -> Block:
+        label = spec.get("title") or name.replace("_", " ").capitalize()
+        about = " ".join(filter(None, [spec.get("description"), _how_to_list(spec)]))
+        hint = {"hint": plain(about, 2_000)} if about else {}
+        return {
+            "type": "input",
+            "block_id": _block_id(name),
+            "label": plain(label, 2_000),
+            "optional": name not in self.schema.get("required", []),
+            "element": _element(spec, self.initial.get(name, spec.get("default"))),
+            **hint,
+        }
+
+    def read(self, state: JsonObject) -> JsonObject:
+        """What was filled in. A field that was emptied is null."""
+        fields, typed = self.fields, {}
+        emptied: JsonObject = {}
+        for name, spec in fields.items():
+            if _block_id(name) not in state:
+                continue
+            text = self._joined(name, state) or _typed(state[_block_id(name)]["value"], spec)
+            if text:
+                typed[name] = text
+            elif self.initial.get(name) not in (None, ""):
+                emptied[name] = None
+        return schemas.from_typed(typed, {"properties": fields}) | emptied
+
+    def _joined(self, name: str, state: JsonObject) -> str:
+        pieces = self._pieces(name)
+        typed = [state[_block_id(name, n)]["value"].get("value") for n in range(len(pieces) // 2)]
+        pieces[1::2] = [text or "" for text in typed]
+        return "".join(pieces) if any(typed) else ""
+
+    def errors(self, error: Invalid) -> dict[str, str] | None:
+        """Each problem under its input, or None if one of them belongs to no input."""
+        if not all(problem.at and problem.at[0] in self.fields for problem in error.problems):
+            return None
+        return {_block_id(str(each.at[0])): clip(str(each), 1_000) for each in error.problems}
+
+
+def _block_id(name: str, part: int = 0) -> str:
+    first = name if re.fullmatch(r"\w{1,100}", name) else fingerprint(name)
+    return f"{first}-{part}" if part else first
+
+
+def _how_to_list(spec: JsonObject) -> str:
+    items = spec.get("items") if spec.get("type") == "array" else None
+    if not isinstance(items, dict) or items.get("type") in ("object", "array"):
+        return ""
+    among = ", ".join(map(as_text, items.get("enum", [])))
+    return f"Any of: {among}. Put commas between them." if among else "Put commas between them."
+
+
+def _choices(spec: JsonObject) -> list[Json]:
+    choices = spec.get("enum") or ([True, False] if spec.get("type") == "boolean" else [])
+    return choices if len(choices) <= _MOST_CHOICES else []
+
+
+def select(labels: list[str], chosen: int | None = None) -> Block:
+    # Values are positions, because Slack changes labels on their way back.
+    options = [{"text": plain(each, 75), "value": str(n)} for n, each in enumerate(labels)]
+    initial = {} if chosen is None else {"initial_option": options[chosen]}
+    return {"type": "static_select", "action_id": "value", "options": options, **initial}
+
+
+def _element(spec: JsonObject, value: Json) -> Block:
+    text, kind = "" if value is None else as_text(value), spec.get("type")
+    if choices := _choices(spec):
+        labels = [
+            ("No", "Yes")[each] if isinstance(each, bool) else as_text(each) for each in choices
+        ]
+        return select(labels, choices.index(value) if value in choices else None)
+    element: Block = {"action_id": "value"}
+    if spec.get("format") == "date" and re.fullmatch(r"(\d{4}-\d\d-\d\d)?", text):
+        return element | {"type": "datepicker"} | ({"initial_date": text} if text else {})
+    if kind in ("number", "integer") and re.fullmatch(r"(-?\d+(\.\d+)?)?", text):
+        element |= {"type": "number_input", "is_decimal_allowed": kind == "number" or "." in text}
+    else:
+        roomy = kind in ("object", "array") or "\n" in text or len(text) > 80
+        element |= {
+            "type": "plain_text_input",
+            "multiline": roomy or spec.get("maxLength", 0) > 200,
+        }
+    return element | ({"initial_value": text} if text else {})
+
+
+def _typed(state: JsonObject, spec: JsonObject) -> str | None:
+    if chosen := state.get("selected_option"):
+        return as_text(_choices(spec)[int(chosen["value"])])
+    text: str | None = state.get("selected_date") or state.get("value")
+    return text

@@ -1,0 +1,1 @@
+"""Gates, questions, answers and reminders, as they are read and committed."""

@@ -1,0 +1,100 @@
+"""Gates: which policies must approve a call, what their card shows, and what an edit does."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sayso.actions.base import Action
+from sayso.base.errors import Invalid, SaysoError
+from sayso.base.limits import Limits
+from sayso.base.values import JsonObject, fingerprint
+from sayso.interface.services import Services
+from sayso.records.effects import Ask, CallAction
+from sayso.records.runs import Run
+
+RETRY, TREAT_AS_DONE, FAIL = "Retry", "Treat as done", "Fail"
+
+
+@dataclass(frozen=True)
+class Gates:
+    """An action as its run pinned it and as it is now. Whichever is tighter applies."""
+
+    pinned: Action
+    live: Action
+    limits: Limits
+
+    @classmethod
+    async def of(cls, services: Services, org: str, version: str, name: str) -> "Gates":
+        pinned = (await services.library.pinned(version)).action(name)
+        catalog = services.library.live(org)
+        return cls(
+            pinned, catalog.action(name) if catalog.is_action(name) else pinned, services.limits
+        )
+
+    @property
+    def max_calls(self) -> int | None:
+        return min(filter(None, [self.pinned.max_calls, self.live.max_calls]), default=None)
+
+    @property
+    def guarded(self) -> bool:
+        return any(each.approval and each.approval.policies for each in (self.pinned, self.live))
+
+    def harmless(self, approved: bool) -> bool:
+        return self.pinned.harmless(approved) and self.live.harmless(approved)
+
+    def repeatable(self, approved: bool) -> bool:
+        return all(each.idempotent or each.harmless(approved) for each in (self.pinned, self.live))
+
+    def policies(self, arguments: JsonObject, demanded: str | None = None) -> list[str]:
+        scope = self.pinned.scope(arguments)
+        gates = list(filter(None, [self.live.approval, self.pinned.approval]))
+        try:
+            if gates:
+                self.pinned.require_judgeable(arguments)
+            judged = [gate.judge(scope, self.limits) for gate in gates]
+        except SaysoError as error:
+            raise Invalid(f"Not run, because its gate could not be judged: {error}") from None
+        return list(dict.fromkeys(filter(None, [*judged, demanded])))
+
+    def title(self, arguments: JsonObject) -> str:
+        usual = f"Run {self.pinned.action_name}?"
+        try:
+            return (
+                self.pinned.title.text(self.pinned.scope(arguments)) if self.pinned.title else usual
+            )
+        except Invalid:  # It names an optional argument that this call leaves out.
+            return usual
+
+    def ask_approval(self, call: CallAction, policy: str, *, editable: bool) -> Ask:
+        return Ask(
+            purpose="gate",
+            text=self.title(call.arguments),
+            summary=call.thought,
+            by_model=call.by_model,
+            fields=call.arguments,
+            options=["Approve", "Deny"],
+            form=self.pinned.arguments_schema() if editable else None,
+            policy=policy,
+            action=call.action,
+            step=call.step,
+        )
+
+
+def ask_about_outcome(run: Run, call: CallAction, error: str | None, policy: str | None) -> Ask:
+    """`policy` is the one that approved the call, if any, so its people saw the arguments."""
+    cause = run.in_public(error)
+    return Ask(
+        purpose="unknown_outcome",
+        text=f"Did {call.action} go through?",
+        summary=f"sayso cannot tell, and will not guess. {cause} Check before you retry.",
+        fields={} if run.private and not policy else call.arguments,
+        options=[RETRY, TREAT_AS_DONE, FAIL],
+        words=False,
+        policy=policy,
+        action=call.action,
+        step=call.step,
+    )
+
+
+def call_mark(what: Literal["denied", "in doubt"], action: str, arguments: JsonObject) -> str:
+    """What a run remembers of a call, in case the same one is proposed again."""
+    return f"{what}:{action}:{fingerprint(arguments)}"

@@ -1,0 +1,1 @@
+"""What callers can make happen: starting, asking, talking and cancelling."""

@@ -1,0 +1,75 @@
+"""Starts scheduled definitions and sends the digest, once for each slot."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from sayso.base.errors import SaysoError, Unavailable
+from sayso.commands.start import Starter
+from sayso.config.settings import Digest
+from sayso.delivery import notices
+from sayso.interface.services import Services
+from sayso.language.schedule import Schedule
+from sayso.records.notices import Notice
+from sayso.records.runs import DEFAULT_ORG, Caller
+from sayso.store.change import Change
+from sayso.store.listings import RunFilter
+
+log = logging.getLogger(__name__)
+
+_WHO = "key:schedule"
+_SCOPE = "schedules"
+
+
+class Schedules:
+    def __init__(self, services: Services, starter: Starter) -> None:
+        self._services, self._starter = services, starter
+        self._handled: dict[str, tuple[Schedule, float]] = {}
+
+    async def sweep(self) -> None:
+        if digest := self._services.settings.digest:
+            await self._keep("digest", digest, partial(self._send_digest, digest))
+        for org in {DEFAULT_ORG, *self._services.resources.orgs("definition")}:
+            for name, each in self._services.library.live(org).definitions.items():
+                if schedule := each.parsed.recurs():
+                    await self._keep(f"{org}:{name}", schedule, partial(self._start, org, name))
+
+    async def _keep(
+        self, name: str, schedule: Schedule, fire: Callable[[float, Change], Awaitable[None]]
+    ) -> None:
+        """Downtime gives one late firing. A new schedule waits for its next slot.
+
+        `fire` must be harmless to repeat for a slot: several machines may each call it.
+        """
+        slot = schedule.latest_slot(self._services.clock.now())
+        if self._handled.get(name) == (schedule, slot):
+            return
+        rule, store = schedule.model_dump_json(), self._services.store
+        last = (await store.marks(_SCOPE, name)).get(name, {})
+        if last.get("rule") != rule or slot > last["slot"]:
+            change = Change()
+            if last.get("rule") == rule:
+                await fire(slot, change)
+            change.mark(_SCOPE, name, "", {"rule": rule, "slot": slot})
+            await store.commit(change)
+        self._handled[name] = (schedule, slot)
+
+    async def _send_digest(self, digest: Digest, slot: float, change: Change) -> None:
+        people = digest.to or self._services.settings.operators
+        notice = Notice(key=f"digest:{slot}", type="digest", root_id="", address="")
+        notices.spread(change, notice, people, self._services.clock.now())
+
+    async def _start(self, org: str, name: str, slot: float, change: Change) -> None:
+        services = self._services
+        earlier = RunFilter(org=org, name=name, requester=_WHO, finished=False)
+        if await services.store.listings.count(earlier, 1):
+            log.info("%s skips a slot, because its last run has not ended", name)
+            return
+        caller = Caller(who=_WHO, route="schedule", org=org, operator=True)
+        try:
+            await self._starter.start(name, {}, caller, None, str(slot))
+        except Unavailable:
+            raise
+        except SaysoError as error:
+            key, text = f"{org}:{name}:{slot // 86_400}", f"{name} missed its schedule: {error}"
+            notices.alert(change, services.settings.operators, key, "", text, services.clock.now())

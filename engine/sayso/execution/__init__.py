@@ -1,0 +1,1 @@
+"""Advances runs, and makes their calls."""

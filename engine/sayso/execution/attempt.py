@@ -1,0 +1,151 @@
+"""Makes one attempt at a claimed call, and says what came of it."""
+
+import asyncio
+import copy
+import logging
+import time
+from dataclasses import dataclass, field
+
+from sayso.actions.base import ActionFailed, Call, NotDone, OutcomeUnknown, ResultLost
+from sayso.actions.models.base import SLOW_RETRIES, Model, Prompt
+from sayso.actions.network import Network
+from sayso.actions.world import World
+from sayso.base.errors import Invalid, LimitPassed, SaysoError, Unavailable
+from sayso.base.masking import Masker
+from sayso.base.values import Json, JsonObject, shorten
+from sayso.interface.services import Services
+from sayso.records.effects import CallAction, CallModel, Outcome
+from sayso.records.runs import Effect, Returned, Run
+from sayso.records.transcript import Message, Reply, messages
+from sayso.registry.secrets import OrgSecrets
+from sayso.registry.tables import Tables
+
+log = logging.getLogger(__name__)
+
+MODEL_KEY = "api:llm_api_key"
+
+
+@dataclass
+class Attempt:
+    services: Services
+    model: Model
+    network: Network
+    run: Run
+    effect: Effect
+    secrets: OrgSecrets = field(default_factory=lambda: OrgSecrets({}, Masker()))
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    async def make(self) -> Returned:
+        began, outcome = time.monotonic(), Outcome(status="ok")
+        returned = Returned(effect_id=self.effect.id, attempt=self.effect.attempt, outcome=outcome)
+        try:
+            self.secrets = self.services.secrets.of(self.run.org)
+            outcome.value = await self._storable(await self._perform())
+        except SaysoError as error:
+            outcome.status, outcome.error = "failed", self._worded(error)
+            returned.went_through = isinstance(error, ResultLost)
+            if isinstance(error, NotDone | Unavailable):
+                returned.trouble = "not_done"
+                returned.retry_after = getattr(error, "retry_after", None)
+                returned.most_retries = getattr(error, "most_retries", None)
+            elif isinstance(error, OutcomeUnknown):
+                returned.trouble = "unknown"
+        except Exception as error:
+            log.error("%s: unexpected %s", self.effect.id, self._worded(repr(error)))
+            outcome.status, outcome.error = "failed", self._worded(repr(error))
+            returned.trouble = "unknown"
+        outcome.seconds = time.monotonic() - began
+        returned.input_tokens, returned.output_tokens = self.input_tokens, self.output_tokens
+        return returned
+
+    async def _perform(self) -> Json:
+        request, limits = self.effect.request, self.services.limits
+        if isinstance(request, CallModel):
+            return await self._think(request)
+        assert isinstance(request, CallAction)
+        action = (await self.services.library.pinned(self.run.version)).action(request.action)
+        wanted = [key for _, template in action.templates() for key in template.secrets]
+        wanted += [key for slot in request.secrets for key in slot.parts[1::2]]
+        if not self.secrets.values.keys() >= set(wanted):  # Another process may just have set it.
+            await self.services.resources.refresh()
+            self.secrets = self.services.secrets.of(self.run.org)
+        if absent := [key for key in wanted if key not in self.secrets.values]:
+            raise ActionFailed(
+                f"The secret {absent[0]} is not set. Run: sayso secret set {absent[0]}"
+            )
+        arguments = _with_secrets(request, self.secrets.values)
+        approved, secrets = bool(self.effect.approved_under), self.secrets.values
+        call = Call(arguments, self.effect.id, self.run.id, self.run.org, secrets, approved)
+        tables = Tables(self.services, self.run.origin.caller, self.run, self.effect.id)
+        functions = self.services.library.config.functions
+        world = World(limits, self.network, self._ask_model, tables.perform, functions)
+        try:
+            async with asyncio.timeout(seconds := action.seconds(limits)):
+                return await action.perform(call, world)
+        except TimeoutError:
+            raise OutcomeUnknown(
+                f"{request.action} gave no result within {seconds:g} s (its `timeout`, or "
+                f"limits.{action.time_limit})."
+            ) from None
+
+    async def _think(self, request: CallModel) -> Json:
+        limits = self.services.limits
+        history = [Message(role="system", text=request.system)] if request.system else []
+        if request.prompt is None:
+            entries = await self.services.store.journal(
+                self.run.id, ("prompt", "turn", "observation")
+            )
+            history += messages(entries)
+        else:
+            history.append(Message(role="user", text=request.prompt))
+        prompt = Prompt(
+            request.model,
+            history,
+            request.tools,
+            request.max_tokens,
+            request.temperature,
+            request.must_call,
+        )
+        try:
+            async with asyncio.timeout(request.seconds):
+                return (await self._ask_model(prompt, limits.model_seconds)).model_dump()
+        except TimeoutError:
+            raise ActionFailed("The agent worked past its timeout_ms.") from None
+
+    async def _ask_model(self, prompt: Prompt, seconds: float) -> Reply:
+        for message in prompt.messages:
+            message.text = self.secrets.masker.mask(message.text)
+        key = self.secrets.values.get(MODEL_KEY)
+        try:
+            async with asyncio.timeout(seconds):
+                completion = await self.model.complete(prompt, self.services.settings.model, key)
+        except TimeoutError:
+            late = f"The model gave no reply within {seconds:g} s (limits.model_seconds)."
+            raise NotDone(late, most_retries=SLOW_RETRIES) from None
+        self.input_tokens += completion.input_tokens
+        self.output_tokens += completion.output_tokens
+        return completion.reply
+
+    async def _storable(self, result: Json) -> Json:
+        name = getattr(self.effect.request, "action", "The model")
+        try:
+            return await self.secrets.admit(result, "its result", self.services.limits)
+        except (Invalid, LimitPassed) as error:
+            raise ResultLost(f"{name} ran, but sayso cannot keep {error}") from None
+
+    def _worded(self, error: object) -> str:
+        text = self.secrets.masker.mask(str(error)).encode(errors="replace").decode()
+        return shorten(text, 2_000)
+
+
+def _with_secrets(call: CallAction, secrets: dict[str, str]) -> JsonObject:
+    """Fill the slots by position. No text is ever searched for a secret's name."""
+    arguments = copy.deepcopy(call.arguments) if call.secrets else call.arguments
+    for slot in call.secrets:
+        holder: Json = arguments
+        for part in slot.at[:-1]:
+            holder = holder[part]
+        parts = (secrets[part] if index % 2 else part for index, part in enumerate(slot.parts))
+        holder[slot.at[-1]] = "".join(parts)
+    return arguments

@@ -1,0 +1,1 @@
+"""What definitions are written in: references, conditions, schemas and schedules."""

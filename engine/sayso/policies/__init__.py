@@ -1,0 +1,1 @@
+"""Pure rules: who may answer, when an answer settles a question, and when people are chased."""

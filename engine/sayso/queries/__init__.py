@@ -1,0 +1,1 @@
+"""What callers can read, and who may read it. Nothing here changes anything."""

@@ -1,0 +1,49 @@
+"""Reading the audit."""
+
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+
+from pydantic import Field
+
+from sayso.base.clock import parse_duration, parse_moment
+from sayso.base.errors import Invalid
+from sayso.base.specs import Spec
+from sayso.interface.services import Services
+from sayso.records.views import AuditView
+
+
+class AuditQuery(Spec):
+    since: str | None = Field(None, description="A day (UTC), a time with a zone, or 7d ago as 7d.")
+    until: str | None = Field(None, description="The same. A day counts whole.")
+    run: str | None = Field(None, description="A run's id. It may have been pruned.")
+
+
+async def entries(
+    services: Services, query: AuditQuery, org: str | None, after: int = 0, page: int = 1_000
+) -> AsyncGenerator[AuditView]:
+    """Oldest first."""
+    now, listings = services.clock.now(), services.store.listings
+    since, until = _moment(query.since, now, days=0), _moment(query.until, now, days=1)
+    root_id = run_id = query.run and query.run.lower()
+    # A root's entries include its children's.
+    is_root = root_id and await listings.audit(root_id=root_id, limit=1)
+    root_id, run_id = (root_id, None) if is_root else (None, run_id)
+    while found := await listings.audit(
+        org=org, root_id=root_id, run_id=run_id, since=since, until=until, after=after, limit=page
+    ):
+        for entry in map(AuditView.of, found):
+            after = entry.id
+            yield entry
+
+
+def _moment(text: str | None, now: float, days: int) -> float | None:
+    if text is None:
+        return None
+    with suppress(ValueError):
+        return now - parse_duration(text)
+    with suppress(ValueError, OverflowError):
+        return datetime.combine(date.fromisoformat(text) + timedelta(days), time(), UTC).timestamp()
+    with suppress(ValueError):
+        return parse_moment(text)
+    raise Invalid(f"{text[:60]!r} is not a time. Write 2030-01-31, 2030-01-31T09:00Z or 7d.")

@@ -1,0 +1,174 @@
+"""How a run stands, with the runs under it. Nothing here changes anything."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from sayso.base.clock import iso
+from sayso.base.masking import for_display
+from sayso.base.values import Json, JsonObject, as_text
+from sayso.commands.chat import Conversations
+from sayso.execution.journal_cache import JournalCache, Reader
+from sayso.interface.services import Services
+from sayso.kinds.definition import Definition
+from sayso.kinds.results import agent_answer, is_verdict
+from sayso.kinds.transition import PASSED, STARTED_SEQ, Transition
+from sayso.queries import outcomes
+from sayso.queries.phases import Phase
+from sayso.records.effects import Wait
+from sayso.records.questions import Question
+from sayso.records.runs import Run
+from sayso.records.views import QuestionView, RunDetails, StepView
+
+T = TypeVar("T")
+
+_MOST_PASSED = 20
+
+
+class Delay(NamedTuple):
+    """What a run waits for, other than people."""
+
+    until: float | None
+    """When its next `wait` ends."""
+    retrying: str | None
+
+
+class Situation(NamedTuple):
+    """A run's phase, with what it was worked out from, so that nobody reads that again."""
+
+    phase: Phase
+    parked: str | None
+    waiting: list[Question]
+    delay: Delay
+
+
+class Report(NamedTuple):
+    """What a run has to show for itself, masked."""
+
+    answer: str | None
+    """An agent's."""
+    result: Json
+    """Unless it is an agent's answer, or an approval, which its card shows."""
+    failures: list[str]
+    cleanup: list[StepView]
+
+
+class Status:
+    def __init__(self, services: Services) -> None:
+        self.services, self.store, self.clock = services, services.store, services.clock
+
+    async def open_questions(self, run: Run) -> list[Question]:
+        """What a run and the runs under it are waiting on, the most urgent first."""
+        found = await self.store.open_questions(run.root_id)
+        return await outcomes.under(self.store, run, found, outcomes.asker)
+
+    async def delay(self, run: Run) -> Delay:
+        effects = [] if run.finished else await self.store.listings.timed_effects(run.id)
+        ends = (each.request.until for each in effects if isinstance(each.request, Wait))
+        until = min((end for end in ends if end > self.clock.now()), default=None)
+        retrying = next(filter(None, (each.hold_up for each in effects)), None)
+        return Delay(until, for_display(retrying))
+
+    async def parked(self, run: Run) -> str | None:
+        """Why it, or a run under it, cannot be advanced."""
+        found = [] if run.finished else await self.store.parked_under(run.root_id)
+        mine = await outcomes.under(self.store, run, found, lambda each: each.id)
+        return next((each.parked for each in mine), None)
+
+    async def situation(self, run: Run) -> Situation:
+        parked, waiting = await self.parked(run), await self.open_questions(run)
+        delay = await self.delay(run)
+        chats_on = run.result is not None and not (run.finished or waiting)
+        if parked:
+            phase = Phase("parked")
+        elif run.status == "completed" or chats_on:
+            phase = await outcomes.phase_with_result(self.store, run)
+        else:
+            phase = Phase.short_of_result(run, waiting, delay.retrying is not None)
+        return Situation(phase, parked, waiting, delay)
+
+    async def report(self, run: Run) -> Report:
+        result = for_display(run.result)
+        answer, undone = agent_answer(result), await outcomes.undone(self.store, run)
+        return Report(
+            answer,
+            None if answer is not None or is_verdict(result) else result,
+            for_display(undone.calls),
+            await self.cleanup(run),
+        )
+
+    async def cleanup(self, run: Run) -> list[StepView]:
+        return await self._read(run, lambda kind, state, now: kind.cleanup(state, now)) or []
+
+    async def details(self, run: Run) -> RunDetails:
+        printed = await self.store.journal(run.id, ["printed"])
+        phase, parked, waiting, (until, retrying) = await self.situation(run)
+        report = await self.report(run)
+        return RunDetails.of(
+            run,
+            phase=str(phase),
+            succeeded=phase.succeeded,
+            answer=report.answer,
+            failures=report.failures,
+            edits=await outcomes.edits(self.store, run),
+            cleanup=report.cleanup,
+            outline=await self.outline(run),
+            parked=parked,
+            context=await self.context(run),
+            waiting_on=[QuestionView.of(each) for each in waiting],
+            messages=await Conversations(self.services).messages(run) if run.partner else None,
+            output="".join(entry.data["text"] for entry in printed),
+            waits_until=iso(until) if until else None,
+            retrying=retrying,
+            failed_calls=await outcomes.failed_gated_calls(self.store, run),
+            **await self.progress(run),
+        )
+
+    async def definition(self, run: Run) -> Definition:
+        return (await self.services.library.pinned(run.version)).definition(run.name)
+
+    async def gist(self, run: Run) -> str:
+        """Its input in a line, as approvers edited it, less anything that looks like a secret."""
+        (started,) = await self.store.entries(run.id, [STARTED_SEQ])
+        given, others = dict(for_display(started.data["input"])), []
+        for edit in await outcomes.edits(self.store, run):
+            now = f"{as_text(edit.after)} (edited from {as_text(edit.before)})"
+            if edit.name in given and given[edit.name] == edit.before:
+                given[edit.name] = now
+            else:
+                others.append(f"{edit.name}={now}")
+        gist = "  ".join([(await self.definition(run)).gist(given), *others]).strip()
+        return " ".join(gist[:1_000].splitlines())
+
+    async def outline(self, run: Run) -> list[StepView]:
+        state = (run.checkpoint or {}).get("state") or {}
+        passed = await self.store.journal(run.id, [PASSED], _MOST_PASSED)
+        rest = [] if run.parked else (await self.definition(run)).outline(state, run.finished)
+        return [*(StepView.model_validate(each.data) for each in passed), *rest]
+
+    async def progress(self, run: Run) -> JsonObject:
+        if run.parked:
+            return {}
+        definition = await self.definition(run)
+        return definition.progress((run.checkpoint or {}).get("state"), run.finished)
+
+    async def context(self, run: Run) -> JsonObject:
+        """A run's input and named values."""
+        found = await self._read(run, lambda kind, state, now: dict(kind.context(state, now)))
+        if found is None:
+            (started,) = await self.store.entries(run.id, [STARTED_SEQ])
+            return {"input": started.data["input"]}
+        return found
+
+    async def _read(
+        self, run: Run, look: Callable[[Definition, JsonObject, Transition], T]
+    ) -> T | None:
+        """Let its kind read its checkpoint and its journal, if it has a checkpoint that opens."""
+        if (checkpoint := run.checkpoint) is None or run.parked:
+            return None
+        catalog = await self.services.library.pinned(run.version)
+
+        async def read(reader: Reader) -> T:
+            view = Transition(run, self.clock.now(), self.services.limits, catalog, reader)
+            return look(catalog.definition(run.name), checkpoint["state"], view)
+
+        return await JournalCache(self.store).reading(run.id, read)

@@ -1,1 +1,0 @@
-"""Questions: who may answer, when an answer settles one, and how people are chased."""

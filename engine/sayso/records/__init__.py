@@ -1,0 +1,1 @@
+"""The data that sayso stores and shows."""

@@ -1,0 +1,198 @@
+"""What a run can need from outside, and how each need ends."""
+
+from collections.abc import Callable
+from functools import reduce
+from operator import getitem
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from sayso.base.values import Json, JsonObject, with_changes
+
+
+class Record(BaseModel):
+    """Data that sayso itself makes and stores."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    def __init_subclass__(cls) -> None:
+        # Pydantic would deep-copy an empty default for each record, which is most of its cost.
+        for name, default in list(vars(cls).items()):
+            if name in cls.__annotations__ and type(default) in (list, dict) and not default:
+                setattr(cls, name, Field(default_factory=type(default)))
+
+
+class Person(Record):
+    id: str
+    name: str
+    email: str | None = None
+
+
+Purpose: TypeAlias = Literal["approval", "form", "pause", "gate", "unknown_outcome"]
+
+
+class Decision(Record):
+    """How a question was settled."""
+
+    question_id: str
+    run_id: str
+    question: str
+    approved: bool | None
+    """True for Approve or Yes, false for Deny, Reject or No, and null for anything else."""
+    purpose: Purpose
+    declined: bool
+    """Denied, or answered in words where those decline."""
+    option: str | None = None
+    text: str | None = None
+    data: JsonObject | None = None
+    by: list[Person]
+    at: float
+
+
+class Tool(Record):
+    """Something that a step or a model can call by name."""
+
+    name: str
+    description: str
+    parameters: JsonObject
+
+
+class SecretSlot(Record):
+    """Where a secret belongs in a call's arguments: text and secret keys, alternating."""
+
+    at: list[str | int]
+    parts: list[str]
+
+    def text(self, arguments: Json) -> Json:
+        """What stands in its place, if an edit has left that place."""
+        try:
+            return reduce(getitem, self.at, arguments)
+        except (LookupError, TypeError):
+            return None
+
+
+class CallAction(Record):
+    type: Literal["action"] = "action"
+    action: str
+    arguments: JsonObject
+    secrets: list[SecretSlot] = []
+    approval: str | None = None
+    """A policy that the caller demands, on top of the action's own gate."""
+    thought: str = ""
+    """Why a model wants the call."""
+    by_model: bool = False
+    step: int | None = None
+
+    def edited(self, changes: JsonObject) -> JsonObject:
+        return with_changes(self.arguments, changes)
+
+
+class CallModel(Record):
+    """The messages are the run's transcript, read from its journal when the call is made."""
+
+    type: Literal["model"] = "model"
+    model: str | None
+    tools: list[Tool]
+    seconds: float | None = None
+    system: str | None = None
+    """Instructions for this turn only."""
+    must_call: bool = False
+    prompt: str | None = None
+    """Sent alone, in place of the transcript."""
+    temperature: float | None = None
+    max_tokens: int | None = None
+
+
+class Callback(Record):
+    url: str
+    key: str
+    """The API key that asked, whose hash signs the call."""
+
+
+class Ask(Record):
+    type: Literal["ask"] = "ask"
+    purpose: Purpose
+    text: str
+    summary: str = ""
+    by_model: bool = False
+    """A model wrote the summary and, for a pause, the question."""
+    fields: JsonObject = {}
+    options: list[str] = []
+    words: bool = True
+    """Whether a reply in words will do, without an option."""
+    form: JsonObject | None = None
+    """JSON Schema of the data that an answer carries."""
+    free_data: bool = False
+    """An answer may carry data although there is no form."""
+    callback: Callback | None = None
+    policy: str | None = None
+    urgency: Literal["low", "medium", "high"] | None = None
+    expire_after: float | None = None
+    remind_after: list[float] = []
+    action: str | None = None
+    step: int | None = None
+
+    @property
+    def editable(self) -> bool:
+        """With options, a form is for changing the fields before choosing one."""
+        return self.form is not None and bool(self.options)
+
+    @property
+    def words_decline(self) -> bool:
+        """What waits on an approval cannot wait for another answer, as an agent can."""
+        return self.purpose in ("approval", "gate")
+
+    def masked(self, mask: Callable[[Json], Json]) -> Self:
+        parts = {key: mask(getattr(self, key)) for key in ("text", "summary", "fields", "options")}
+        return self.model_copy(update=parts)
+
+
+class StartChild(Record):
+    type: Literal["child"] = "child"
+    definition: str
+    input: JsonObject
+    wait: bool = True
+
+
+class Wait(Record):
+    type: Literal["wait"] = "wait"
+    until: float
+
+
+class Listen(Record):
+    """A wait during which the run is paused for its partner. Their message does not end it."""
+
+    type: Literal["listen"] = "listen"
+    until: float
+    offer: int | None = None
+    """The journal entry of the message whose buttons are live."""
+
+
+Request: TypeAlias = Annotated[
+    CallAction | CallModel | Ask | StartChild | Wait | Listen, Field(discriminator="type")
+]
+OutcomeStatus: TypeAlias = Literal["ok", "failed", "denied", "expired", "cancelled"]
+
+
+class Verdicts(Record):
+    """What people said on the way."""
+
+    decisions: list[Decision] = []
+    withheld: bool = False
+    """Something was asked for, and neither approved nor plainly declined."""
+
+
+class Outcome(Verdicts):
+    """How an effect ended."""
+
+    status: OutcomeStatus
+    value: Json = None
+    error: str | None = None
+    attempted: bool = True
+    """False for a call that was never made."""
+    fell_short: bool = False
+    """It is a child that reached its end, but went on without some of its work."""
+    edited: JsonObject | None = None
+    """The arguments that were used, if an approver changed them."""
+    seconds: float = 0
+    """Time spent working. Waiting for people, or for a retry, is left out."""

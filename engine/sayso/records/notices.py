@@ -1,0 +1,52 @@
+"""What the engine has to tell people, and what it writes down about them."""
+
+from typing import Literal, Self, TypeAlias
+
+from sayso.base.values import Json, JsonObject
+from sayso.records.effects import Record
+from sayso.records.runs import Caller
+
+NoticeType: TypeAlias = Literal[
+    "card", "nudge", "status", "said", "result", "alert", "digest", "event"
+]
+
+
+class Notice(Record):
+    """Something to show at an address and to keep current. The engine never knows how.
+
+    A notice falls due when it is made, and again whenever its subject changes.
+    """
+
+    key: str
+    """Unique: a second notice with the same key is dropped."""
+    type: NoticeType
+    root_id: str
+    subject: str | None = None
+    """The id of the question or run that it shows."""
+    address: str
+    data: JsonObject = {}
+    receipt: JsonObject | None = None
+    """Where the courier put it."""
+    error: str | None = None
+    revision: int = 0
+    due: float | None = None
+
+
+class AuditEntry(Record):
+    """One fact about who was asked or who decided. It outlives its run."""
+
+    at: float
+    org: str
+    type: str
+    root_id: str | None = None
+    run_id: str | None = None
+    question_id: str | None = None
+    who: str | None = None
+    route: str | None = None
+    policy: str | None = None
+    data: JsonObject = {}
+    id: int | None = None
+
+    @classmethod
+    def by(cls, caller: Caller, type: str, at: float, **more: Json) -> Self:
+        return cls(at=at, org=caller.org, type=type, who=caller.who, route=caller.route, **more)

@@ -1,0 +1,135 @@
+"""A question and its answers, as they are stored."""
+
+from typing import Literal
+
+from sayso.base.masking import for_display
+from sayso.base.values import Json, JsonObject
+from sayso.records.effects import Ask, Decision, Person, Record
+from sayso.records.notices import AuditEntry
+from sayso.records.runs import Caller
+
+SAYSO, ENGINE = "sayso", "engine"
+"""The actor and the route in the audit, for what no person did."""
+_VERDICTS = {"approve": True, "yes": True, "deny": False, "reject": False, "no": False}
+
+
+def verdict(option: str | None) -> bool | None:
+    return _VERDICTS.get((option or "").strip().casefold())
+
+
+class Answer(Record):
+    question_id: str
+    caller: Caller
+    revision: int | None = None
+    """The revision that the person was looking at. It is required after an edit."""
+    option: str | None = None
+    approved: bool | None = None
+    """For callers that know yes from no, but not the question's own words for them."""
+    text: str | None = None
+    data: JsonObject | None = None
+    confirmed: bool = False
+    """The person was asked whether they are sure, which a policy can demand."""
+    key: str | None = None
+    """Makes a retried answer harmless."""
+
+
+class Vote(Record):
+    by: Person
+    seat: str
+    """Whose voice it is: the voter's own id, or that of the person they cover for."""
+    option: str | None
+    approved: bool | None
+    text: str | None
+    at: float
+
+
+class Edit(Record):
+    by: Person
+    changes: JsonObject
+    before: JsonObject
+    """What the changed fields were."""
+    at: float
+
+
+class Summons(Record):
+    """People who are still to be told about a question. Finding them can fail, and is retried."""
+
+    why: Literal["asked", "escalated", "reminder"]
+    names: list[str]
+    round: int
+
+
+class Question(Record):
+    id: str
+    org: str
+    run_id: str
+    root_id: str
+    effect_id: str
+    version: str
+    chain: list[str]
+    requesters: list[str]
+    channel: str | None
+    """Where its card is."""
+    run_channel: str | None
+    """Where its run is, if that is somewhere else."""
+    policy: str
+    ask: Ask
+    status: Literal["open", "settled", "expired", "cancelled"] = "open"
+    revision: int = 0
+    edited_in: int = 0
+    """An answer to an earlier revision was given to other arguments, and does not count."""
+    edits: list[Edit] = []
+    votes: list[Vote] = []
+    decision: Decision | None = None
+    note: str | None = None
+    """Why it was withdrawn, or how the approved work ended."""
+    work_failed: bool = False
+    stage: int = 0
+    """How many escalation stages have passed. From the first, the question is stale."""
+    chased_at: float
+    summons: list[Summons] = []
+    unreachable: bool = False
+    """Too few people may answer for it to be approved."""
+    due: float | None = None
+    asked_at: float
+    moved_at: float | None = None
+    """When an edit last moved it to another policy."""
+    closed_at: float | None = None
+
+    @property
+    def under_policy_since(self) -> float:
+        return self.moved_at or self.asked_at
+
+    def move_to(self, policy: str, now: float) -> None:
+        """The new policy's time starts now, and the old one's escalations give nobody a voice."""
+        self.policy, self.moved_at, self.chased_at = policy, now, now
+        self.stage, self.summons = 0, []
+
+    @property
+    def stale(self) -> bool:
+        return self.status == "open" and self.stage > 0
+
+    @property
+    def changes(self) -> JsonObject | None:
+        """All edits together. The run applies them to its own, unmasked, arguments."""
+        return {key: value for edit in self.edits for key, value in edit.changes.items()} or None
+
+    @property
+    def shown(self) -> Ask:
+        """What people see: the same, less anything that looks like a secret."""
+        return self.ask.masked(for_display)
+
+    def audit(self, type: str, at: float, caller: Caller | None = None, **data: Json) -> AuditEntry:
+        key = {"key": caller.key} if caller and caller.key else {}
+        return AuditEntry(
+            at=at,
+            org=self.org,
+            type=type,
+            root_id=self.root_id,
+            run_id=self.run_id,
+            question_id=self.id,
+            who=caller.who if caller else SAYSO,
+            route=caller.route if caller else ENGINE,
+            policy=self.policy,
+            data=data | key,
+        )

@@ -1,0 +1,235 @@
+"""A run and the rows that belong to it."""
+
+from typing import Annotated, ClassVar, Literal, TypeAlias, get_args
+
+from pydantic import Field
+
+from sayso.base.values import Json, JsonObject
+from sayso.records.effects import Decision, Outcome, Person, Record, Request
+
+DEFAULT_ORG = "default"
+CHECKPOINT_FORMAT = 1
+
+EndStatus: TypeAlias = Literal[
+    "completed", "failed", "condition_not_met", "denied", "expired", "cancelled"
+]
+RunStatus: TypeAlias = Literal["running", "paused"] | EndStatus
+UNFINISHED = ("running", "paused")
+STATUSES = (*UNFINISHED, *get_args(EndStatus))
+
+
+class Caller(Record):
+    """Who is acting, and how they reached the engine."""
+
+    who: str
+    """A user's id, or `key:NAME`."""
+    route: str
+    org: str = DEFAULT_ORG
+    channel: str | None = None
+    key: str | None = None
+    operator: bool = False
+    """The route has found that the caller administers sayso: an admin key, or the terminal."""
+
+
+class Origin(Record):
+    """Where a run came from. Child runs share their root's."""
+
+    caller: Caller
+    requester: Person
+    """The person named as `requested_by`, or else the caller."""
+
+    @property
+    def requesters(self) -> list[str]:
+        return list(dict.fromkeys([self.requester.id, self.caller.who]))
+
+
+class Usage(Record):
+    """What a run has used. A root's figures include its children's."""
+
+    effect_count: int = 0
+    open_questions: int = 0
+    stored_bytes: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Run(Usage):
+    inherited: ClassVar[tuple[str, ...]] = (
+        "org",
+        "version",
+        "origin",
+        "requester",
+        "started_by",
+        "channel",
+        "root_id",
+    )
+    """What a child takes from its parent."""
+
+    id: str
+    org: str
+    kind: str
+    name: str
+    version: str
+    origin: Origin
+    requester: str
+    started_by: str
+    """The caller again, or its key, for listing by."""
+    channel: str | None
+    root_id: str
+    parent_id: str | None = None
+    parent_effect: str | None = None
+    chain: list[str]
+    """The names of the definitions from the root down to this run."""
+    cleanup: bool = False
+    """Started by a `finally` step, so that cancelling an ancestor leaves it alone."""
+    partner: str | None = None
+    """Whom it talks with, if it is a dialog."""
+    status: RunStatus = "running"
+    revision: int = 0
+    checkpoint: JsonObject | None = None
+    journal_length: int = 0
+    parked: str | None = None
+    result: Json = None
+    error: str | None = None
+    created_at: float
+    ended_at: float | None = None
+
+    @property
+    def private(self) -> bool:
+        """It holds what someone wrote in their direct messages, which no channel may read."""
+        return self.partner is not None
+
+    def in_public(self, error: str | None) -> str | None:
+        """One of its errors as a channel may read it, since an error can repeat what was said."""
+        where = f"Its requester and the operators can read why, in the trace of {self.id}."
+        return where if error and self.private else error
+
+    @property
+    def requesters(self) -> list[str]:
+        """Those who may not answer its questions. A dialog acts on what its partner says."""
+        return list(dict.fromkeys(filter(None, [*self.origin.requesters, self.partner])))
+
+    @property
+    def finished(self) -> bool:
+        return self.status not in UNFINISHED
+
+
+class Entry(Record):
+    """One line of a run's journal. It never changes, so a checkpoint can refer to it by `seq`."""
+
+    run_id: str
+    seq: int
+    at: float
+    type: str
+    data: JsonObject
+
+
+class Effect(Record):
+    """An effect that has not ended. Only its run's transitions write it."""
+
+    id: str
+    run_id: str
+    request: Request
+    status: Literal["awaiting", "ready", "started", "delegated"] = "ready"
+    """Awaiting a person; ready once it is due; started in a worker; or delegated to a child."""
+    cleanup: bool = False
+    withdrawn: bool = False
+    due: float | None = None
+    attempt: int = 0
+    failures: int = 0
+    odd_failures: int = 0
+    """Those of a sort that is not worth as many retries."""
+    in_doubt: bool = False
+    """An earlier attempt may have taken effect."""
+    went_through: bool = False
+    """It took effect, but its result cannot be kept."""
+    asked: int = 0
+    waits_on: str | None = None
+    """The id of its open question, or of its child run."""
+    gated: bool = False
+    """Its action has a gate, even if that lets this call pass."""
+    approved_under: list[str] = []
+    slot: str | None = None
+    """Its place among the calls that its action's `max_calls` allows."""
+    outcome: Outcome = Field(default_factory=lambda: Outcome(status="ok"))
+    """What is known so far: decisions, time spent, the last error."""
+
+    @property
+    def hold_up(self) -> str | None:
+        """What is being tried again, and why."""
+        retried = self.failures and self.status in ("ready", "started")
+        what = getattr(self.request, "action", "the model")
+        return f"{what}: {self.outcome.error}" if retried else None
+
+    @property
+    def attempt_key(self) -> str:
+        return f"{self.id}:{self.attempt}"
+
+
+class Started(Record):
+    type: Literal["started"] = "started"
+
+
+class Returned(Record):
+    """One attempt at a call came back, or a child ended."""
+
+    type: Literal["returned"] = "returned"
+    effect_id: str
+    attempt: int
+    outcome: Outcome
+    trouble: Literal["not_done", "unknown", "interrupted"] | None = None
+    """Why a failure may not be final: nothing was done yet, or nobody knows."""
+    went_through: bool = False
+    """It failed only because its result cannot be kept."""
+    retry_after: float | None = None
+    most_retries: int | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Closed(Record):
+    """A question was settled, or expired if there is no decision."""
+
+    type: Literal["closed"] = "closed"
+    effect_id: str
+    question_id: str
+    purpose: str
+    policy: str
+    decision: Decision | None
+    changes: JsonObject | None = None
+    """What approvers changed in the fields. Null stands for a field that was removed."""
+
+
+class Ended(Record):
+    """An effect ended in the very transition that requested or withdrew it."""
+
+    type: Literal["ended"] = "ended"
+    effect_id: str
+    outcome: Outcome
+
+
+class Cancelled(Record):
+    type: Literal["cancelled"] = "cancelled"
+    by: str
+
+
+class Heard(Record):
+    """The run's partner said something."""
+
+    type: Literal["heard"] = "heard"
+    text: str
+    by: str
+    route: str
+    clicked: bool = False
+
+
+Event: TypeAlias = Annotated[
+    Started | Returned | Closed | Ended | Cancelled | Heard, Field(discriminator="type")
+]
+
+
+class InboxEvent(Record):
+    """An event waiting in a run's inbox."""
+
+    key: str
+    event: Event

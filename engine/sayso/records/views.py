@@ -1,0 +1,150 @@
+"""Runs and questions as other systems read them: over HTTP, in webhooks and with `--json`."""
+
+from typing import Self
+
+from pydantic import Field
+
+from sayso.base.clock import iso
+from sayso.base.masking import for_display
+from sayso.base.values import Json, JsonObject
+from sayso.records.effects import Person, Record
+from sayso.records.notices import AuditEntry
+from sayso.records.questions import Question
+from sayso.records.runs import Run, RunStatus
+
+_FOR_DIALOGS = Field(None, exclude_if=lambda value: value is None, description="Dialogs only.")
+
+
+class RunView(Record):
+    id: str
+    name: str
+    kind: str
+    status: RunStatus
+    version: str
+    parent_id: str | None
+    requested_by: Person
+    result: Json
+    error: str | None
+    parked: str | None
+    input_tokens: int
+    output_tokens: int
+    created_at: str
+    completed_at: str | None
+
+    @classmethod
+    def of(cls, run: Run, **more: Json) -> Self:
+        own = {
+            "name": run.chain[-1],
+            "requested_by": run.origin.requester,
+            "created_at": iso(run.created_at),
+            "completed_at": iso(run.ended_at) if run.ended_at else None,
+        }
+        return cls.model_validate(vars(run) | own | more)
+
+
+class QuestionView(Record):
+    id: str
+    run_id: str
+    root_id: str
+    step_index: int | None
+    purpose: str
+    status: str
+    stale: bool
+    unreachable: bool
+    """Too few people may answer for it to be approved."""
+    revision: int
+    question: str
+    summary: str
+    action: str | None
+    fields: JsonObject
+    options: list[str]
+    form: JsonObject | None
+    policy: str
+    approved: bool | None = None
+    option: str | None = None
+    text: str | None = None
+    data: JsonObject | None = None
+    changes: JsonObject | None
+    """What approvers edited. Null stands for a field that they removed."""
+    decided_by: list[Person] = []
+    note: str | None
+    asked_at: str
+    closed_at: str | None
+
+    @classmethod
+    def of(cls, question: Question) -> Self:
+        ask, decision = question.shown, question.decision
+        asked = {key: getattr(ask, key) for key in vars(ask).keys() - {"text", "policy"}}
+        own = {
+            "question": ask.text,
+            "step_index": ask.step,
+            "stale": question.stale,
+            "changes": question.changes,
+            "asked_at": iso(question.asked_at),
+            "closed_at": iso(question.closed_at) if question.closed_at else None,
+        }
+        decided = vars(decision) | {"decided_by": decision.by} if decision else {}
+        told = vars(question) | asked | decided | own
+        if ask.action:  # They are a call's arguments, which `fields` shows masked.
+            told |= {key: for_display(told.get(key)) for key in ("data", "changes")}
+        return cls.model_validate(told)
+
+
+class StepView(Record):
+    """A step, in words for people."""
+
+    title: str
+    status: str
+    text: str = ""
+    """What it gave, or why it failed."""
+
+
+class EditView(Record):
+    """An argument that an approver changed before approving the call."""
+
+    name: str
+    before: Json
+    after: Json
+
+
+class RunDetails(RunView):
+    phase: str = Field(description="For people to read, such as `stale` or `ended with 1 denial`.")
+    succeeded: bool | None = Field(
+        None, description="It did all its work: nothing was denied or left failed. Null until then."
+    )
+    answer: str | None = Field(None, description="If the result is an agent's.")
+    failures: list[str] = Field([], description="Calls that an agent never got to work, and why.")
+    edits: list[EditView] = []
+    cleanup: list[StepView] = Field([], description="The `finally` steps that have run.")
+    outline: list[StepView] = []
+    steps: list[JsonObject] = []
+    context: JsonObject
+    state: JsonObject | None = _FOR_DIALOGS
+    tasks: dict[str, JsonObject] | None = _FOR_DIALOGS
+    collected: JsonObject | None = _FOR_DIALOGS
+    messages: list[JsonObject] | None = _FOR_DIALOGS
+    output: str | None = Field(None, exclude_if=lambda value: not value, description="A script's.")
+    waiting_on: list[QuestionView]
+    failed_calls: int = Field(0, description="Of gated actions. An agent goes on after one.")
+    retrying: str | None = Field(None, exclude_if=lambda value: not value, description="And why.")
+    waits_until: str | None = Field(
+        None, exclude_if=lambda value: not value, description="In a `wait`."
+    )
+
+
+class AuditView(Record):
+    id: int
+    at: str
+    org: str
+    type: str
+    root_id: str | None
+    run_id: str | None
+    question_id: str | None
+    who: str | None
+    route: str | None
+    policy: str | None
+    data: JsonObject
+
+    @classmethod
+    def of(cls, entry: AuditEntry) -> Self:
+        return cls.model_validate(vars(entry) | {"at": iso(entry.at)})

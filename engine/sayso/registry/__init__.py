@@ -1,0 +1,1 @@
+"""What is configured or registered now: definitions, actions, secrets, keys and tables."""

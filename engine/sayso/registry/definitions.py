@@ -1,0 +1,87 @@
+"""Saves the actions and definitions that are registered without a file, once they check out."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from sayso.actions.registry import parse_action
+from sayso.base.errors import Invalid, NotFound, Problem, Refused, TooLate
+from sayso.base.specs import unknown
+from sayso.base.values import Json, JsonObject, fingerprint, plain
+from sayso.config.catalog import Catalog, Written
+from sayso.config.checks import problems_of
+from sayso.interface.services import Services
+from sayso.kinds.registry import parse_definition
+from sayso.records.notices import AuditEntry
+from sayso.records.runs import Caller
+from sayso.store.change import Change
+
+Registered: TypeAlias = Literal["action", "definition"]
+
+
+@dataclass(frozen=True)
+class Definitions:
+    services: Services
+
+    async def save(
+        self, type: Registered, given: Json, caller: Caller, replacing: str | None = None
+    ) -> str:
+        """Returns its name. Sending the same one twice is harmless."""
+        source = plain(given, f"The {type}", self.services.limits, "definition_bytes")
+        name, added = _parse(type, source)
+        if replacing not in (None, name):
+            raise Invalid(f"This would rename {replacing} to {name}. Create {name} instead.")
+
+        def checked(change: Change) -> JsonObject:
+            catalog = self._editable(caller.org, type, name, must_exist=bool(replacing))
+            present = catalog.source[f"{type}s"].get(name, source)
+            if not replacing and present != source:
+                raise TooLate(f"There is already a different {type} {name!r}. Replace it with PUT.")
+            after = catalog.plus(added)
+            limits = self.services.limits
+            broken = [
+                replace(problem, source=f"It would break {user}")
+                for user in after.users(name)
+                for problem in problems_of(user, after, limits)
+            ]
+            if problems := problems_of(name, after, limits) or broken:
+                raise Invalid(problems)
+            self._audit(change, "registered", caller, type, name, version=fingerprint(source))
+            return dict(source)
+
+        await self.services.resources.save(caller.org, type, name, checked)
+        return name
+
+    async def delete(self, type: Registered, name: str, caller: Caller) -> None:
+        """Runs under way keep the version that they began with."""
+
+        def checked(change: Change) -> None:
+            if users := self._editable(caller.org, type, name, must_exist=True).users(name):
+                raise TooLate(f"{name} is used by {', '.join(users)}. Change that first.")
+            self._audit(change, "unregistered", caller, type, name)
+
+        await self.services.resources.save(caller.org, type, name, checked)
+
+    def _editable(self, org: str, type: Registered, name: str, *, must_exist: bool) -> Catalog:
+        if self.services.library.files(org).has(name):
+            raise Refused(f"{name} comes from a file in the configuration folder. Edit it there.")
+        catalog = self.services.library.live(org)
+        if must_exist and name not in (known := catalog.source[f"{type}s"]):
+            raise NotFound(unknown(type, name, known))
+        return catalog
+
+    def _audit(
+        self, change: Change, event: str, caller: Caller, type: str, name: str, **data: Json
+    ) -> None:
+        now = self.services.clock.now()
+        change.audit(AuditEntry.by(caller, event, now, data={type: name, **data}))
+
+
+def _parse(type: Registered, source: Json) -> tuple[str, Catalog]:
+    if type == "definition":
+        definition = parse_definition(source)
+        return definition.name, Catalog({}, {definition.name: Written(source, definition)}, {})
+    action = parse_action(source)
+    if source["kind"] == "python":
+        message = "A Python action is a function in a file under config/actions."
+        raise Invalid([Problem(message, ("kind",))])
+    return action.action_name, Catalog({action.action_name: Written(source, action)}, {}, {})
