@@ -4,9 +4,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sayso.actions.base import ActionFailed, Call, NotDone, OutcomeUnknown
+    from sayso.actions.base import Call
     from sayso.actions.python import action
-    from sayso.base.errors import SaysoError
+    from sayso.base.errors import ActionFailed, NotDone, OutcomeUnknown, SaysoError
     from sayso.config.config import Config
     from sayso.interface.engine import Engine
     from sayso.records.questions import Answer
@@ -27,14 +27,14 @@ __all__ = [
 
 # Imported on first use, so that `import sayso` does not load a database driver.
 _HOMES = {
-    "ActionFailed": "actions.base",
+    "ActionFailed": "base.errors",
     "Answer": "records.questions",
     "Call": "actions.base",
     "Caller": "records.runs",
     "Config": "config.config",
     "Engine": "interface.engine",
-    "NotDone": "actions.base",
-    "OutcomeUnknown": "actions.base",
+    "NotDone": "base.errors",
+    "OutcomeUnknown": "base.errors",
     "SaysoError": "base.errors",
     "action": "actions.python",
 }

@@ -1,8 +1,8 @@
 """For testing workflows and policies, with no model and no waiting."""
 
-from sayso.actions.base import ActionFailed
 from sayso.actions.models.base import Completion, ModelSettings, Prompt
 from sayso.base.clock import Clock, parse_duration
+from sayso.base.errors import ActionFailed
 from sayso.base.values import Json, dumps
 from sayso.records.transcript import Reply, ToolCall
 

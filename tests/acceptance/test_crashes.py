@@ -147,7 +147,7 @@ async def test_nothing_is_lost_unapproved_or_sent_twice(terminal, slack, model, 
     async with sayso.Engine.open(config, database, work=False) as engine:
         listings = engine.store.listings
         while (
-            await listings.count(RunFilter(finished=False))
+            await listings.count(RunFilter(ended=False))
             or await engine.store.outbox.backlog(engine.clock.now())
             or any(each.buttons for each in slack.messages())
         ):

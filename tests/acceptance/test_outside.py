@@ -66,7 +66,7 @@ async def test_an_async_function_is_not_called_after_a_denial_or_an_expiry(bot, 
 async def test_giving_up_withdraws_the_question_and_a_wrong_key_is_named(bot, key):
     asking = asyncio.create_task(AsyncClient(bot.url, key).ask("Go?"))
     await open_card(bot)
-    while (await bot.question()).id not in bot.engine.watch._watchers:  # It is long-polling.
+    while (await bot.question()).id not in bot.engine.waiting._waiters:  # It is long-polling.
         await bot.settle()
     asking.cancel()
     await bot.slack.until(lambda: "Withdrawn" in bot.card().content)

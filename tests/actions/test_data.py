@@ -8,7 +8,6 @@ import pytest
 import sayso
 from sayso.base.errors import Invalid
 from sayso.records.tables import Operation, Table
-from sayso.registry.tables import Tables
 from tests.kit.definitions import foreach, react, step, workflow
 from tests.kit.postgres import needs_postgres, scratch_database
 from tests.kit.servers import call, complete, turn
@@ -80,7 +79,7 @@ async def test_steps_write_upsert_update_and_read(rig):
 async def test_a_repeated_write_adds_one_row(rig):
     await rig.up(workflow(step("do")))
     await stock(rig)
-    tables = Tables(rig.engine.services, CALLER, await rig.start(), "the call's key")
+    tables = rig.engine.tables(CALLER, await rig.start(), "the call's key")
     for _ in range(2):
         await tables.perform(Operation(table="stock", operation="write", fields={"sku": "a"}))
     assert len(await tables.rows("stock", {}, 10)) == 1
@@ -115,7 +114,7 @@ async def test_sql_values_are_bound_and_never_code(rig, shop):
         step("find", params=["@input.text", "@add.rows_affected"]),
     ]
     await rig.up(workflow(*steps), actions=[add, find])
-    await rig.engine.services.secrets.set("default", "db", shop)
+    await rig.engine.secrets.set("default", "db", shop)
     hostile = "x' OR 1=1; DROP TABLE people; --"
     assert (await rig.start(text=hostile)).result == [{"name": hostile, "text": "$1:x"}]
     with pytest.raises(Invalid, match="cannot hold"):

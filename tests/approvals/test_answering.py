@@ -38,7 +38,7 @@ TWO_OF_THREE = {"approvers": [APPROVER, FINANCE, LEAD], "quorum": 2}
 async def test_who_may_answer(bot, policy, allowed):
     await bot.up(FLOW, default=policy)
     await bot.type("run flow")
-    electorate = await bot.engine.desk.electorate(await bot.question())
+    electorate = await bot.engine.questions.approvers(await bot.question())
     people = (REQUESTER, APPROVER, FINANCE, LEAD, COLLEAGUE, GUEST, PARTNER)
     assert {who for who in people if await electorate.may_answer(who)} == allowed
 
@@ -147,7 +147,7 @@ async def test_cover_follows_a_chain_but_no_cycle_and_ends(bot):
     await bot.type("run flow")
 
     async def covering():
-        electorate = await bot.engine.desk.electorate(await bot.question())
+        electorate = await bot.engine.questions.approvers(await bot.question())
         return [who for who in (FINANCE, COLLEAGUE) if await electorate.may_answer(who)]
 
     await bot.type(f"away <@{FINANCE}> until 2d", APPROVER)
@@ -177,7 +177,7 @@ async def test_a_click_and_the_expiry_give_one_outcome(bot, seconds, sweep_first
     await bot.type("run flow")
     card = bot.card()
     bot.clock.advance(seconds)
-    both = [bot.engine.sweep(), bot.slack.click(APPROVER, card, "Approve")]
+    both = [bot.engine.sweeps.all_now(), bot.slack.click(APPROVER, card, "Approve")]
     await asyncio.gather(*(both if sweep_first else reversed(both)))
     await bot.later("1s")
     expected = (

@@ -119,6 +119,6 @@ def test_the_manifest_asks_only_for_scopes_that_the_code_uses():
         "users:read": "users_info",
         "users:read.email": "users_lookupByEmail",
     }
-    source = "".join(each.read_text() for each in Path(sayso_bot.slack.__path__[0]).glob("*.py"))
+    source = "".join(each.read_text() for each in Path(sayso_bot.slack.__path__[0]).rglob("*.py"))
     used = {scope for scope, pattern in uses.items() if re.search(pattern, source)}
     assert set(starter.manifest()["oauth_config"]["scopes"]["bot"]) == used

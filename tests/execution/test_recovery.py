@@ -110,6 +110,7 @@ async def test_an_unknown_checkpoint_format_parks_that_run_alone(rig):
         )
 
     await store(odd.checkpoint | {"format": 99})
+    await rig.restart()
     for question in await rig.questions():
         await rig.answer(question=question)
     assert "unknown format 99" in (await rig.refreshed(odd)).parked
@@ -138,6 +139,7 @@ async def test_a_parked_run_shows_as_parked_wherever_its_root_does(bot, name):
     spoil = schema.runs.update().where(schema.runs.c.id == asker.id)
     spoil = spoil.values(checkpoint=asker.checkpoint | {"format": 99})
     await bot.engine.store.database.write(lambda connection: connection.execute(spoil))
+    await bot.restart()
     await bot.click("Approve")
     assert bot.slack.messages()[0].text == f"{name} is parked, and needs an operator"
     listed = (await bot.type("status")).content

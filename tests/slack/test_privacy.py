@@ -3,7 +3,7 @@
 import pytest
 
 import sayso
-from sayso.actions.base import OutcomeUnknown
+from sayso.base.errors import OutcomeUnknown
 from tests.kit.definitions import (
     COLLEAGUE,
     FINANCE,

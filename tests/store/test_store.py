@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 import pytest
 import sqlalchemy as sa
@@ -6,9 +7,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from sayso.base.errors import Invalid, SaysoError
-from sayso.records.notices import AuditEntry
+from sayso.records.events import CameBack
 from sayso.records.runs import Usage
-from sayso.store import migrate, schema
+from sayso.store import migrate, schema, writer
 from sayso.store.batcher import Batcher
 from sayso.store.change import Change, Conflict
 from tests.kit.definitions import approval, workflow
@@ -57,7 +58,7 @@ async def test_of_two_changes_to_one_run_in_a_batch_the_first_wins_whole(rig, st
     run = await rig.start()
     changes = [marking("first"), marking("second")]
     for change in changes:
-        change.save_run(run, Usage())
+        change.save_run(run.replace(), Usage())
     results = await asyncio.gather(*map(store.commit, changes), return_exceptions=True)
     assert [type(each) for each in results] == [type(None), Conflict]
     assert list(await store.marks("scope")) == ["first"]
@@ -66,7 +67,7 @@ async def test_of_two_changes_to_one_run_in_a_batch_the_first_wins_whole(rig, st
 @pytest.mark.parametrize("statement", ["DELETE FROM audit", "UPDATE audit SET who = 'U1'"])
 async def test_the_audit_is_append_only(store, statement):
     change = Change()
-    change.audit(AuditEntry(at=1, org="default", type="voted"))
+    change.record(CameBack(at=1))
     await store.commit(change)
     with pytest.raises((Conflict, SaysoError), match="append-only"):
         await store.database.write(lambda connection: connection.execute(sa.text(statement)))
@@ -85,3 +86,25 @@ async def test_waiting_work_is_done_together_and_outlives_a_cancelled_caller():
     calls[0].cancel()
     assert await asyncio.gather(*calls[1:]) == [2, 4, 6]
     assert batches == [[0, 1, 2, 3]]
+
+
+async def test_a_reader_of_the_audit_skips_no_entry_that_commits_late(store):
+    inserted, go_on = threading.Event(), threading.Event()
+
+    def commit(connection, slowly):
+        change = Change()
+        change.record(CameBack(at=1))
+        writer.apply(store.database, [change], connection)
+        inserted.set()
+        while slowly and not go_on.is_set():
+            connection.execute(sa.select(1))
+
+    first = asyncio.create_task(store.database.write(lambda it: commit(it, True)))
+    await asyncio.to_thread(inserted.wait)
+    second = asyncio.create_task(store.database.write(lambda it: commit(it, False)))
+    await asyncio.wait([second], timeout=0.2)
+    early = await store.listings.audit()
+    go_on.set()
+    await asyncio.gather(first, second)
+    late = await store.listings.audit(after=early[-1].id if early else 0)
+    assert len(early + late) == 2

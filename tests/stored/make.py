@@ -47,7 +47,7 @@ async def main(path):
     async with sayso.Engine.open(
         config, path, model=model, clock=clock, secret_key=SECRET_KEY
     ) as engine:
-        await engine.services.secrets.set("default", "api:kept", "a stored secret")
+        await engine.secrets.set("default", "api:kept", "a stored secret")
         rig = Rig(path, model)
         rig.engine = engine
         await rig.start("parent")

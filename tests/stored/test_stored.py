@@ -15,8 +15,8 @@ from tests.kit.servers import call, complete, turn
 async def test_a_paused_run_of_every_kind_finishes(rig, model, dump):
     with closing(sqlite3.connect(rig.database.removeprefix("sqlite:///"))) as db:
         db.executescript(dump.read_text(encoding="utf-8"))
-    await rig.up()
-    assert rig.engine.services.secrets.of("default").values == {"api:kept": "a stored secret"}
+    await rig.up(policies={"pair": {"quorum": 2}})
+    assert rig.engine.secrets.of("default").values == {"api:kept": "a stored secret"}
 
     model.will(complete(), turn(call("submit_dialog", name="dialog")), turn(text="Thanks."))
     for question in await rig.questions():

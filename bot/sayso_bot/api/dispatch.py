@@ -81,7 +81,7 @@ def serving(route: Route, engine_of: Callable[[web.Request], Awaitable[Engine]])
         if "query" in types:
             arguments["query"] = parse(types["query"], dict(request.query))
         if wanted := types.get("body"):
-            body = await _body(request, visit.engine.services.limits)
+            body = await _body(request, visit.engine.catalogs.limits)
             is_model = isinstance(wanted, type) and issubclass(wanted, BaseModel)
             arguments["body"] = parse(wanted, body) if is_model else body
         reply = await route.handler(visit, **arguments)
@@ -92,7 +92,7 @@ def serving(route: Route, engine_of: Callable[[web.Request], Awaitable[Engine]])
 
 async def authenticate(request: web.Request, engine: Engine, *scopes: Scope) -> Visit:
     # So that a revoked key is refused at once, and what another machine saved is seen.
-    await engine.services.resources.refresh()
+    await engine.resources.refresh()
     headers, org = request.headers, request.headers.get("X-Org-Id")
     scheme, _, token = headers.get("Authorization", "").partition(" ")
     key = engine.keys.find(token.strip()) if scheme.lower() == "bearer" else None

@@ -8,17 +8,17 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from sayso.base.values import JsonObject
-from sayso.records.effects import Record
+from sayso.records.views import View
 from sayso_bot.api.routes import ROUTES
 from sayso_bot.api.routing import Route
 
 
-class ErrorDetails(Record):
+class ErrorDetails(View):
     code: str
     message: str
 
 
-class Error(Record):
+class Error(View):
     error: ErrorDetails
 
 

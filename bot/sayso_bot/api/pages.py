@@ -6,8 +6,8 @@ from typing import TypeVar
 from pydantic import Field
 
 from sayso.base.specs import Spec
-from sayso.records.effects import Record
 from sayso.records.resources import Resource
+from sayso.records.views import View
 
 ItemT = TypeVar("ItemT")
 _LAST_STAMP = 9_999_999_999
@@ -40,10 +40,10 @@ class NumberedPaging(Paging):
         return int(self.cursor or 0)
 
 
-class Page(Record):
+class Page(View):
     next_cursor: str | None
 
 
-class Deleted(Record):
+class Deleted(View):
     id: str
     deleted: bool = True

@@ -35,7 +35,7 @@ class Visit:
         return run
 
     async def question(self, id: str) -> Question:
-        question = await self.engine.desk.question(id, self.org)
+        question = await self.engine.questions.get(id, self.org)
         try:
             await self.run(question.root_id)
         except NotFound:

@@ -93,7 +93,7 @@ def set_secret(
     if value is None and sys.stdin.isatty():
         value = typer.prompt(key, hide_input=True)
     text = sys.stdin.read().strip("\ufeff\r\n") if value is None else value
-    stored = with_database(lambda engine: engine.services.secrets.set(org, key, text))
+    stored = with_database(lambda engine: engine.secrets.set(org, key, text))
     print(f"Stored. Use it in an action as orgconfig:{stored}")
 
 
@@ -103,7 +103,7 @@ def list_secrets(org: Org = "default") -> None:
     from sayso_bot.cli.session import with_database
 
     async def show(engine: "Engine") -> None:
-        print("\n".join(sorted(engine.services.resources.of(org, "secret"))) or "No secrets.")
+        print("\n".join(sorted(engine.resources.of(org, "secret"))) or "No secrets.")
 
     with_database(show)
 
@@ -113,5 +113,5 @@ def delete_secret(key: str, org: Org = "default") -> None:
     """Delete a secret."""
     from sayso_bot.cli.session import with_database
 
-    with_database(lambda engine: engine.services.resources.delete(org, "secret", key))
+    with_database(lambda engine: engine.resources.delete(org, "secret", key))
     print(f"Deleted {key}.")

@@ -76,14 +76,14 @@ class Doctor:
         opening = open_engine(self.config, self.environment, None, Clock(), work=False)
         self.engine = await self.stack.enter_async_context(opening)
         await self.engine.store.probe()
-        self.engine.services.secrets.require_readable()
-        self.model_key = self.engine.services.secrets.of(DEFAULT_ORG).values.get(MODEL_KEY)
+        self.engine.secrets.require_readable()
+        self.model_key = self.engine.secrets.of(DEFAULT_ORG).values.get(MODEL_KEY)
         return str(self.engine.store.database)
 
     async def actions(self) -> str:
-        services, problems = self.engine.services, []
+        services, problems = self.engine, []
         stored = services.secrets.of(DEFAULT_ORG).values
-        for name, each in services.library.live(DEFAULT_ORG).actions.items():
+        for name, each in services.catalogs.live(DEFAULT_ORG).actions.items():
             wanted = (key for _, template in each.parsed.templates() for key in template.secrets)
             problems += [
                 Problem(f"{name} needs a secret that is not set. Run: sayso secret set {key}")

@@ -36,7 +36,12 @@ def audit(
     from sayso_bot.cli.session import with_database
 
     async def show(engine: "Engine") -> None:
-        found = entries(engine.services, AuditQuery(since=since, until=until, run=run), org)
+        found = entries(
+            engine.store.listings,
+            engine.clock.now(),
+            AuditQuery(since=since, until=until, run=run),
+            org,
+        )
         count, writer = 0, csv.writer(sys.stdout)
         if as_csv:
             writer.writerow([*AuditView.model_fields, "text"])
@@ -117,7 +122,7 @@ def backup(file: Path) -> None:
 def move(url: Annotated[str, typer.Argument(metavar="POSTGRESQL_URL")]) -> None:
     """Copy a SQLite database into an empty PostgreSQL one. Stop the service first."""
     from sayso.execution.dispatch import write_off
-    from sayso.store.database import open_database
+    from sayso.store.connect import open_database
     from sayso.store.migrate import migrate
     from sayso.store.moving import copy_all
     from sayso.store.store import Store

@@ -44,7 +44,7 @@ def run(
     from sayso_bot.cli.session import caller, with_engine
 
     async def start(engine: "Engine") -> "RunDetails":
-        catalog = engine.services.library.live(org)
+        catalog = engine.catalogs.live(org)
         given = from_typed(assignments(values), catalog.definition(catalog.spelling(name)).inputs)
         started = await engine.start(name, given, caller(org), requested_by=requested_by)
         return await _follow(engine, started.id, to_the_end=wait)
@@ -84,7 +84,7 @@ def runs(
         found = await engine.store.listings.runs(
             filters[status] if status else RunFilter(org), limit
         )
-        return [(each, str((await engine.standing.situation(each)).phase)) for each in found]
+        return [(each, str((await engine.status.situation(each)).phase)) for each in found]
 
     found = with_engine(config, read)
     if as_json:
@@ -178,7 +178,7 @@ def cancel(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> 
 
 async def _question(engine: "Engine", id: str) -> "Question":
     if id.lower().startswith("q-"):
-        return await engine.desk.question(id.lower())
+        return await engine.questions.get(id.lower())
     waiting = await engine.open_questions(run := await engine.find_run(id, None))
     if len(waiting) != 1:
         raise TooLate(f"{run.id} has {len(waiting)} open questions. See: sayso show {run.id}")
@@ -190,17 +190,16 @@ async def _follow(
 ) -> "RunDetails":
     from sayso_bot.cli.session import working
 
-    async def at_rest() -> bool | None:
-        run = await engine.run(run_id, None)
-        found = await engine.standing.situation(run)
+    async def at_rest(run: "Run") -> bool | None:
+        found = await engine.status.situation(run)
         waits = not to_the_end and (found.waiting or found.delay.until)
         return bool(found.phase.succeeded is not None or found.parked or waits) or None
 
     async with working(engine) as here:
         if to_the_end:
-            await engine.watch.until(run_id, at_rest, timeout)
+            await engine.waiting.until(run_id, engine.status.run, at_rest, timeout)
         elif not here:
-            await engine.watch.until(run_id, at_rest, _LONGEST_WAIT)
+            await engine.waiting.until(run_id, engine.status.run, at_rest, _LONGEST_WAIT)
     return await engine.details(await engine.run(run_id, None))
 
 

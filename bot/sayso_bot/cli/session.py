@@ -11,7 +11,7 @@ from sayso.base.errors import AlreadyWorking, Invalid
 from sayso.config.config import Config
 from sayso.interface.engine import Engine
 from sayso.records.runs import Caller
-from sayso.store.database import sqlite_path
+from sayso.store.connect import sqlite_path
 from sayso_bot.environment import Environment
 from sayso_bot.opening import open_engine
 

@@ -42,11 +42,13 @@ class Service:
     bolt: AsyncApp
     listeners: Listeners
     metrics: Metrics
+    stack: AsyncExitStack
     socket: SocketModeClient | None
     """None when Slack calls over HTTP."""
 
     def reload_from(self, source: Source) -> None:
-        self.engine.sweeps.append(Reloader(self.engine, self.directory, source).sweep)
+        sweep = Reloader(self.engine, self.directory, source).sweep
+        self.stack.enter_context(self.engine.sweeps.including("Reloading", sweep))
 
     async def readiness(self) -> dict[str, bool]:
         try:
@@ -90,7 +92,8 @@ async def running(
             raise Invalid(problems)
         engine = await stack.enter_async_context(open_engine(config, environment, directory, clock))
         metrics = Metrics(engine)
-        engine.store.listeners += [metrics.on_commit, logs.on_commit]
+        stack.enter_context(engine.subscribe(metrics.on_event))
+        stack.enter_context(engine.subscribe(logs.on_event))
         presenter = Presenter(engine, directory, workspace)
         courier = SlackSender(client, presenter, pace)
         delivery = await stack.enter_async_context(Delivery(engine, courier).running())
@@ -105,7 +108,7 @@ async def running(
         if socket_url and environment.slack_app_token:
             connecting = connection.socket(bolt, environment.slack_app_token, socket_url)
             socket = await stack.enter_async_context(connecting)
-        yield Service(engine, directory, delivery, bolt, listeners, metrics, socket)
+        yield Service(engine, directory, delivery, bolt, listeners, metrics, stack, socket)
 
 
 def favour_latency() -> None:

@@ -6,7 +6,7 @@ import logging
 from sayso.base.clock import iso
 from sayso.base.masking import Masker, for_display
 from sayso.base.tasks import RUN_ID
-from sayso.store.change import Change
+from sayso.records.events import Event, QuestionEvent, RunEnded, RunStarted
 from sayso_bot.environment import Environment
 
 log = logging.getLogger(__name__)
@@ -42,24 +42,16 @@ def configure(environment: Environment) -> None:
     bolt.addFilter(lambda record: "`token`" not in str(record.msg))
 
 
-def on_commit(change: Change) -> None:
+def on_event(event: Event) -> None:
     """Names and ids only. What was asked and said is in the audit."""
-    for run in change.born:
-        log.info("%s started by %s", run.chain[-1], run.started_by, extra={"run_id": run.id})
-    for entry in change.rows.get("audit", []):
-        if entry["question_id"]:
-            by = f" ({entry['who']})" if entry["who"] else ""
-            log.info(
-                "%s %s%s",
-                entry["question_id"],
-                entry["type"],
-                by,
-                extra={"run_id": entry["run_id"]},
-            )
-    for run in change.ended:
-        if run.status == "failed":
-            log.warning(
-                "%s failed. See: sayso show %s", run.chain[-1], run.id, extra={"run_id": run.id}
-            )
-        else:
+    match event:
+        case RunStarted(run=run):
+            log.info("%s started by %s", run.chain[-1], run.started_by, extra={"run_id": run.id})
+        case QuestionEvent(question=question):
+            about = (question.id, event.name, event.by.who)
+            log.info("%s %s (%s)", *about, extra={"run_id": question.run_id})
+        case RunEnded(run=run) if run.status == "failed":
+            see = f"sayso show {run.id}"
+            log.warning("%s failed. See: %s", run.chain[-1], see, extra={"run_id": run.id})
+        case RunEnded(run=run):
             log.info("%s %s", run.chain[-1], run.status, extra={"run_id": run.id})

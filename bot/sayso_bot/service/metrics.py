@@ -3,7 +3,7 @@
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
 from sayso.interface.engine import Engine
-from sayso.store.change import Change
+from sayso.records.events import DeliveryFailed, Event, QuestionSettled, RunEnded
 from sayso.store.listings import QuestionFilter
 
 _MINUTES = (1, 5, 15, 60, 240, 1_440, 4_320, 10_080)
@@ -36,16 +36,14 @@ class Metrics:
             registry=registry,
         )
 
-    def on_commit(self, change: Change) -> None:
-        for run in change.ended:
-            self._ended.labels(run.status).inc()
-        settled = {
-            row["question_id"] for row in change.rows.get("audit", []) if row["type"] == "settled"
-        }
-        for question in change.questions:
-            if question.id in settled and question.closed_at:
-                self._answered.observe(question.closed_at - question.asked_at)
-        self._undelivered.inc(sum(bool(row["error"]) for row in change.rows.get("delivered", [])))
+    def on_event(self, event: Event) -> None:
+        match event:
+            case RunEnded():
+                self._ended.labels(event.run.status).inc()
+            case QuestionSettled():
+                self._answered.observe(event.at - event.question.asked_at)
+            case DeliveryFailed():
+                self._undelivered.inc()
 
     async def read(self) -> bytes:
         store = self._engine.store

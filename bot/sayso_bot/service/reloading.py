@@ -68,7 +68,7 @@ class Reloader:
     async def _report(self, key: str, error: Invalid) -> None:
         text = f"The configuration is wrong, so sayso keeps the last good one.\n{error}"
         log.error("%s", text)
-        change, operators = Change(), self._engine.services.settings.operators
+        change, operators = Change(), self._engine.catalogs.settings.operators
         notices.alert(
             change, operators, f"config:{key}", "", shorten(text, 2_000), self._engine.clock.now()
         )

@@ -92,7 +92,7 @@ class SlackSender:
                 return await self._nudge(notice)
             case "status":
                 run = await self._engine.run(notice.subject or "", None)
-                return await self._presenter.status(run, await self._engine.standing.gist(run))
+                return await self._presenter.status(run, await self._engine.status.gist(run))
             case "said":
                 run_id, _, seq = notice.key.partition(":")
                 live = notice.subject and int(seq) == await self._engine.conversations.offer(run_id)
@@ -109,7 +109,7 @@ class SlackSender:
                 return Message(text, [*blocks.just_text(text).blocks, *more])
 
     async def _card(self, notice: Notice) -> Message | None:
-        question = await self._engine.desk.question(notice.subject or "")
+        question = await self._engine.questions.get(notice.subject or "")
         escalated = notice.data.get("why") == "escalated"
         # A channel's first card is also the record of a decision, so it is posted even if late.
         record = question.status == "settled" and not (
@@ -124,7 +124,7 @@ class SlackSender:
         return message
 
     async def _nudge(self, notice: Notice) -> Message | None:
-        question = await self._engine.desk.question(notice.data["question_id"])
+        question = await self._engine.questions.get(notice.data["question_id"])
         if question.status != "open":
             return None
         text = shorten(question.shown.text, 300)
@@ -202,7 +202,7 @@ class SlackSender:
         text += f" {_FIXES[notice.error]}" if notice.error in _FIXES else ""
         if notice.type == "card":
             text += " It keeps trying, and approvers can answer with /sayso pending."
-        people = [*run.origin.requesters, *self._engine.services.settings.operators]
+        people = [*run.origin.requesters, *self._engine.catalogs.settings.operators]
         notices.alert(change, people, f"{run.id}:undelivered:{notice.address}", run.id, text, now)
         return now + _RETRY_UNDELIVERED_SECONDS if notice.type == "card" else None
 

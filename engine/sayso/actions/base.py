@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from pydantic import AliasChoices, Field, NonNegativeInt, PositiveInt
 
 from sayso.actions.gate import Gate
-from sayso.base.errors import Problem, SaysoError
+from sayso.base.errors import Problem
 from sayso.base.limits import Limits
 from sayso.base.specs import ContextKey, Duration, Name, Spec
 from sayso.base.values import Json, JsonObject
@@ -18,28 +18,6 @@ from sayso.records.effects import Tool
 
 if TYPE_CHECKING:
     from sayso.actions.world import World
-
-
-class ActionFailed(SaysoError):
-    """The call failed, and trying again will not help."""
-
-
-class NotDone(ActionFailed):
-    """The call certainly had no effect, and may work later."""
-
-    def __init__(
-        self, message: str, retry_after: float | None = None, most_retries: int | None = None
-    ) -> None:
-        super().__init__(message)
-        self.retry_after, self.most_retries = retry_after, most_retries
-
-
-class ResultLost(ActionFailed):
-    """The call went through, but its result cannot be kept."""
-
-
-class OutcomeUnknown(ActionFailed):
-    """The call may or may not have taken effect."""
 
 
 @dataclass(frozen=True)

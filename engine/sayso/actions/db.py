@@ -11,9 +11,9 @@ import aiosqlite
 from pydantic import model_validator
 from pydantic_core import to_jsonable_python
 
-from sayso.actions.base import Action, ActionFailed, Call, NotDone, OutcomeUnknown
+from sayso.actions.base import Action, Call
 from sayso.actions.world import World
-from sayso.base.errors import Problem
+from sayso.base.errors import ActionFailed, NotDone, OutcomeUnknown, Problem
 from sayso.base.limits import Limits
 from sayso.base.specs import Mistake
 from sayso.base.values import Json, JsonObject, as_text, dumps

@@ -11,8 +11,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from sayso.actions.base import OutcomeUnknown, ResultLost
-from sayso.base.errors import SaysoError
+from sayso.base.errors import OutcomeUnknown, ResultLost, SaysoError
 from sayso.base.loaded_types import loaded_types
 
 _LOCAL = (

@@ -9,10 +9,17 @@ from urllib.parse import quote, urlencode
 import httpx
 from pydantic import AliasChoices, Field, field_validator, model_validator
 
-from sayso.actions.base import Action, ActionFailed, Call, NotDone, OutcomeUnknown, ResultLost
+from sayso.actions.base import Action, Call
 from sayso.actions.network import retry_after
 from sayso.actions.world import World
-from sayso.base.errors import Invalid, LimitPassed
+from sayso.base.errors import (
+    ActionFailed,
+    Invalid,
+    LimitPassed,
+    NotDone,
+    OutcomeUnknown,
+    ResultLost,
+)
 from sayso.base.limits import Limits
 from sayso.base.specs import Mistake
 from sayso.base.values import Json, JsonObject, as_text, dumps, shorten

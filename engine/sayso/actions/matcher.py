@@ -13,9 +13,10 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import Field, NonNegativeFloat, WithJsonSchema
 from rapidfuzz import fuzz, utils
 
-from sayso.actions.base import ActionFailed, Call
+from sayso.actions.base import Call
 from sayso.actions.preset import Preset
 from sayso.actions.world import World
+from sayso.base.errors import ActionFailed
 from sayso.base.limits import Limits
 from sayso.base.specs import ContextKey, Spec
 from sayso.base.values import Json, JsonObject, as_text, fingerprint, shorten

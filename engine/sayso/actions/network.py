@@ -12,8 +12,7 @@ from typing import TypeAlias
 
 import httpx
 
-from sayso.actions.base import ActionFailed, NotDone, OutcomeUnknown
-from sayso.base.errors import LimitPassed
+from sayso.base.errors import ActionFailed, LimitPassed, NotDone, OutcomeUnknown
 
 Address: TypeAlias = ipaddress.IPv4Address | ipaddress.IPv6Address
 

@@ -14,10 +14,10 @@ from typing import Any, Literal, TypeVar, overload
 
 from pydantic import ConfigDict, PydanticUserError, create_model
 
-from sayso.actions.base import Action, ActionFailed, Call, OutcomeUnknown
+from sayso.actions.base import Action, Call
 from sayso.actions.doubt import leaves_doubt
 from sayso.actions.world import World
-from sayso.base.errors import Invalid, SaysoError
+from sayso.base.errors import ActionFailed, Invalid, OutcomeUnknown, SaysoError
 from sayso.base.specs import parse
 from sayso.base.values import Json, JsonObject
 

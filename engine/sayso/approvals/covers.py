@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from sayso.base.clock import iso
+from sayso.base.clock import Clock, iso
 from sayso.base.errors import Invalid
 from sayso.base.values import JsonObject
 from sayso.delivery import notices
-from sayso.interface.services import Services
-from sayso.records.notices import AuditEntry
+from sayso.policies.directory import Directory
+from sayso.records.events import CameBack, WentAway
 from sayso.records.resources import NO_ORG
 from sayso.records.runs import Caller
+from sayso.registry.resources import Resources
 from sayso.store.change import Change
 
 _LONGEST = 366 * 86_400
@@ -17,15 +18,17 @@ _LONGEST = 366 * 86_400
 
 @dataclass(frozen=True)
 class Covers:
-    services: Services
+    resources: Resources
+    directory: Directory
+    clock: Clock
 
     def current(self) -> dict[str, str]:
         """Who covers for each person who is away."""
-        now, stored = self.services.clock.now(), self.services.resources.of(NO_ORG, "cover")
+        now, stored = self.clock.now(), self.resources.of(NO_ORG, "cover")
         return {who: x.data["by"] for who, x in stored.items() if x.data and x.data["until"] > now}
 
     async def away(self, caller: Caller, cover: str, until: float) -> None:
-        now, directory = self.services.clock.now(), self.services.directory
+        now, directory = self.clock.now(), self.directory
         if not now < until <= now + _LONGEST:
             raise Invalid("The end of an absence must be in the future, and within a year.")
         if cover == caller.who or not (await directory.profile(cover)).full_member:
@@ -33,9 +36,7 @@ class Covers:
         name = (await directory.profile(caller.who)).person.name
 
         def stored(change: Change) -> JsonObject:
-            change.audit(
-                AuditEntry.by(caller, "away", now, data={"cover": cover, "until": iso(until)})
-            )
+            change.record(WentAway(at=now, by=caller, cover=cover, until=iso(until)))
             text = f"{name} is away, and you may answer for them. /sayso pending shows what waits."
             notices.alert(change, [cover], f"{caller.who}:away:{now}", "", text, now, until=until)
             if (replaced := self.current().get(caller.who, cover)) != cover:
@@ -43,17 +44,17 @@ class Covers:
                 notices.alert(change, [replaced], f"{caller.who}:replaced:{now}", "", text, now)
             return {"by": cover, "until": until}
 
-        await self.services.resources.save(NO_ORG, "cover", caller.who, stored)
+        await self.resources.save(NO_ORG, "cover", caller.who, stored)
 
     async def back(self, caller: Caller) -> None:
-        now = self.services.clock.now()
-        name = (await self.services.directory.profile(caller.who)).person.name
+        now = self.clock.now()
+        name = (await self.directory.profile(caller.who)).person.name
 
         def ended(change: Change) -> None:
             if (cover := self.current().get(caller.who)) is None:
                 raise Invalid("You are not marked as away.")
-            change.audit(AuditEntry.by(caller, "back", now))
+            change.record(CameBack(at=now, by=caller))
             text = f"{name} is back, so you no longer answer for them."
             notices.alert(change, [cover], f"{caller.who}:back:{now}", "", text, now)
 
-        await self.services.resources.save(NO_ORG, "cover", caller.who, ended)
+        await self.resources.save(NO_ORG, "cover", caller.who, ended)

@@ -1,4 +1,4 @@
-"""Gates: which policies must approve a call, what their card shows, and what an edit does."""
+"""Gates: which policies must approve a call, and what its card shows."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,14 +7,14 @@ from sayso.actions.base import Action
 from sayso.base.errors import Invalid, SaysoError
 from sayso.base.limits import Limits
 from sayso.base.values import JsonObject, fingerprint
-from sayso.interface.services import Services
 from sayso.records.effects import Ask, CallAction
 from sayso.records.runs import Run
+from sayso.registry.catalogs import RunConfig
 
 RETRY, TREAT_AS_DONE, FAIL = "Retry", "Treat as done", "Fail"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Gates:
     """An action as its run pinned it and as it is now. Whichever is tighter applies."""
 
@@ -23,12 +23,21 @@ class Gates:
     limits: Limits
 
     @classmethod
-    async def of(cls, services: Services, org: str, version: str, name: str) -> "Gates":
-        pinned = (await services.library.pinned(version)).action(name)
-        catalog = services.library.live(org)
-        return cls(
-            pinned, catalog.action(name) if catalog.is_action(name) else pinned, services.limits
-        )
+    def of(cls, config: RunConfig, name: str) -> "Gates":
+        pinned, live = config.pinned.action(name), config.live.actions.get(name)
+        return cls(pinned, live.parsed if live else pinned, config.limits)
+
+    def required(self, call: CallAction) -> list[str]:
+        """The policies that must each approve this call. Nothing else judges a gate."""
+        judged = []
+        try:
+            for gate in (self.live.approval, self.pinned.approval):
+                if gate:
+                    self.pinned.require_judgeable(call.arguments)
+                    judged.append(gate.judge(self.pinned.scope(call.arguments), self.limits))
+        except SaysoError as error:
+            raise Invalid(f"Not run, because its gate could not be judged: {error}") from None
+        return list(dict.fromkeys(filter(None, [*judged, call.approval])))
 
     @property
     def max_calls(self) -> int | None:
@@ -36,24 +45,19 @@ class Gates:
 
     @property
     def guarded(self) -> bool:
-        return any(each.approval and each.approval.policies for each in (self.pinned, self.live))
+        gates = filter(None, [self.pinned.approval, self.live.approval])
+        return any(gate.policies for gate in gates)
+
+    @property
+    def declared_idempotent(self) -> bool:
+        both = (self.pinned, self.live)
+        return all(each.idempotent and "idempotent" in each.model_fields_set for each in both)
 
     def harmless(self, approved: bool) -> bool:
         return self.pinned.harmless(approved) and self.live.harmless(approved)
 
     def repeatable(self, approved: bool) -> bool:
         return all(each.idempotent or each.harmless(approved) for each in (self.pinned, self.live))
-
-    def policies(self, arguments: JsonObject, demanded: str | None = None) -> list[str]:
-        scope = self.pinned.scope(arguments)
-        gates = list(filter(None, [self.live.approval, self.pinned.approval]))
-        try:
-            if gates:
-                self.pinned.require_judgeable(arguments)
-            judged = [gate.judge(scope, self.limits) for gate in gates]
-        except SaysoError as error:
-            raise Invalid(f"Not run, because its gate could not be judged: {error}") from None
-        return list(dict.fromkeys(filter(None, [*judged, demanded])))
 
     def title(self, arguments: JsonObject) -> str:
         usual = f"Run {self.pinned.action_name}?"

@@ -2,26 +2,22 @@
 
 from sayso.base.ids import derived_id
 from sayso.base.masking import for_display
-from sayso.base.principals import REQUESTER, is_direct, is_key, is_user
-from sayso.base.values import JsonObject, shorten
+from sayso.base.principals import REQUESTER, is_direct, is_key
+from sayso.base.values import shorten
 from sayso.delivery import notices
-from sayso.delivery.events import announce_question
-from sayso.interface.services import Services
 from sayso.policies.deadlines import Deadlines
 from sayso.policies.policy import DEFAULT_POLICY, Policy
 from sayso.records.effects import Ask
+from sayso.records.events import QuestionAsked, QuestionExpired, QuestionSettled, QuestionWithdrawn
 from sayso.records.questions import Question, Summons
 from sayso.records.runs import Caller, Closed, Effect, Run
+from sayso.registry.catalogs import RunConfig
 from sayso.store.change import Change
 
 
-async def open_question(
-    services: Services, change: Change, run: Run, effect: Effect, ask: Ask, now: float
+def open_question(
+    change: Change, config: RunConfig, run: Run, effect: Effect, ask: Ask, now: float
 ) -> Question:
-    definition = (await services.library.pinned(run.version)).definition(run.name)
-    name = ask.policy or definition.policy or DEFAULT_POLICY
-    policy = await services.library.policy(name, run.version)
-    masker = services.secrets.of(run.org).masker
     question = Question(
         id=derived_id("q", f"{effect.id}:{effect.asked}"),
         org=run.org,
@@ -33,44 +29,46 @@ async def open_question(
         requesters=run.requesters,
         channel=None,
         run_channel=None,
-        policy=name,
-        ask=ask.masked(masker.mask),
+        policy=ask.policy or config.pinned.definition(run.name).policy or DEFAULT_POLICY,
+        ask=ask,
         chased_at=now,
         asked_at=now,
     )
-    await present(services, change, run, question, policy, now)
+    policy = config.settings.policy(question.policy)
+    present(change, config, run, question, now)
     change.create_question(question)
-    change.audit(question.audit("asked", now, **shown(question), approvers=policy.approvers))
-    announce_question(services, change, question, now, by_agent=run.kind == "agent")
+    change.record(
+        QuestionAsked(at=now, question=question, approvers=policy.approvers, kind=run.kind)
+    )
     return question
 
 
-async def present(
-    services: Services, change: Change, run: Run, question: Question, policy: Policy, now: float
-) -> None:
+def present(change: Change, config: RunConfig, run: Run, question: Question, now: float) -> None:
     """Put a question before the people that its policy names."""
-    definition = (await services.library.pinned(run.version)).definition(run.name)
-    channel = policy.channel or definition.channel or run.channel
-    # Nobody else could see a card in the requester's direct messages.
-    for_others = any(name != REQUESTER and not is_key(name) for name in policy.approvers)
+    policy = config.settings.policy(question.policy)
+    channel = policy.channel or config.pinned.definition(run.name).channel or run.channel
     if policy.lets_channel_answer:
-        channel = await services.library.named_channel(policy, question)
-    elif channel is None or (is_direct(channel) and for_others):
-        channel = services.settings.channel
-    question.channel, question.run_channel = (
-        channel,
-        None if run.channel == channel else run.channel,
-    )
+        channel = config.named_channel(policy, question.chain)
+    elif channel is None or (is_direct(channel) and _is_for_others(policy)):
+        channel = config.settings.channel
+    question.channel = channel
+    question.run_channel = None if run.channel == channel else run.channel
     if channel and not policy.direct:
         notices.show_card(change, question, channel, now)
     summon_approvers(question, policy)
     schedule(question, policy, now)
 
 
+def _is_for_others(policy: Policy) -> bool:
+    """They could not see a card in the requester's direct messages."""
+    return any(name != REQUESTER and not is_key(name) for name in policy.approvers)
+
+
 def summon_approvers(question: Question, policy: Policy) -> None:
-    """Have the chaser look them up, if they get cards of their own or may be too few."""
+    """Have them looked up, if they get cards of their own or may be too few."""
     question.summons = [each for each in question.summons if each.why != "asked"]
-    if policy.direct or question.unreachable or not _plainly_answerable(question, policy):
+    enough = len(policy.named_outright.difference(question.requesters)) >= policy.quorum
+    if policy.direct or policy.exclude or question.unreachable or not enough:
         question.summons.append(Summons(why="asked", names=policy.approvers, round=0))
 
 
@@ -78,22 +76,19 @@ def schedule(question: Question, policy: Policy, now: float) -> None:
     question.due = now if question.summons else Deadlines(question, policy).due
 
 
-def _plainly_answerable(question: Question, policy: Policy) -> bool:
-    """Whether the policy names enough people outright, so that nobody need be looked up."""
-    named = {name for name in policy.approvers if is_user(name) or is_key(name)}
-    return not policy.exclude and len(named - set(question.requesters)) >= policy.quorum
+def settle(change: Change, question: Question, by: Caller, now: float) -> None:
+    change.record(QuestionSettled(at=now, question=question, by=by))
+    _hand_back(change, question)
 
 
-def shown(question: Question) -> JsonObject:
-    """Exactly what people see, for the audit."""
-    keys = {"purpose", "text", "summary", "fields", "options", "action", "urgency"}
-    seen = question.shown.model_dump(include=keys, exclude_defaults=True)
-    return seen | {"chain": question.chain, "requesters": question.requesters}
+def expire(change: Change, question: Question, now: float) -> None:
+    question.status, question.closed_at, question.due = "expired", now, None
+    change.save_question(question, now)
+    change.record(QuestionExpired(at=now, question=question))
+    _hand_back(change, question)
 
 
-def _close(services: Services, change: Change, question: Question, now: float) -> None:
-    """Hand a question that was settled, or that expired, back to its run."""
-    announce_question(services, change, question, now)
+def _hand_back(change: Change, question: Question) -> None:
     closed = Closed(
         effect_id=question.effect_id,
         question_id=question.id,
@@ -105,22 +100,11 @@ def _close(services: Services, change: Change, question: Question, now: float) -
     change.send(question.run_id, question.id, closed)
 
 
-def settle(
-    services: Services, change: Change, question: Question, by: Caller | None, now: float
-) -> None:
-    decision = question.decision
-    assert decision
-    told = decision.model_dump(include={"approved", "option", "text", "by"})
-    told |= {"data": for_display(decision.data)} if decision.data else {}
-    change.audit(question.audit("settled", now, by, **told))
-    _close(services, change, question, now)
-
-
-def expire(services: Services, change: Change, question: Question, now: float) -> None:
-    question.status, question.closed_at, question.due = "expired", now, None
+def withdraw(change: Change, question: Question, why: str, now: float) -> None:
+    question.status, question.closed_at, question.due = "cancelled", now, None
+    question.note = why
     change.save_question(question, now)
-    change.audit(question.audit("expired", now))
-    _close(services, change, question, now)
+    change.record(QuestionWithdrawn(at=now, question=question, why=why))
 
 
 def report(change: Change, question: Question, ok: bool, text: str, now: float) -> None:
@@ -141,11 +125,3 @@ def failed_calls(root_id: str) -> str:
 def outcome_note(ok: bool, text: str) -> str:
     words = for_display(shorten(text.strip(), 2_000))
     return ": ".join(filter(None, ["Done" if ok else "Failed", words]))
-
-
-def withdraw(services: Services, change: Change, question: Question, why: str, now: float) -> None:
-    question.status, question.closed_at, question.due = "cancelled", now, None
-    question.note = why
-    change.save_question(question, now)
-    change.audit(question.audit("withdrawn", now, why=why))
-    announce_question(services, change, question, now)

@@ -14,6 +14,11 @@ class Clock:
         return time.time()
 
 
+def backoff(failures: int, longest: float) -> float:
+    """The pause after that many failures in a row. It doubles from a second."""
+    return min(2.0 ** min(failures - 1, 60), longest) if failures else 0
+
+
 def parse_duration(text: object) -> float:
     """Seconds in `90s`, `4h` or `1d12h`. A bare number is refused, since its unit is a guess."""
     written = str(text).strip().lower()

@@ -40,6 +40,10 @@ class Unreachable(Unavailable):
     """The fault is the database's own, and not that of what was sent to it."""
 
 
+class NoSlack(Unavailable):
+    """Only Slack could tell, and this process has none. Trying again here will not help."""
+
+
 class WrongSecretKey(Unavailable):
     """Secrets cannot be stored or read. Runs wait for the right key, and none fails for it."""
 
@@ -56,6 +60,28 @@ class LimitPassed(SaysoError):
     def __init__(self, what: str, limit: str, allowed: float) -> None:
         super().__init__(f"{what}: the limit is {allowed:,} (limits.{limit} in sayso.yaml).")
         self.limit = limit
+
+
+class ActionFailed(SaysoError):
+    """The call failed, and trying again will not help."""
+
+
+class NotDone(ActionFailed):
+    """The call certainly had no effect, and may work later."""
+
+    def __init__(
+        self, message: str, retry_after: float | None = None, most_retries: int | None = None
+    ) -> None:
+        super().__init__(message)
+        self.retry_after, self.most_retries = retry_after, most_retries
+
+
+class ResultLost(ActionFailed):
+    """The call went through, but its result cannot be kept."""
+
+
+class OutcomeUnknown(ActionFailed):
+    """The call may or may not have taken effect."""
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,9 @@ class Masker:
         longest_first = sorted(forms, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(re.escape, longest_first))) if forms else None
 
+    def __bool__(self) -> bool:
+        return self._pattern is not None
+
     def mask(self, value: Json) -> Json:
         if self._pattern is None:
             return value

@@ -5,6 +5,7 @@ import json
 import math
 from typing import Any, TypeAlias
 
+import msgspec
 import pydantic_core
 
 from sayso.base.errors import Invalid, LimitPassed, Place, Problem
@@ -16,8 +17,13 @@ JsonObject: TypeAlias = dict[str, Any]
 _LONGEST_INTEGER_BITS = 1024
 
 
+# For what sayso itself stores. A view goes through its own model.
+encode = msgspec.json.Encoder(enc_hook=pydantic_core.to_jsonable_python).encode
+decode = msgspec.json.Decoder().decode
+
+
 def dumps(value: object) -> str:
-    return pydantic_core.to_json(value).decode()
+    return encode(value).decode()
 
 
 def loads(text: str | bytes) -> Json:
@@ -70,8 +76,10 @@ class _Copier:
         if self.room < 0:
             allowed = getattr(self.limits, self.size_limit)
             raise LimitPassed(f"{self.what} has too many bytes", self.size_limit, allowed)
-        if value is None or isinstance(value, str | bool):
+        if value is None or isinstance(value, bool):
             return value
+        if isinstance(value, str):
+            return str.__str__(value)  # Of a subclass, such as an enum, only the text.
         if isinstance(value, int | float):
             return self.number(value, at)
         if len(at) >= self.limits.json_depth:
@@ -88,13 +96,13 @@ class _Copier:
             raise self.refuse("the number is too long; pass it as text", at)
         if isinstance(value, float) and not math.isfinite(value):
             raise self.refuse(f"{json.dumps(value)} is not a JSON number", at)
-        return value
+        return int(value) if isinstance(value, int) else float(value)
 
     def key(self, key: object, at: Place) -> str:
         if not isinstance(key, str):
             raise self.refuse(f"the key {key!r} must be text; put it in quotes", at)
         self.room -= self.measure(key, at)
-        return key
+        return str.__str__(key)
 
     def measure(self, text: str, at: Place) -> int:
         try:

@@ -1,25 +1,33 @@
 """Questions that are asked from outside. Each is a run, so it has all that a run's questions do."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from sayso.approvals.questions import Questions
 from sayso.base.errors import Invalid, Unavailable
 from sayso.base.principals import Channel
 from sayso.base.specs import Duration, Mistake, Name, Spec
 from sayso.base.values import JsonObject
-from sayso.delivery.webhooks import Url
-from sayso.interface.engine import Engine
+from sayso.commands.start import Starter
+from sayso.delivery.webhooks import Url, Webhooks
 from sayso.language.schemas import Schema, conform
-from sayso.records.effects import Ask, Callback
+from sayso.policies.directory import Directory
+from sayso.queries.status import Status
+from sayso.queries.waiting import Waiting
+from sayso.records.effects import Ask, Callback, Purpose
 from sayso.records.questions import Question, verdict
-from sayso.records.runs import Caller
+from sayso.records.runs import Caller, Run
+from sayso.registry.catalogs import Catalogs
 from sayso.store.listings import QuestionFilter
+from sayso.store.store import Store
 
 NAME = "question"
 
 _LONGEST_WAIT, _LOOKUP_WAIT = 30, 2
+_AS_ASKED = {"summary", "fields", "form", "urgency", "by_model", "expire_after"}
 
 
 class NewQuestion(Spec):
@@ -49,47 +57,61 @@ class NewQuestion(Spec):
     def as_ask(self, caller: Caller) -> Ask:
         usual = [] if self.form and not self.fields else ["Approve", "Deny"]
         options = usual if self.options is None else self.options
-        purpose = "approval" if any(map(verdict, options)) else "pause"
-        callback = self.callback_url and Callback(url=self.callback_url, key=caller.key or "")
-        return Ask.model_validate(
-            self.model_dump(include={"summary", "fields", "form", "urgency", "by_model"})
-            | {"text": self.question, "options": options, "expire_after": self.expire_after}
-            | {"purpose": "form" if self.form and not options else purpose, "callback": callback}
+        purpose: Purpose = "approval" if any(map(verdict, options)) else "pause"
+        callback = Callback(self.callback_url, caller.key or "") if self.callback_url else None
+        return Ask(
+            purpose="form" if self.form and not options else purpose,
+            text=self.question,
+            options=options,
+            callback=callback,
+            **self.model_dump(include=_AS_ASKED),
         )
 
 
-async def ask(
-    engine: Engine, inquiry: NewQuestion, caller: Caller, key: str | None = None
-) -> Question:
-    """With the same `key`, the same caller gets the same question again."""
-    wanted, services = inquiry.as_ask(caller), engine.services
-    if wanted.form and wanted.editable:
-        wanted.fields = conform(wanted.fields, wanted.form, services.limits)
-    if inquiry.callback_url:
-        await engine.webhooks.require_reachable(inquiry.callback_url)
-    with suppress(Unavailable):  # Delivery reports what cannot be told now.
-        if inquiry.channel and (fault := await services.directory.channel_fault(inquiry.channel)):
-            raise Invalid(fault)
-    placed = inquiry.model_dump(include={"policy", "channel"}, exclude_none=True)
-    source = {"name": NAME, "asks": "input", **placed}
-    input = {"ask": wanted.model_dump(exclude_defaults=True)}
-    run = await engine.starter.start(source, input, caller, inquiry.requested_by, key)
+@dataclass(frozen=True)
+class Asking:
+    store: Store
+    catalogs: Catalogs
+    directory: Directory
+    webhooks: Webhooks
+    questions: Questions
+    status: Status
+    waiting: Waiting
+    starter: Starter
 
-    async def look() -> Question | None:
+    async def ask(self, inquiry: NewQuestion, caller: Caller, key: str | None = None) -> Question:
+        """With the same `key`, the same caller gets the same question again."""
+        wanted = inquiry.as_ask(caller)
+        if wanted.form and wanted.editable:
+            wanted.fields = conform(wanted.fields, wanted.form, self.catalogs.limits)
+        if inquiry.callback_url:
+            await self.webhooks.require_reachable(inquiry.callback_url)
+        with suppress(Unavailable):  # Delivery reports what cannot be told now.
+            if inquiry.channel and (fault := await self.directory.channel_fault(inquiry.channel)):
+                raise Invalid(fault)
+        placed = inquiry.model_dump(include={"policy", "channel"}, exclude_none=True)
+        source = {"name": NAME, "asks": "input", **placed}
+        input = {"ask": {name: x for name, x in wanted.to_json().items() if name != "type"}}
+        run = await self.starter.start(source, input, caller, inquiry.requested_by, key)
+
+        async def looked_up(question: Question) -> bool:
+            return not question.summons or question.status != "open"
+
+        # So that the asker hears at once if nobody may approve.
+        id = (await self._question_of(run)).id
+        return await self.waiting.until(id, self.questions.get, looked_up, _LOOKUP_WAIT)
+
+    async def _question_of(self, run: Run) -> Question:
+        async def has_asked(run: Run) -> bool:
+            return run.status != "running"
+
+        run = await self.waiting.until(run.id, self.status.run, has_asked, _LONGEST_WAIT)
         its_own = QuestionFilter(None, root_id=run.id, status=None)
-        ended = (await engine.run(run.id, None)).error
-        if not (found := await engine.store.listings.questions(its_own, 1)) and ended:
-            raise Invalid(ended)
-        return found[0] if found else None
-
-    if (question := await engine.watch.until(run.id, look, _LONGEST_WAIT)) is None:
+        found = await self.store.open_questions(run.id)
+        if found := found or await self.store.listings.questions(its_own, 1):
+            return found[0]
+        if run.error:
+            raise Invalid(run.error)
         raise Unavailable(
             f"{run.id} is stored, but has not asked yet. Send the same request again."
         )
-
-    async def looked_up() -> Question | None:
-        latest = await engine.desk.question(question.id)
-        return None if latest.summons and latest.status == "open" else latest
-
-    # So that the asker hears at once if nobody may approve.
-    return await engine.watch.until(question.id, looked_up, _LOOKUP_WAIT) or question

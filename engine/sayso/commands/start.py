@@ -2,30 +2,35 @@
 
 from collections import deque
 from dataclasses import replace
+from functools import partial
 
-from cachetools import TTLCache
-
-from sayso.base.errors import Invalid, TooLate
+from sayso.base.clock import Clock
+from sayso.base.errors import Invalid, Unavailable
 from sayso.base.ids import new_id
-from sayso.base.principals import is_key
+from sayso.base.principals import is_key, is_user
 from sayso.base.values import JsonObject, fingerprint
 from sayso.config.catalog import Catalog
 from sayso.config.checks import problems_of
 from sayso.delivery import notices
-from sayso.execution.lifecycle import begin_run
-from sayso.interface.services import Services
+from sayso.execution.lifecycle import begin_run, partner_named
 from sayso.policies.policy import DEFAULT_POLICY
 from sayso.queries.access import Access
 from sayso.records.runs import Caller, Origin, Run
-from sayso.store.change import Change, Conflict
+from sayso.registry.catalogs import Catalogs
+from sayso.registry.secrets import Secrets
+from sayso.store.change import Change
+from sayso.store.store import Once, Store
 
-_MINUTE = 60
+_MINUTE, _MOST_COUNTED = 60, 10_000
 
 
 class Starter:
-    def __init__(self, services: Services, access: Access) -> None:
-        self._services, self._access = services, access
-        self._recent = TTLCache[str, deque[float]](10_000, _MINUTE, services.clock.now)
+    def __init__(
+        self, store: Store, catalogs: Catalogs, secrets: Secrets, access: Access, clock: Clock
+    ) -> None:
+        self.store, self.catalogs, self.secrets = store, catalogs, secrets
+        self.access, self.clock = access, clock
+        self._recent: dict[str, deque[float]] = {}
 
     async def start(
         self,
@@ -36,27 +41,49 @@ class Starter:
         key: str | None,
     ) -> Run:
         """`what` names a definition, or is one that comes with the request."""
-        services, catalog = self._services, self._services.library.live(caller.org)
+        catalog = self.catalogs.live(caller.org)
         name = catalog.spelling(what) if isinstance(what, str) else what["name"]
         catalog = catalog if isinstance(what, str) else catalog.with_definition(what)
-        scope = f"starts:{caller.org}:{caller.key or caller.who}:{name}"
         if not isinstance(input, dict):
             raise Invalid("The input must be a JSON object.")
-        input = await services.secrets.of(caller.org).admit(input, "The input", services.limits)
-        asked = (
-            fingerprint([name if isinstance(what, str) else what, input, requested_by])
-            if key
-            else ""
+        input = await self.secrets.of(caller.org).admit(input, "The input", self.catalogs.limits)
+        request = [name if isinstance(what, str) else what, input, requested_by]
+        once = self._once(caller, name, key, fingerprint(request)) if key else None
+        decide = partial(self._begin, catalog, name, input, caller, requested_by)
+        return await self.store.transact(decide, once)
+
+    def _once(self, caller: Caller, name: str, key: str, asked: str) -> Once[Run]:
+        async def recall(kept: JsonObject) -> Run:
+            if (run := await self.store.run(kept["run"])) is None:
+                raise Unavailable(f"{kept['run']} is just being pruned. Send the request again.")
+            return run
+
+        return Once(
+            f"starts:{caller.org}:{caller.key or caller.who}:{name}",
+            key,
+            remember=lambda run: (run.id, {"run": run.id, "asked": asked}),
+            recall=recall,
+            matches=lambda kept: kept["asked"] == asked,
         )
-        if earlier := await self._started_with(scope, key, asked):
-            return earlier
+
+    async def _begin(
+        self,
+        catalog: Catalog,
+        name: str,
+        input: JsonObject,
+        caller: Caller,
+        requested_by: str | None,
+        change: Change,
+    ) -> Run:
         pinned, definition = catalog.pin(name), catalog.definition(name)
-        if not services.library.is_stored(pinned.version):
+        if not self.catalogs.is_stored(pinned.version):
             self._check(pinned, catalog)
+            change.pin(pinned.version, pinned.source)
         origin = await self._origin(caller, requested_by)
-        await self._access.require_may_start(definition, caller)
-        run_id, now = new_id("agent" if definition.kind == "agent" else "run"), services.clock.now()
-        policy = pinned.policies[definition.policy or DEFAULT_POLICY].parsed
+        await self.access.require_may_start(definition, caller)
+        input, settings = definition.accept(input, self.catalogs.limits), self.catalogs.settings
+        run_id, now = new_id(definition.id_prefix), self.clock.now()
+        policy = settings.policy(definition.policy or DEFAULT_POLICY)
         run = Run(
             id=run_id,
             root_id=run_id,
@@ -68,53 +95,37 @@ class Starter:
             origin=origin,
             requester=origin.requester.id,
             started_by=caller.key or caller.who,
-            channel=caller.channel or definition.home(policy, services.settings.channel),
+            channel=caller.channel or definition.home(policy, settings.channel),
             created_at=now,
         )
-        change = Change()
-        await begin_run(services, change, run, definition, input)
+        if definition.converses:
+            run.partner = (await self.access.person(partner_named(input, run.requester))).id
+            # What people say about themselves stays out of the channel that they started it in.
+            run.channel = next(filter(is_user, [run.requester, run.partner]), run.channel)
         self._count(caller, now)
-        if not services.library.is_stored(pinned.version):
-            change.pin(pinned.version, pinned.source)
+        begin_run(change, run, input)
         if caller.channel:
             notices.show_status(change, run, now)
-        if key:
-            change.claim(scope, key, run.id, {"run": run.id, "asked": asked})
-        try:
-            await services.store.commit(change)
-        except Conflict:
-            if earlier := await self._started_with(scope, key, asked):
-                return earlier
-            raise
         return run
 
     def _check(self, pinned: Catalog, catalog: Catalog) -> None:
         """A file that a registered definition relies on may have changed since it was saved."""
         for name in [*pinned.actions, *pinned.definitions]:
-            if problems := problems_of(name, catalog, self._services.limits):
+            if problems := problems_of(name, catalog, self.catalogs.limits):
                 raise Invalid([replace(each, source=name) for each in problems])
 
-    async def _started_with(self, scope: str, key: str | None, asked: str) -> Run | None:
-        if not key or not (mark := (await self._services.store.marks(scope, key)).get(key)):
-            return None
-        # Or the approval of one request could be taken for that of another.
-        if mark["asked"] != asked:
-            raise TooLate(
-                f"That idempotency key was used for a different request ({mark['run']}). "
-                "Use another."
-            )
-        return await self._services.store.run(mark["run"])
-
     async def _origin(self, caller: Caller, requested_by: str | None) -> Origin:
-        person = await self._access.person(caller.who)
-        requester = await self._access.person(requested_by) if requested_by else person
+        person = await self.access.person(caller.who)
+        requester = await self.access.person(requested_by) if requested_by else person
         return Origin(caller=caller, requester=requester)
 
     def _count(self, caller: Caller, now: float) -> None:
         who = caller.key or caller.who
-        starts = self._recent[who] = self._recent.get(who, deque())
+        if len(self._recent) > _MOST_COUNTED:
+            self._recent = {k: v for k, v in self._recent.items() if v and v[-1] > now - _MINUTE}
+        starts = self._recent.setdefault(who, deque())
         while starts and starts[0] <= now - _MINUTE:
             starts.popleft()
         limit = "starts_per_key" if is_key(who) else "starts_per_person"
-        self._services.limits.check(limit, len(starts) + 1, "Too many starts in one minute")
+        self.catalogs.limits.check(limit, len(starts) + 1, "Too many starts in one minute")
         starts.append(now)

@@ -4,16 +4,19 @@ import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from sayso.base.clock import Clock
 from sayso.base.errors import SaysoError, Unavailable
 from sayso.commands.start import Starter
 from sayso.config.settings import Digest
 from sayso.delivery import notices
-from sayso.interface.services import Services
 from sayso.language.schedule import Schedule
 from sayso.records.notices import Notice
 from sayso.records.runs import DEFAULT_ORG, Caller
+from sayso.registry.catalogs import Catalogs
+from sayso.registry.resources import Resources
 from sayso.store.change import Change
 from sayso.store.listings import RunFilter
+from sayso.store.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -22,15 +25,18 @@ _SCOPE = "schedules"
 
 
 class Schedules:
-    def __init__(self, services: Services, starter: Starter) -> None:
-        self._services, self._starter = services, starter
+    def __init__(
+        self, store: Store, resources: Resources, catalogs: Catalogs, starter: Starter, clock: Clock
+    ) -> None:
+        self.store, self.resources, self.catalogs = store, resources, catalogs
+        self.starter, self.clock = starter, clock
         self._handled: dict[str, tuple[Schedule, float]] = {}
 
     async def sweep(self) -> None:
-        if digest := self._services.settings.digest:
+        if digest := self.catalogs.settings.digest:
             await self._keep("digest", digest, partial(self._send_digest, digest))
-        for org in {DEFAULT_ORG, *self._services.resources.orgs("definition")}:
-            for name, each in self._services.library.live(org).definitions.items():
+        for org in {DEFAULT_ORG, *self.resources.orgs("definition")}:
+            for name, each in self.catalogs.live(org).definitions.items():
                 if schedule := each.parsed.recurs():
                     await self._keep(f"{org}:{name}", schedule, partial(self._start, org, name))
 
@@ -41,11 +47,11 @@ class Schedules:
 
         `fire` must be harmless to repeat for a slot: several machines may each call it.
         """
-        slot = schedule.latest_slot(self._services.clock.now())
+        slot = schedule.latest_slot(self.clock.now())
         if self._handled.get(name) == (schedule, slot):
             return
-        rule, store = schedule.model_dump_json(), self._services.store
-        last = (await store.marks(_SCOPE, name)).get(name, {})
+        rule, store = schedule.model_dump_json(), self.store
+        last = (await store.mark((_SCOPE, name)) or {}).get("value", {})
         if last.get("rule") != rule or slot > last["slot"]:
             change = Change()
             if last.get("rule") == rule:
@@ -55,21 +61,20 @@ class Schedules:
         self._handled[name] = (schedule, slot)
 
     async def _send_digest(self, digest: Digest, slot: float, change: Change) -> None:
-        people = digest.to or self._services.settings.operators
+        people = digest.to or self.catalogs.settings.operators
         notice = Notice(key=f"digest:{slot}", type="digest", root_id="", address="")
-        notices.spread(change, notice, people, self._services.clock.now())
+        notices.spread(change, notice, people, self.clock.now())
 
     async def _start(self, org: str, name: str, slot: float, change: Change) -> None:
-        services = self._services
         earlier = RunFilter(org=org, name=name, requester=_WHO, finished=False)
-        if await services.store.listings.count(earlier, 1):
+        if await self.store.listings.count(earlier, 1):
             log.info("%s skips a slot, because its last run has not ended", name)
             return
         caller = Caller(who=_WHO, route="schedule", org=org, operator=True)
         try:
-            await self._starter.start(name, {}, caller, None, str(slot))
+            await self.starter.start(name, {}, caller, None, str(slot))
         except Unavailable:
             raise
         except SaysoError as error:
             key, text = f"{org}:{name}:{slot // 86_400}", f"{name} missed its schedule: {error}"
-            notices.alert(change, services.settings.operators, key, "", text, services.clock.now())
+            notices.alert(change, self.catalogs.settings.operators, key, "", text, self.clock.now())

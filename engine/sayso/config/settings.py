@@ -40,6 +40,12 @@ class Settings(Spec):
     digest: Digest | None = None
     limits: Limits = Field(default_factory=Limits)
 
+    def policy(self, name: str) -> Policy:
+        """As it stands now. One that is gone falls to the operators, not to whom it once named."""
+        return self.policies.get(name) or Policy(
+            approvers=self.operators or ["key:cli"], direct=True
+        )
+
     @field_validator("model", mode="before", json_schema_input_type=str | ModelSettings)
     @classmethod
     def _spell_out_model(cls, model: Any) -> Any:

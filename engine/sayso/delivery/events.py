@@ -1,16 +1,27 @@
-"""Which webhook events a run and its questions give rise to. Each is a notice, so none is lost."""
+"""Which webhook events follow from the engine's own. Each is a notice, so none is lost."""
 
-from collections.abc import Callable
 from typing import Literal, TypeAlias
 
 from sayso.base.clock import iso
 from sayso.base.ids import derived_id
 from sayso.base.values import JsonObject
-from sayso.interface.services import Services
+from sayso.kinds.registry import BY_KIND
+from sayso.records.events import (
+    Event,
+    QuestionAsked,
+    QuestionEscalated,
+    QuestionEvent,
+    QuestionExpired,
+    QuestionSettled,
+    QuestionWithdrawn,
+    RunEnded,
+    RunStarted,
+)
 from sayso.records.notices import Notice
 from sayso.records.questions import Question
 from sayso.records.runs import Run
 from sayso.records.views import QuestionView, RunView
+from sayso.registry.resources import Resources
 from sayso.store.change import Change
 
 EventName: TypeAlias = Literal[
@@ -29,72 +40,72 @@ EventName: TypeAlias = Literal[
     "question.stale",
 ]
 WEBHOOK, CALLBACK = "webhook:", "callback:"
+_CLOSINGS = (QuestionSettled, QuestionExpired, QuestionWithdrawn)
 
 
-def announce_run(services: Services, change: Change, run: Run) -> None:
-    """Call it when a run begins and when it ends. A denial or a cancellation counts as failed."""
-    went_well = run.status in ("completed", "condition_not_met")
-    moment = ("completed" if went_well else "failed") if run.finished else "started"
-    names = [f"agent.{moment}" if run.kind == "agent" else f"workflow_run_{moment}"]
-    names += ["loop.started"] if names == ["agent.started"] and "#" in run.name else []
-
-    def payload() -> JsonObject:
-        ids = {"run_id": run.id}
-        if run.kind == "agent":
-            ids = {"run_id": run.parent_id or run.id, "agent_run_id": run.id}
-        return RunView.of(run).model_dump() | ids
-
-    _announce(services, change, run, names, payload, run.ended_at or run.created_at)
+def add_webhook_notices(resources: Resources, change: Change) -> None:
+    for event in change.events:
+        if isinstance(event, _CLOSINGS) and event.question.ask.callback:
+            _call_back(change, event)
+        if isinstance(event, QuestionEvent):
+            _announce(resources, change, event, event.question)
+        elif isinstance(event, (RunStarted, RunEnded)):
+            _announce(resources, change, event, event.run)
 
 
-def announce_question(
-    services: Services, change: Change, question: Question, now: float, *, by_agent: bool = False
-) -> None:
-    """Call it when a question is asked, first goes stale, and when it closes."""
-    form = question.ask.purpose == "form"
-    if question.stale:
-        names = ["question.stale"]
-    elif question.status == "open":
-        names = ["external_form_created" if form else "pbot_approval_requested"]
-    elif question.decision:
-        names = ["external_form_submitted" if form else "pbot_approval_decided"]
-    else:
-        names = []
-    names += ["agent.paused"] if by_agent else []
-
-    def payload() -> JsonObject:
-        agent = {"agent_run_id": question.run_id} if by_agent else {}
-        return QuestionView.of(question).model_dump() | {"question_id": question.id} | agent
-
-    _announce(services, change, question, names, payload, now)
-    if (callback := question.ask.callback) and question.status != "open":
-        data = {"url": callback.url, "body": _body(f"question.{question.status}", payload(), now)}
-        address, key = CALLBACK + callback.key, f"{question.id}:callback"
-        change.notify(
-            Notice(key=key, type="event", root_id=question.root_id, address=address, data=data), now
-        )
-
-
-def _body(event: str, payload: JsonObject, now: float) -> JsonObject:
-    return {"event": event, "timestamp": iso(now), "payload": payload}
-
-
-def _announce(
-    services: Services,
-    change: Change,
-    subject: Run | Question,
-    names: list[str],
-    payload: Callable[[], JsonObject],
-    now: float,
-) -> None:
-    for id, webhook in services.resources.of(subject.org, "webhook").items():
-        if webhook.data and webhook.data["active"] and webhook.data["event"] in names:
-            body = _body(webhook.data["event"], payload(), now)
+def _announce(resources: Resources, change: Change, event: Event, subject: Run | Question) -> None:
+    for id, webhook in resources.of(subject.org, "webhook").items():
+        if webhook.data and webhook.data["active"] and webhook.data["event"] in _names(event):
+            name = webhook.data["event"]
             notice = Notice(
-                key=derived_id("event", f"{subject.id}:{body['event']}:{id}"),
+                key=derived_id("event", f"{subject.id}:{name}:{id}"),
                 type="event",
                 root_id=subject.root_id,
                 address=WEBHOOK + id,
-                data={"org": subject.org, "body": body},
+                data={"org": subject.org, "body": _body(name, event, subject)},
             )
-            change.notify(notice, now)
+            change.notify(notice, event.at)
+
+
+def _call_back(change: Change, event: QuestionEvent) -> None:
+    question = event.question
+    callback = question.ask.callback
+    assert callback
+    notice = Notice(
+        key=f"{question.id}:callback",
+        type="event",
+        root_id=question.root_id,
+        address=CALLBACK + callback.key,
+        data={"url": callback.url, "body": _body(f"question.{question.status}", event, question)},
+    )
+    change.notify(notice, event.at)
+
+
+def _names(event: Event) -> list[str]:
+    match event:
+        case RunStarted(run=run):
+            return BY_KIND[run.kind].event_names("started", embedded="#" in run.name)
+        case RunEnded(run=run):  # A denial or a cancellation counts as failed.
+            went_well = run.status in ("completed", "condition_not_met")
+            return BY_KIND[run.kind].event_names("completed" if went_well else "failed")
+        case QuestionAsked(question=question):
+            form = question.ask.purpose == "form"
+            own = "external_form_created" if form else "pbot_approval_requested"
+            return [own, *BY_KIND[event.kind].event_names("paused")]
+        case QuestionSettled(question=question):
+            form = question.ask.purpose == "form"
+            return ["external_form_submitted" if form else "pbot_approval_decided"]
+        case QuestionEscalated():  # Later stages give the same key, and so are dropped.
+            return ["question.stale"]
+    return []
+
+
+def _body(name: str, event: Event, subject: Run | Question) -> JsonObject:
+    if isinstance(subject, Run):
+        ids = BY_KIND[subject.kind].event_ids(subject.id, subject.parent_id)
+        payload = RunView.of(subject).model_dump() | ids
+    else:
+        asks = isinstance(event, QuestionAsked) and BY_KIND[event.kind]
+        ids = asks.event_ids(subject.run_id, None) if asks else {}
+        payload = QuestionView.of(subject).model_dump() | {"question_id": subject.id} | ids
+    return {"event": name, "timestamp": iso(event.at), "payload": payload}

@@ -76,7 +76,7 @@ def show_card(change: Change, question: Question, address: str, now: float, **da
 def adopt(change: Change, like: Notice, address: str, receipt: JsonObject, now: float) -> None:
     """Keep current a copy of a card that is known only because someone clicked it."""
     own = {"key": f"{like.subject}:{fingerprint(receipt)}", "address": address, "receipt": receipt}
-    change.notify(like.model_copy(update=own | {"data": {}, "error": None}), now)
+    change.notify(like.replace(**own, data={}, error=None), now)
 
 
 def nudge(change: Change, question: Question, address: str, round: int, now: float) -> None:
@@ -107,5 +107,5 @@ def spread(change: Change, notice: Notice, addresses: Iterable[str], now: float)
     key = notice.key.removesuffix(f"@{notice.address}")
     for address in addresses:
         if not is_key(address):
-            copy = notice.model_copy(update={"key": f"{key}@{address}", "address": address})
+            copy = notice.replace(key=f"{key}@{address}", address=address)
             change.notify(copy, now)

@@ -9,6 +9,7 @@ from typing import Protocol
 from sayso.base.errors import Unavailable
 from sayso.base.tasks import RUN_ID, Tasks
 from sayso.interface.engine import Engine
+from sayso.records.events import DeliveryFailed
 from sayso.records.notices import Notice
 from sayso.store.change import Change
 from sayso.store.outbox import Lane
@@ -42,13 +43,14 @@ class Delivery:
     @asynccontextmanager
     async def running(self) -> AsyncIterator["Delivery"]:
         # One process delivers, so that nothing is posted twice and Slack's limits hold for all.
-        takeover = self._engine.services.limits.takeover_seconds
+        takeover = self._engine.catalogs.limits.takeover_seconds
         async with self._engine.store.database.duty("delivery", takeover) as self._is_mine:
-            self._engine.store.listeners.append(self._on_commit)
-            self._engine.sweeps.append(self._sweep)
-            await self._sweep()
             try:
-                yield self
+                with (
+                    self._engine.store.listening(self._on_commit),
+                    self._engine.sweeps.including("Delivery", self._sweep),
+                ):
+                    yield self
             finally:
                 await self._finder.close(1)
                 await self._lanes.close(2)
@@ -63,7 +65,7 @@ class Delivery:
             await self._lanes.idle()
 
     def _on_commit(self, change: Change) -> None:
-        if change.notifies:
+        if change.notices or change.redrawn:
             self._finder.wake("Delivery")
 
     async def _sweep(self) -> None:
@@ -98,6 +100,8 @@ class Delivery:
             notice.error, again = repr(error), self._engine.clock.now() + _RETRY_SECONDS
         self._pauses.pop(lane, None)
         change.delivered(notice, again)
+        if notice.error:
+            change.record(DeliveryFailed(at=self._engine.clock.now(), notice=notice))
         await self._engine.store.commit(change)
         self._lanes.wake(lane)
         self._finder.wake("Delivery")  # A card that changed meanwhile is now due in another lane.

@@ -9,17 +9,19 @@ from typing import Annotated
 import httpx
 from pydantic import AfterValidator, Field
 
-from sayso.actions.base import ActionFailed, NotDone, OutcomeUnknown
 from sayso.actions.network import Network, retry_after
-from sayso.base.errors import Invalid, LimitPassed
+from sayso.base.clock import Clock, backoff
+from sayso.base.errors import ActionFailed, Invalid, LimitPassed, NotDone, OutcomeUnknown
 from sayso.base.ids import new_id
 from sayso.base.specs import Spec
 from sayso.base.values import JsonObject, dumps
 from sayso.delivery import notices
 from sayso.delivery.events import CALLBACK, WEBHOOK, EventName
-from sayso.interface.services import Services
 from sayso.records.notices import Notice
 from sayso.records.resources import NO_ORG
+from sayso.registry.catalogs import Catalogs
+from sayso.registry.cipher import Cipher
+from sayso.registry.resources import Resources
 from sayso.store.change import Change
 
 _ATTEMPTS = 36
@@ -49,22 +51,23 @@ class Webhook(Spec):
 
 @dataclass(frozen=True)
 class Webhooks:
-    services: Services
+    resources: Resources
+    catalogs: Catalogs
+    cipher: Cipher
+    clock: Clock
     network: Network
 
     def get(self, org: str, id: str) -> Webhook:
-        stored = dict(self.services.resources.one(org, "webhook", id).data or {})
+        stored = dict(self.resources.one(org, "webhook", id).data or {})
         if stored["secret"]:
-            stored["secret"] = self.services.secrets.cipher.open(stored["secret"], f"{org}:{id}")
+            stored["secret"] = self.cipher.open(stored["secret"], f"{org}:{id}")
         return Webhook.model_validate(stored)
 
     async def save(self, org: str, webhook: Webhook, id: str | None = None) -> str:
         await self.require_reachable(webhook.url)
-        id, cipher = id or new_id("webhook"), self.services.secrets.cipher
+        id, cipher = id or new_id("webhook"), self.cipher
         sealed = {"secret": webhook.secret and cipher.seal(webhook.secret, f"{org}:{id}")}
-        await self.services.resources.save(
-            org, "webhook", id, lambda _: webhook.model_dump() | sealed
-        )
+        await self.resources.save(org, "webhook", id, lambda _: webhook.model_dump() | sealed)
         return id
 
     async def require_reachable(self, url: str) -> None:
@@ -79,7 +82,7 @@ class Webhooks:
     async def deliver(self, notice: Notice, change: Change) -> float | None:
         if (target := self._target(notice)) is None:
             return None
-        id, now = notice.address.removeprefix(WEBHOOK), self.services.clock.now()
+        id, now = notice.address.removeprefix(WEBHOOK), self.clock.now()
         attempts = (notice.receipt or {}).get("attempts", 0) + 1
         notice.receipt, notice.error = {"attempts": attempts}, None
         try:
@@ -88,20 +91,20 @@ class Webhooks:
             notice.error = str(error)
             if isinstance(error, NotDone | OutcomeUnknown) and attempts < _ATTEMPTS:
                 told = getattr(error, "retry_after", None) or 0
-                return float(now + max(min(2 ** (attempts - 1), _LONGEST_PAUSE), told))
+                return float(now + max(backoff(attempts, _LONGEST_PAUSE), told))
             # Once a day for each address, however many events it refuses.
             key, text = f"{id}:{now // 86_400}", f"{id} was not given an event: {error}"
-            notices.alert(change, self.services.settings.operators, key, notice.root_id, text, now)
+            notices.alert(change, self.catalogs.settings.operators, key, notice.root_id, text, now)
         return None
 
     def _target(self, notice: Notice) -> tuple[str, str | None] | None:
         """The URL and the secret, unless the webhook is gone."""
         if notice.address.startswith(CALLBACK):
             name = notice.address.removeprefix(f"{CALLBACK}key:")
-            key = self.services.resources.of(NO_ORG, "key").get(name)
+            key = self.resources.of(NO_ORG, "key").get(name)
             return notice.data["url"], key.data["hash"] if key and key.data else None
         org, id = notice.data["org"], notice.address.removeprefix(WEBHOOK)
-        if id not in self.services.resources.of(org, "webhook"):
+        if id not in self.resources.of(org, "webhook"):
             return None
         return self.get(org, id).url, self.get(org, id).secret
 
@@ -113,7 +116,7 @@ class Webhooks:
             headers["X-Hyphen-Signature"] = f"sha256={digest}"
         request = httpx.Request("POST", url, headers=headers, content=content)
         try:
-            async with asyncio.timeout(self.services.limits.action_seconds):
+            async with asyncio.timeout(self.catalogs.limits.action_seconds):
                 response = await self.network.send(request)
         except TimeoutError:
             raise NotDone(f"{request.url.host} did not answer in time.") from None

@@ -4,35 +4,69 @@ import asyncio
 import copy
 import logging
 import time
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
-from sayso.actions.base import ActionFailed, Call, NotDone, OutcomeUnknown, ResultLost
+from sayso.actions.base import Call
 from sayso.actions.models.base import SLOW_RETRIES, Model, Prompt
 from sayso.actions.network import Network
 from sayso.actions.world import World
-from sayso.base.errors import Invalid, LimitPassed, SaysoError, Unavailable
+from sayso.base.errors import (
+    ActionFailed,
+    Invalid,
+    LimitPassed,
+    NoSlack,
+    NotDone,
+    OutcomeUnknown,
+    ResultLost,
+    SaysoError,
+    Unavailable,
+)
 from sayso.base.masking import Masker
 from sayso.base.values import Json, JsonObject, shorten
-from sayso.interface.services import Services
-from sayso.records.effects import CallAction, CallModel, Outcome
-from sayso.records.runs import Effect, Returned, Run
+from sayso.execution.lifecycle import partner_named
+from sayso.policies.directory import Directory, find_person
+from sayso.records.effects import CallAction, CallModel, Outcome, StartChild
+from sayso.records.runs import Caller, Effect, Returned, Run
+from sayso.records.tables import Operation
 from sayso.records.transcript import Message, Reply, messages
-from sayso.registry.secrets import OrgSecrets
+from sayso.registry.catalogs import Catalogs
+from sayso.registry.resources import Resources
+from sayso.registry.secrets import OrgSecrets, Secrets
 from sayso.registry.tables import Tables
+from sayso.store.store import Store
 
 log = logging.getLogger(__name__)
 
 MODEL_KEY = "api:llm_api_key"
 
 
-@dataclass
-class Attempt:
-    services: Services
+_NO_SECRETS = OrgSecrets({}, Masker())
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """What every attempt works with."""
+
+    store: Store
+    resources: Resources
+    catalogs: Catalogs
+    secrets: Secrets
+    tables: Callable[[Caller, Run, str], Tables]
+    directory: Directory
     model: Model
     network: Network
+
+    def make(self, run: Run, effect: Effect) -> Awaitable[Returned]:
+        return _Attempt(self, run, effect).make()
+
+
+@dataclass(slots=True)
+class _Attempt:
+    using: Attempts
     run: Run
     effect: Effect
-    secrets: OrgSecrets = field(default_factory=lambda: OrgSecrets({}, Masker()))
+    secrets: OrgSecrets = _NO_SECRETS
     input_tokens: int = 0
     output_tokens: int = 0
 
@@ -40,7 +74,7 @@ class Attempt:
         began, outcome = time.monotonic(), Outcome(status="ok")
         returned = Returned(effect_id=self.effect.id, attempt=self.effect.attempt, outcome=outcome)
         try:
-            self.secrets = self.services.secrets.of(self.run.org)
+            self.secrets = self.using.secrets.of(self.run.org)
             outcome.value = await self._storable(await self._perform())
         except SaysoError as error:
             outcome.status, outcome.error = "failed", self._worded(error)
@@ -60,16 +94,18 @@ class Attempt:
         return returned
 
     async def _perform(self) -> Json:
-        request, limits = self.effect.request, self.services.limits
+        request, limits = self.effect.request, self.using.catalogs.limits
         if isinstance(request, CallModel):
             return await self._think(request)
+        if isinstance(request, StartChild):
+            return await self._find_partner(request)
         assert isinstance(request, CallAction)
-        action = (await self.services.library.pinned(self.run.version)).action(request.action)
+        action = (await self.using.catalogs.pinned(self.run.version)).action(request.action)
         wanted = [key for _, template in action.templates() for key in template.secrets]
         wanted += [key for slot in request.secrets for key in slot.parts[1::2]]
         if not self.secrets.values.keys() >= set(wanted):  # Another process may just have set it.
-            await self.services.resources.refresh()
-            self.secrets = self.services.secrets.of(self.run.org)
+            await self.using.resources.refresh()
+            self.secrets = self.using.secrets.of(self.run.org)
         if absent := [key for key in wanted if key not in self.secrets.values]:
             raise ActionFailed(
                 f"The secret {absent[0]} is not set. Run: sayso secret set {absent[0]}"
@@ -77,9 +113,8 @@ class Attempt:
         arguments = _with_secrets(request, self.secrets.values)
         approved, secrets = bool(self.effect.approved_under), self.secrets.values
         call = Call(arguments, self.effect.id, self.run.id, self.run.org, secrets, approved)
-        tables = Tables(self.services, self.run.origin.caller, self.run, self.effect.id)
-        functions = self.services.library.config.functions
-        world = World(limits, self.network, self._ask_model, tables.perform, functions)
+        functions = self.using.catalogs.config.functions
+        world = World(limits, self.using.network, self._ask_model, self._use_table, functions)
         try:
             async with asyncio.timeout(seconds := action.seconds(limits)):
                 return await action.perform(call, world)
@@ -89,13 +124,22 @@ class Attempt:
                 f"limits.{action.time_limit})."
             ) from None
 
+    async def _find_partner(self, request: StartChild) -> str:
+        try:
+            named = partner_named(request.input, self.run.requester)
+            return (await find_person(self.using.directory, named)).id
+        except NoSlack as error:
+            raise ActionFailed(str(error)) from None
+
+    async def _use_table(self, operation: Operation) -> Json:
+        tables = self.using.tables(self.run.origin.caller, self.run, self.effect.id)
+        return await tables.perform(operation)
+
     async def _think(self, request: CallModel) -> Json:
-        limits = self.services.limits
+        limits = self.using.catalogs.limits
         history = [Message(role="system", text=request.system)] if request.system else []
         if request.prompt is None:
-            entries = await self.services.store.journal(
-                self.run.id, ("prompt", "turn", "observation")
-            )
+            entries = await self.using.store.journal(self.run.id, ("prompt", "turn", "observation"))
             history += messages(entries)
         else:
             history.append(Message(role="user", text=request.prompt))
@@ -109,7 +153,7 @@ class Attempt:
         )
         try:
             async with asyncio.timeout(request.seconds):
-                return (await self._ask_model(prompt, limits.model_seconds)).model_dump()
+                return (await self._ask_model(prompt, limits.model_seconds)).to_json()
         except TimeoutError:
             raise ActionFailed("The agent worked past its timeout_ms.") from None
 
@@ -119,7 +163,9 @@ class Attempt:
         key = self.secrets.values.get(MODEL_KEY)
         try:
             async with asyncio.timeout(seconds):
-                completion = await self.model.complete(prompt, self.services.settings.model, key)
+                completion = await self.using.model.complete(
+                    prompt, self.using.catalogs.settings.model, key
+                )
         except TimeoutError:
             late = f"The model gave no reply within {seconds:g} s (limits.model_seconds)."
             raise NotDone(late, most_retries=SLOW_RETRIES) from None
@@ -130,7 +176,7 @@ class Attempt:
     async def _storable(self, result: Json) -> Json:
         name = getattr(self.effect.request, "action", "The model")
         try:
-            return await self.secrets.admit(result, "its result", self.services.limits)
+            return await self.secrets.admit(result, "its result", self.using.catalogs.limits)
         except (Invalid, LimitPassed) as error:
             raise ResultLost(f"{name} ran, but sayso cannot keep {error}") from None
 

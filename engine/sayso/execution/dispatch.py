@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Literal, cast
 from sayso.base.errors import Unavailable
 from sayso.base.tasks import RUN_ID, Tasks
 from sayso.execution.worker import Worker
-from sayso.interface.services import Services
 from sayso.records.effects import Outcome
 from sayso.records.runs import Cancelled, Effect, InboxEvent, Returned, Run
-from sayso.store.change import Change, Conflict
+from sayso.registry.catalogs import Catalogs
+from sayso.store.change import Change
 from sayso.store.sqlite import Sqlite
-from sayso.store.store import Store
+from sayso.store.store import Once, Store
 
 if TYPE_CHECKING:
     from pgqueuer.models import Job
@@ -25,8 +25,10 @@ Attempter = Callable[[Run, Effect], Awaitable[Returned]]
 
 
 class Dispatch(ABC):
-    def __init__(self, services: Services, worker: Worker, attempt: Attempter) -> None:
-        self._services, self._store = services, services.store
+    def __init__(
+        self, store: Store, catalogs: Catalogs, worker: Worker, attempt: Attempter
+    ) -> None:
+        self._store, self._catalogs = store, catalogs
         self._worker, self._attempt = worker, attempt
         self._claimed: dict[str, tuple[Run, Effect]] = {}
         self.calls = Tasks[str](self._perform)
@@ -39,8 +41,8 @@ class Dispatch(ABC):
         """Whether a claimed call is yet to reach `calls`, or is in another process."""
 
     async def finish(self) -> None:
-        await self._worker.runs.close(self._services.limits.shutdown_seconds)
-        await self.calls.close(self._services.limits.shutdown_seconds)
+        await self._worker.runs.close(self._catalogs.limits.shutdown_seconds)
+        await self.calls.close(self._catalogs.limits.shutdown_seconds)
 
     async def _perform(self, key: str) -> None:
         run, effect = self._claimed.pop(key)
@@ -90,7 +92,7 @@ class QueueDispatch(Dispatch):
 
         self._taking = True
         async with self._database.consuming(
-            CALLS, self._take, self._services.limits.takeover_seconds
+            CALLS, self._take, self._catalogs.limits.takeover_seconds
         ):
             try:
                 yield
@@ -119,21 +121,29 @@ class QueueDispatch(Dispatch):
         if loaded is None or effect is None or key in self.calls:
             await self.calls.finished(key)  # Its job must last as long as the call does.
             return True
-        change = Change()
-        change.claim("attempts", key, loaded.run.root_id)
-        try:
-            await self._store.commit(change)
-        except Conflict:
+        if not await self._is_first(key, loaded.run):
             await write_off(self._store, [effect])
             return True
         self._claimed[key] = (loaded.run, effect)
         # A job may wait in the queue, so its run may have been cancelled since the claim.
-        cancelled = any(isinstance(letter.event, Cancelled) for letter in loaded.letters)
+        cancelled = any(isinstance(each.event, Cancelled) for each in loaded.inbox)
         if not effect.withdrawn and (effect.cleanup or not cancelled):
             await self.calls.wake_and_wait(key)
         if self._claimed.pop(key, None):  # Its run, or the service, stopped before it began.
             await write_off(self._store, [effect], "not_done")
         return True
+
+    async def _is_first(self, key: str, run: Run) -> bool:
+        """Record the attempt. It is recorded already if a process that began it seems dead."""
+
+        async def first(_: Change) -> bool:
+            return True
+
+        async def again(_: None) -> bool:
+            return False
+
+        once = Once("attempts", key, lambda _: (run.root_id, None), again)
+        return await self._store.transact(first, once)
 
 
 async def write_off(

@@ -1,49 +1,52 @@
 """A run's open effects during one transition, and the rows that change with them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-
 from sayso.approvals import lifecycle
-from sayso.base.errors import SaysoError, Unavailable
+from sayso.base.errors import LimitPassed
+from sayso.base.masking import Masker
 from sayso.base.values import Json
-from sayso.interface.services import Services
+from sayso.execution.reads import Reads
 from sayso.kinds.transition import Events
 from sayso.records.effects import Ask, CallAction, Listen, Outcome, OutcomeStatus, Wait
 from sayso.records.runs import Effect, Ended, Run, Usage
+from sayso.registry.catalogs import RunConfig
 from sayso.store.change import Change
 
 
-@dataclass
 class OpenEffects:
-    services: Services
-    run: Run
-    now: float
-    effects: dict[str, Effect]
-    change: Change = field(default_factory=Change)
-    used: Usage = field(default_factory=Usage)
-    events: Events | None = field(default_factory=Events)
-    """What the kind will be told. None once it has had its turn."""
-    claimed: list[Effect] = field(default_factory=list)
-    """Calls to perform once the change is committed."""
-    released: list[tuple[str, str]] = field(default_factory=list)
-    """Slots of `max_calls` that were taken by calls which never started."""
-    failed: list[tuple[Effect, Outcome]] = field(default_factory=list)
-    """Effects that were attempted, and ended badly."""
-    _touched: set[str] = field(default_factory=set)
-    _tree: Usage | None = None
-
-    def __post_init__(self) -> None:
-        self._stored, self._waits = set(self.effects), _waits(self.effects)
+    def __init__(
+        self,
+        run: Run,
+        stored: list[Effect],
+        root: Usage,
+        config: RunConfig,
+        masker: Masker,
+        reads: Reads,
+        change: Change,
+        now: float,
+    ) -> None:
+        self.run, self.config, self.reads, self.change, self.now = run, config, reads, change, now
+        self._root, self._masker = root, masker
+        self.open = {effect.id: effect for effect in stored}
+        self.used = Usage()
+        self.events: Events | None = Events()
+        """What the kind will be told. None once it has had its turn."""
+        self.claimed: list[Effect] = []
+        """Calls to make once the change is committed."""
+        self.released: list[tuple[str, str]] = []
+        """Slots of `max_calls` that were taken by calls which never started."""
+        self.failed: list[tuple[Effect, Outcome]] = []
+        """Effects that were attempted, and ended badly."""
+        self._stored, self._waits = set(self.open), self._shown_waits()
+        self._touched: dict[str, None] = {}
 
     def keep(self, effect: Effect) -> None:
-        self.effects[effect.id] = effect
-        self._touched.add(effect.id)
+        self.open[effect.id] = effect
+        self._touched[effect.id] = None
 
     def end(
         self, effect: Effect, status: OutcomeStatus, value: Json = None, error: str | None = None
     ) -> None:
-        self.effects.pop(effect.id, None)
+        self.open.pop(effect.id, None)
         if effect.slot and not effect.attempt:
             self.released.append((self.slots_scope(effect), effect.slot))
             self.change.release(*self.released[-1])
@@ -52,8 +55,9 @@ class OpenEffects:
         if effect.in_doubt and status != "ok":
             error = f"{error} It may have gone through all the same."
         attempted = effect.attempt > 0 or not isinstance(effect.request, CallAction)
-        known = vars(effect.outcome) | {"attempted": attempted}
-        outcome = Outcome(**known | {"status": status, "value": value, "error": error})
+        outcome = effect.outcome.replace(
+            status=status, value=value, error=error, attempted=attempted
+        )
         if effect.attempt and status != "ok":
             self.failed.append((effect, outcome))
         if self.events is None:
@@ -61,23 +65,14 @@ class OpenEffects:
         else:
             self.events.outcomes[effect.id] = outcome
 
-    @contextmanager
-    def failing(self, effect: Effect) -> Iterator[None]:
-        """Make an error the effect's outcome, unless it is the database that failed."""
-        try:
-            yield
-        except Unavailable:
-            raise
-        except SaysoError as error:
-            self.end(effect, "failed", error=str(error))
-
     def slots_scope(self, effect: Effect) -> str:
         return f"{self.run.root_id}:calls:{getattr(effect.request, 'action', '')}"
 
-    async def ask(self, effect: Effect, ask: Ask) -> None:
-        await self.check_room("run_open_questions", "open_questions", "open questions", effect)
-        question = await lifecycle.open_question(
-            self.services, self.change, self.run, effect, ask, self.now
+    def ask(self, effect: Effect, ask: Ask) -> None:
+        self.check_room("run_open_questions", "open_questions", "open questions", effect)
+        masked = ask.masked(self._masker.mask) if self._masker else ask
+        question = lifecycle.open_question(
+            self.change, self.config, self.run, effect, masked, self.now
         )
         effect.status, effect.waits_on, effect.due = "awaiting", question.id, None
         effect.asked += 1
@@ -87,25 +82,27 @@ class OpenEffects:
     def cleans_up(self, effect: Effect) -> bool:
         return effect.cleanup or self.run.cleanup
 
-    async def check_room(self, limit: str, figure: str, what: str, effect: Effect) -> None:
+    def check_room(self, limit: str, figure: str, what: str, effect: Effect) -> None:
         """Refuse an effect once the run, with all its children, is at one of its limits."""
-        if self.cleans_up(effect):
-            return
-        if self._tree is None:
-            is_root = self.run.id == self.run.root_id
-            self._tree = self.run if is_root else await self.services.store.run(self.run.root_id)
-        total = getattr(self._tree, figure) + getattr(self.used, figure)
-        self.services.limits.check(limit, total + 1, f"The run has too many {what}")
+        allowed = getattr(self.config.limits, limit)
+        full = getattr(self._root, figure) + getattr(self.used, figure) >= allowed
+        if full and not self.cleans_up(effect):
+            raise LimitPassed(f"The run has too many {what}", limit, allowed)
 
     def write(self) -> None:
-        if _waits(self.effects) != self._waits:  # The run's status message tells of them.
-            for subject in {self.run.id, self.run.root_id}:
+        if self._shown_waits() != self._waits:
+            for subject in (self.run.id, self.run.root_id):
                 self.change.refresh(subject, self.now)
-        for effect_id in self._stored - self.effects.keys():
+        for effect_id in self._stored.difference(self.open):
             self.change.drop_effect(effect_id)
-        for effect_id in self._touched & self.effects.keys():
-            self.change.save_effect(self.effects[effect_id])
+        for effect_id in self._touched:
+            if effect := self.open.get(effect_id):
+                self.change.save_effect(effect)
 
-
-def _waits(effects: dict[str, Effect]) -> set[str]:
-    return {id for id, each in effects.items() if isinstance(each.request, Wait) or each.hold_up}
+    def _shown_waits(self) -> set[str]:
+        """Those that the run's status message tells of."""
+        return {
+            id
+            for id, each in self.open.items()
+            if isinstance(each.request, Wait) or (each.failures and each.hold_up)
+        }

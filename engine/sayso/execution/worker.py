@@ -1,52 +1,58 @@
-"""Advances runs, one transition at a time for each."""
+"""Advances runs, one transition at a time for each: load, compute, commit."""
 
 import asyncio
 import logging
 from collections.abc import Callable
+from functools import partial
 
-from cachetools import LRUCache
-
+from sayso.base.clock import Clock
 from sayso.base.errors import Unavailable
 from sayso.base.tasks import RUN_ID, Tasks
+from sayso.base.values import encode
 from sayso.delivery import notices
 from sayso.execution.advance import Advance
-from sayso.execution.journal_cache import JournalCache, Reader
-from sayso.interface.services import Services
-from sayso.records.runs import Cancelled, Effect, InboxEvent, Run, Started
-from sayso.store.change import Change, Conflict
-from sayso.store.store import Loaded
+from sayso.execution.open_effects import OpenEffects
+from sayso.execution.reads import Reads
+from sayso.execution.run_cache import CachedRun, RunCache
+from sayso.kinds.transition import NotLoaded
+from sayso.records.runs import Cancelled, Effect, InboxEvent, Run
+from sayso.registry.catalogs import Catalogs
+from sayso.registry.secrets import Secrets
+from sayso.store.change import Change
+from sayso.store.store import Loaded, Store
 
 log = logging.getLogger(__name__)
 
 
-_CONFLICTS = 20
-
-
 class Worker:
-    def __init__(self, services: Services) -> None:
-        self._services, self._store = services, services.store
-        self._journal = JournalCache(services.store)
-        self._at_hand = LRUCache[str, Loaded](1_000)
-        """Runs that wait for a call, as they were committed. The revision guards a stale one."""
-        self._written_to: set[str] = set()
-        """Runs that got a letter during their transition, and must be read afresh."""
+    def __init__(self, store: Store, catalogs: Catalogs, secrets: Secrets, clock: Clock) -> None:
+        self._store, self._catalogs, self._secrets, self._clock = store, catalogs, secrets, clock
+        self._cache = RunCache()
+        self._outdated: set[str] = set()
+        """Runs that were written to during their transition, and must be read afresh."""
         self._results: dict[str, dict[str, InboxEvent]] = {}
+        """Of calls, until they are durable."""
         self.runs = Tasks[str](self._advance)
         self.on_claimed: Callable[[Run, Effect], None] = lambda run, effect: None
 
     def on_commit(self, change: Change) -> None:
-        for entry in change.first_entries:
-            self._journal.keep(entry.run_id, [entry])
-        for run_id in change.woken:
-            self._wake(run_id)
-        for run in change.born:
-            self._at_hand[run.id] = Loaded(
-                run.model_copy(), [InboxEvent(key="started", event=Started())], []
-            )
+        for run, first in change.born:
+            cached = CachedRun(Loaded(run, [], []))
+            cached.add([first], len(encode(first.data)))
+            self._cache.put(run.id, cached)
+        for run_id in change.revised:
+            self._forget(run_id)
+        for run_id, event in change.sent:
+            if (known := self._cache.peek(run_id)) and known.loaded:
+                known.loaded.inbox.append(event)
+            else:
+                self._forget(run_id)
+            self.runs.wake(run_id)
 
     async def sweep(self) -> None:
-        for run_id in await self._store.runnable(self._services.clock.now()):
-            self._wake(run_id)
+        for run_id in await self._store.runnable(self._clock.now()):
+            self._forget(run_id)  # Another process may have written to its inbox.
+            self.runs.wake(run_id)
 
     async def hand_in(self, run_id: str, result: InboxEvent) -> None:
         """Return once a call's result is durable: with its transition, or else in the inbox."""
@@ -69,57 +75,71 @@ class Worker:
                 del self._results[run_id]
         return None
 
-    def _wake(self, run_id: str) -> None:
-        self._at_hand.pop(run_id, None)
-        if run_id in self.runs:
-            self._written_to.add(run_id)
-        self.runs.wake(run_id)
+    def _forget(self, run_id: str) -> None:
+        if known := self._cache.peek(run_id):
+            known.loaded = None
+        elif run_id in self.runs:
+            self._outdated.add(run_id)
 
     async def _advance(self, run_id: str) -> None:
         RUN_ID.set(run_id)
-        self._written_to.discard(run_id)
-        # After that many, it waits for the next sweep and does not spin.
-        for _ in range(_CONFLICTS):
-            try:
-                if advance := await self._compute(run_id):
-                    await self._store.commit(advance.ledger.change)
-                    self._act_on(advance)
-                return
-            except Conflict:
-                continue
-
-    async def _load(self, run_id: str) -> Loaded | None:
-        """It is taken from the cache, because computing changes what was loaded."""
-        loaded = self._at_hand.pop(run_id, None) or await self._store.load(run_id)
-        if loaded:
-            loaded.letters += self._results.get(run_id, {}).values()
-        return loaded
-
-    async def _compute(self, run_id: str) -> Advance | None:
-        async def compute(reader: Reader | None) -> Advance | None:
-            loaded, now = await self._load(run_id), self._services.clock.now()
-            if loaded is None or not _has_work(loaded, now):
-                return None
-            advance = Advance(self._services, loaded, now)
-            await advance.compute(reader)
-            return advance
-
+        self._outdated.discard(run_id)
+        cached = self._cache.take(run_id)
         try:
-            return await self._journal.reading(run_id, compute)
-        except Unavailable:
-            raise
-        except Exception as error:
-            loaded = await self._store.load(run_id)
-            assert loaded
-            if any(isinstance(letter.event, Cancelled) for letter in loaded.letters):
-                return await compute(None)
-            await self._park(loaded.run, error)
-            return None
+            try:
+                advance = await self._store.transact(partial(self._compute, run_id, cached))
+            except Unavailable:
+                raise
+            except Exception as error:
+                advance = await self._store.transact(partial(self._park, run_id, error))
+            if advance:
+                self._act_on(advance, cached)
+        finally:
+            self._outdated.discard(run_id)
 
-    async def _park(self, run: Run, error: Exception) -> None:
+    async def _compute(
+        self, run_id: str, cached: CachedRun, change: Change, *, gives_up: bool = False
+    ) -> Advance | None:
+        reads = Reads()
+        # Each further round knows more than the one before, so this ends.
+        while True:
+            # Computing changes what was loaded, so that is good for one round only.
+            loaded, cached.loaded = cached.loaded or await self._store.load(run_id), None
+            if loaded is None or not self._has_work(loaded):
+                return None
+            run = loaded.run
+            # What it pinned may be the very thing that cannot be read.
+            unreadable = gives_up and not self._catalogs.is_stored(run.version)
+            config = await self._catalogs.for_run(run.org, None if unreadable else run.version)
+            root = run if run.id == run.root_id else await self._store.run(run.root_id) or run
+            masker, now = self._secrets.of(run.org).masker, self._clock.now()
+            effects = OpenEffects(
+                run.replace(), loaded.effects, root, config, masker, reads, change, now
+            )
+            advance = Advance(effects, loaded.inbox, list(self._results.get(run_id, {}).values()))
+            try:
+                advance.compute(None if gives_up else cached.journal.get)
+            except NotLoaded as missed:
+                await cached.fetch(self._store, run_id, missed)
+            else:
+                if not reads.assumed or await reads.verify(self._store):
+                    return advance
+            change.clear()
+
+    def _has_work(self, loaded: Loaded) -> bool:
+        if loaded.inbox or self._results.get(loaded.run.id):
+            return True
+        now = self._clock.now()
+        return any(effect.due is not None and effect.due <= now for effect in loaded.effects)
+
+    async def _park(self, run_id: str, error: Exception, change: Change) -> Advance | None:
         """Set the run aside with its inbox whole, so that a fixed release can take it up."""
+        loaded = await self._store.load(run_id)
+        assert loaded
+        run, now = loaded.run, self._clock.now()
+        if any(isinstance(each.event, Cancelled) for each in loaded.inbox):
+            return await self._compute(run_id, CachedRun(loaded), change, gives_up=True)
         log.error("The run is parked", exc_info=error)
-        change, now = Change(), self._services.clock.now()
         reason = f"{type(error).__name__}: {error}"[:500]
         text = (
             f"{run.chain[-1]} is parked, because sayso cannot advance it ({reason}). Nothing is "
@@ -128,26 +148,19 @@ class Worker:
         )
         change.park_run(run, reason)
         change.refresh(run.root_id, now)
-        operators = self._services.settings.operators
+        operators = self._catalogs.settings.operators
         notices.alert(change, operators, f"{run.id}:parked", run.root_id, text, now)
-        await self._store.commit(change)
+        return None
 
-    def _act_on(self, advance: Advance) -> None:
-        run, ledger = advance.run, advance.ledger
-        for letter in advance.letters:
-            self._results.get(run.id, {}).pop(letter.key, None)
-        if run.finished:
-            self._journal.forget(run.id)
-        else:
-            self._journal.keep(run.id, advance.entries, ledger.used.stored_bytes)
-        effects = list(ledger.effects.values())
-        if run.id not in self._written_to and any(each.status == "started" for each in effects):
-            used = {name: getattr(run, name) + more for name, more in ledger.used}
-            committed = run.model_copy(update=used | {"revision": run.revision + 1})
-            self._at_hand[run.id] = Loaded(committed, [], effects)
-        for effect in ledger.claimed:
-            self.on_claimed(run, effect.model_copy())
-
-
-def _has_work(loaded: Loaded, now: float) -> bool:
-    return bool(loaded.letters) or any((effect.due or now + 1) <= now for effect in loaded.effects)
+    def _act_on(self, advance: Advance, cached: CachedRun) -> None:
+        run, effects = advance.run, advance.effects
+        for result in advance.results:
+            self._results.get(run.id, {}).pop(result.key, None)
+        if not run.finished:
+            cached.add(advance.entries, effects.used.stored_bytes)
+            cached.checkpoint_bytes = advance.checkpoint_bytes
+            if run.id not in self._outdated:
+                cached.loaded = Loaded(run, [], list(effects.open.values()))
+            self._cache.put(run.id, cached)
+        for effect in effects.claimed:
+            self.on_claimed(run, effect.replace())

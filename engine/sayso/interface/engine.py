@@ -1,40 +1,42 @@
 """The engine: the one object that a service, a terminal or a test holds."""
 
-import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager
-from datetime import UTC
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Self
-
-from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from sayso.actions.models.base import Model
 from sayso.actions.models.openai import OpenAIModel
 from sayso.actions.network import Network
 from sayso.approvals.answering import Answering
 from sayso.approvals.covers import Covers
+from sayso.approvals.questions import Questions
 from sayso.approvals.reminders import Reminders
 from sayso.base.clock import Clock
-from sayso.base.errors import NotFound, Refused, Unavailable
+from sayso.base.errors import Refused
 from sayso.base.tasks import Tasks
 from sayso.base.values import JsonObject
-from sayso.commands import cancel
+from sayso.commands.agents import Agents
+from sayso.commands.ask import Asking
+from sayso.commands.cancel import Cancelling
 from sayso.commands.chat import Conversations
 from sayso.commands.start import Starter
 from sayso.commands.triggers import Schedules
 from sayso.config.config import Config
+from sayso.delivery.events import add_webhook_notices
 from sayso.delivery.webhooks import Webhooks
-from sayso.execution.attempt import Attempt
+from sayso.execution.attempt import Attempts
 from sayso.execution.dispatch import Dispatch, LocalDispatch, QueueDispatch
+from sayso.execution.sweeps import Sweeps
 from sayso.execution.worker import Worker
-from sayso.interface.services import Services
 from sayso.policies.directory import Directory, NoDirectory
 from sayso.queries.access import Access
 from sayso.queries.status import Status
-from sayso.queries.waiting import Watch
+from sayso.queries.waiting import Waiting
+from sayso.records.events import Event
 from sayso.records.questions import Answer, Question
-from sayso.records.runs import DEFAULT_ORG, Caller, Effect, Returned, Run
+from sayso.records.runs import DEFAULT_ORG, Caller, Run
 from sayso.records.views import RunDetails
 from sayso.registry.catalogs import Catalogs
 from sayso.registry.definitions import Definitions
@@ -42,34 +44,62 @@ from sayso.registry.keys import Keys
 from sayso.registry.resources import Resources
 from sayso.registry.secrets import Secrets
 from sayso.registry.tables import Tables
-from sayso.store.database import open_database
+from sayso.store.change import Change
+from sayso.store.connect import open_database
+from sayso.store.database import Database
 from sayso.store.migrate import migrate
 from sayso.store.store import Store
 
-log = logging.getLogger(__name__)
-
 
 class Engine:
-    def __init__(self, services: Services, model: Model) -> None:
-        self.services, self.store, self.clock = services, services.store, services.clock
-        self.desk = Answering(services)
-        self.access = Access(services, self.desk)
-        self.network = Network(services.settings.allow_hosts, services.limits.value_bytes)
-        self.registrar = Definitions(services)
-        self.conversations = Conversations(services)
-        self.standing = Status(services)
-        self.covers = Covers(services)
-        self.keys = Keys(services)
-        self.webhooks = Webhooks(services, self.network)
-        self.watch = Watch()
-        self.sweeps: list[Callable[[], Awaitable[None]]] = [services.resources.refresh]
-        """Each acts on the rows that are due. They are called every second while working."""
-        self._model = model
-        self.starter = Starter(services, self.access)
+    def __init__(
+        self,
+        config: Config,
+        database: Database,
+        directory: Directory,
+        model: Model,
+        clock: Clock,
+        secret_key: str | None,
+        hidden: Iterable[str],
+    ) -> None:
+        """The only place where the parts are wired together."""
+        self.clock = clock
+        self.store = store = Store(database, lambda it: add_webhook_notices(self.resources, it))
+        self.resources: Resources = Resources(store, clock)
+        resources = self.resources
+        self.catalogs = catalogs = Catalogs(config, store, resources)
+        self.secrets = secrets = Secrets(resources, secret_key, hidden)
+        self.network = Network(config.settings.allow_hosts, config.settings.limits.value_bytes)
+        self.definitions = Definitions(resources, catalogs, clock)
+        self.keys = Keys(resources, catalogs)
+        self.webhooks = Webhooks(resources, catalogs, secrets.cipher, clock, self.network)
+        self.covers = Covers(resources, directory, clock)
+        self.questions = questions = Questions(store, catalogs, directory, self.covers)
+        self.answering = Answering(store, catalogs, secrets, questions, clock)
+        self.access = Access(store, catalogs, directory, questions)
+        self.status = Status(store, catalogs, clock)
+        self.waiting = Waiting()
+        self.starter = Starter(store, catalogs, secrets, self.access, clock)
+        self.agents = Agents(store, catalogs, self.access, self.status, self.starter)
+        self.asking = Asking(
+            store,
+            catalogs,
+            directory,
+            self.webhooks,
+            questions,
+            self.status,
+            self.waiting,
+            self.starter,
+        )
+        self.conversations = Conversations(store, catalogs, secrets, directory)
+        self.cancelling = Cancelling(store, directory, clock)
+        self.tables = partial(Tables, store, resources, catalogs, clock)
+        self._attempts = Attempts(
+            store, resources, catalogs, secrets, self.tables, directory, model, self.network
+        )
+        self.sweeps = Sweeps()
         self._tasks: list[Tasks[str]] = []
-        self.dispatch: Dispatch
-        """Set while working."""
-        self.store.listeners.append(self.watch.on_commit)
+        self._dispatch: Dispatch | None = None
 
     @classmethod
     @asynccontextmanager
@@ -91,21 +121,22 @@ class Engine:
         it only reads and writes, and leaves advancing runs to the process that holds the lock.
         """
         async with AsyncExitStack() as stack:
-            store, model = Store(open_database(str(database))), model or OpenAIModel()
-            stack.push_async_callback(store.close)
+            model, opened = model or OpenAIModel(), open_database(str(database))
+            engine = cls(
+                config,
+                opened,
+                directory or NoDirectory(),
+                model,
+                clock or Clock(),
+                secret_key,
+                hidden,
+            )
+            stack.push_async_callback(engine.store.close)
             stack.push_async_callback(model.close)
-            await migrate(store.database)
-            resources = Resources(store, clock := clock or Clock())
-            await resources.refresh()
-            library, secrets = (
-                Catalogs(config, store, resources),
-                Secrets(resources, secret_key, hidden),
-            )
-            services = Services(
-                store, resources, library, secrets, directory or NoDirectory(), clock
-            )
-            engine = cls(services, model)
             stack.push_async_callback(engine.network.close)
+            await migrate(opened)
+            await engine.resources.refresh()
+            stack.enter_context(engine.store.listening(engine.waiting.on_commit))
             if work:
                 await stack.enter_async_context(engine.working())
             yield engine
@@ -117,59 +148,57 @@ class Engine:
         A process that works `in_passing` may hold a draft of the configuration, so it fires no
         schedule, and chases nobody else's question.
         """
+        store, catalogs, clock = self.store, self.catalogs, self.clock
         async with AsyncExitStack() as stack:
-            self.services.secrets.require_readable()
-            worker, chaser = (
-                Worker(self.services),
-                Reminders(self.services, self.desk, only_own=in_passing),
-            )
-            kind = QueueDispatch if self.store.database.shared else LocalDispatch
-            self.dispatch = kind(self.services, worker, self._attempt)
-            await stack.enter_async_context(self.dispatch.running())
-            sweeper = Tasks[str](lambda _: self.sweep())
-            self._tasks = [worker.runs, self.dispatch.calls, chaser.questions]
-            stack.push_async_callback(chaser.questions.close, 1)
-            stack.push_async_callback(sweeper.close, 1)
-            self.store.listeners += [worker.on_commit, chaser.on_commit]
-            self.sweeps += [worker.sweep, chaser.sweep]
-            self.sweeps += [] if in_passing else [Schedules(self.services, self.starter).sweep]
-            for run in await self.store.parked_runs():
+            self.secrets.require_readable()
+            worker = Worker(store, catalogs, self.secrets, clock)
+            reminders = Reminders(store, catalogs, self.questions, clock, only_own=in_passing)
+            kind = QueueDispatch if store.database.shared else LocalDispatch
+            self._dispatch = dispatch = kind(store, catalogs, worker, self._attempts.make)
+            await stack.enter_async_context(dispatch.running())
+            self._tasks = [worker.runs, dispatch.calls, reminders.tasks]
+            stack.push_async_callback(reminders.tasks.close, 1)
+            stack.enter_context(store.listening(worker.on_commit))
+            stack.enter_context(store.listening(reminders.on_commit))
+            for run in await store.parked_runs():
                 worker.runs.wake(run.id)
+            await stack.enter_async_context(self.sweeps.running())
+            sweeps = {
+                "Reading resources": self.resources.refresh,
+                "Finding runs": worker.sweep,
+                "Finding due questions": reminders.sweep,
+            }
+            if not in_passing:
+                schedules = Schedules(store, self.resources, catalogs, self.starter, clock)
+                sweeps["Keeping schedules"] = schedules.sweep
+            for name, sweep in sweeps.items():
+                stack.enter_context(self.sweeps.including(name, sweep))
+            yield
 
-            async def tick() -> None:
-                sweeper.wake("The sweep")
+    @contextmanager
+    def subscribe(self, listener: Callable[[Event], None]) -> Iterator[None]:
+        """Tell a listener of each event that this process commits, until the block ends."""
 
-            # The memory store, because every persistent one pickles. Deadlines are rows anyway.
-            scheduler = AsyncIOScheduler(timezone=UTC)
-            scheduler.add_job(tick, "interval", seconds=1, misfire_grace_time=None)
-            scheduler.start()
-            stack.callback(scheduler.shutdown)
-            await tick()
+        def on_commit(change: Change) -> None:
+            for event in change.events:
+                listener(event)
+
+        with self.store.listening(on_commit):
             yield
 
     def reconfigure(self, config: Config) -> None:
         """Runs under way keep the definitions that they pinned."""
-        self.services.library.config = config
+        self.catalogs.configure(config)
         self.network.configure(config.settings.allow_hosts, config.settings.limits.value_bytes)
-
-    async def sweep(self) -> None:
-        for sweep in self.sweeps:
-            try:
-                await sweep()
-            except Unavailable as error:
-                log.warning("A sweep has to wait: %s", error)
-            except Exception:
-                log.exception("A sweep failed")
 
     async def settle(self) -> None:
         """Do all that is due, and return when every run is waiting or has ended."""
-        await self.sweep()
-        while any(self._tasks) or await self.dispatch.pending() or any(self._tasks):
+        await self.sweeps.all_now()
+        while self._dispatch and (
+            any(self._tasks) or await self._dispatch.pending() or any(self._tasks)
+        ):
             for tasks in self._tasks:
                 await tasks.idle()
-
-    async def _attempt(self, run: Run, effect: Effect) -> Returned:
-        return await Attempt(self.services, self._model, self.network, run, effect).make()
 
     async def start(
         self,
@@ -183,24 +212,17 @@ class Engine:
         """Start a run. With the same `key`, the same caller gets the same run again."""
         return await self.starter.start(name, input, caller, requested_by, key)
 
-    def tables(self, caller: Caller) -> Tables:
-        return Tables(self.services, caller)
-
     async def answer(self, answer: Answer) -> Question:
-        return await self.desk.answer(answer)
+        return await self.answering.answer(answer)
 
-    async def cancel(self, run_id: str, caller: Caller) -> None:
-        run = await self.run(run_id, caller.org)
-        if not await self.access.may_cancel(run, caller):
+    async def cancel(self, run_id: str, caller: Caller) -> list[str]:
+        """Returns the actions whose calls are under way, which cannot be called back."""
+        if not await self.access.may_cancel(await self.run(run_id, caller.org), caller):
             raise Refused("Only its requester or an operator may cancel a run.")
-        name = (await self.access.person(caller.who)).name
-        await cancel.cancel(self.services, run, caller, name)
+        return await self.cancelling.cancel(run_id, caller)
 
     async def run(self, run_id: str, org: str | None = DEFAULT_ORG) -> Run:
-        run = await self.store.run(run_id)
-        if run is None or org not in (None, run.org):
-            raise NotFound(f"There is no run {run_id[:100]!r}.")
-        return run
+        return await self.status.run(run_id, org)
 
     async def find_run(self, typed: str, org: str | None = DEFAULT_ORG) -> Run:
         """A run by its id as a person types it: in any case, or only its beginning."""
@@ -217,19 +239,21 @@ class Engine:
         After `timeout` seconds, the run is returned as it stands.
         """
 
-        async def look() -> Run | None:
-            run = await self.run(run_id, None)
-            may_ask = or_asks and (run.open_questions or run.parent_id)
-            asks = may_ask and await self.open_questions(run)
-            return run if run.finished or asks or await self.standing.parked(run) else None
+        async def done(run: Run) -> object:
+            if run.finished or run.parked:
+                return True
+            if or_asks and run.open_questions and not run.parent_id:
+                return True
+            asks = or_asks and run.parent_id and await self.status.open_questions(run)
+            return asks or await self.status.parked(run)
 
-        return await self.watch.until(run_id, look, timeout) or await self.run(run_id, None)
+        return await self.waiting.until(run_id, self.status.run, done, timeout)
 
     async def open_questions(self, run: Run) -> list[Question]:
-        return await self.standing.open_questions(run)
+        return await self.status.open_questions(run)
 
     async def details(self, run: Run) -> RunDetails:
-        return await self.standing.details(run)
+        return await self.status.details(run)
 
     async def context(self, run: Run) -> JsonObject:
-        return await self.standing.context(run)
+        return await self.status.context(run)

@@ -18,6 +18,8 @@ from sayso.policies.policy import DEFAULT_POLICY, Policy
 from sayso.records.effects import Tool
 from sayso.records.views import StepView
 
+Moment = Literal["started", "paused", "completed", "failed"]
+
 
 @dataclass(frozen=True)
 class Use:
@@ -31,6 +33,8 @@ class Use:
 
 class Definition(Spec):
     kind: ClassVar[str]
+    id_prefix: ClassVar[str] = "run"
+    child_id_prefix: ClassVar[str] = "run"
     shows_input: ClassVar[bool] = False
     """Its card shows its whole input, in its `home`."""
     lists_decisions: ClassVar[bool] = False
@@ -48,6 +52,16 @@ class Definition(Spec):
     @abstractmethod
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
         """The kind's state machine: pure, and given no state the first time."""
+
+    @classmethod
+    def event_names(cls, moment: Moment, *, embedded: bool = False) -> list[str]:
+        """What webhooks call a moment of one of its runs."""
+        return [] if moment == "paused" else [f"workflow_run_{moment}"]
+
+    @classmethod
+    def event_ids(cls, run_id: str, parent_id: str | None) -> JsonObject:
+        """How a webhook's payload names one of its runs."""
+        return {"run_id": run_id}
 
     def accept(self, input: JsonObject, limits: Limits) -> JsonObject:
         """The input that a run begins with."""

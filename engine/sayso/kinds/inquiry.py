@@ -19,8 +19,8 @@ class Inquiry(Definition):
 
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
         if state is None:
-            ask = Ask.model_validate(now.input["ask"])
-            state = {"effect": now.request(ask.model_copy(update={"policy": None}))}
+            ask = Ask.from_json(now.input["ask"])
+            state = {"effect": now.request(ask.replace(policy=None))}
         if events.cancelled_by:
             now.withdraw(state["effect"])
         if outcome := events.outcomes.get(state["effect"]):
@@ -28,7 +28,7 @@ class Inquiry(Definition):
                 now.end(outcome.status, error=outcome.error)
             else:
                 decision = outcome.decisions[-1]
-                now.end("denied" if decision.declined else "completed", decision.model_dump())
+                now.end("denied" if decision.declined else "completed", decision.to_json())
         return state
 
     def home(self, policy: Policy, usual: str | None) -> str | None:

@@ -55,12 +55,12 @@ def record_turn(reply: Reply, calls: list[ProposedCall], turn: int, now: Transit
 
 
 def record_step(label: str, type: str, outcome: Outcome, now: Transition) -> int:
-    details = outcome.model_dump(exclude_defaults=True, exclude={"value", "seconds"})
+    details = outcome.replace(value=None, seconds=0).to_json()
     return now.record("step", {"label": label, "type": type, "value": outcome.value, **details})
 
 
 def record_observation(turn_seq: int, index: int, outcome: Outcome, now: Transition) -> None:
-    details = outcome.model_dump(exclude_defaults=True, exclude={"seconds"})
+    details = outcome.replace(seconds=0).to_json()
     entry = {"turn": turn_seq, "index": index, **details}
     text, most = as_text(outcome.value), now.limits.observation_chars
     if len(text) <= most:

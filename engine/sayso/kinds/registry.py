@@ -19,6 +19,7 @@ KINDS: dict[str, type[Definition]] = {
     "asks": Inquiry,
 }
 """Each kind, by a top-level key that only it has."""
+BY_KIND = {each.kind: each for each in KINDS.values()}
 
 
 def parse_definition(source: Json) -> Definition:

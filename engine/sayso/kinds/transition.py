@@ -1,12 +1,13 @@
 """One step of a run, as its kind sees it: what it may read, and what it leaves to be committed."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from sayso.base.limits import Limits
+from sayso.base.records import Record
 from sayso.base.values import Json, JsonObject
-from sayso.records.effects import Outcome, Record, Request, Tool, Verdicts
+from sayso.records.effects import Outcome, Request, Tool, Verdicts
 from sayso.records.runs import Effect, EndStatus, Entry, Heard, Run
 
 STARTED_SEQ = 0
@@ -36,7 +37,7 @@ class Undone(Record):
     """An agent says that it did not reach it."""
 
 
-class Ending(Record):
+class Ending(Record, omit_defaults=True):
     status: EndStatus
     result: Json = None
     error: str | None = None
@@ -89,10 +90,10 @@ class Transition:
         given: JsonObject = self.read(STARTED_SEQ)["input"]
         return given
 
-    def record(self, type: str, data: Mapping[str, Json]) -> int:
+    def record(self, type: str, data: JsonObject) -> int:
         """Append to the journal. The number returned is all that a checkpoint needs to keep."""
         seq = self.run.journal_length + len(self.entries)
-        self.entries[seq] = Entry(run_id=self.run.id, seq=seq, at=self.now, type=type, data=data)
+        self.entries[seq] = Entry(self.run.id, seq, self.now, type, data)
         return seq
 
     def read(self, seq: int) -> JsonObject:
@@ -120,10 +121,10 @@ class Transition:
             ),
         )
         if verdicts != Verdicts():
-            self.decided.append(self.record("decided", verdicts.model_dump()))
+            self.decided.append(self.record("decided", verdicts.to_json()))
 
     def verdicts(self) -> Verdicts:
-        kept = list(map(Verdicts.model_validate, self.read_many(self.decided)))
+        kept = list(map(Verdicts.from_json, self.read_many(self.decided)))
         decisions = [decision for each in kept for decision in each.decisions]
         # A model or a script words its own options, so any but an approval may be a refusal.
         own = [x.approved for x in decisions if (x.purpose, x.run_id) == ("pause", self.run.id)]

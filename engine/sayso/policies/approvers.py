@@ -32,7 +32,7 @@ class Approvers:
     """Who covers for each person who is away."""
 
     @property
-    def approvers(self) -> list[str]:
+    def names(self) -> list[str]:
         """As the policy writes them, with everyone that the question has been escalated to."""
         escalated = self.policy.escalated_to(slice(self.question.stage), self.operators)
         return list(dict.fromkeys([*self.policy.approvers, *escalated]))
@@ -40,11 +40,11 @@ class Approvers:
     async def seat(self, who: str) -> tuple[Person, str]:
         """The person, and whose voice they have. Raises `Refused` if they have none."""
         if is_key(who):
-            if who not in self.approvers or who in self.policy.exclude:
+            if who not in self.names or who in self.policy.exclude:
                 raise self._not_an_approver()
             return Person(id=who, name=who), who
         person = await self._unbarred(who)
-        if await self.includes(self.approvers, who):
+        if await self.includes(self.names, who):
             return person, who
         taken = {vote.seat for vote in self.question.votes if vote.by.id != who}
         absent = [each for each in self.covers if self.stand_in(each) == who]
@@ -54,7 +54,7 @@ class Approvers:
         raise self._not_an_approver()
 
     def _not_an_approver(self) -> NotAnApprover:
-        names = [(self.channel or each) if each == CHANNEL else each for each in self.approvers]
+        names = [(self.channel or each) if each == CHANNEL else each for each in self.names]
         return NotAnApprover(names, self.question.policy)
 
     async def may_answer(self, who: str) -> bool:
@@ -89,7 +89,7 @@ class Approvers:
     async def everyone(self, names: Iterable[str] | None = None, enough: int = 0) -> list[str]:
         """The ids of those who may answer, among `names`. It stops looking at `enough`."""
         found: dict[str, None] = {}
-        for name in self.approvers if names is None else names:
+        for name in self.names if names is None else names:
             for who in sorted(await self._members(name)):
                 if is_key(who) or await self._is_approver(who):
                     found[who] = None
@@ -119,7 +119,7 @@ class Approvers:
             await self._unbarred(who)
         except Refused:
             return False
-        return await self.includes(self.approvers, who)
+        return await self.includes(self.names, who)
 
     async def _unbarred(self, who: str) -> Person:
         profile, name = await self.directory.profile(who), self.question.policy

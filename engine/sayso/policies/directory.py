@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
-from sayso.base.errors import Invalid, Refused, Unavailable
+from sayso.base.errors import Invalid, NoSlack, Refused, Unavailable
 from sayso.base.principals import is_email, is_key, is_user
 from sayso.records.effects import Person
 
@@ -38,7 +38,7 @@ class NoDirectory:
         return Profile(Person(id=user, name=user), full_member=is_user(user))
 
     async def members(self, name: str) -> frozenset[str]:
-        raise Unavailable(
+        raise NoSlack(
             f"Without Slack, sayso cannot tell who is behind {name}. "
             "Set SLACK_BOT_TOKEN, or name people by their member ids."
         )

@@ -1,11 +1,12 @@
 """Who may answer a question, and how they are chased."""
 
 import itertools
+from functools import cached_property
 from typing import Literal, Self
 
 from pydantic import Field, GetJsonSchemaHandler, PositiveFloat, PositiveInt, model_validator
 
-from sayso.base.principals import CHANNEL, REQUESTER, Channel, Principal
+from sayso.base.principals import CHANNEL, REQUESTER, Channel, Principal, is_key, is_user
 from sayso.base.specs import Duration, Mistake, Spec
 from sayso.base.values import JsonObject
 from sayso.policies.hours import WorkingHours
@@ -53,6 +54,11 @@ class Policy(Spec):
     @property
     def lets_requester_answer(self) -> bool:
         return self.self_approval or REQUESTER in self.approvers
+
+    @cached_property
+    def named_outright(self) -> frozenset[str]:
+        """The approvers that need no looking up."""
+        return frozenset(name for name in self.approvers if is_user(name) or is_key(name))
 
     @property
     def lets_channel_answer(self) -> bool:

@@ -10,6 +10,10 @@ from sayso.records.effects import Decision, Person
 from sayso.records.questions import Answer, Question, Vote, verdict
 
 
+class NeedsInput(Invalid):
+    """The person may answer, but the policy wants a reason or a confirmation as well."""
+
+
 def require_open(question: Question, who: str, revision: int | None) -> None:
     """Without a `revision`, an answer is to the question as it was first asked."""
     if decision := question.decision:
@@ -46,9 +50,9 @@ def read_vote(
     if not question.ask.words and option is None:
         raise Invalid(f"Choose one of: {', '.join(question.ask.options)}.")
     if text is None and not submits and needs_reason(policy, approved):
-        raise Invalid(f"The policy {question.policy} asks for a reason with this answer.")
+        raise NeedsInput(f"The policy {question.policy} asks for a reason with this answer.")
     if (option or approved) and needs_confirming(policy, approved) and not answer.confirmed:
-        raise Invalid(
+        raise NeedsInput(
             f"The policy {question.policy} asks you to confirm this answer. "
             "Send it again with `confirmed: true`, or with --confirm in a terminal."
         )

@@ -9,8 +9,8 @@ from pydantic import Field
 from sayso.base.clock import parse_duration, parse_moment
 from sayso.base.errors import Invalid
 from sayso.base.specs import Spec
-from sayso.interface.services import Services
 from sayso.records.views import AuditView
+from sayso.store.listings import Listings
 
 
 class AuditQuery(Spec):
@@ -20,10 +20,14 @@ class AuditQuery(Spec):
 
 
 async def entries(
-    services: Services, query: AuditQuery, org: str | None, after: int = 0, page: int = 1_000
+    listings: Listings,
+    now: float,
+    query: AuditQuery,
+    org: str | None,
+    after: int = 0,
+    page: int = 1_000,
 ) -> AsyncGenerator[AuditView]:
     """Oldest first."""
-    now, listings = services.clock.now(), services.store.listings
     since, until = _moment(query.since, now, days=0), _moment(query.until, now, days=1)
     root_id = run_id = query.run and query.run.lower()
     # A root's entries include its children's.

@@ -5,12 +5,12 @@ from typing import TypeVar
 
 from sayso.approvals.lifecycle import failed_calls
 from sayso.base.masking import for_display
+from sayso.execution.failures import undone_scope
 from sayso.kinds.transition import Undone
 from sayso.queries.phases import Phase
 from sayso.records.questions import Question
 from sayso.records.runs import Run
 from sayso.records.views import EditView
-from sayso.store.change import Change
 from sayso.store.listings import QuestionFilter
 from sayso.store.store import Store
 
@@ -19,17 +19,11 @@ T = TypeVar("T")
 _MOST_EDITED = 20
 
 
-def note_undone(change: Change, run: Run, undone: Undone) -> None:
-    """Kept under the root, so that a whole tree's are found in one read."""
-    value = {"run_id": run.id, "undone": undone.model_dump()}
-    change.mark(_undone_scope(run), run.id, run.root_id, value)
-
-
 async def undone(store: Store, run: Run) -> Undone:
     """What a run and the runs under it went on without."""
-    marks = (await store.marks(_undone_scope(run))).values()
+    marks = (await store.marks(undone_scope(run))).values()
     found = await under(store, run, marks, lambda mark: mark["run_id"])
-    parts = [Undone.model_validate(mark["undone"]) for mark in found]
+    parts = [Undone.from_json(mark["undone"]) for mark in found]
     return Undone(
         calls=[call for each in parts for call in each.calls],
         items=sum(each.items for each in parts),
@@ -78,7 +72,3 @@ async def under(store: Store, run: Run, items: Collection[T], owner: Callable[[T
 
 def asker(question: Question) -> str:
     return question.run_id
-
-
-def _undone_scope(run: Run) -> str:
-    return f"{run.root_id}:undone"

@@ -1,27 +1,29 @@
 """How a run stands, with the runs under it. Nothing here changes anything."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from sayso.base.clock import iso
+from sayso.base.clock import Clock, iso
+from sayso.base.errors import NotFound
 from sayso.base.masking import for_display
 from sayso.base.values import Json, JsonObject, as_text
-from sayso.commands.chat import Conversations
-from sayso.execution.journal_cache import JournalCache, Reader
-from sayso.interface.services import Services
+from sayso.execution.run_cache import CachedRun
 from sayso.kinds.definition import Definition
 from sayso.kinds.results import agent_answer, is_verdict
-from sayso.kinds.transition import PASSED, STARTED_SEQ, Transition
+from sayso.kinds.transition import PASSED, STARTED_SEQ, NotLoaded, Transition
 from sayso.queries import outcomes
 from sayso.queries.phases import Phase
 from sayso.records.effects import Wait
 from sayso.records.questions import Question
 from sayso.records.runs import Run
 from sayso.records.views import QuestionView, RunDetails, StepView
+from sayso.registry.catalogs import Catalogs
+from sayso.store.store import Store
 
 T = TypeVar("T")
 
-_MOST_PASSED = 20
+_MOST_PASSED, _MOST_SHOWN = 20, 200
 
 
 class Delay(NamedTuple):
@@ -52,9 +54,17 @@ class Report(NamedTuple):
     cleanup: list[StepView]
 
 
+@dataclass(frozen=True)
 class Status:
-    def __init__(self, services: Services) -> None:
-        self.services, self.store, self.clock = services, services.store, services.clock
+    store: Store
+    catalogs: Catalogs
+    clock: Clock
+
+    async def run(self, run_id: str, org: str | None = None) -> Run:
+        run = await self.store.run(run_id)
+        if run is None or org not in (None, run.org):
+            raise NotFound(f"There is no run {run_id[:100]!r}.")
+        return run
 
     async def open_questions(self, run: Run) -> list[Question]:
         """What a run and the runs under it are waiting on, the most urgent first."""
@@ -115,7 +125,7 @@ class Status:
             parked=parked,
             context=await self.context(run),
             waiting_on=[QuestionView.of(each) for each in waiting],
-            messages=await Conversations(self.services).messages(run) if run.partner else None,
+            messages=await self.messages(run) if run.partner else None,
             output="".join(entry.data["text"] for entry in printed),
             waits_until=iso(until) if until else None,
             retrying=retrying,
@@ -123,8 +133,20 @@ class Status:
             **await self.progress(run),
         )
 
+    async def messages(self, run: Run) -> list[JsonObject]:
+        entries = await self.store.journal(run.id, ("heard", "said"), _MOST_SHOWN)
+        return [
+            {
+                "role": "user" if entry.type == "heard" else "assistant",
+                "text": entry.data["text"],
+                "options": entry.data.get("options", []),
+                "at": iso(entry.at),
+            }
+            for entry in entries
+        ]
+
     async def definition(self, run: Run) -> Definition:
-        return (await self.services.library.pinned(run.version)).definition(run.name)
+        return (await self.catalogs.pinned(run.version)).definition(run.name)
 
     async def gist(self, run: Run) -> str:
         """Its input in a line, as approvers edited it, less anything that looks like a secret."""
@@ -165,10 +187,12 @@ class Status:
         """Let its kind read its checkpoint and its journal, if it has a checkpoint that opens."""
         if (checkpoint := run.checkpoint) is None or run.parked:
             return None
-        catalog = await self.services.library.pinned(run.version)
+        catalog = await self.catalogs.pinned(run.version)
 
-        async def read(reader: Reader) -> T:
-            view = Transition(run, self.clock.now(), self.services.limits, catalog, reader)
-            return look(catalog.definition(run.name), checkpoint["state"], view)
-
-        return await JournalCache(self.store).reading(run.id, read)
+        cached = CachedRun()
+        view = Transition(run, self.clock.now(), self.catalogs.limits, catalog, cached.journal.get)
+        while True:
+            try:
+                return look(catalog.definition(run.name), checkpoint["state"], view)
+            except NotLoaded as missed:
+                await cached.fetch(self.store, run.id, missed)

@@ -3,42 +3,65 @@
 import asyncio
 import math
 import time
-from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from sayso.records.questions import Question
+from sayso.records.runs import Run
 from sayso.store.change import Change
 
-ResultT = TypeVar("ResultT")
-
+SubjectT = TypeVar("SubjectT", Run, Question)
 # Another process's commits are not announced here.
-_LOOK_AGAIN_SECONDS = 0.5
+_READ_AGAIN_SECONDS = 0.5
 
 
-class Watch:
+class _Waiter:
+    """Keeps only the latest news: the committed record, or None if it must be read."""
+
     def __init__(self) -> None:
-        self._watchers: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+        self.news: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+
+    def tell(self, record: Run | Question | None) -> None:
+        if self.news.done():
+            self.news = self.news.get_loop().create_future()
+        self.news.set_result(record)
+
+    async def next(self, seconds: float) -> Any:
+        if not self.news.done():
+            timer = self.news.get_loop().call_later(seconds, self.tell, None)
+            try:
+                await self.news
+            finally:
+                timer.cancel()
+        news, self.news = self.news, self.news.get_loop().create_future()
+        return news.result()
+
+
+class Waiting:
+    def __init__(self) -> None:
+        self._waiters: dict[str, list[_Waiter]] = {}
 
     def on_commit(self, change: Change) -> None:
-        for subject in change.moved:
-            for moved in self._watchers.get(subject, ()):
-                moved.set()
+        for subject, record in change.moved.items():
+            for waiter in self._waiters.get(subject, ()):
+                waiter.tell(record)
 
     async def until(
-        self, subject: str, look: Callable[[], Awaitable[ResultT | None]], timeout: float | None
-    ) -> ResultT | None:
-        """Call `look` now and whenever the subject moves, until it finds something."""
+        self,
+        id: str,
+        read: Callable[[str], Awaitable[SubjectT]],
+        done: Callable[[SubjectT], Awaitable[object]],
+        timeout: float | None,
+    ) -> SubjectT:
+        """Returns the record once `done` holds for it, or as it stands after `timeout` seconds."""
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
-        self._watchers[subject].add(moved := asyncio.Event())
+        self._waiters.setdefault(id, []).append(waiter := _Waiter())
         try:
-            while (found := await look()) is None and (left := deadline - time.monotonic()) > 0:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(min(left, _LOOK_AGAIN_SECONDS)):
-                        await moved.wait()
-                moved.clear()
-            return found
+            record = await read(id)
+            while not await done(record) and (left := deadline - time.monotonic()) > 0:
+                record = await waiter.next(min(left, _READ_AGAIN_SECONDS)) or await read(id)
+            return record
         finally:
-            self._watchers[subject].remove(moved)
-            if not self._watchers[subject]:
-                del self._watchers[subject]
+            self._waiters[id].remove(waiter)
+            if not self._waiters[id]:
+                del self._waiters[id]

@@ -3,23 +3,10 @@
 from collections.abc import Callable
 from functools import reduce
 from operator import getitem
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field
-
+from sayso.base.records import Record
 from sayso.base.values import Json, JsonObject, with_changes
-
-
-class Record(BaseModel):
-    """Data that sayso itself makes and stores."""
-
-    model_config = ConfigDict(defer_build=True)
-
-    def __init_subclass__(cls) -> None:
-        # Pydantic would deep-copy an empty default for each record, which is most of its cost.
-        for name, default in list(vars(cls).items()):
-            if name in cls.__annotations__ and type(default) in (list, dict) and not default:
-                setattr(cls, name, Field(default_factory=type(default)))
 
 
 class Person(Record):
@@ -31,7 +18,7 @@ class Person(Record):
 Purpose: TypeAlias = Literal["approval", "form", "pause", "gate", "unknown_outcome"]
 
 
-class Decision(Record):
+class Decision(Record, kw_only=True):
     """How a question was settled."""
 
     question_id: str
@@ -71,8 +58,7 @@ class SecretSlot(Record):
             return None
 
 
-class CallAction(Record):
-    type: Literal["action"] = "action"
+class CallAction(Record, tag="action", kw_only=True, omit_defaults=True):
     action: str
     arguments: JsonObject
     secrets: list[SecretSlot] = []
@@ -87,10 +73,9 @@ class CallAction(Record):
         return with_changes(self.arguments, changes)
 
 
-class CallModel(Record):
+class CallModel(Record, tag="model", kw_only=True, omit_defaults=True):
     """The messages are the run's transcript, read from its journal when the call is made."""
 
-    type: Literal["model"] = "model"
     model: str | None
     tools: list[Tool]
     seconds: float | None = None
@@ -109,8 +94,7 @@ class Callback(Record):
     """The API key that asked, whose hash signs the call."""
 
 
-class Ask(Record):
-    type: Literal["ask"] = "ask"
+class Ask(Record, tag="ask", kw_only=True, omit_defaults=True):
     purpose: Purpose
     text: str
     summary: str = ""
@@ -143,38 +127,37 @@ class Ask(Record):
         return self.purpose in ("approval", "gate")
 
     def masked(self, mask: Callable[[Json], Json]) -> Self:
-        parts = {key: mask(getattr(self, key)) for key in ("text", "summary", "fields", "options")}
-        return self.model_copy(update=parts)
+        return self.replace(
+            text=mask(self.text),
+            summary=self.summary and mask(self.summary),
+            fields=mask(self.fields),
+            options=mask(self.options),
+        )
 
 
-class StartChild(Record):
-    type: Literal["child"] = "child"
+class StartChild(Record, tag="child", kw_only=True, omit_defaults=True):
     definition: str
     input: JsonObject
     wait: bool = True
 
 
-class Wait(Record):
-    type: Literal["wait"] = "wait"
+class Wait(Record, tag="wait", kw_only=True, omit_defaults=True):
     until: float
 
 
-class Listen(Record):
+class Listen(Record, tag="listen", kw_only=True, omit_defaults=True):
     """A wait during which the run is paused for its partner. Their message does not end it."""
 
-    type: Literal["listen"] = "listen"
     until: float
     offer: int | None = None
     """The journal entry of the message whose buttons are live."""
 
 
-Request: TypeAlias = Annotated[
-    CallAction | CallModel | Ask | StartChild | Wait | Listen, Field(discriminator="type")
-]
+Request: TypeAlias = CallAction | CallModel | Ask | StartChild | Wait | Listen
 OutcomeStatus: TypeAlias = Literal["ok", "failed", "denied", "expired", "cancelled"]
 
 
-class Verdicts(Record):
+class Verdicts(Record, kw_only=True, omit_defaults=True):
     """What people said on the way."""
 
     decisions: list[Decision] = []
@@ -182,7 +165,7 @@ class Verdicts(Record):
     """Something was asked for, and neither approved nor plainly declined."""
 
 
-class Outcome(Verdicts):
+class Outcome(Verdicts, kw_only=True):
     """How an effect ended."""
 
     status: OutcomeStatus

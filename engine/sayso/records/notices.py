@@ -1,17 +1,16 @@
 """What the engine has to tell people, and what it writes down about them."""
 
-from typing import Literal, Self, TypeAlias
+from typing import Literal, TypeAlias
 
-from sayso.base.values import Json, JsonObject
-from sayso.records.effects import Record
-from sayso.records.runs import Caller
+from sayso.base.records import Record
+from sayso.base.values import JsonObject
 
 NoticeType: TypeAlias = Literal[
     "card", "nudge", "status", "said", "result", "alert", "digest", "event"
 ]
 
 
-class Notice(Record):
+class Notice(Record, kw_only=True):
     """Something to show at an address and to keep current. The engine never knows how.
 
     A notice falls due when it is made, and again whenever its subject changes.
@@ -46,7 +45,3 @@ class AuditEntry(Record):
     policy: str | None = None
     data: JsonObject = {}
     id: int | None = None
-
-    @classmethod
-    def by(cls, caller: Caller, type: str, at: float, **more: Json) -> Self:
-        return cls(at=at, org=caller.org, type=type, who=caller.who, route=caller.route, **more)

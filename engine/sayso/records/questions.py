@@ -3,13 +3,11 @@
 from typing import Literal
 
 from sayso.base.masking import for_display
-from sayso.base.values import Json, JsonObject
-from sayso.records.effects import Ask, Decision, Person, Record
-from sayso.records.notices import AuditEntry
+from sayso.base.records import Record
+from sayso.base.values import JsonObject
+from sayso.records.effects import Ask, Decision, Person
 from sayso.records.runs import Caller
 
-SAYSO, ENGINE = "sayso", "engine"
-"""The actor and the route in the audit, for what no person did."""
 _VERDICTS = {"approve": True, "yes": True, "deny": False, "reject": False, "no": False}
 
 
@@ -59,7 +57,7 @@ class Summons(Record):
     round: int
 
 
-class Question(Record):
+class Question(Record, kw_only=True):
     id: str
     org: str
     run_id: str
@@ -118,18 +116,3 @@ class Question(Record):
     def shown(self) -> Ask:
         """What people see: the same, less anything that looks like a secret."""
         return self.ask.masked(for_display)
-
-    def audit(self, type: str, at: float, caller: Caller | None = None, **data: Json) -> AuditEntry:
-        key = {"key": caller.key} if caller and caller.key else {}
-        return AuditEntry(
-            at=at,
-            org=self.org,
-            type=type,
-            root_id=self.root_id,
-            run_id=self.run_id,
-            question_id=self.id,
-            who=caller.who if caller else SAYSO,
-            route=caller.route if caller else ENGINE,
-            policy=self.policy,
-            data=data | key,
-        )

@@ -2,8 +2,8 @@
 
 from typing import Literal, TypeAlias
 
+from sayso.base.records import Record
 from sayso.base.values import JsonObject
-from sayso.records.effects import Record
 
 ResourceType: TypeAlias = Literal[
     "action", "definition", "secret", "webhook", "table", "key", "cover"

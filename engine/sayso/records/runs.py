@@ -1,11 +1,12 @@
 """A run and the rows that belong to it."""
 
-from typing import Annotated, ClassVar, Literal, TypeAlias, get_args
+from typing import ClassVar, Literal, TypeAlias, get_args
 
-from pydantic import Field
+from msgspec import field
 
+from sayso.base.records import Record
 from sayso.base.values import Json, JsonObject
-from sayso.records.effects import Decision, Outcome, Person, Record, Request
+from sayso.records.effects import Decision, Outcome, Person, Request
 
 DEFAULT_ORG = "default"
 CHECKPOINT_FORMAT = 1
@@ -18,7 +19,7 @@ UNFINISHED = ("running", "paused")
 STATUSES = (*UNFINISHED, *get_args(EndStatus))
 
 
-class Caller(Record):
+class Caller(Record, frozen=True, omit_defaults=True):
     """Who is acting, and how they reached the engine."""
 
     who: str
@@ -43,7 +44,7 @@ class Origin(Record):
         return list(dict.fromkeys([self.requester.id, self.caller.who]))
 
 
-class Usage(Record):
+class Usage(Record, kw_only=True):
     """What a run has used. A root's figures include its children's."""
 
     effect_count: int = 0
@@ -52,8 +53,15 @@ class Usage(Record):
     input_tokens: int = 0
     output_tokens: int = 0
 
+    def add(self, more: "Usage") -> None:
+        self.effect_count += more.effect_count
+        self.open_questions += more.open_questions
+        self.stored_bytes += more.stored_bytes
+        self.input_tokens += more.input_tokens
+        self.output_tokens += more.output_tokens
 
-class Run(Usage):
+
+class Run(Usage, kw_only=True):
     inherited: ClassVar[tuple[str, ...]] = (
         "org",
         "version",
@@ -151,7 +159,7 @@ class Effect(Record):
     approved_under: list[str] = []
     slot: str | None = None
     """Its place among the calls that its action's `max_calls` allows."""
-    outcome: Outcome = Field(default_factory=lambda: Outcome(status="ok"))
+    outcome: Outcome = field(default_factory=lambda: Outcome(status="ok"))
     """What is known so far: decisions, time spent, the last error."""
 
     @property
@@ -166,14 +174,13 @@ class Effect(Record):
         return f"{self.id}:{self.attempt}"
 
 
-class Started(Record):
-    type: Literal["started"] = "started"
+class Started(Record, tag="started"):
+    pass
 
 
-class Returned(Record):
+class Returned(Record, tag="returned", kw_only=True, omit_defaults=True):
     """One attempt at a call came back, or a child ended."""
 
-    type: Literal["returned"] = "returned"
     effect_id: str
     attempt: int
     outcome: Outcome
@@ -187,10 +194,9 @@ class Returned(Record):
     output_tokens: int = 0
 
 
-class Closed(Record):
+class Closed(Record, tag="closed", kw_only=True, omit_defaults=True):
     """A question was settled, or expired if there is no decision."""
 
-    type: Literal["closed"] = "closed"
     effect_id: str
     question_id: str
     purpose: str
@@ -200,36 +206,31 @@ class Closed(Record):
     """What approvers changed in the fields. Null stands for a field that was removed."""
 
 
-class Ended(Record):
+class Ended(Record, tag="ended", kw_only=True, omit_defaults=True):
     """An effect ended in the very transition that requested or withdrew it."""
 
-    type: Literal["ended"] = "ended"
     effect_id: str
     outcome: Outcome
 
 
-class Cancelled(Record):
-    type: Literal["cancelled"] = "cancelled"
+class Cancelled(Record, tag="cancelled", kw_only=True, omit_defaults=True):
     by: str
 
 
-class Heard(Record):
+class Heard(Record, tag="heard", kw_only=True, omit_defaults=True):
     """The run's partner said something."""
 
-    type: Literal["heard"] = "heard"
     text: str
     by: str
     route: str
     clicked: bool = False
 
 
-Event: TypeAlias = Annotated[
-    Started | Returned | Closed | Ended | Cancelled | Heard, Field(discriminator="type")
-]
+InboxBody: TypeAlias = Started | Returned | Closed | Ended | Cancelled | Heard
 
 
 class InboxEvent(Record):
     """An event waiting in a run's inbox."""
 
     key: str
-    event: Event
+    event: InboxBody

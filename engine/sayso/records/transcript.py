@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import Literal
 
 from sayso.base.errors import Invalid
+from sayso.base.records import Record
 from sayso.base.values import JsonObject, as_text
-from sayso.records.effects import Decision, Record
+from sayso.records.effects import Decision
 from sayso.records.runs import Entry
 
 

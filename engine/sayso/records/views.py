@@ -2,12 +2,11 @@
 
 from typing import Self
 
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from sayso.base.clock import iso
 from sayso.base.masking import for_display
 from sayso.base.values import Json, JsonObject
-from sayso.records.effects import Person, Record
 from sayso.records.notices import AuditEntry
 from sayso.records.questions import Question
 from sayso.records.runs import Run, RunStatus
@@ -15,14 +14,24 @@ from sayso.records.runs import Run, RunStatus
 _FOR_DIALOGS = Field(None, exclude_if=lambda value: value is None, description="Dialogs only.")
 
 
-class RunView(Record):
+class View(BaseModel):
+    model_config = ConfigDict(defer_build=True, from_attributes=True)
+
+
+class PersonView(View):
+    id: str
+    name: str
+    email: str | None = None
+
+
+class RunView(View):
     id: str
     name: str
     kind: str
     status: RunStatus
     version: str
     parent_id: str | None
-    requested_by: Person
+    requested_by: PersonView
     result: Json
     error: str | None
     parked: str | None
@@ -39,10 +48,10 @@ class RunView(Record):
             "created_at": iso(run.created_at),
             "completed_at": iso(run.ended_at) if run.ended_at else None,
         }
-        return cls.model_validate(vars(run) | own | more)
+        return cls.model_validate(run.as_dict() | own | more)
 
 
-class QuestionView(Record):
+class QuestionView(View):
     id: str
     run_id: str
     root_id: str
@@ -66,7 +75,7 @@ class QuestionView(Record):
     data: JsonObject | None = None
     changes: JsonObject | None
     """What approvers edited. Null stands for a field that they removed."""
-    decided_by: list[Person] = []
+    decided_by: list[PersonView] = []
     note: str | None
     asked_at: str
     closed_at: str | None
@@ -74,7 +83,9 @@ class QuestionView(Record):
     @classmethod
     def of(cls, question: Question) -> Self:
         ask, decision = question.shown, question.decision
-        asked = {key: getattr(ask, key) for key in vars(ask).keys() - {"text", "policy"}}
+        asked = {
+            key: value for key, value in ask.as_dict().items() if key not in ("text", "policy")
+        }
         own = {
             "question": ask.text,
             "step_index": ask.step,
@@ -83,14 +94,14 @@ class QuestionView(Record):
             "asked_at": iso(question.asked_at),
             "closed_at": iso(question.closed_at) if question.closed_at else None,
         }
-        decided = vars(decision) | {"decided_by": decision.by} if decision else {}
-        told = vars(question) | asked | decided | own
+        decided = decision.as_dict() | {"decided_by": decision.by} if decision else {}
+        told = question.as_dict() | asked | decided | own
         if ask.action:  # They are a call's arguments, which `fields` shows masked.
             told |= {key: for_display(told.get(key)) for key in ("data", "changes")}
         return cls.model_validate(told)
 
 
-class StepView(Record):
+class StepView(View):
     """A step, in words for people."""
 
     title: str
@@ -99,7 +110,7 @@ class StepView(Record):
     """What it gave, or why it failed."""
 
 
-class EditView(Record):
+class EditView(View):
     """An argument that an approver changed before approving the call."""
 
     name: str
@@ -132,7 +143,7 @@ class RunDetails(RunView):
     )
 
 
-class AuditView(Record):
+class AuditView(View):
     id: int
     at: str
     org: str
@@ -147,4 +158,4 @@ class AuditView(Record):
 
     @classmethod
     def of(cls, entry: AuditEntry) -> Self:
-        return cls.model_validate(vars(entry) | {"at": iso(entry.at)})
+        return cls.model_validate(entry.as_dict() | {"at": iso(entry.at)})

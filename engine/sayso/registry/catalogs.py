@@ -1,30 +1,51 @@
 """What is configured and registered now, and what each run was started with."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from cachetools import LRUCache
 
 from sayso.actions.registry import parse_action
+from sayso.base.limits import Limits
 from sayso.base.values import Json
 from sayso.config.catalog import Catalog, Written
 from sayso.config.config import Config
+from sayso.config.settings import Settings
 from sayso.kinds.registry import parse_definition
 from sayso.policies.policy import Policy
-from sayso.records.questions import Question
 from sayso.records.resources import ResourceType
 from sayso.records.runs import DEFAULT_ORG
 from sayso.registry.resources import Resources
 from sayso.store.store import Store
 
+_MOST_PINNED = 256
+
+
+@dataclass(frozen=True, slots=True)
+class RunConfig:
+    """What governs a run: the catalog that it pinned, and the configuration as it is now."""
+
+    pinned: Catalog
+    live: Catalog
+    settings: Settings
+    limits: Limits
+
+    def named_channel(self, policy: Policy, chain: list[str]) -> str | None:
+        """What `channel` means among a policy's people."""
+        return policy.channel or self.pinned.channel_of(chain) or self.settings.channel
+
 
 class Catalogs:
     def __init__(self, config: Config, store: Store, resources: Resources) -> None:
-        self.config = config
         self._store, self._resources = store, resources
-        self._pinned = LRUCache[str, Catalog](maxsize=256)
+        self._pinned: dict[str, Catalog] = {}
         self._parsed = LRUCache[int, Written[Any]](maxsize=10_000)
-        self._live: dict[str, tuple[int, Config, Catalog]] = {}
+        self.configure(config)
+
+    def configure(self, config: Config) -> None:
+        self.config, self.settings, self.limits = config, config.settings, config.settings.limits
+        self._live: dict[str, tuple[int, Catalog]] = {}
 
     def files(self, org: str) -> Catalog:
         """Files belong to the default org. Every org has the policies."""
@@ -32,15 +53,15 @@ class Catalogs:
         return catalog if org == DEFAULT_ORG else Catalog({}, {}, catalog.policies)
 
     def live(self, org: str) -> Catalog:
-        stamp, config, catalog = self._live.get(org, (0, None, None))
-        if catalog is None or stamp != self._resources.stamp or config is not self.config:
+        stamp, catalog = self._live.get(org, (0, None))
+        if catalog is None or stamp != self._resources.stamp:
             files = self.files(org)
             catalog = Catalog(
                 {**self._registered(org, "action", parse_action), **files.actions},
                 {**self._registered(org, "definition", parse_definition), **files.definitions},
                 files.policies,
             )
-            self._live[org] = (self._resources.stamp, self.config, catalog)
+            self._live[org] = (self._resources.stamp, catalog)
         return catalog
 
     def _registered(
@@ -56,23 +77,17 @@ class Catalogs:
         return found
 
     async def pinned(self, version: str) -> Catalog:
-        if version not in self._pinned:
-            self._pinned[version] = Catalog.from_source(await self._store.catalog(version))
-        return self._pinned[version]
+        if (catalog := self._pinned.get(version)) is None:
+            catalog = Catalog.from_source(await self._store.catalog(version))
+            if len(self._pinned) >= _MOST_PINNED:
+                del self._pinned[next(iter(self._pinned))]
+            self._pinned[version] = catalog
+        return catalog
 
     def is_stored(self, version: str) -> bool:
         return version in self._pinned
 
-    async def named_channel(self, policy: Policy, question: Question) -> str | None:
-        """What `channel` means among a policy's people."""
-        of_definition = (await self.pinned(question.version)).channel_of(question.chain)
-        return policy.channel or of_definition or self.config.settings.channel
-
-    async def policy(self, name: str, version: str) -> Policy:
-        """As it stands now, so that removing an approver counts at once; else as it was pinned."""
-        if live := self.config.settings.policies.get(name):
-            return live
-        if pinned := (await self.pinned(version)).policies.get(name):
-            return pinned.parsed
-        # A gate that was added later asked under it, and it has been removed since.
-        return Policy(approvers=self.config.settings.operators or ["key:cli"])
+    async def for_run(self, org: str, version: str | None) -> RunConfig:
+        """Without a `version`, nothing is pinned."""
+        pinned = await self.pinned(version) if version else Catalog({}, {}, {})
+        return RunConfig(pinned, self.live(org), self.settings, self.limits)

@@ -4,15 +4,17 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from sayso.actions.registry import parse_action
+from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, NotFound, Problem, Refused, TooLate
 from sayso.base.specs import unknown
 from sayso.base.values import Json, JsonObject, fingerprint, plain
 from sayso.config.catalog import Catalog, Written
 from sayso.config.checks import problems_of
-from sayso.interface.services import Services
 from sayso.kinds.registry import parse_definition
-from sayso.records.notices import AuditEntry
+from sayso.records import events
 from sayso.records.runs import Caller
+from sayso.registry.catalogs import Catalogs
+from sayso.registry.resources import Resources
 from sayso.store.change import Change
 
 Registered: TypeAlias = Literal["action", "definition"]
@@ -20,13 +22,15 @@ Registered: TypeAlias = Literal["action", "definition"]
 
 @dataclass(frozen=True)
 class Definitions:
-    services: Services
+    resources: Resources
+    catalogs: Catalogs
+    clock: Clock
 
     async def save(
         self, type: Registered, given: Json, caller: Caller, replacing: str | None = None
     ) -> str:
         """Returns its name. Sending the same one twice is harmless."""
-        source = plain(given, f"The {type}", self.services.limits, "definition_bytes")
+        source = plain(given, f"The {type}", self.catalogs.limits, "definition_bytes")
         name, added = _parse(type, source)
         if replacing not in (None, name):
             raise Invalid(f"This would rename {replacing} to {name}. Create {name} instead.")
@@ -37,7 +41,7 @@ class Definitions:
             if not replacing and present != source:
                 raise TooLate(f"There is already a different {type} {name!r}. Replace it with PUT.")
             after = catalog.plus(added)
-            limits = self.services.limits
+            limits = self.catalogs.limits
             broken = [
                 replace(problem, source=f"It would break {user}")
                 for user in after.users(name)
@@ -45,10 +49,11 @@ class Definitions:
             ]
             if problems := problems_of(name, after, limits) or broken:
                 raise Invalid(problems)
-            self._audit(change, "registered", caller, type, name, version=fingerprint(source))
+            what = {type: name, "version": fingerprint(source)}
+            change.record(events.Registered(at=self.clock.now(), by=caller, what=what))
             return dict(source)
 
-        await self.services.resources.save(caller.org, type, name, checked)
+        await self.resources.save(caller.org, type, name, checked)
         return name
 
     async def delete(self, type: Registered, name: str, caller: Caller) -> None:
@@ -57,23 +62,17 @@ class Definitions:
         def checked(change: Change) -> None:
             if users := self._editable(caller.org, type, name, must_exist=True).users(name):
                 raise TooLate(f"{name} is used by {', '.join(users)}. Change that first.")
-            self._audit(change, "unregistered", caller, type, name)
+            change.record(events.Unregistered(at=self.clock.now(), by=caller, what={type: name}))
 
-        await self.services.resources.save(caller.org, type, name, checked)
+        await self.resources.save(caller.org, type, name, checked)
 
     def _editable(self, org: str, type: Registered, name: str, *, must_exist: bool) -> Catalog:
-        if self.services.library.files(org).has(name):
+        if self.catalogs.files(org).has(name):
             raise Refused(f"{name} comes from a file in the configuration folder. Edit it there.")
-        catalog = self.services.library.live(org)
+        catalog = self.catalogs.live(org)
         if must_exist and name not in (known := catalog.source[f"{type}s"]):
             raise NotFound(unknown(type, name, known))
         return catalog
-
-    def _audit(
-        self, change: Change, event: str, caller: Caller, type: str, name: str, **data: Json
-    ) -> None:
-        now = self.services.clock.now()
-        change.audit(AuditEntry.by(caller, event, now, data={type: name, **data}))
 
 
 def _parse(type: Registered, source: Json) -> tuple[str, Catalog]:

@@ -12,9 +12,10 @@ from pydantic import AfterValidator, Field, model_validator
 from sayso.base.errors import Invalid
 from sayso.base.specs import Mistake, Name, Spec, unknown
 from sayso.base.values import JsonObject
-from sayso.interface.services import Services
 from sayso.records.resources import NO_ORG
 from sayso.records.runs import DEFAULT_ORG, Caller
+from sayso.registry.catalogs import Catalogs
+from sayso.registry.resources import Resources
 from sayso.store.change import Change
 
 Scope: TypeAlias = Literal["run", "read", "answer", "admin"]
@@ -70,16 +71,17 @@ class Key(Spec):
 
 @dataclass(frozen=True)
 class Keys:
-    services: Services
+    resources: Resources
+    catalogs: Catalogs
 
     def all(self) -> list[Key]:
-        stored = self.services.resources.of(NO_ORG, "key").values()
+        stored = self.resources.of(NO_ORG, "key").values()
         return [Key(**each.data["key"]) for each in stored if each.data]
 
     def find(self, token: str) -> Key | None:
         # A token names its key, so that finding one does not read them all.
         name = token.removeprefix(_PREFIX).rpartition("_")[0]
-        stored = self.services.resources.of(NO_ORG, "key").get(name)
+        stored = self.resources.of(NO_ORG, "key").get(name)
         if stored and stored.data and secrets.compare_digest(stored.data["hash"], _hash(token)):
             return Key(**stored.data["key"])
         return None
@@ -88,19 +90,19 @@ class Keys:
         """Returns the token, which cannot be shown again."""
         token = f"{_PREFIX}{key.name}_{secrets.token_hex(24)}"
 
-        for name in set(key.policies) - (known := self.services.settings.policies).keys():
+        for name in set(key.policies) - (known := self.catalogs.settings.policies).keys():
             raise Invalid(unknown("policy", name, known))
 
         def stored(_: Change) -> JsonObject:
-            if key.name in (*_RESERVED, *self.services.resources.of(NO_ORG, "key")):
+            if key.name in (*_RESERVED, *self.resources.of(NO_ORG, "key")):
                 raise Invalid(f"The key name {key.name!r} is taken. Choose another.")
             return {"hash": _hash(token), "key": key.model_dump()}
 
-        await self.services.resources.save(NO_ORG, "key", key.name, stored)
+        await self.resources.save(NO_ORG, "key", key.name, stored)
         return token
 
     async def revoke(self, name: str) -> None:
-        await self.services.resources.delete(NO_ORG, "key", name.removeprefix("key:"))
+        await self.resources.delete(NO_ORG, "key", name.removeprefix("key:"))
 
 
 def _hash(token: str) -> str:

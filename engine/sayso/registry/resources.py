@@ -8,7 +8,7 @@ from sayso.base.errors import NotFound
 from sayso.base.specs import unknown
 from sayso.base.values import JsonObject
 from sayso.records.resources import Resource, ResourceType
-from sayso.store.change import Change, Conflict
+from sayso.store.change import Change
 from sayso.store.store import Store
 
 
@@ -49,23 +49,14 @@ class Resources:
 
         `make` is called again if any resource changed meanwhile, so its checks still hold.
         """
-        while True:
+
+        async def decide(change: Change) -> None:
             await self.refresh()
-            change = Change()
-            resource = Resource(
-                stamp=self.stamp + 1,
-                org=org,
-                type=type,
-                name=name,
-                data=make(change),
-                at=self._clock.now(),
-            )
-            change.register(resource)
-            try:
-                await self._store.commit(change)
-            except Conflict:
-                continue
-            return await self.refresh()
+            data, now = make(change), self._clock.now()
+            change.register(Resource(self.stamp + 1, org, type, name, data, now))
+
+        await self._store.transact(decide)
+        await self.refresh()
 
     async def delete(self, org: str, type: ResourceType, name: str) -> None:
         def gone(_: Change) -> None:

@@ -3,50 +3,59 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, TooLate
 from sayso.base.specs import unknown
 from sayso.base.values import Json, JsonObject
-from sayso.interface.services import Services
+from sayso.records.events import TableChanged, table_subject
 from sayso.records.notices import AuditEntry
 from sayso.records.runs import Caller, Run
 from sayso.records.tables import Operation, Table
+from sayso.registry.catalogs import Catalogs
+from sayso.registry.resources import Resources
 from sayso.store.change import Change
+from sayso.store.store import Once, Store
 from sayso.store.tables import Edit
+
+_EDITS = "table edits"
 
 
 @dataclass(frozen=True)
 class Tables:
-    services: Services
+    store: Store
+    resources: Resources
+    catalogs: Catalogs
+    clock: Clock
     caller: Caller
     run: Run | None = None
     key: str | None = None
     """A second change with the same key gives the first one's result."""
 
     def get(self, name: str) -> tuple[int, Table]:
-        resource = self.services.resources.one(self.caller.org, "table", name)
+        resource = self.resources.one(self.caller.org, "table", name)
         return resource.stamp, Table.model_validate(resource.data)
 
     async def create(self, table: Table) -> None:
         def stored(_: Change) -> JsonObject:
-            if table.name in self.services.resources.of(self.caller.org, "table"):
+            if table.name in self.resources.of(self.caller.org, "table"):
                 raise TooLate(f"There is already a table {table.name!r}.")
             return table.model_dump(by_alias=True)
 
-        await self.services.resources.save(self.caller.org, "table", table.name, stored)
+        await self.resources.save(self.caller.org, "table", table.name, stored)
 
     async def delete(self, name: str) -> None:
         def dropped(change: Change) -> None:
             change.drop_table(id := self.get(name)[0])
-            change.audit(self._entry(id, name, "delete"))
+            change.record(self._event(id, name, "delete"))
 
-        await self.services.resources.save(self.caller.org, "table", name, dropped)
+        await self.resources.save(self.caller.org, "table", name, dropped)
 
     async def rows(
         self, name: str, where: JsonObject, limit: int, before: int | None = None
     ) -> dict[int, JsonObject]:
         """By their numbers, newest first."""
         id, table = self.get(name)
-        return await self.services.store.tables.rows(id, table.read(where), limit, before)
+        return await self.store.tables.rows(id, table.read(where), limit, before)
 
     async def insert(self, name: str, rows: list[JsonObject]) -> list[JsonObject]:
         table = self.get(name)[1]
@@ -54,7 +63,7 @@ class Tables:
         return await self._edit(name, "write", None, {}, lambda: checked)
 
     async def perform(self, asked: Operation) -> Json:
-        await self.services.resources.refresh()
+        await self.resources.refresh()
         name, where = asked.table, dict(zip(asked.keys, asked.values, strict=True))
         table = self.get(name)[1]
         if asked.operation == "read":
@@ -73,16 +82,16 @@ class Tables:
         return {"count": len(changed), "rows": changed}
 
     async def _read(self, table: Table, where: JsonObject, names: list[str]) -> list[JsonObject]:
-        most, known = self.services.limits.matcher_rows, [each.name for each in table.fields]
+        most, known = self.catalogs.limits.matcher_rows, [each.name for each in table.fields]
         if absent := [name for name in names if name not in known]:
             raise Invalid(unknown(f"field of {table.name}", absent[0], known))
         rows = await self.rows(table.name, where, most + 1)
-        self.services.limits.check("matcher_rows", len(rows), "The read finds too many rows")
+        self.catalogs.limits.check("matcher_rows", len(rows), "The read finds too many rows")
         return [{name: row[name] for name in names or row} for row in reversed(rows.values())]
 
     async def audit(self, name: str, limit: int, after: int) -> list[AuditEntry]:
-        subject = _subject(self.get(name)[0])
-        return await self.services.store.listings.audit(root_id=subject, after=after, limit=limit)
+        subject = table_subject(self.get(name)[0])
+        return await self.store.listings.audit(root_id=subject, after=after, limit=limit)
 
     async def _edit(
         self,
@@ -93,20 +102,21 @@ class Tables:
         new_rows: Callable[[], list[JsonObject]],
     ) -> list[JsonObject]:
         id = self.get(name)[0]
-        once = (self.run.root_id, self.key) if self.run and self.key else None
-        edit = Edit(id, where, values, new_rows, self._entry(id, name, operation), once)
-        return await self.services.store.tables.edit(edit)
+        edit = Edit(id, where, values, new_rows, self._event(id, name, operation))
 
-    def _entry(self, id: int, name: str, operation: str) -> AuditEntry:
-        return AuditEntry.by(
-            self.caller,
-            "table_changed",
-            self.services.clock.now(),
-            root_id=_subject(id),
-            run_id=self.run and self.run.id,
-            data={"table": name, "operation": operation},
+        async def decide(change: Change) -> list[JsonObject]:
+            return self.store.tables.edit(change, edit)
+
+        async def recall(rows: list[JsonObject]) -> list[JsonObject]:
+            return rows
+
+        root_id = self.run.root_id if self.run else ""
+        once = Once(_EDITS, self.key, lambda rows: (root_id, rows), recall) if self.key else None
+        return await self.store.transact(decide, once)
+
+    def _event(self, id: int, name: str, operation: str) -> TableChanged:
+        what = {"table": name, "operation": operation}
+        run_id = self.run.id if self.run else None
+        return TableChanged(
+            at=self.clock.now(), by=self.caller, table_id=id, run_id=run_id, what=what
         )
-
-
-def _subject(id: int) -> str:
-    return f"table-{id}"

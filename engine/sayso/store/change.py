@@ -1,20 +1,25 @@
-"""A change: rows to write together, and the revisions that must still hold when they are.
+"""A change: rows to write together, and what must still hold when they are.
 
 It is data, not statements, so that the writer can commit many changes in a few statements.
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
-from sayso.base.values import Json, JsonObject
-from sayso.records.notices import AuditEntry, Notice
+import msgspec
+import sqlalchemy as sa
+
+from sayso.base.values import Json, JsonObject, encode
+from sayso.records.events import Event
+from sayso.records.notices import Notice
 from sayso.records.questions import Question
 from sayso.records.resources import Resource
-from sayso.records.runs import Effect, Entry, Event, InboxEvent, Run, Usage
+from sayso.records.runs import Effect, Entry, InboxBody, InboxEvent, Run, Usage
 from sayso.store import schema
 from sayso.store.rows import to_row
 
-_RUN_STATE = ("status", "checkpoint", "journal_length", "parked", "result", "error", "ended_at")
+_MORE = [f"more_{name}" for name in Usage.__struct_fields__]
 
 
 class Conflict(Exception):
@@ -23,55 +28,89 @@ class Conflict(Exception):
 
 class Change:
     def __init__(self) -> None:
-        self.rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
-        self.expected: dict[tuple[str, str], int] = {}
-        self.woken: set[str] = set()
-        """Runs that have something new to act on."""
-        self.moved: set[str] = set()
-        """Runs and questions that someone may be watching."""
-        self.questions: list[Question] = []
-        self.first_entries: list[Entry] = []
-        self.born: list[Run] = []
-        self.ended: list[Run] = []
+        self.clear()
 
-    @property
-    def notifies(self) -> bool:
-        return "notify" in self.rows or "refresh" in self.rows
+    def clear(self) -> None:
+        self.rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+        """For each of the store's statements. Nothing outside the store reads them."""
+        self.expected: dict[tuple[str, str], int | None] = {}
+        """The revision that each row must have. None asks only that a run has not ended."""
+        self.locked_work: list[Callable[[sa.Connection], Change]] = []
+        """For what can be decided only under a lock. Each gives further rows to write."""
+        self.events: list[Event] = []
+        self.sent: list[tuple[str, InboxEvent]] = []
+        """To which run's inbox, and what."""
+        self.revised: list[str] = []
+        """Runs whose rows it changes, other than by their own transition."""
+        self.moved: dict[str, Run | Question | None] = {}
+        """What someone may be waiting for, as it will be stored. None if that is not known."""
+        self.questions: list[Question] = []
+        self.born: list[tuple[Run, Entry]] = []
+        self.notices: list[Notice] = []
+        self.redrawn: list[str] = []
+        """The subjects whose notices fall due again."""
+
+    def record(self, event: Event) -> None:
+        self.events.append(event)
+        if entry := event.audit():
+            self.rows["audit"].append(entry.as_dict())
 
     def pin(self, version: str, catalog: JsonObject) -> None:
         self.rows["pin"].append({"version": version, "catalog": catalog})
 
-    def create_run(self, run: Run) -> None:
-        self.rows["create_run"].append(to_row(run, schema.runs))
-        self.born.append(run)
+    def create_run(self, run: Run, first: Entry) -> None:
+        self.rows["create_run"].append(run.as_dict())
+        self.append(first)
+        self.born.append((run, first))
 
-    def save_run(self, run: Run, used: Usage) -> None:
-        """Commit a transition, provided that no other has been committed since `run` was read."""
+    def save_run(self, run: Run, used: Usage) -> int:
+        """Commit a transition, provided that no other has been committed since `run` was read.
+
+        `run` becomes what will be stored. Returns the size of its checkpoint.
+        """
         self.expected["runs", run.id] = run.revision
-        more = {f"more_{name}": amount for name, amount in used}
-        state = {name: getattr(run, name) for name in _RUN_STATE}
-        self.rows["save_run"].append({"run": run.id, **state, **more})
+        checkpoint = encode(run.checkpoint)
+        # Added to the stored figures, which its children add to as well.
+        row = dict(zip(_MORE, msgspec.structs.astuple(used), strict=True))
+        row["run"] = run.id
         if run.root_id != run.id:
-            self.rows["use"].append({"run": run.root_id, **more})
+            self.rows["use"].append(row | {"run": run.root_id})
+            self.revised.append(run.root_id)
+        row["checkpoint"] = msgspec.Raw(checkpoint) if run.checkpoint else None
+        row["status"], row["journal_length"] = run.status, run.journal_length
+        row["parked"], row["ended_at"] = run.parked, run.ended_at
+        row["result"], row["error"] = run.result, run.error
+        self.rows["save_run"].append(row)
+        run.revision += 1
+        run.add(used)
         if run.status != "running" or self.questions:
-            self.moved |= {run.id, run.root_id}
+            self.moved[run.root_id] = None
+            self.moved[run.id] = run
+        return len(checkpoint)
 
     def interrupt_run(self, run_id: str) -> None:
         """Make a transition that is being computed start over, so that it sees this change."""
         self.rows["interrupt_run"].append({"run": run_id})
+        self.revised.append(run_id)
 
     def require_unchanged(self, run: Run) -> None:
         self.expected["runs", run.id] = run.revision
 
-    def park_run(self, run: Run, reason: str | None) -> None:
-        self.expected["runs", run.id] = run.revision
-        self.rows["park_run"].append({"run": run.id, "parked": reason})
-        self.moved |= {run.id, run.root_id}
+    def require_unfinished(self, run: Run) -> None:
+        self.expected["runs", run.id] = None
 
-    def append(self, entry: Entry) -> None:
-        self.rows["append"].append(vars(entry))
-        if entry.seq == 0:
-            self.first_entries.append(entry)
+    def park_run(self, run: Run, reason: str | None) -> None:
+        self.require_unchanged(run)
+        self.rows["park_run"].append({"run": run.id, "parked": reason})
+        self.revised.append(run.id)
+        self.moved |= {run.id: None, run.root_id: None}
+
+    def append(self, entry: Entry) -> int:
+        """Returns its size."""
+        row = entry.as_dict()
+        row["data"] = data = msgspec.Raw(encode(entry.data))
+        self.rows["append"].append(row)
+        return len(data)
 
     def save_effect(self, effect: Effect) -> None:
         self.rows["save_effect"].append(to_row(effect, schema.effects))
@@ -79,21 +118,21 @@ class Change:
     def drop_effect(self, effect_id: str) -> None:
         self.rows["drop_effect"].append({"effect": effect_id})
 
-    def send(self, run_id: str, key: str, event: Event) -> None:
+    def send(self, run_id: str, key: str, body: InboxBody) -> None:
         """Append to a run's inbox. Of two waiting events with one key, the first stands."""
-        self.rows["send"].append({"run_id": run_id, "key": key, "event": event})
-        self.woken.add(run_id)
+        self.rows["send"].append({"run_id": run_id, "key": key, "event": body})
+        self.sent.append((run_id, InboxEvent(key, body)))
 
-    def consume(self, run_id: str, letter: InboxEvent) -> None:
-        self.rows["consume"].append({"run": run_id, "letter": letter.key})
+    def consume(self, run_id: str, key: str) -> None:
+        self.rows["consume"].append({"run": run_id, "consumed": key})
 
     def dispatch(self, effect: Effect) -> None:
         self.rows["dispatch"].append({"call": effect.attempt_key})
 
     def create_question(self, question: Question) -> None:
-        self.rows["save_question"].append(
-            to_row(question, schema.questions) | {"purpose": question.ask.purpose}
-        )
+        row = to_row(question, schema.questions)
+        row["purpose"] = question.ask.purpose
+        self.rows["save_question"].append(row)
         self.questions.append(question)
 
     def save_question(self, question: Question, now: float) -> None:
@@ -103,7 +142,7 @@ class Change:
         question.revision += 1
         self.create_question(question)
         self.refresh(question.id, now)
-        self.moved.add(question.id)
+        self.moved[question.id] = question
 
     def make_questions_due(self, now: float) -> None:
         self.rows["make_questions_due"].append({"due": now})
@@ -125,21 +164,24 @@ class Change:
 
     def register(self, resource: Resource) -> None:
         """Replace or delete a resource, or be a `Conflict` if its stamp is taken."""
-        self.rows["retire"].append({f"its_{name}": value for name, value in resource})
-        self.rows["register"].append(vars(resource))
+        row = resource.as_dict()
+        self.rows["retire"].append({f"its_{name}": value for name, value in row.items()})
+        self.rows["register"].append(row)
 
     def drop_table(self, table_id: int) -> None:
         for verb in ("drop_cells", "drop_rows"):
             self.rows[verb].append({"table": table_id})
 
-    def audit(self, entry: AuditEntry) -> None:
-        self.rows["audit"].append({name: value for name, value in entry if name != "id"})
-
     def notify(self, notice: Notice, now: float) -> None:
-        self.rows["notify"].append(vars(notice) | {"due": now})
+        row = notice.as_dict()
+        row["due"] = now
+        self.rows["notify"].append(row)
+        self.notices.append(notice)
 
     def refresh(self, subject: str, now: float) -> None:
-        self.rows["refresh"].append({"changed": subject, "due": now})
+        if subject not in self.redrawn[-1:]:
+            self.rows["refresh"].append({"changed": subject, "due": now})
+            self.redrawn.append(subject)
 
     def delivered(self, notice: Notice, again: float | None = None) -> None:
         self.rows["delivered"].append(

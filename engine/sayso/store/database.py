@@ -3,17 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager
-from pathlib import Path
-from typing import Any, ClassVar, TypeAlias, TypeVar
+from typing import ClassVar, TypeAlias, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncEngine
 
-from sayso.base.errors import Invalid, Unavailable, Unreachable
+from sayso.base.errors import Unavailable, Unreachable
 from sayso.store.change import Conflict
+from sayso.store.prepared import Row
 
 ResultT = TypeVar("ResultT")
-Row: TypeAlias = dict[str, Any]
 IsMine: TypeAlias = Callable[[], Awaitable[bool]]
 
 
@@ -40,6 +39,10 @@ class Database(ABC):
         """Offer claimed calls to every process, as part of the transaction that claims them."""
 
     @abstractmethod
+    def lock_audit(self, connection: sa.Connection) -> None:
+        """Until the commit, so that entries are committed in the order of their ids."""
+
+    @abstractmethod
     def duty(self, name: str, takeover: float) -> AbstractAsyncContextManager[IsMine]:
         """Offer to do work that needs one owner. Gives a test of whether it is ours now."""
 
@@ -59,13 +62,8 @@ class Database(ABC):
     async def rows(self, query: sa.Executable, given: Row | None = None) -> list[Row]:
         return await self.read(lambda connection: fetch(connection, query, given))
 
-    async def by_key(self, queries: list[sa.Executable], ids: list[str]) -> list[list[Row]]:
-        """For reads that an index answers at once, which a click or a transition waits for."""
-        return await self.read_briefly(
-            lambda it: [fetch(it, each, {"ids": ids}) for each in queries]
-        )
-
     async def read_briefly(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
+        """For reads that an index answers at once, which a click or a transition waits for."""
         return await self.read(work)
 
     @contextmanager
@@ -84,31 +82,5 @@ class Database(ABC):
 
 def fetch(connection: sa.Connection, query: sa.Executable, given: Row | None) -> list[Row]:
     result = connection.execute(query, given)
-    names = list(result.keys())
+    names = list(map(str, result.keys()))  # They are of a subclass, which msgspec refuses.
     return [dict(zip(names, row, strict=True)) for row in result.all()]
-
-
-def sqlite_path(url: str) -> Path | None:
-    """The file that a URL or a bare path names, or None if it names PostgreSQL."""
-    scheme, separator, rest = url.partition("://")
-    if not separator:
-        return Path(url).resolve()
-    if (kind := scheme.partition("+")[0]) in ("postgres", "postgresql"):
-        return None
-    if kind != "sqlite" or rest[:1] != "/" or rest[1:] in ("", ":memory:"):
-        raise Invalid(
-            "SAYSO_DATABASE_URL is sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."
-        )
-    return Path(rest[1:]).resolve()
-
-
-def open_database(url: str) -> Database:
-    if path := sqlite_path(url):
-        from sayso.store.sqlite import Sqlite
-
-        return Sqlite(path)
-    try:
-        from sayso.store.postgres import Postgres
-    except ModuleNotFoundError:
-        raise Invalid("PostgreSQL needs the extra: install sayso[postgres].") from None
-    return Postgres(f"postgresql://{url.partition('://')[2]}")

@@ -9,7 +9,8 @@ import sqlalchemy as sa
 from sayso.records.notices import AuditEntry
 from sayso.records.questions import Question
 from sayso.records.runs import DEFAULT_ORG, Effect, Run
-from sayso.store.database import Database, Row, fetch
+from sayso.store.database import Database, fetch
+from sayso.store.prepared import Row
 from sayso.store.rows import from_rows
 from sayso.store.schema import audit, effects, questions, runs
 

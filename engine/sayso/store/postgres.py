@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 CALLS = "call"
 
 _DEADLOCK = "40P01"
-_MIGRATION_LOCK = 0x5A150
+_MIGRATION_LOCK, _AUDIT_LOCK = 0x5A150, 0x5A151
 # The server ends the transaction of a frozen process, whose row locks would hold up the others.
 _SETTINGS = {"idle_in_transaction_session_timeout": "5s", "application_name": "sayso"}
 
@@ -72,6 +72,9 @@ class Postgres(Database):
         # SQLAlchemy begins lazily, so this must not be the transaction's first statement.
         payloads: list[bytes | None] = [each.encode() for each in calls]
         await_only(_queries(connection).enqueue([CALLS] * len(calls), payloads, [0] * len(calls)))
+
+    def lock_audit(self, connection: sa.Connection) -> None:
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_AUDIT_LOCK})")
 
     def duty(self, name: str, takeover: float) -> AbstractAsyncContextManager[IsMine]:
         return standing_job(self, name, takeover)

@@ -1,28 +1,29 @@
 """Records as rows. A field with no column of its own goes into the row's `details`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, TypeVar
 
+import msgspec
 from sqlalchemy import Table
 
-from sayso.records.effects import Record
+from sayso.base.records import Record
 
 RecordT = TypeVar("RecordT", bound=Record)
 
 
 def to_row(record: Record, table: Table) -> dict[str, Any]:
-    columns = _columns(table)
-    row = {name: value for name, value in vars(record).items() if name in columns}
-    if "details" in columns:
-        row["details"] = record.model_dump(exclude=columns)
+    details = record.as_dict()
+    row = {name: details.pop(name) for name in _columns(type(record), table)}
+    row["details"] = details
     return row
 
 
 @cache
-def _columns(table: Table) -> set[str]:
-    return set(table.columns.keys())
+def _columns(type: type[Record], table: Table) -> list[str]:
+    return [name for name in type.__struct_fields__ if name in table.c]
 
 
-def from_rows(type: type[RecordT], rows: Iterable[Mapping[Any, Any]]) -> list[RecordT]:
-    return [type.model_validate({**row, **row.get("details", {})}) for row in rows]
+def from_rows(type: type[RecordT], rows: Iterable[dict[str, Any]]) -> list[RecordT]:
+    whole = (row["details"] | row if "details" in row else row for row in rows)
+    return [msgspec.convert(row, type, strict=False) for row in whole]

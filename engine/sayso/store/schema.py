@@ -5,7 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Table, Text
 
-from sayso.base.values import Json, dumps, loads
+from sayso.base.values import Json, decode, dumps
 
 metadata = sa.MetaData()
 
@@ -20,7 +20,7 @@ class JsonText(sa.TypeDecorator[Any]):
         return None if value is None else dumps(value)
 
     def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Json:
-        return None if value is None else loads(value)
+        return None if value is None else decode(value)
 
 
 def _required(name: str, type: Any = Text) -> Column[Any]:

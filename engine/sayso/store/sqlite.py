@@ -81,6 +81,9 @@ class Sqlite(Database):
     def enqueue(self, connection: sa.Connection, calls: list[str]) -> None:
         """The process that claims a call is the only one that could make it."""
 
+    def lock_audit(self, connection: sa.Connection) -> None:
+        """There is only ever one writer."""
+
     def duty(self, name: str, takeover: float) -> AbstractAsyncContextManager[IsMine]:
         async def always() -> bool:
             return True  # Only the holder of the file's lock works at all.

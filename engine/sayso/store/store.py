@@ -1,14 +1,16 @@
-"""The store: commits changes, and reads what the runtime needs in order to act."""
+"""The store: commits changes, and reads what the engine needs in order to act."""
 
-import itertools
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import Generic, TypeVar
 
 import sqlalchemy as sa
 
+from sayso.base.errors import TooLate, Unavailable
 from sayso.base.ids import new_id
 from sayso.base.values import Json, JsonObject
 from sayso.records.questions import Question
@@ -16,56 +18,84 @@ from sayso.records.resources import Resource
 from sayso.records.runs import Effect, Entry, InboxEvent, Run
 from sayso.store import writer
 from sayso.store.batcher import Batcher
-from sayso.store.change import Change
-from sayso.store.database import Database, Row
+from sayso.store.change import Change, Conflict
+from sayso.store.database import Database, fetch
 from sayso.store.listings import Listings
 from sayso.store.outbox import Outbox
-from sayso.store.rows import from_rows
+from sayso.store.prepared import ByKey, Row
+from sayso.store.rows import RecordT, from_rows
 from sayso.store.schema import effects, inbox, journal, marks, questions, resources, runs, versions
 from sayso.store.tables import TableStore
 
 log = logging.getLogger(__name__)
+ResultT = TypeVar("ResultT")
 
 _SWEEP = 1_000
-_IDS = sa.bindparam("ids", expanding=True, type_=sa.Text)
-_RUNS = runs.select().where(runs.c.id.in_(_IDS))
+_ATTEMPTS = 200
+"""Each conflict means that a rival has committed, so only a crowd this large can use them up."""
+_RUNS = ByKey(runs.select(), runs.c.id)
 _PARKED = runs.select().where(runs.c.parked.is_not(None))
-_PARKED_UNDER = _PARKED.where(runs.c.root_id.in_(_IDS))
-_LETTERS = inbox.select().where(inbox.c.run_id.in_(_IDS)).order_by(inbox.c.id)
-_EFFECTS = effects.select().where(effects.c.run_id.in_(_IDS))
-_QUESTIONS = questions.select().where(questions.c.id.in_(_IDS))
-
+_PARKED_UNDER = ByKey(_PARKED, runs.c.root_id)
+_INBOX = ByKey(inbox.select().order_by(inbox.c.id), inbox.c.run_id)
+_EFFECTS = ByKey(effects.select(), effects.c.run_id)
+_QUESTIONS = ByKey(questions.select(), questions.c.id)
 # Not `status = 'open'`, or SQLite would walk the index of all open questions.
-_OPEN_QUESTIONS = (
+_OPEN_QUESTIONS = ByKey(
     questions.select()
-    .where(questions.c.root_id.in_(_IDS), questions.c.status.in_(["open"]))
-    .order_by(questions.c.stage.desc(), questions.c.asked_at)
+    .where(sa.text("status || '' = 'open'"))
+    .order_by(questions.c.stage.desc(), questions.c.asked_at),
+    questions.c.root_id,
+)
+_MARKS = marks.select().where(
+    *(marks.c[x].in_(sa.bindparam(f"{x}s", expanding=True)) for x in ("scope", "key"))
+)
+_NEW_RESOURCES = (
+    resources.select().where(resources.c.stamp > sa.bindparam("after")).order_by(resources.c.stamp)
 )
 
 
-@dataclass
+@dataclass(slots=True)
 class Loaded:
-    """All that one transition reads."""
+    """What every transition reads."""
 
     run: Run
-    letters: list[InboxEvent]
+    inbox: list[InboxEvent]
     effects: list[Effect]
 
 
+@dataclass(frozen=True)
+class Once(Generic[ResultT]):
+    """An idempotency key. The same request again gives the first one's result."""
+
+    scope: str
+    key: str
+    remember: Callable[[ResultT], tuple[str, Json] | None]
+    """The root run that the key is pruned with, and what to store. None leaves the key unused."""
+    recall: Callable[[Json], Awaitable[ResultT]]
+    matches: Callable[[Json], bool] = lambda _: True
+    """Whether what was stored is from this same request."""
+    what: str = "request"
+
+
 class Store:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, derive: Callable[[Change], None] | None = None) -> None:
+        """`derive` adds to each change what follows from its events."""
         self.database = database
         self.listings = Listings(database)
         self.outbox = Outbox(database)
         self.tables = TableStore(database)
-        self.listeners: list[Callable[[Change], None]] = []
-        """Told of each change that this process has committed."""
-        self.commit = Batcher[Change, None](self._commit)
+        self._derive = derive
+        self._listeners: list[Callable[[Change], None]] = []
+        self._commit = Batcher[Change, None](self._write)
         self.load = Batcher[str, Loaded | None](self._load)
-        self.run = Batcher[str, Run | None](self._runs)
-        self.question = Batcher[str, Question | None](self._questions)
-        self.open_questions = Batcher[str, list[Question]](self._open_questions)
-        self.parked_under = Batcher[str, list[Run]](self._parked_under)
+        self.run = Batcher[str, Run | None](partial(self._one_each, Run, _RUNS))
+        self.question = Batcher[str, Question | None](partial(self._one_each, Question, _QUESTIONS))
+        self.open_questions = Batcher[str, list[Question]](
+            partial(self._of_roots, Question, _OPEN_QUESTIONS)
+        )
+        self.parked_under = Batcher[str, list[Run]](partial(self._of_roots, Run, _PARKED_UNDER))
+        self.mark = Batcher[tuple[str, str], Row | None](self._marks)
+        """A mark by its scope and key."""
         self.resources_after = Batcher[int, list[Resource]](self._resources)
 
     async def close(self) -> None:
@@ -73,16 +103,57 @@ class Store:
             await batcher.finish()
         await self.database.close()
 
+    @contextmanager
+    def listening(self, listener: Callable[[Change], None]) -> Iterator[None]:
+        """Tell a listener of each change that this process commits."""
+        self._listeners.append(listener)
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
+
+    def commit(self, change: Change) -> Awaitable[None]:
+        """For a change that rests on nothing which was read. Any other needs `transact`."""
+        if self._derive and change.events:
+            self._derive(change)
+        return self._commit(change)
+
+    async def transact(
+        self, decide: Callable[[Change], Awaitable[ResultT]], once: Once[ResultT] | None = None
+    ) -> ResultT:
+        """Have `decide` read and fill a change, and commit it. After a conflict, do both again.
+
+        If `decide` raises, nothing is committed.
+        """
+        for _ in range(_ATTEMPTS):
+            if once and (used := await self.mark((once.scope, once.key))):
+                # Or the approval of one request could be taken for that of another.
+                if not once.matches(used["value"]):
+                    raise TooLate(
+                        f"That idempotency key was used for a different {once.what}. Use another."
+                    )
+                return await once.recall(used["value"])
+            result = await decide(change := Change())
+            if once and (kept := once.remember(result)):
+                change.claim(once.scope, once.key, *kept)
+            try:
+                if change.rows or change.locked_work:
+                    await self.commit(change)
+            except Conflict:
+                continue
+            return result
+        raise Unavailable("Too many others are changing the same thing. Please try again.")
+
     async def probe(self) -> None:
         """Raises `Unavailable` unless a write works. A read would not notice a full disk."""
         change = Change()
         change.mark("probe", "probe", "", new_id("probe"))
         await self.commit(change)
 
-    async def _commit(self, changes: list[Change]) -> list[Exception | None]:
+    async def _write(self, changes: list[Change]) -> list[Exception | None]:
         conflicts = await self.database.write(partial(writer.apply, self.database, changes))
         for change, conflict in zip(changes, conflicts, strict=True):
-            for listener in () if conflict else self.listeners:
+            for listener in () if conflict else self._listeners:
                 try:
                     listener(change)
                 except Exception:  # The change is committed, and must not be tried again.
@@ -91,30 +162,45 @@ class Store:
 
     async def _load(self, ids: list[str]) -> list[Loaded | None]:
         # The run comes first: if the rest is newer, its revision is stale and cannot commit.
-        run_rows, letter_rows, effect_rows = await self.database.by_key(
-            [_RUNS, _LETTERS, _EFFECTS], ids
+        run_rows, inbox_rows, effect_rows = await self.database.read_briefly(
+            lambda it: [query(it, ids) for query in (_RUNS, _INBOX, _EFFECTS)]
         )
-        letters, open_effects = _grouped(letter_rows, "run_id"), _grouped(effect_rows, "run_id")
-        found = {
-            run.id: Loaded(
-                run, from_rows(InboxEvent, letters[run.id]), from_rows(Effect, open_effects[run.id])
+        found = {row["id"]: row for row in run_rows}
+        inboxes, open_effects = _grouped(inbox_rows, "run_id"), _grouped(effect_rows, "run_id")
+        return [
+            Loaded(
+                from_rows(Run, [found[id]])[0],
+                from_rows(InboxEvent, inboxes[id]),
+                from_rows(Effect, open_effects[id]),
             )
-            for run in from_rows(Run, run_rows)
-        }
-        return [found.get(id) for id in ids]
+            if id in found
+            else None
+            for id in ids
+        ]
 
-    async def _runs(self, ids: list[str]) -> list[Run | None]:
-        rows = {row["id"]: row for row in (await self.database.by_key([_RUNS], ids))[0]}
-        return [from_rows(Run, [rows[id]])[0] if id in rows else None for id in ids]
-
-    async def _questions(self, ids: list[str]) -> list[Question | None]:
+    async def _one_each(
+        self, type: type[RecordT], query: ByKey, ids: list[str]
+    ) -> list[RecordT | None]:
         # Each caller gets an object of its own, since each may go on to change it.
-        rows = {row["id"]: row for row in (await self.database.by_key([_QUESTIONS], ids))[0]}
-        return [from_rows(Question, [rows[id]])[0] if id in rows else None for id in ids]
+        rows = {row["id"]: row for row in await self.database.read_briefly(lambda x: query(x, ids))}
+        return [from_rows(type, [rows[id]])[0] if id in rows else None for id in ids]
 
-    async def _open_questions(self, root_ids: list[str]) -> list[list[Question]]:
-        found = _grouped((await self.database.by_key([_OPEN_QUESTIONS], root_ids))[0], "root_id")
-        return [from_rows(Question, found[id]) for id in root_ids]
+    async def _of_roots(
+        self, type: type[RecordT], query: ByKey, ids: list[str]
+    ) -> list[list[RecordT]]:
+        found = _grouped(await self.database.read_briefly(lambda x: query(x, ids)), "root_id")
+        return [from_rows(type, found[id]) if id in found else [] for id in ids]
+
+    async def _marks(self, wanted: list[tuple[str, str]]) -> list[Row | None]:
+        given = {"scopes": list({x for x, _ in wanted}), "keys": list({x for _, x in wanted})}
+        rows = await self.database.read_briefly(lambda it: fetch(it, _MARKS, given))
+        found = {(row["scope"], row["key"]): row for row in rows}
+        return [found.get(each) for each in wanted]
+
+    async def _resources(self, stamps: list[int]) -> list[list[Resource]]:
+        given = {"after": min(stamps)}
+        rows = await self.database.read_briefly(lambda it: fetch(it, _NEW_RESOURCES, given))
+        return [from_rows(Resource, rows)] * len(stamps)
 
     async def catalog(self, version: str) -> JsonObject:
         (row,) = await self.database.rows(versions.select().where(versions.c.version == version))
@@ -134,25 +220,18 @@ class Store:
         query = query.where(journal.c.type.in_(types)) if types else query
         return from_rows(Entry, reversed(await self.database.rows(query.limit(last or None))))
 
-    async def marks(self, scope: str, *keys: str) -> dict[str, Json]:
-        query = marks.select().where(marks.c.scope == scope)
-        rows = await self.database.rows(query.where(marks.c.key.in_(keys)) if keys else query)
+    async def marks(self, scope: str) -> dict[str, Json]:
+        rows = await self.database.rows(marks.select().where(marks.c.scope == scope))
         return {row["key"]: row["value"] for row in rows}
 
-    async def numbered_marks(self, scope: str) -> tuple[int, Iterator[str]]:
-        """How many marks a scope has whose keys are numbers, and the numbers that are free."""
+    async def numbered_marks(self, scope: str) -> range | set[int]:
+        """The keys of a scope whose keys are numbers."""
         highest = sa.func.max(sa.cast(marks.c.key, sa.Integer)).label("highest")
         query = sa.select(sa.func.count().label("count"), highest).where(marks.c.scope == scope)
         (row,) = await self.database.rows(query)
         if row["count"] == 0 or row["count"] == row["highest"] + 1:
-            return row["count"], map(str, itertools.count(row["count"]))
-        taken = await self.marks(scope)
-        return len(taken), (key for key in map(str, itertools.count()) if key not in taken)
-
-    async def _resources(self, stamps: list[int]) -> list[list[Resource]]:
-        query = resources.select().where(resources.c.stamp > min(stamps))
-        found = from_rows(Resource, await self.database.rows(query.order_by(resources.c.stamp)))
-        return [found] * len(stamps)
+            return range(row["count"])
+        return set(map(int, await self.marks(scope)))
 
     async def started_effects(self) -> list[Effect]:
         query = effects.select().where(sa.text("status = 'started'"))
@@ -160,10 +239,6 @@ class Store:
 
     async def parked_runs(self) -> list[Run]:
         return from_rows(Run, await self.database.rows(_PARKED))
-
-    async def _parked_under(self, root_ids: list[str]) -> list[list[Run]]:
-        found = _grouped((await self.database.by_key([_PARKED_UNDER], root_ids))[0], "root_id")
-        return [from_rows(Run, found[id]) for id in root_ids]
 
     async def runnable(self, now: float) -> list[str]:
         """Runs with an event in their inbox or an effect that is due. Parked ones are left out."""

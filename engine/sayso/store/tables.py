@@ -9,13 +9,11 @@ import sqlalchemy as sa
 
 from sayso.base.errors import NotFound
 from sayso.base.values import JsonObject, fingerprint
-from sayso.records.notices import AuditEntry
-from sayso.store import writer
+from sayso.records.events import TableChanged
 from sayso.store.change import Change
 from sayso.store.database import Database
-from sayso.store.schema import marks, resources, table_cells, table_rows
+from sayso.store.schema import resources, table_cells, table_rows
 
-_EDITS = "table edits"
 _DROP_CELL = table_cells.delete().where(
     *(column == sa.bindparam(column.name) for column in table_cells.c)
 )
@@ -29,9 +27,7 @@ class Edit:
     where: JsonObject | None
     values: JsonObject
     new_rows: Callable[[], list[JsonObject]]
-    entry: AuditEntry
-    once: tuple[str, str] | None
-    """A run, and the key under which it makes this edit only once."""
+    event: TableChanged
 
 
 class TableStore:
@@ -45,20 +41,18 @@ class TableStore:
         query = query if before is None else query.where(table_rows.c.id < before)
         return {row["id"]: row["data"] for row in await self._database.rows(query)}
 
-    async def edit(self, edit: Edit) -> list[JsonObject]:
-        """Returns the rows as they now are."""
-        return await self._database.write(partial(_edit, self._database, edit))
+    def edit(self, change: Change, edit: Edit) -> list[JsonObject]:
+        """Once the change is committed, the list returned holds the rows as they then are."""
+        rows: list[JsonObject] = []
+        change.locked_work.append(partial(_edit, edit, rows))
+        return rows
 
 
-def _edit(database: Database, edit: Edit, connection: sa.Connection) -> list[JsonObject]:
+def _edit(edit: Edit, result: list[JsonObject], connection: sa.Connection) -> Change:
     # The table's own row is locked, so that two upserts cannot both find nothing.
     table = sa.select(resources.c.data).where(resources.c.stamp == edit.table_id)
     if connection.scalar(table.with_for_update()) is None:
         raise NotFound("The table has been deleted.")
-    if edit.once:
-        mark = sa.select(marks.c.value).where(marks.c.scope == _EDITS, marks.c.key == edit.once[1])
-        if (earlier := connection.scalar(mark)) is not None:
-            return list(earlier)
     before: dict[int, JsonObject] = {}
     if edit.where is not None:
         before = {
@@ -67,14 +61,11 @@ def _edit(database: Database, edit: Edit, connection: sa.Connection) -> list[Jso
     after = _update(edit, before, connection) if before else _insert(edit, connection)
     if cells := _cells(edit.table_id, after):
         connection.execute(table_cells.insert(), cells)
-    change = Change()
+    result[:], change = after.values(), Change()
     for id, row in after.items():
-        data = edit.entry.data | {"row": id, "before": before.get(id), "after": row}
-        change.audit(edit.entry.model_copy(update={"data": data}))
-    if edit.once:
-        change.claim(_EDITS, edit.once[1], edit.once[0], list(after.values()))
-    writer.apply(database, [change], connection)
-    return list(after.values())
+        what = edit.event.what | {"row": id, "before": before.get(id), "after": row}
+        change.record(edit.event.replace(what=what))
+    return change
 
 
 def _update(

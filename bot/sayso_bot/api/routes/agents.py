@@ -8,9 +8,8 @@ from sayso.base.errors import NotFound
 from sayso.base.specs import Name, Spec
 from sayso.base.values import Json, JsonObject
 from sayso.commands import agents
-from sayso.records.effects import Record
 from sayso.records.runs import Run
-from sayso.records.views import QuestionView, RunView
+from sayso.records.views import QuestionView, RunView, View
 from sayso_bot.api.pages import Page
 from sayso_bot.api.routes.answers import Answering, answer_in_run
 from sayso_bot.api.routes.runs import Execute, RunQuery, cancel, page_of_runs
@@ -67,7 +66,7 @@ class Agents(Page):
     agents: list[AgentView]
 
 
-class Trace(Record):
+class Trace(View):
     agent_run_id: str
     reasoning_trace: list[JsonObject]
 
@@ -83,7 +82,7 @@ async def _view(visit: Visit, run: Run, **more: Json) -> AgentView:
     return AgentView.of(
         run,
         agent_run_id=run.id,
-        objective=await agents.objective(engine, run),
+        objective=await engine.agents.objective(run),
         iterations=(run.checkpoint or {}).get("state", {}).get("iterations", 0),
         final_answer=result.get("answer"),
         confidence=result.get("confidence"),
@@ -102,8 +101,7 @@ async def execute_agent(visit: Visit, query: Waiting, body: ExecuteAgent) -> Age
         if isinstance(tool, dict) and isinstance(tool.get("approval"), str):
             visit.policy(tool["approval"])
     settings = {"objective": body.objective, "tools": body.tools, "policy": policy}
-    run = await agents.start_agent(
-        visit.engine,
+    run = await visit.engine.agents.start(
         settings | body.config.model_dump(exclude_none=True),
         body.input,
         visit.key,
@@ -127,14 +125,14 @@ async def list_agents(visit: Visit, query: RunQuery) -> Agents:
 async def get_agent(visit: Visit, id: str, query: Detail) -> AgentView:
     """Read an agent run."""
     run = await _agent(visit, id)
-    trace = await agents.trace(visit.engine, run) if query.include_trace else None
+    trace = await visit.engine.agents.trace(run) if query.include_trace else None
     return await _view(visit, run, reasoning_trace=trace)
 
 
 @route("GET /agents/{id}/trace", "run", "read", "answer")
 async def get_trace(visit: Visit, id: str) -> Trace:
     """Read what an agent thought, called and was told."""
-    trace = await agents.trace(visit.engine, await _agent(visit, id))
+    trace = await visit.engine.agents.trace(await _agent(visit, id))
     return Trace(agent_run_id=id, reasoning_trace=trace)
 
 

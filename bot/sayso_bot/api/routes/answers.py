@@ -61,8 +61,8 @@ async def answer_in_run(
     """Answer the one open question that fits. A retried call cannot reach the next one."""
     engine, run = visit.engine, await visit.run(run_id)
     candidates = await engine.open_questions(run)
-    if earlier := await engine.desk.answered_with(visit.caller, visit.idempotency_key):
-        candidates = [await engine.desk.question(earlier["question"])]
+    if earlier := await engine.answering.answered_with(visit.caller, visit.idempotency_key):
+        candidates = [await engine.questions.get(earlier)]
     ids = [x.id for x in candidates if x.root_id == run.root_id and fits(x) and id in (None, x.id)]
     if earlier and not ids:
         raise TooLate("That idempotency key was used for a different answer.")

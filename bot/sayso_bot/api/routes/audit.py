@@ -24,7 +24,14 @@ async def read_audit(visit: Visit, query: Query) -> Audit:
     """List every question, vote, refusal, edit, escalation and expiry, oldest first."""
     visit.require_whole("The audit is")
     page: list[AuditView] = []
-    reading = entries(visit.engine.services, query, visit.org, query.number, query.limit)
+    reading = entries(
+        visit.engine.store.listings,
+        visit.engine.clock.now(),
+        query,
+        visit.org,
+        query.number,
+        query.limit,
+    )
     async with aclosing(reading):
         async for entry in reading:
             page.append(entry)

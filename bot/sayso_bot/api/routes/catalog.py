@@ -9,7 +9,7 @@ from sayso.base.errors import NotFound
 from sayso.base.specs import unknown
 from sayso.base.values import Json
 from sayso.kinds.registry import KINDS
-from sayso.records.effects import Record
+from sayso.records.views import View
 from sayso.registry.definitions import Registered
 from sayso_bot.api.pages import Deleted, Page, Paging
 from sayso_bot.api.routing import Routes
@@ -26,7 +26,7 @@ else:
     AnyDefinition = Union[*KINDS.values()]
 
 
-class Saved(Record):
+class Saved(View):
     """An action or a definition as it was written, with these fields added."""
 
     model_config = ConfigDict(extra="allow")
@@ -45,7 +45,7 @@ class Workflows(Page):
 
 
 def _saved(visit: Visit, type: Registered, name: str) -> Saved:
-    library = visit.engine.services.library
+    library = visit.engine.catalogs
     sources = library.live(visit.org).source[f"{type}s"]
     if name not in sources:
         raise NotFound(unknown(type, name, sources))
@@ -54,8 +54,8 @@ def _saved(visit: Visit, type: Registered, name: str) -> Saved:
 
 
 def _page(visit: Visit, type: Registered, query: Paging) -> tuple[list[Saved], str | None]:
-    services = visit.engine.services
-    live = services.library.live(visit.org).source[f"{type}s"]
+    services = visit.engine
+    live = services.catalogs.live(visit.org).source[f"{type}s"]
     registered = (x for x in services.resources.of(visit.org, type).values() if x.name in live)
     names, cursor = query.of_names(registered, live)
     return [_saved(visit, type, name) for name in names], cursor
@@ -64,7 +64,9 @@ def _page(visit: Visit, type: Registered, query: Paging) -> tuple[list[Saved], s
 @route("POST /actions", status=201)
 async def create_action(visit: Visit, body: AnyAction) -> Saved:
     """Register an action."""
-    return _saved(visit, "action", await visit.engine.registrar.save("action", body, visit.caller))
+    return _saved(
+        visit, "action", await visit.engine.definitions.save("action", body, visit.caller)
+    )
 
 
 @route("GET /actions", "read")
@@ -83,21 +85,21 @@ async def get_action(visit: Visit, id: str) -> Saved:
 @route("PUT /actions/{id}")
 async def replace_action(visit: Visit, id: str, body: AnyAction) -> Saved:
     """Replace an action."""
-    await visit.engine.registrar.save("action", _as_written(body), visit.caller, id)
+    await visit.engine.definitions.save("action", _as_written(body), visit.caller, id)
     return _saved(visit, "action", id)
 
 
 @route("DELETE /actions/{id}")
 async def delete_action(visit: Visit, id: str) -> Deleted:
     """Delete an action that no definition uses."""
-    await visit.engine.registrar.delete("action", id, visit.caller)
+    await visit.engine.definitions.delete("action", id, visit.caller)
     return Deleted(id=id)
 
 
 @route("POST /workflows", status=201)
 async def create_workflow(visit: Visit, body: AnyDefinition) -> Saved:
     """Register a definition of any kind."""
-    name = await visit.engine.registrar.save("definition", body, visit.caller)
+    name = await visit.engine.definitions.save("definition", body, visit.caller)
     return _saved(visit, "definition", name)
 
 
@@ -118,14 +120,14 @@ async def get_workflow(visit: Visit, id: str) -> Saved:
 @route("PUT /workflows/{id}")
 async def replace_workflow(visit: Visit, id: str, body: AnyDefinition) -> Saved:
     """Replace a definition. Runs under way keep the version that they began with."""
-    await visit.engine.registrar.save("definition", _as_written(body), visit.caller, id)
+    await visit.engine.definitions.save("definition", _as_written(body), visit.caller, id)
     return _saved(visit, "definition", id)
 
 
 @route("DELETE /workflows/{id}")
 async def delete_workflow(visit: Visit, id: str) -> Deleted:
     """Delete a definition that no other uses."""
-    await visit.engine.registrar.delete("definition", id, visit.caller)
+    await visit.engine.definitions.delete("definition", id, visit.caller)
     return Deleted(id=id)
 
 

@@ -42,7 +42,7 @@ async def ask_question(visit: Visit, body: NewQuestion) -> QuestionView:
     """Ask. The same `Idempotency-Key` gives the same question."""
     visit.require_covers(ask.NAME)
     body = body.model_copy(update={"policy": visit.policy(body.policy)})
-    return QuestionView.of(await ask.ask(visit.engine, body, visit.caller, visit.idempotency_key))
+    return QuestionView.of(await visit.engine.asking.ask(body, visit.caller, visit.idempotency_key))
 
 
 @route("GET /questions", "run", "read", "answer")
@@ -81,7 +81,9 @@ async def withdraw_question(visit: Visit, id: str) -> QuestionView:
 async def report_outcome(visit: Visit, id: str, body: Report) -> QuestionView:
     """Say how the approved work ended, on the card and in the audit."""
     await _own(visit, id)
-    return QuestionView.of(await visit.engine.desk.report(id, visit.caller, body.ok, body.text))
+    return QuestionView.of(
+        await visit.engine.answering.report(id, visit.caller, body.ok, body.text)
+    )
 
 
 async def _own(visit: Visit, id: str) -> Question:
@@ -97,9 +99,8 @@ async def _own(visit: Visit, id: str) -> Question:
 
 
 async def _once_closed(visit: Visit, id: str, seconds: float) -> QuestionView:
-    async def look() -> Question | None:
-        question = await visit.engine.desk.question(id)
-        return None if question.status == "open" else question
+    async def closed(question: Question) -> bool:
+        return question.status != "open"
 
-    found = await visit.engine.watch.until(id, look, seconds)
-    return QuestionView.of(found or await visit.engine.desk.question(id))
+    engine = visit.engine
+    return QuestionView.of(await engine.waiting.until(id, engine.questions.get, closed, seconds))

@@ -75,12 +75,12 @@ async def send_message(visit: Visit, id: str, body: Say) -> RunDetails:
     engine, run = visit.engine, await visit.run(id)
     await engine.conversations.tell(run.id, visit.caller, body.text, visit.idempotency_key)
 
-    async def replied() -> Run | None:
+    async def replied(_: Run) -> bool:
         loaded = await engine.store.load(id)
-        now = await engine.run(id, None)
-        return now if loaded and not loaded.letters and now.status != "running" else None
+        return bool(loaded and not loaded.inbox and loaded.run.status != "running")
 
-    return await engine.details(await engine.watch.until(id, replied, 60) or await visit.run(id))
+    await engine.waiting.until(id, engine.status.run, replied, 60)
+    return await engine.details(await visit.run(id))
 
 
 @route("DELETE /runs/{id}", "run")

@@ -3,7 +3,7 @@
 from sayso.base.clock import iso
 from sayso.base.masking import MASK
 from sayso.base.specs import Spec
-from sayso.records.effects import Record
+from sayso.records.views import View
 from sayso_bot.api.pages import Deleted, Page, Paging
 from sayso_bot.api.routing import Routes
 from sayso_bot.api.visit import Visit
@@ -16,7 +16,7 @@ class Secret(Spec):
     value: str
 
 
-class Masked(Record):
+class Masked(View):
     key: str
     value: str = MASK
     updated_at: str
@@ -27,25 +27,25 @@ class Secrets(Page):
 
 
 def _masked(visit: Visit, key: str) -> Masked:
-    stored = visit.engine.services.resources.one(visit.org, "secret", key)
+    stored = visit.engine.resources.one(visit.org, "secret", key)
     return Masked(key=key, updated_at=iso(stored.at))
 
 
 @route("POST /org-config")
 async def set_secret(visit: Visit, body: Secret) -> Masked:
     """Create or replace a secret."""
-    return _masked(visit, await visit.engine.services.secrets.set(visit.org, body.key, body.value))
+    return _masked(visit, await visit.engine.secrets.set(visit.org, body.key, body.value))
 
 
 @route("GET /org-config")
 async def list_secrets(visit: Visit, query: Paging) -> Secrets:
     """List the names of secrets."""
-    keys, cursor = query.of_names(visit.engine.services.resources.of(visit.org, "secret").values())
+    keys, cursor = query.of_names(visit.engine.resources.of(visit.org, "secret").values())
     return Secrets(configs=[_masked(visit, key) for key in keys], next_cursor=cursor)
 
 
 @route("DELETE /org-config/{key}")
 async def delete_secret(visit: Visit, key: str) -> Deleted:
     """Delete a secret."""
-    await visit.engine.services.resources.delete(visit.org, "secret", key)
+    await visit.engine.resources.delete(visit.org, "secret", key)
     return Deleted(id=key)

@@ -6,9 +6,8 @@ from pydantic import AliasChoices, Field
 
 from sayso.base.specs import Spec, parse
 from sayso.base.values import JsonObject
-from sayso.records.effects import Record
 from sayso.records.tables import Operation, Table
-from sayso.records.views import AuditView
+from sayso.records.views import AuditView, View
 from sayso.registry.tables import Tables
 from sayso_bot.api.pages import Deleted, NumberedPaging, Page
 from sayso_bot.api.routes.audit import Audit
@@ -28,7 +27,7 @@ class Update(Spec):
     fields: JsonObject
 
 
-class Changed(Record):
+class Changed(View):
     count: int
     rows: list[JsonObject]
 

@@ -3,7 +3,7 @@
 from sayso.base.specs import Spec, parse
 from sayso.delivery.events import EventName
 from sayso.delivery.webhooks import Url, Webhook
-from sayso.records.effects import Record
+from sayso.records.views import View
 from sayso_bot.api.pages import Deleted, Page, Paging
 from sayso_bot.api.routing import Routes
 from sayso_bot.api.visit import Visit
@@ -18,7 +18,7 @@ class Changes(Spec):
     active: bool | None = None
 
 
-class WebhookView(Record):
+class WebhookView(View):
     id: str
     event: EventName
     url: str
@@ -39,14 +39,14 @@ async def create_webhook(visit: Visit, body: Webhook) -> WebhookView:
 @route("GET /webhooks")
 async def list_webhooks(visit: Visit, query: Paging) -> Webhooks:
     """List webhooks."""
-    ids, cursor = query.of_names(visit.engine.services.resources.of(visit.org, "webhook").values())
+    ids, cursor = query.of_names(visit.engine.resources.of(visit.org, "webhook").values())
     return Webhooks(webhooks=[await get_webhook(visit, id) for id in ids], next_cursor=cursor)
 
 
 @route("GET /webhooks/{id}")
 async def get_webhook(visit: Visit, id: str) -> WebhookView:
     """Read a webhook."""
-    stored = visit.engine.services.resources.one(visit.org, "webhook", id).data or {}
+    stored = visit.engine.resources.one(visit.org, "webhook", id).data or {}
     return WebhookView(**stored, id=id, signed=bool(stored["secret"]))
 
 
@@ -61,5 +61,5 @@ async def change_webhook(visit: Visit, id: str, body: Changes) -> WebhookView:
 @route("DELETE /webhooks/{id}")
 async def delete_webhook(visit: Visit, id: str) -> Deleted:
     """Delete a webhook, and drop the events that it has not been given yet."""
-    await visit.engine.services.resources.delete(visit.org, "webhook", id)
+    await visit.engine.resources.delete(visit.org, "webhook", id)
     return Deleted(id=id)

@@ -47,7 +47,7 @@ class Chat:
         caller = Caller(who=event["user"], route=IN_THREAD if event.get("thread_ts") else "message")
         if not await conversations.was_told(caller, key):
             run = await self._addressed(await conversations.open_with(caller.who), event)
-            caller.org = run.org
+            caller = caller.replace(org=run.org)
             await conversations.tell(run.id, caller, parsing.unlinked(event.get("text", "")), key)
 
     async def _addressed(self, runs: list[Run], event: JsonObject) -> Run:

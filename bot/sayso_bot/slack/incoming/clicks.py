@@ -48,12 +48,12 @@ class Clicks:
     async def _take(self, seen: Seen, action: JsonObject, body: JsonObject) -> Block | None:
         """Commit the click's answer, or return the modal that it needs first."""
         engine, user, opened = self.presenter.engine, body["user"]["id"], _opened(action, body)
-        question = await engine.desk.question(seen.question_id)
+        question = await engine.questions.get(seen.question_id)
         caller = Caller(who=user, route="button", org=question.org)
         if opened.button == cards.SHOW_ALL:
             await engine.access.person(user)
             return modals.whole_text(question, opened.page)
-        policy = (await engine.desk.electorate(question)).policy
+        policy = (await engine.questions.approvers(question)).policy
         if opened.option is not None and action["action_id"].startswith(cards.OPTION):
             label, said = question.ask.options[opened.option], action.get("value", "").split()
             approves, confirmed = verdict(label), cards.CONFIRMED in said
@@ -65,7 +65,7 @@ class Clicks:
                 await engine.answer(given)
                 return None
         # Refused now, so that nobody types an answer that would not count.
-        await engine.desk.admit(question, caller, seen.revision)
+        await engine.answering.admit(question.id, caller, seen.revision)
         return modals.answering(question, policy, opened)
 
     async def on_refresh(self, ack: AsyncAck, body: JsonObject) -> None:
@@ -101,7 +101,7 @@ class Clicks:
         self, kept: JsonObject, state: JsonObject, user: str
     ) -> dict[str, str] | None:
         engine = self.presenter.engine
-        question = await engine.desk.question(kept["seen"][0])
+        question = await engine.questions.get(kept["seen"][0])
         try:
             await engine.answer(_submitted(question, kept, state, user))
         except Invalid as error:

@@ -96,7 +96,7 @@ class Commands:
             return Reply(blocks.just_text(await self._replies.explain(error)))
 
     def _unknown_command(self, word: str, rest: str, caller: Caller) -> str:
-        names = self._engine.services.library.live(caller.org).definitions
+        names = self._engine.catalogs.live(caller.org).definitions
         if word in map(str.lower, names):
             return f"To start {word}, type: /sayso run {word} {rest}".strip()
         return unknown("command", word, self._handlers)
@@ -106,7 +106,7 @@ class Commands:
         if not name:
             return await self._list(command)
         caller, channel = command.caller, command.caller.channel or ""
-        catalog = self._engine.services.library.live(caller.org)
+        catalog = self._engine.catalogs.live(caller.org)
         definition = catalog.definition(catalog.spelling(name))
         await self._engine.access.require_may_start(definition, caller)
         private = channel == caller.who or definition.converses
@@ -115,7 +115,7 @@ class Commands:
         names = {
             id: name or await self._directory.label(id) for id, name in command.mentions.items()
         }
-        read = starting.read(rest, names, definition.inputs, self._engine.services.limits)
+        read = starting.read(rest, names, definition.inputs, self._engine.catalogs.limits)
         if read.needs_form:
             doubt = blocks.just_text(f"{read.doubt} Check it in the form.") if read.doubt else None
             return Reply(doubt, modal=modals.starting(definition, read.given, channel))
@@ -133,7 +133,7 @@ class Commands:
     async def _start(self, view: JsonObject, user: str) -> dict[str, str] | None:
         kept = json.loads(view["private_metadata"])
         caller = Caller(who=user, route="modal", channel=kept["channel"])
-        catalog = self._engine.services.library.live(caller.org)
+        catalog = self._engine.catalogs.live(caller.org)
         form = Form(catalog.definition(catalog.spelling(kept["name"])).inputs or {})
         try:
             given = starting.without_blanks(form.read(view["state"]["values"]), form.schema)
@@ -168,12 +168,11 @@ class Commands:
 
     async def _cancel(self, command: Command) -> Reply:
         run = await self._readable_run(command, "cancel")
-        await self._engine.cancel(run.id, command.caller.model_copy(update={"org": run.org}))
-        return Reply(
-            blocks.just_text(
-                f"Cancelled {run.id}. Only its clean-up steps, if any, will still run."
-            )
-        )
+        under_way = await self._engine.cancel(run.id, command.caller.replace(org=run.org))
+        text = f"Cancelled {run.id}. Only its clean-up steps, if any, will still start."
+        if under_way:
+            text += f" Already under way, and too late to stop: {', '.join(under_way)}."
+        return Reply(blocks.just_text(text))
 
     async def _away(self, command: Command) -> Reply:
         found = re.fullmatch(r"(\S+)\s+(?:(?:until|till|for)\s+)?(.+)", command.rest, re.IGNORECASE)

@@ -55,10 +55,9 @@ class Home:
         async def sweep() -> None:
             tasks.wake("Redrawing Home")
 
-        engine.store.listeners.append(self._on_commit)
-        engine.sweeps.append(sweep)
         try:
-            yield self
+            with engine.store.listening(self._on_commit), engine.sweeps.including("Home", sweep):
+                yield self
         finally:
             await tasks.close(1)
 

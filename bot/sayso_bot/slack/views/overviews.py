@@ -65,7 +65,7 @@ class Overviews:
 
     async def definitions(self, caller: Caller) -> Message:
         engine = self.presenter.engine
-        catalog = engine.services.library.live(caller.org)
+        catalog = engine.catalogs.live(caller.org)
         every = [catalog.definition(name) for name in sorted(catalog.definitions)]
         allowed = [each for each in every if await engine.access.may_start(each, caller)]
         if not allowed:
@@ -163,7 +163,7 @@ class Overviews:
             count = await engine.store.listings.count(wanted)
             stale = await engine.store.listings.most_urgent(wanted, _WAITING_SHOWN)
         else:
-            stale = [each for each in (await engine.desk.awaiting(address))[0] if each.stale]
+            stale = [each for each in (await engine.access.awaiting(address))[0] if each.stale]
             count = len(stale)
         summary = f"Daily digest: {_count(count)} stale question{'s' * (count != 1)}"
         listed = await replace(self, shown_in=place).question_lines(stale[:_WAITING_SHOWN])
@@ -214,7 +214,7 @@ class Overviews:
         )
         lines = []
         for run in runs:
-            found = await self.presenter.engine.standing.situation(run)
+            found = await self.presenter.engine.status.situation(run)
             icon, words = run_messages.headline(found.phase)
             ago = format_duration(now - (run.ended_at or run.created_at))
             named = blocks.link(links[run.id], run.id) if run.id in links else run.id
@@ -229,13 +229,13 @@ class Overviews:
     async def _gist(self, run: Run) -> str:
         """What a whole channel sees repeats only what was posted there before."""
         engine = self.presenter.engine
-        posted = run.origin.caller.channel or (await engine.standing.definition(run)).shows_input
-        return await engine.standing.gist(run) if posted or not self.shown_in else ""
+        posted = run.origin.caller.channel or (await engine.status.definition(run)).shows_input
+        return await engine.status.gist(run) if posted or not self.shown_in else ""
 
     async def one_run(self, run: Run) -> Message:
         engine = self.presenter.engine
         heading = await self.presenter.status(run, await self._gist(run))
-        steps, report = await engine.standing.outline(run), await engine.standing.report(run)
+        steps, report = await engine.status.outline(run), await engine.status.report(run)
         questions = await engine.open_questions(run)
         waiting = _Listed(await self.question_lines(questions[:5]), len(questions), "waiting")
 

@@ -31,12 +31,12 @@ async def pending(
     most_blocks: int = 24,
 ) -> Message:
     """The cards in `again` keep their places, or a click could answer one that has moved up."""
-    desk = presenter.engine.desk
-    found, complete = await desk.awaiting(who)
+    engine = presenter.engine
+    found, complete = await engine.access.awaiting(who)
     questions = []
     for question_id in again:
         with suppress(NotFound):  # Pruned since.
-            questions.append(await desk.question(question_id))
+            questions.append(await engine.questions.get(question_id))
     questions += [each for each in found if each.id not in again]
     if not questions:
         unsure = "Nothing was found, but not every question could be checked. Please try again."

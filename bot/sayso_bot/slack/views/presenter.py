@@ -23,9 +23,9 @@ class Presenter:
     workspace: Workspace
 
     async def card(self, question: Question) -> Card:
-        electorate = await self.engine.desk.electorate(question)
+        electorate = await self.engine.questions.approvers(question)
         approvers: list[str] = []
-        for name in electorate.approvers:
+        for name in electorate.names:
             if name == REQUESTER:
                 approvers += filter(is_user, question.requesters)
             else:
@@ -35,16 +35,16 @@ class Presenter:
         return Card(question, electorate.policy, awaited or approvers)
 
     async def status(self, run: Run, gist: str) -> Message:
-        found = await self.engine.standing.situation(run)
+        found = await self.engine.status.situation(run)
         until, retrying = found.delay
         aside = f"waits until {blocks.when(until)}" if until else await self._elsewhere(run, found)
-        if run.finished and (cleanup := await self.engine.standing.cleanup(run)):
+        if run.finished and (cleanup := await self.engine.status.cleanup(run)):
             cleaned = all(each.status == "completed" for each in cleanup)
             aside = "cleaned up" if cleaned else "*its clean-up did not finish*"
         return run_messages.status(run, found.phase, gist, aside, retrying)
 
     async def result(self, run: Run) -> Message:
-        standing = self.engine.standing
+        standing = self.engine.status
         phase = (await standing.situation(run)).phase
         return run_messages.result(run, phase, await standing.report(run))
 
@@ -53,7 +53,7 @@ class Presenter:
         if run.finished or not found.waiting:
             return ""
         question = found.waiting[0]
-        if (await self.engine.desk.electorate(question)).policy.direct:
+        if (await self.engine.questions.approvers(question)).policy.direct:
             return "asked in direct messages"
         if question.channel in (None, run.channel) or not is_channel(question.channel or ""):
             return ""

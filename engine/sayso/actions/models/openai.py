@@ -5,9 +5,9 @@ import json
 from typing import TYPE_CHECKING
 
 from sayso.actions import network
-from sayso.actions.base import ActionFailed, NotDone
 from sayso.actions.models import chat, responses
 from sayso.actions.models.base import GARBLED_RETRIES, Completion, ModelSettings, Prompt
+from sayso.base.errors import ActionFailed, NotDone
 from sayso.base.values import Json, JsonObject, as_text, shorten
 
 if TYPE_CHECKING:

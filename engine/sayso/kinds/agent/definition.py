@@ -8,20 +8,29 @@ from sayso.base.specs import unknown
 from sayso.base.values import JsonObject
 from sayso.kinds.agent.machine import Machine, State
 from sayso.kinds.agent.settings import AgentSettings
-from sayso.kinds.definition import Definition, Use
+from sayso.kinds.definition import Definition, Moment, Use
 from sayso.kinds.transition import Events, Toolbox, Transition
 
 
 class Agent(Definition, AgentSettings):
     kind = "agent"
+    id_prefix, child_id_prefix = "agent", "agent-wf"
     lists_decisions = True
 
+    @classmethod
+    def event_names(cls, moment: Moment, *, embedded: bool = False) -> list[str]:
+        return [f"agent.{moment}", *(["loop.started"] if embedded and moment == "started" else [])]
+
+    @classmethod
+    def event_ids(cls, run_id: str, parent_id: str | None) -> JsonObject:
+        return {"run_id": parent_id or run_id, "agent_run_id": run_id}
+
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
-        machine = Machine(self, self.policy, State.model_validate(state or {}), now)
+        machine = Machine(self, self.policy, State.from_json(state or {}), now)
         if state is None:
             machine.start()
         machine.advance(events)
-        return machine.state.model_dump(mode="json", exclude_defaults=True)
+        return machine.state.to_json()
 
     def needs_model(self) -> bool:
         return True

@@ -1,8 +1,9 @@
 """The agent's state machine: ask the model, run its calls, give it their results, and again."""
 
-from pydantic import Field
+from msgspec import field
 
 from sayso.base.errors import Invalid, SaysoError
+from sayso.base.records import Record
 from sayso.base.specs import unknown
 from sayso.base.values import JsonObject, as_text, shorten
 from sayso.kinds.agent import builtins
@@ -13,23 +14,14 @@ from sayso.kinds.definition import policy_for
 from sayso.kinds.model_calls import ProposedCall, read_calls, record_observation, record_turn
 from sayso.kinds.transition import Ending, Events, Transition, Undone
 from sayso.language.schemas import conform
-from sayso.records.effects import (
-    Ask,
-    CallAction,
-    CallModel,
-    Outcome,
-    Record,
-    Request,
-    StartChild,
-    Verdicts,
-)
+from sayso.records.effects import Ask, CallAction, CallModel, Outcome, Request, StartChild, Verdicts
 from sayso.records.runs import EndStatus
 from sayso.records.transcript import Reply, tell
 
 _STOP = "Stop"
 
 
-class State(Record):
+class State(Record, omit_defaults=True):
     iterations: int = 0
     thinking: str | None = None
     """The model call under way."""
@@ -44,7 +36,7 @@ class State(Record):
     """The tools that have not worked since they failed, each with that turn and its error."""
     fell_short: bool = False
     """A call was denied or expired, or a child did not do all its work."""
-    watch: Watch = Field(default_factory=Watch)
+    watch: Watch = field(default_factory=Watch)
     seconds: float = 0
     slowest_call: float = 0
     ending: Ending | None = None
@@ -84,7 +76,7 @@ class Machine:
             if outcome.status != "ok":
                 self.stop("failed", outcome.error)
             elif not state.ending:
-                self.act(Reply.model_validate(outcome.value))
+                self.act(Reply.from_json(outcome.value))
         elif effect_id == state.escalation:
             state.escalation = None
             self.heed(outcome)
@@ -210,7 +202,7 @@ class Machine:
             "iterations": self.state.iterations,
             # From people's answers alone: a model will write "approved" after a denial.
             "approved": _approved(verdicts),
-            "decisions": [decision.model_dump() for decision in verdicts.decisions],
+            "decisions": [decision.to_json() for decision in verdicts.decisions],
         }
         self.state.ending = Ending(
             status="completed", result=result, undone=None if went_well else undone
@@ -219,12 +211,12 @@ class Machine:
     def observe(self, index: int, outcome: Outcome) -> None:
         name = self.now.read(self.state.turn)["calls"][index]["name"]
         if name == PAUSE and outcome.status == "ok":
-            outcome = outcome.model_copy(update={"value": tell(outcome.decisions[-1])})
+            outcome = outcome.replace(value=tell(outcome.decisions[-1]))
         elif name == PAUSE:
             self.stop("failed" if outcome.status == "failed" else "expired", outcome.error)
         elif outcome.status == "ok" and name in self.agent.declared:
             shown = self.now.toolbox.observation(name, outcome.value)
-            outcome = outcome.model_copy(update={"value": shown})
+            outcome = outcome.replace(value=shown)
         self.state.watch.see_result([outcome.value, outcome.error])
         self.record(index, outcome)
 

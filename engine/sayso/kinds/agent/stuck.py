@@ -1,13 +1,13 @@
 """Notices an agent that is getting nowhere. It is in the checkpoint, so pauses hide nothing."""
 
+from sayso.base.records import Record
 from sayso.base.values import Json, fingerprint
-from sayso.records.effects import Record
 
 _WINDOW = 20
 _NO_CALL = "-"
 
 
-class Watch(Record):
+class Watch(Record, omit_defaults=True):
     turns: list[str] = []
     thoughts: list[str] = []
     results: list[str] = []

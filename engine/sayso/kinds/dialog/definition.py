@@ -83,13 +83,13 @@ class Dialog(Definition):
         return self
 
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
-        walker = Walker(self.body.task, State.model_validate(state or {}), now)
+        walker = Walker(self.body.task, State.from_json(state or {}), now)
         offered = list(dict.fromkeys(name for name, _ in self._offered()))
         machine = Machine(Briefing(walker, offered), self.model, self.idle_timeout)
         if state is None:
             machine.start()
         machine.advance(events)
-        return walker.state.model_dump(mode="json", exclude_defaults=True)
+        return walker.state.to_json()
 
     def reserved_inputs(self) -> set[str]:
         """Input becomes variables, so it could pass for a limit, an answer or a check's result."""
@@ -140,11 +140,11 @@ class Dialog(Definition):
         return any(task.tool_name == name for task in self.body.task)
 
     def context(self, state: JsonObject, now: Transition) -> Scope:
-        return {**State.model_validate(state).collected, "input": now.input}
+        return {**State.from_json(state).collected, "input": now.input}
 
     def progress(self, state: JsonObject | None, finished: bool) -> JsonObject:
-        saved, tasks = State.model_validate(state or {}), self.body.task
-        states = {n: each.model_dump(exclude={"local"}) for n, each in saved.tasks.items()}
+        saved, tasks = State.from_json(state or {}), self.body.task
+        states = {n: each.shown() for n, each in saved.tasks.items()}
         return {
             "state": states.get(saved.latest),
             "tasks": {tasks[n].id or tasks[n].tool_name: each for n, each in states.items()},
@@ -153,7 +153,7 @@ class Dialog(Definition):
 
     def outline(self, state: JsonObject, finished: bool) -> list[StepView]:
         steps = []
-        for number, progress in State.model_validate(state).tasks.items():
+        for number, progress in State.from_json(state).tasks.items():
             statuses = dict.fromkeys(progress.completed_steps, "completed")
             if not progress.workflow_completed:
                 statuses[progress.current_step_id] = "unfinished" if finished else "processing"
@@ -164,7 +164,7 @@ class Dialog(Definition):
     def as_tool(self) -> Tool:
         tool = super().as_tool()
         properties = {"person": _PERSON, **tool.parameters["properties"]}
-        return tool.model_copy(update={"parameters": tool.parameters | {"properties": properties}})
+        return tool.replace(parameters=tool.parameters | {"properties": properties})
 
 
 def _first(written: Json, *path: str) -> Json:

@@ -36,7 +36,7 @@ class Machine:
 
     def advance(self, events: Events) -> None:
         state = self.state
-        state.unheard += [self.now.record("heard", vars(each)) for each in events.messages]
+        state.unheard += [self.now.record("heard", each.as_dict()) for each in events.messages]
         if events.cancelled_by:
             self.stop("cancelled", f"Cancelled by {events.cancelled_by}.")
         try:
@@ -60,7 +60,7 @@ class Machine:
             if outcome.status != "ok":
                 self.stop("failed", outcome.error)
             elif not state.ending:
-                self.read(Reply.model_validate(outcome.value))
+                self.read(Reply.from_json(outcome.value))
         elif effect_id == state.calling:
             state.calling = None
             self.called(state.agenda.pop(0), outcome)

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
+from sayso.base.records import Record
 from sayso.base.values import JsonObject
 from sayso.kinds.dialog.hooks import HookName
 from sayso.kinds.transition import Ending
-from sayso.records.effects import Record
 
 
 class Progress(Record):
@@ -17,8 +17,11 @@ class Progress(Record):
     workflow_completed: bool = False
     local: JsonObject = {}
 
+    def shown(self) -> JsonObject:
+        return {name: value for name, value in self.as_dict().items() if name != "local"}
 
-class Chore(Record):
+
+class Chore(Record, omit_defaults=True):
     """One small thing still to do. Any may have to wait for a call, so they are kept as data."""
 
     do: Literal["activate", "act", "validate", "route", "enter", "bridge", "take_call", "reply"]
@@ -31,7 +34,7 @@ class Chore(Record):
     """The model makes this call for a hook."""
 
 
-class Hint(Record):
+class Hint(Record, omit_defaults=True):
     """A call that a hook wants, and whose other arguments the model has to give."""
 
     name: str
@@ -41,7 +44,7 @@ class Hint(Record):
     """What follows it, which must not get ahead of its approval or its result."""
 
 
-class State(Record):
+class State(Record, omit_defaults=True):
     tasks: dict[int, Progress] = {}
     latest: int = 0
     """The task that moved last."""

@@ -43,15 +43,15 @@ class Script(Definition):
                 "machine": machine,
                 "program": now.record("program", {"code": self.program.code}),
             }
-        driver = Driver(State.model_validate(state), now)
+        driver = Driver(State.from_json(state), now)
         driver.advance(events)
-        return driver.state.model_dump(exclude_defaults=True)
+        return driver.state.to_json()
 
     def outline(self, state: JsonObject, finished: bool) -> list[StepView]:
         """The calls and questions under way. Those still to come cannot be known."""
         if not state:
             return []
-        saved = State.model_validate(state)
+        saved = State.from_json(state)
         needs = saved.machine["needs"] if saved.machine else {}
         open_needs = (needs[number] for number in saved.effects.values() if number in needs)
         return [

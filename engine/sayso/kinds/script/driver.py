@@ -3,18 +3,19 @@
 import json
 
 from sayso.base.errors import SaysoError
+from sayso.base.records import Record
 from sayso.base.values import Json, JsonObject, plain
 from sayso.kinds.model_calls import record_step
 from sayso.kinds.script.machine import Machine
 from sayso.kinds.transition import PASSED, Ending, Events, Transition
-from sayso.records.effects import Ask, CallAction, CallModel, Outcome, Record, Request, Wait
+from sayso.records.effects import Ask, CallAction, CallModel, Outcome, Request, Wait
 from sayso.records.transcript import Reply
 
 _MESSAGE, _MESSAGES = 2_500, 8
 _TITLES = {"question": "Ask a person", "model": "Ask the model", "message": "Wait"}
 
 
-class State(Record):
+class State(Record, omit_defaults=True):
     program: int
     """The journal entry that holds its instructions, so that a new compiler cannot shift it."""
     machine: Json
@@ -132,8 +133,4 @@ def _value(need: JsonObject, outcome: Outcome) -> Json:
     if need["type"] == "question":
         decision = outcome.decisions[-1]
         return decision.option or decision.text or ("yes" if decision.approved else "no")
-    return (
-        Reply.model_validate(outcome.value).whole_text()
-        if need["type"] == "model"
-        else outcome.value
-    )
+    return Reply.from_json(outcome.value).whole_text() if need["type"] == "model" else outcome.value

@@ -63,7 +63,7 @@ class Checker:
     def lost_references(self, behaviour: Behaviour, at: Place) -> Iterator[Problem]:
         """A value like `input.system` would be sent as those very words."""
         paths = {f"input.{name}" for name in (self.inputs["properties"] if self.inputs else [])}
-        paths |= {f"__requester.{name}" for name in Person.model_fields}
+        paths |= {f"__requester.{name}" for name in Person.__struct_fields__}
         for _, value in behaviour:
             for text in paths.intersection(
                 value.fixed_texts() if isinstance(value, Template) else []
@@ -81,8 +81,10 @@ class Checker:
                     f"Did you mean @{close}?" if close else "Give an earlier step that outputKey."
                 )
                 yield Problem(f"Nothing before this point sets @{name}. {hint}", at)
-            elif name == "__requester" and rest and rest[0] not in Person.model_fields:
-                yield Problem(unknown("field of the requester", rest[0], Person.model_fields), at)
+            elif name == "__requester" and rest and rest[0] not in Person.__struct_fields__:
+                yield Problem(
+                    unknown("field of the requester", rest[0], Person.__struct_fields__), at
+                )
             elif name == "input" and rest and self.inputs:
                 declared = self.inputs["properties"]
                 if rest[0] not in declared and self.inputs["additionalProperties"] is False:

@@ -8,7 +8,7 @@ from sayso.base.limits import Limits
 from sayso.base.masking import for_display
 from sayso.base.values import JsonObject, as_text, shorten
 from sayso.kinds.definition import Definition, Use, policy_for
-from sayso.kinds.transition import Events, Toolbox, Transition
+from sayso.kinds.transition import Events, NotLoaded, Toolbox, Transition
 from sayso.kinds.workflow.body import Body
 from sayso.kinds.workflow.checks import Checker
 from sayso.kinds.workflow.machine import Machine
@@ -28,14 +28,26 @@ class Workflow(Definition):
     definition: Body
 
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
-        machine = Machine(self, self.definition, State.model_validate(state or {}), events, now)
-        if state is None:
-            machine.start()
-        if now.ending is None:
-            machine.advance()
+        machine = Machine(self, self.definition, State.from_json(state or {}), events, now)
+        try:
+            if state is None:
+                machine.start()
+            if now.ending is None:
+                machine.advance()
+        except NotLoaded as missed:
+            # Or a step with many references would be computed again for each of them.
+            raise NotLoaded([*missed.seqs, *self._entries_named(state or {})]) from None
         if now.ending:
             now.ending.seconds = machine.state.seconds
-        return machine.state.model_dump(mode="json", exclude_defaults=True)
+        return machine.state.to_json()
+
+    def _entries_named(self, state: JsonObject) -> set[int]:
+        """The journal entries that the steps still to run refer to."""
+        saved, body = State.from_json(state), self.definition
+        steps = [*body.actions[saved.main.index :], *body.cleanup]
+        names = {each.path[0] for step, _ in walk(steps, ()) for each in step.references()}
+        values = (each for frame in saved.frames() for each in frame.values.items())
+        return {seq for name, (seq, _) in values if name in names}
 
     def accept(self, input: JsonObject, limits: Limits) -> JsonObject:
         input = super().accept(input, limits)
@@ -83,7 +95,7 @@ class Workflow(Definition):
         return agents
 
     def context(self, state: JsonObject, now: Transition) -> Scope:
-        saved = State.model_validate(state)
+        saved = State.from_json(state)
         pointers = ChainMap(saved.cleanup.values if saved.cleanup else {}, saved.main.values)
         now.read_many({seq for seq, _ in pointers.values()})
         return {name: follow(pointer, now) for name, pointer in pointers.items()}

@@ -258,7 +258,7 @@ def _stop_after(
 ) -> Stop:
     stop = Stop(status=done.outcome.status, error=error)
     if earlier and earlier.spares != "all":
-        return earlier.model_copy(update={"spares": "none"})
+        return earlier.replace(spares="none")
     if stop.status == "denied" and "__approved" in done.exports:
         stop.spares = "tests"
     elif block.cleanup and block.top_step is None and not guards:

@@ -25,7 +25,7 @@ class StepScope(Mapping[str, Json]):
         if name in self.pointers:
             return follow(self.pointers[name], self.now)
         run = self.now.run
-        values = (run.id, self.step, run.origin.requester.model_dump(), iso(self.now.now))
+        values = (run.id, self.step, run.origin.requester.to_json(), iso(self.now.now))
         return dict(zip(BUILT_IN, values, strict=True))[name]
 
     def __contains__(self, name: object) -> bool:

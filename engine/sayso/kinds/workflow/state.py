@@ -1,14 +1,16 @@
 """A workflow's checkpoint. Its size follows what is under way, never what has been done."""
 
+from collections.abc import Iterator
 from typing import Literal
 
-from pydantic import Field
+from msgspec import field
 
+from sayso.base.records import Record
 from sayso.kinds.workflow.scope import Pointer
-from sayso.records.effects import OutcomeStatus, Record
+from sayso.records.effects import OutcomeStatus
 
 
-class Stop(Record):
+class Stop(Record, omit_defaults=True):
     """Why a list of steps ends early."""
 
     status: OutcomeStatus
@@ -17,7 +19,7 @@ class Stop(Record):
     """Which later steps still run. `tests` are those whose filter tests `@__approved`."""
 
 
-class Loop(Record):
+class Loop(Record, omit_defaults=True):
     """A foreach under way."""
 
     items: Pointer
@@ -32,7 +34,7 @@ class Loop(Record):
     stop: Stop | None = None
 
 
-class Frame(Record):
+class Frame(Record, omit_defaults=True):
     """A position in one list of steps."""
 
     index: int = 0
@@ -49,8 +51,8 @@ class Frame(Record):
         return self.effect is not None or self.loop is not None
 
 
-class State(Record):
-    main: Frame = Field(default_factory=Frame)
+class State(Record, omit_defaults=True):
+    main: Frame = field(default_factory=Frame)
     cleanup: Frame | None = None
     statuses: list[str] = []
     """How each top-level step ended."""
@@ -61,3 +63,9 @@ class State(Record):
     """The journal entries of the `finally` steps that have run."""
     breather: str | None = None
     seconds: float = 0
+
+    def frames(self) -> Iterator[Frame]:
+        pending = [self.main, *filter(None, [self.cleanup])]
+        while pending:
+            yield (frame := pending.pop())
+            pending += frame.loop.active.values() if frame.loop else []

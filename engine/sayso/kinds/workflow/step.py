@@ -156,6 +156,10 @@ class Step(Spec):
         if self.on_false:
             yield from self.on_false.branches((*at, "onFalse"))
 
+    def references(self) -> Iterator[Reference]:
+        yield from self.filter.condition.references if self.filter else []
+        yield from (reference for _, reference in self.properties.references())
+
     def tests(self, name: str) -> bool:
         references = self.filter.condition.references if self.filter else []
         return any(each.path[0] == name for each in references)

@@ -38,7 +38,7 @@ class Approval(Behaviour):
 
     def finish(self, outcome: Outcome) -> Done:
         if outcome.status != "ok":
-            return Done(outcome.model_copy(update={"value": UNDECIDED}), EXPORTS)
+            return Done(outcome.replace(value=UNDECIDED), EXPORTS)
         decision = outcome.decisions[-1]
         # A reply in words approves nothing, and later filters must be able to rely on that.
         approved = decision.approved is True
@@ -46,7 +46,7 @@ class Approval(Behaviour):
             "approved": approved,
             "comment": decision.text or "",
             "data": decision.data or {},
-            "approvers": [person.model_dump() for person in decision.by],
+            "approvers": [person.to_json() for person in decision.by],
         }
         goes_on = approved or self.on_deny == "continue"
         names = ", ".join(person.name for person in decision.by)

@@ -60,7 +60,7 @@ class Form(Behaviour):
         given = outcome.decisions[-1].data or {}
         # Only declared names reach the context, even if the schema lets others in.
         exports = {name: name for name in self.sets() if name in given}
-        return Done(outcome.model_copy(update={"value": given}), exports)
+        return Done(outcome.replace(value=given), exports)
 
     def sets(self) -> list[str]:
         return list(self.form["properties"])

@@ -1,0 +1,49 @@
+"""What a transition reads beyond its run, without waiting for the store.
+
+Most transitions need none of it, and most answers are "there is none". So a transition is given
+that answer, and its questions are put to the store afterwards. It is computed again only if one
+of the answers was wrong.
+"""
+
+import asyncio
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from sayso.base.values import Json
+from sayso.records.questions import Question
+from sayso.store.store import Store
+
+
+@dataclass(slots=True)
+class Reads:
+    _known: dict[tuple[str, ...], Json] = field(default_factory=dict)
+    assumed: set[tuple[str, ...]] = field(default_factory=set)
+
+    def has_mark(self, scope: str, key: str) -> bool:
+        return bool(self._read("mark", scope, key))
+
+    def numbered_marks(self, scope: str) -> Collection[int]:
+        return self._read("numbered marks", scope) or ()
+
+    def question(self, id: str) -> Question | None:
+        """A copy, since the transition may change it and then be computed again."""
+        found: Question | None = self._read("question", id)
+        return found and Question.from_json(found.to_json())
+
+    def _read(self, *what: str) -> Json:
+        if what not in self._known:
+            self.assumed.add(what)
+        return self._known.get(what)
+
+    async def verify(self, store: Store) -> bool:
+        """Whether all that was assumed is so. Either way, it is known from now on."""
+        assumed, self.assumed = list(self.assumed), set()
+        found = await asyncio.gather(*(_fetch(store, *what) for what in assumed))
+        self._known.update(zip(assumed, found, strict=True))
+        return not any(found)
+
+
+async def _fetch(store: Store, type: str, name: str, key: str = "") -> Json:
+    if type == "mark":
+        return await store.mark((name, key))
+    return await (store.question(name) if type == "question" else store.numbered_marks(name))

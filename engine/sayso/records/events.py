@@ -1,0 +1,227 @@
+"""What has happened. The audit, webhooks, metrics and the log all derive from these events."""
+
+from typing import ClassVar
+
+from sayso.base.masking import for_display
+from sayso.base.records import Record
+from sayso.base.values import JsonObject
+from sayso.records.notices import AuditEntry, Notice
+from sayso.records.questions import Question, Vote
+from sayso.records.runs import Caller, Run
+
+SAYSO = Caller(who="sayso", route="engine")
+"""The actor in the audit, for what no person did."""
+
+
+class Event(Record):
+    at: float
+
+    def audit(self) -> AuditEntry | None:
+        return None
+
+
+class RunStarted(Event):
+    run: Run
+
+
+class RunEnded(Event):
+    run: Run
+
+
+class DeliveryFailed(Event):
+    notice: Notice
+
+
+class AuditedEvent(Event, kw_only=True):
+    """Its audit entry has its `name` as the type, and by default its own fields as the data."""
+
+    name: ClassVar[str]
+    by: Caller = SAYSO
+
+    def audit(self) -> AuditEntry:
+        by = self.by
+        return AuditEntry(
+            at=self.at, org=by.org, type=self.name, who=by.who, route=by.route, data=self.details()
+        )
+
+    def details(self) -> JsonObject:
+        own = (name for name in self.__struct_fields__ if name not in _NOT_DETAILS)
+        return {name: getattr(self, name) for name in own}
+
+
+_NOT_DETAILS = {"at", "by", "run", "question", "question_id", "policy"}
+
+
+class RunEvent(AuditedEvent):
+    run: Run
+
+    def audit(self) -> AuditEntry:
+        entry = super().audit()
+        entry.org, entry.root_id, entry.run_id = self.run.org, self.run.root_id, self.run.id
+        return entry
+
+
+class RunCancelled(RunEvent):
+    name = "cancelled"
+
+
+class CallPerformed(RunEvent):
+    """One attempt at a call that people approved."""
+
+    name = "performed"
+    question_id: str
+    policy: str
+    action: str
+    attempt: int
+    result: str
+
+    def audit(self) -> AuditEntry:
+        return super().audit().replace(question_id=self.question_id, policy=self.policy)
+
+
+class QuestionEvent(AuditedEvent):
+    question: Question
+
+    def audit(self) -> AuditEntry:
+        entry, question = super().audit(), self.question
+        entry.org, entry.root_id, entry.run_id = question.org, question.root_id, question.run_id
+        entry.question_id, entry.policy = question.id, question.policy
+        if self.by.key:
+            entry.data["key"] = self.by.key
+        return entry
+
+
+class QuestionAsked(QuestionEvent):
+    name = "asked"
+    approvers: list[str]
+    kind: str
+    """Of the run that asks."""
+
+    def details(self) -> JsonObject:
+        """Exactly what people see."""
+        question, ask = self.question, self.question.shown
+        optional = ("summary", "fields", "options", "urgency", "action")
+        return {
+            "purpose": ask.purpose,
+            "text": ask.text,
+            **{key: value for key in optional if (value := getattr(ask, key))},
+            "chain": question.chain,
+            "requesters": question.requesters,
+            "approvers": self.approvers,
+        }
+
+
+class VoteCast(QuestionEvent):
+    name = "voted"
+    vote: Vote
+
+    def details(self) -> JsonObject:
+        vote = self.vote
+        seat = None if vote.seat == vote.by.id else vote.seat
+        said = {"option": vote.option, "approved": vote.approved, "text": vote.text}
+        told = {"name": vote.by.name, **said, "on_behalf_of": seat}
+        return {key: value for key, value in told.items() if value is not None}
+
+
+class AnswerRefused(QuestionEvent):
+    name = "refused"
+    why: str
+
+
+class QuestionEdited(QuestionEvent):
+    name = "edited"
+    before: JsonObject
+
+    def details(self) -> JsonObject:
+        after, editor = self.question.shown, self.question.edits[-1].by.name
+        return {"name": editor, "before": self.before, "after": after.fields, "text": after.text}
+
+
+class QuestionSettled(QuestionEvent):
+    name = "settled"
+
+    def details(self) -> JsonObject:
+        decision = self.question.decision
+        assert decision
+        told = {"approved": decision.approved, "option": decision.option, "text": decision.text}
+        data = {"data": for_display(decision.data)} if decision.data else {}
+        return {**told, "by": [person.to_json() for person in decision.by], **data}
+
+
+class QuestionExpired(QuestionEvent):
+    name = "expired"
+
+
+class QuestionWithdrawn(QuestionEvent):
+    name = "withdrawn"
+    why: str
+
+
+class QuestionEscalated(QuestionEvent):
+    name = "escalated"
+    stage: int
+    to: list[str]
+
+
+class QuestionUnreachable(QuestionEvent):
+    name = "unreachable"
+    may_answer: int
+    quorum: int
+
+
+class PeopleReminded(QuestionEvent):
+    name = "reminded"
+    to: list[str]
+
+
+class VotesRecounted(QuestionEvent):
+    name = "recounted"
+    quorum: int
+
+
+class WorkReported(QuestionEvent):
+    name = "reported"
+    ok: bool
+    text: str
+
+
+class WentAway(AuditedEvent):
+    name = "away"
+    cover: str
+    until: str
+
+
+class CameBack(AuditedEvent):
+    name = "back"
+
+
+class Registered(AuditedEvent):
+    name = "registered"
+    what: JsonObject
+    """The name of the action or definition under its type, and its version."""
+
+    def details(self) -> JsonObject:
+        return self.what
+
+
+class Unregistered(Registered):
+    name = "unregistered"
+
+
+class TableChanged(AuditedEvent):
+    name = "table_changed"
+    table_id: int
+    run_id: str | None
+    what: JsonObject
+    """The table and the operation; for a row, its number and its values before and after."""
+
+    def audit(self) -> AuditEntry:
+        return super().audit().replace(root_id=table_subject(self.table_id), run_id=self.run_id)
+
+    def details(self) -> JsonObject:
+        return self.what
+
+
+def table_subject(table_id: int) -> str:
+    """What stands for a table where an audit entry has its root run."""
+    return f"table-{table_id}"
