@@ -18,6 +18,12 @@ class NotFound(SaysoError):
     code = "not_found"
 
 
+class Unauthorized(SaysoError):
+    """Nobody knows who the caller is."""
+
+    code = "unauthorized"
+
+
 class Refused(SaysoError):
     """The caller may not do this."""
 

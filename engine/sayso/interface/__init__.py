@@ -1,1 +1,41 @@
-"""The engine, and the one interface through which Slack, HTTP and the terminal use it."""
+"""The way into the engine, with the types that it takes and gives."""
+
+from sayso.commands.ask import NewQuestion
+from sayso.delivery.events import EventName
+from sayso.delivery.webhooks import Url, Webhook
+from sayso.interface.catalog import Sources
+from sayso.interface.engine import Engine
+from sayso.interface.questions import Rules
+from sayso.interface.session import SERVICE, Session
+from sayso.interface.webhooks import WebhookView
+from sayso.kinds.definition import Definition
+from sayso.queries.audit import AuditQuery
+from sayso.queries.phases import Phase
+from sayso.queries.status import Report, Situation
+from sayso.queries.trace import Line
+from sayso.registry.keys import Key, Scope
+from sayso.store.listings import MOST_COUNTED, QuestionFilter, RunFilter
+
+__all__ = [
+    "MOST_COUNTED",
+    "SERVICE",
+    "AuditQuery",
+    "Definition",
+    "Engine",
+    "EventName",
+    "Key",
+    "Line",
+    "NewQuestion",
+    "Phase",
+    "QuestionFilter",
+    "Report",
+    "Rules",
+    "RunFilter",
+    "Scope",
+    "Session",
+    "Situation",
+    "Sources",
+    "Url",
+    "Webhook",
+    "WebhookView",
+]

@@ -14,7 +14,7 @@ from sayso.approvals.covers import Covers
 from sayso.approvals.questions import Questions
 from sayso.approvals.reminders import Reminders
 from sayso.base.clock import Clock
-from sayso.base.errors import Refused
+from sayso.base.errors import Refused, Unauthorized
 from sayso.base.tasks import Tasks
 from sayso.base.values import JsonObject
 from sayso.commands.agents import Agents
@@ -24,12 +24,16 @@ from sayso.commands.chat import Conversations
 from sayso.commands.start import Starter
 from sayso.commands.triggers import Schedules
 from sayso.config.config import Config
+from sayso.config.settings import Settings
 from sayso.delivery.events import add_webhook_notices
 from sayso.delivery.webhooks import Webhooks
 from sayso.execution.attempt import Attempts
 from sayso.execution.dispatch import Dispatch, LocalDispatch, QueueDispatch
 from sayso.execution.sweeps import Sweeps
 from sayso.execution.worker import Worker
+from sayso.interface.maintenance import Maintenance
+from sayso.interface.parts import Parts
+from sayso.interface.session import Session
 from sayso.policies.directory import Directory, NoDirectory
 from sayso.queries.access import Access
 from sayso.queries.status import Status
@@ -40,7 +44,7 @@ from sayso.records.runs import DEFAULT_ORG, Caller, Run
 from sayso.records.views import RunDetails
 from sayso.registry.catalogs import Catalogs
 from sayso.registry.definitions import Definitions
-from sayso.registry.keys import Keys
+from sayso.registry.keys import Key, Keys
 from sayso.registry.resources import Resources
 from sayso.registry.secrets import Secrets
 from sayso.registry.tables import Tables
@@ -97,6 +101,29 @@ class Engine:
         self._attempts = Attempts(
             store, resources, catalogs, secrets, self.tables, directory, model, self.network
         )
+        self._parts = Parts(
+            access=self.access,
+            agents=self.agents,
+            answering=self.answering,
+            asking=self.asking,
+            cancelling=self.cancelling,
+            catalogs=self.catalogs,
+            clock=self.clock,
+            conversations=self.conversations,
+            covers=self.covers,
+            definitions=self.definitions,
+            keys=self.keys,
+            questions=self.questions,
+            resources=self.resources,
+            secrets=self.secrets,
+            starter=self.starter,
+            status=self.status,
+            store=self.store,
+            tables=self.tables,
+            waiting=self.waiting,
+            webhooks=self.webhooks,
+        )
+        self.maintenance = Maintenance(store, clock)
         self.sweeps = Sweeps()
         self._tasks: list[Tasks[str]] = []
         self._dispatch: Dispatch | None = None
@@ -174,6 +201,26 @@ class Engine:
             for name, sweep in sweeps.items():
                 stack.enter_context(self.sweeps.including(name, sweep))
             yield
+
+    def session(self, caller: Caller | Key) -> Session:
+        """For a caller whom the route has identified: Slack's user, or the terminal's."""
+        if isinstance(caller, Key):
+            return Session(self._parts, caller.caller("http"), caller)
+        return Session(self._parts, caller)
+
+    async def authenticate(self, token: str) -> Session:
+        """For the holder of an API key."""
+        # So that a revoked key is refused at once, and what another machine saved is seen.
+        await self.resources.refresh()
+        if (key := self.keys.find(token)) is None:
+            raise Unauthorized(
+                "This key is unknown or revoked. Make another with `sayso key create`."
+            )
+        return self.session(key)
+
+    @property
+    def settings(self) -> Settings:
+        return self.catalogs.settings
 
     @contextmanager
     def subscribe(self, listener: Callable[[Event], None]) -> Iterator[None]:

@@ -53,10 +53,15 @@ class Key(Spec):
     def has(self, *scopes: Scope) -> bool:
         return not {"admin", *scopes}.isdisjoint(self.scopes)
 
-    def covers(self, definition: str) -> bool:
+    @property
+    def covered(self) -> list[str] | None:
+        """The definitions that it is narrowed to, in lower case. None if it is not narrowed."""
         named = [*self.workflows, *(["question"] if self.policies else [])]
         named += ["ad-hoc-agent"] if self.actions else []
-        return not self.workflows or definition.lower() in map(str.lower, named)
+        return [name.lower() for name in named] if self.workflows else None
+
+    def covers(self, definition: str) -> bool:
+        return self.covered is None or definition.lower() in self.covered
 
     def may_use(self, action: str) -> bool:
         """Outside a definition, where no approval step stands before it."""

@@ -23,6 +23,11 @@ MOST_COUNTED = 1_000
 _MOST_EFFECTS = 200
 
 _PARKED_ROOTS = sa.select(runs.c.root_id).where(runs.c.parked.is_not(None)).correlate(None)
+_ROOT = runs.alias("root")
+
+
+def _has_root(table: sa.Table, condition: Any) -> Any:
+    return sa.exists().where(_ROOT.c.id == table.c.root_id, condition)
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,8 @@ class RunFilter:
     stale: bool = False
     parked: bool | None = None
     """It, or a run under it."""
+    root_names: Sequence[str] | None = None
+    """What its root must be named, in lower case."""
 
     def clauses(self) -> list[Any]:
         wanted = {"org": self.org, "kind": self.kind, "name": self.name, "status": self.status}
@@ -54,6 +61,8 @@ class RunFilter:
             found.append(runs.c.parent_id.is_(None))
         if self.channels is not None:
             found.append(runs.c.channel.in_(self.channels))
+        if self.root_names is not None:
+            found.append(_has_root(runs, sa.func.lower(_ROOT.c.name).in_(self.root_names)))
         ended, result = runs.c.ended_at, runs.c.result
         if self.ended is not None:
             found.append(ended.is_not(None) if self.ended else ended.is_(None))
@@ -83,6 +92,8 @@ class QuestionFilter:
     stale: bool | None = None
     forms: bool | None = None
     started_by: str | None = None
+    requester: str | None = None
+    root_names: Sequence[str] | None = None
 
     def clauses(self) -> list[Any]:
         wanted = {"org": self.org, "root_id": self.root_id}
@@ -90,8 +101,11 @@ class QuestionFilter:
         if self.forms is not None:
             found.append((questions.c.purpose == "form") == self.forms)
         if self.started_by:
-            its_run = runs.c.id == questions.c.root_id
-            found.append(sa.exists().where(its_run, runs.c.started_by == self.started_by))
+            found.append(_has_root(questions, _ROOT.c.started_by == self.started_by))
+        if self.requester:
+            found.append(_has_root(questions, _ROOT.c.requester == self.requester))
+        if self.root_names is not None:
+            found.append(_has_root(questions, sa.func.lower(_ROOT.c.name).in_(self.root_names)))
         if self.status:
             found.append(_OPEN if self.status == "open" else questions.c.status == self.status)
         if self.channels is not None:
