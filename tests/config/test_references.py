@@ -39,7 +39,12 @@ MISTAKEN = [
     "{{}}",
     "{% if x %}",
     "input.x",
+    "$.input.x",
+    "$.x",
+    "@(input.x)",
+    "@input?.x",
 ]
+ONLY_IN_A_CONDITION = ["inputs.x", "Input.X", "input['x']", "run.input.x", "@.x", "%x%", "<x>"]
 
 
 def flow(*steps, **more):
@@ -94,7 +99,7 @@ def test_any_other_is_refused_in_an_argument_and_in_a_condition(written):
         assert refused.value.problems[0].at[:3] == ("definition", "actions", 1)
 
 
-@pytest.mark.parametrize("written", [*MISTAKEN, "${{input.x}}"])
+@pytest.mark.parametrize("written", [*MISTAKEN, *ONLY_IN_A_CONDITION, "${{input.x}}"])
 def test_a_stored_comparison_with_one_opens_and_never_counts_as_false(written):
     condition = {"equal": [written, "@input.x"]}
     stored = {"actions": {}, "definitions": {"flow": flow(asking(condition))}, "policies": {}}
@@ -180,3 +185,29 @@ def test_a_dialog_keeps_its_own_placeholders_and_can_quote():
     goal = '{{x}} ${x} ${y=none} {x} {{"@input.x"}}'
     save(dialog(goal))
     assert fill(goal, {"x": 1}) == "1 1 none 1 @input.x"
+
+
+@pytest.mark.parametrize("written", ONLY_IN_A_CONDITION)
+def test_an_operand_that_points_at_a_value_is_refused_unless_quoted(written):
+    with pytest.raises(Invalid, match=r'Did you mean "@input\.x"'):
+        save(flow(asking({"equal": [written, "@input.x"]})))
+    save(flow(asking({"equal": ['{{"' + written + '"}}', "@input.x"]})))
+
+
+@pytest.mark.parametrize("text", ["x", "input.csv", "data/input/x", "$5", "^x$"])
+def test_an_ordinary_operand_stays_text(text):
+    save(flow(asking({"equal": ["@input.x", text]})))
+
+
+@pytest.mark.parametrize("text", ["${HOME}/x", "Hi {{name}}"])
+def test_a_default_may_hold_another_tools_placeholder(text):
+    inputs = {"properties": {"name": {}, "x": {"default": text, "enum": [text]}}}
+    save(flow(inputs=inputs))
+    stored = {"actions": {}, "definitions": {"flow": flow(inputs=inputs)}, "policies": {}}
+    assert Catalog.from_source(stored).definition("flow").accept({}, Limits()) == {"x": text}
+
+
+@pytest.mark.parametrize("text", ["{{input.y}}", "On {{now}}", '{{"${HOME}"}}'])
+def test_a_default_may_not_hold_one_of_ours(text):
+    with pytest.raises(Invalid, match="Write the value itself"):
+        save(flow(inputs={"properties": {"x": {"default": text}}}))

@@ -28,6 +28,7 @@ from sayso.language.lookalikes import Names
 from sayso.language.templates import Template, strings
 
 _PROSE = {"description", "title", "examples", "pattern", "$comment"}
+_SCHEMA_DATA = {"default", "enum", "const"}
 _OWN_SYNTAX = {"script", "items_path"}
 _FILLED_BY_A_DIALOG = {"goal", "text", "arguments", "value"}
 _IGNORED_BY_A_DIALOG = {
@@ -132,8 +133,12 @@ class _Search:
                 yield Problem(f"In a dialog, {found} is only text. {fix}", place)
 
     def fixed(self, text: str, at: Place) -> Iterator[Problem]:
-        is_prose = not _PROSE.isdisjoint(at[-2:])
-        found = lookalikes.find_in_prose(text) if is_prose else lookalikes.find(text, self.names)
+        if not _PROSE.isdisjoint(at[-2:]):
+            found = lookalikes.find_in_prose(text)
+        elif any(a == "properties" and b in _SCHEMA_DATA for a, b in zip(at, at[2:], strict=False)):
+            found = lookalikes.find_in_data(text, self.names)
+        else:
+            found = lookalikes.find(text, self.names)
         if found:
             message = f"{found} is not filled in here, and would be taken as text."
             yield Problem(f"{message} Write the value itself.", at)

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
 from sayso.base.values import shorten
-from sayso.language.templates import Reference, written_text
+from sayso.language.templates import LITERAL, Reference, written_text
 
 Names: TypeAlias = Mapping[str, str]
 """Each name that an author may have in mind, and the path that reaches its value."""
 
-_NAME = r"(?P<root>[^\W\d][\w-]*)(?P<rest>(?:\.[\w-]+|\[[^\][\n]{0,80}\])*)"
+_NAME = r"(?P<root>[^\W\d][\w-]*)(?P<rest>(?:\??\.[\w-]+|\[[^\][\n]{0,80}\])*)"
 # With a word before it, an @ belongs to an e-mail address.
 _AT = re.compile(rf"(?<![\w\0])@{_NAME}")
 _BRACED = re.compile(rf"\{{[@$]?{_NAME}\}}")
-_OTHER_SIGN = re.compile(rf"(?:[$%]\(?|<|\[\[ ?|\{{ ?|@ ){_NAME}")
+_OTHER_SIGN = re.compile(rf"(?:[$%][(.]?|@\(|<|\[\[ ?|\{{ ?|@ ){_NAME}")
 _UNOPENED = re.compile(rf"(?<![\w.-]){_NAME} ?\}}\}}")
 # JSON has a quote after its braces, and a PostgreSQL array a number.
 _FOREIGN = re.compile(
@@ -24,6 +24,11 @@ _FOREIGN = re.compile(
 )
 _SPACED_DOLLAR = re.compile(r"\$\{\{\s+([^{}\s]+)\s*\}\}")
 _DOLLAR = re.compile(r"\$\{\{\s*([^{}\s]+)\s*\}\}")
+# However it is punctuated: a name after the word "input", or after a sign that opens the text.
+_POINTED_AT = re.compile(
+    r"(?=(?:\binputs?[^\w\s/\0-]{1,4}|^\s*(?:[$%<{]|@[^\w\0])[^\w\0]{0,4})([\w-]+))", re.IGNORECASE
+)
+_PLACEHOLDER = re.compile(rf"(?:^@|\{{\{{\s*@?){_NAME}")
 _LITERAL = 'To keep it as text, write it inside {{"…"}}.'
 
 
@@ -37,6 +42,13 @@ def find_in_prose(text: str) -> str | None:
     """A description may show any syntax, but `input.x` in it can only be meant as a value."""
     found = (x for pattern in (_AT, _OTHER_SIGN) for x in pattern.finditer(text) if _is_ours(x))
     return next((shorten(each[0].lstrip("{ "), 80) for each in found), None)
+
+
+def find_in_data(text: str, names: Names) -> str | None:
+    """A schema's values may hold another tool's syntax, but none that would work in a template."""
+    working = (x for x in _PLACEHOLDER.finditer(text) if names.get(x["root"]) == x["root"])
+    found = re.search(LITERAL, text) or next(working, None)
+    return shorten(found[0], 80) if found else find_in_prose(text)
 
 
 def template_fault(source: str, names: Names) -> str | None:
@@ -60,9 +72,13 @@ def operand_fault(source: str, names: Names) -> str | None:
     """A comparison with mistaken text is simply false, so an operand is held to more."""
     if found := _DOLLAR.fullmatch(source):
         return _dollar_fault(found)
-    if source.startswith("input.") and re.split(r"[.\[]", source)[1] in names:
-        return f'{shorten(source, 80)} is only text. Did you mean "@{shorten(source, 80)}"?'
-    return template_fault(source, names)
+    if fault := template_fault(source, names):
+        return fault
+    paths = {name.casefold(): path for name, path in names.items()}
+    for name in _POINTED_AT.findall(written_text(source)):
+        if path := paths.get(name.casefold()):
+            return f'{shorten(source, 80)} is only text. Did you mean "@{path}"? {_LITERAL}'
+    return None
 
 
 def reference_fault(reference: Reference) -> str | None:
