@@ -4,6 +4,7 @@ import asyncio
 import http.client
 import json
 import sqlite3
+import subprocess
 import urllib.error
 import urllib.request
 from contextlib import closing
@@ -18,7 +19,8 @@ import sqlalchemy as sa
 
 import sayso
 from sayso.actions.doubt import leaves_doubt
-from tests.kit.definitions import step, workflow
+from tests.kit.definitions import agent, step, workflow
+from tests.kit.servers import call, turn
 
 BROKEN = {
     "nothing": b"",
@@ -50,7 +52,7 @@ def with_http_client(url):
         connection.request("POST", "/", b"pay")
         with connection.getresponse() as reply:
             if reply.status == 402:
-                raise RuntimeError("Refused.")
+                raise sayso.ActionFailed("Refused.")
             return json.load(reply)
 
 
@@ -109,8 +111,21 @@ async def test_a_reply_that_breaks_off_is_put_to_a_person_and_paid_once(rig, ban
     assert ((await rig.question()).ask.purpose, len(bank.posts)) == ("unknown_outcome", 1)
 
 
-class NoConnectionConfigured(Exception):
-    pass
+class Receipt(pydantic.BaseModel):
+    paid: bool
+
+
+async def test_an_agent_cannot_pay_again_after_a_reply_that_does_not_parse(rig, bank, model):
+    def pay():
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with opener.open(bank.url, b"pay") as reply:
+            return Receipt.model_validate_json(reply.read()).paid
+
+    bank.reply = BROKEN["short_json"]
+    await rig.up(agent("pay"), actions=[pay])
+    model.will(turn(call("pay")), turn(call("pay")))
+    await rig.start()
+    assert ((await rig.question()).ask.purpose, len(bank.posts)) == ("unknown_outcome", 1)
 
 
 def caused(error, cause):
@@ -127,6 +142,11 @@ def caused(error, cause):
         RuntimeError(TimeoutError()),
         urllib.error.URLError(TimeoutError()),
         asyncio.IncompleteReadError(b"", 1),
+        pydantic.ValidationError.from_exception_data("Receipt", []),
+        subprocess.CalledProcessError(18, "curl"),
+        KeyError("id"),
+        FileNotFoundError(),
+        caused(asyncpg.UniqueViolationError(), TimeoutError()),
         asyncpg.ConnectionDoesNotExistError(),
         asyncpg.AdminShutdownError(),
         sa.exc.OperationalError("COMMIT", (), Exception()),
@@ -140,14 +160,11 @@ def test_doubt_is_found_anywhere_in_the_chain(error):
 @pytest.mark.parametrize(
     "error",
     [
-        caused(NoConnectionConfigured(), KeyError()),
-        ExceptionGroup("", [KeyError(), sayso.ActionFailed("")]),
-        FileNotFoundError(),
-        pydantic.ValidationError.from_exception_data("Order", []),
+        ExceptionGroup("", [sayso.ActionFailed("")]),
         asyncpg.UniqueViolationError(),
         sa.exc.IntegrityError("INSERT", (), sqlite3.IntegrityError()),
     ],
     ids=lambda error: type(error).__name__,
 )
-def test_a_mistake_or_a_refused_statement_is_final(error):
+def test_a_refusal_is_final(error):
     assert not leaves_doubt(error)
