@@ -23,11 +23,14 @@ _SECRET_SHAPE = re.compile(
     r"|\bsayso_[\w-]{1,64}_[0-9a-f]{48}\b"
 )
 _URL_PASSWORD = re.compile(
-    r"""(?P<lead>://[^\s/\\:?\#\["]*:)
-        (?!\d*[/\\?\#,'](?<=\d.))                       # A port, with an @ further on.
-        (?P<password>(?:(?!://)[^\s"@])*(?:@[^\s"'@/\\?\#,;]*)*)(?=@)""",
+    r"""(?P<lead>://(?P<user>[^\s/\\:?\#\["]*):)
+        (?P<password>(?:(?!://)[^\s"@])*(?:@[^\s"'@/\\?\#,;]*)*)
+        (?=@(?!sha\d+:))  # An image's tag comes before its digest.""",
     re.VERBOSE,
 )
+# Their paths often hold an @. Those of a database or a queue do not.
+_PATH_SCHEMES = ("http", "https", "ws", "wss", "ssh", "git", "docker", "oci", "ftp")
+_PORT = re.compile(r"\d{1,5}[/\\?#,']")
 _QUERY_PASSWORD = re.compile(
     r"""(?P<lead>[?&;]\w{0,20}(?:password|passwd|pwd)=)(?P<password>[^\s&;"']+)""", re.IGNORECASE
 )
@@ -73,8 +76,8 @@ def _forms(secret: str) -> set[str]:
 def for_display(value: Json) -> Json:
     """Hide what looks like a secret, by its field's name, its shape or its place in a URL."""
     if isinstance(value, str):
-        for pattern in (_URL_PASSWORD, _QUERY_PASSWORD):
-            value = pattern.sub(lambda m: m["lead"] + _PLAIN_PART.sub(MASK, m["password"]), value)
+        value = _URL_PASSWORD.sub(lambda m: m[0] if _is_address(m) else _hidden(m), value)
+        value = _QUERY_PASSWORD.sub(_hidden, value)
         return _SECRET_SHAPE.sub(MASK, value)
     if isinstance(value, list):
         return [for_display(item) for item in value]
@@ -84,6 +87,21 @@ def for_display(value: Json) -> Json:
         key: MASK if isinstance(item, str) and _SECRET_NAME.search(key) else for_display(item)
         for key, item in value.items()
     }
+
+
+def _hidden(found: re.Match[str]) -> str:
+    return found["lead"] + _PLAIN_PART.sub(MASK, found["password"])
+
+
+def _is_address(found: re.Match[str]) -> bool:
+    """Whether what reads as `user:password@` is really a host, and a path with an @ in it."""
+    rest, dotted = found["password"], "." in found["user"]
+    has_paths = (
+        found.string[max(found.start() - 8, 0) : found.start()].lower().endswith(_PATH_SCHEMES)
+    )
+    if _PORT.match(rest):
+        return has_paths or dotted or "=" in rest.partition("?")[2]
+    return has_paths and "/" in rest and (dotted or "@" in found["user"])
 
 
 def holds_mask(text: str) -> bool:
