@@ -38,7 +38,8 @@ BAD, GOOD = call("find", order="bad"), call("find", order="good")
         ([turn(BAD, GOOD), complete()], "ended with 1 failed call"),
         ([turn(call("find")), complete()], "ended with 1 failed call"),
         ([turn(GOOD), complete(reached=False)], "ended without reaching its objective"),
-        ([turn(BAD), turn(GOOD), complete()], "completed"),
+        ([turn(BAD), turn(GOOD), complete()], "ended with 1 failed call"),
+        ([turn(call("find")), turn(GOOD), complete()], "completed"),
     ],
 )
 async def test_an_agent_gets_a_tick_only_if_it_did_its_job(bot, model, turns, phase):

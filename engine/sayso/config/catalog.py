@@ -129,7 +129,10 @@ class Catalog:
         return name in self.actions or name in BUILT_IN
 
     def tool(self, name: str) -> Tool:
-        return (self.action(name) if self.is_action(name) else self.definition(name)).as_tool()
+        if not self.is_action(name):
+            return self.definition(name).as_tool()
+        action = self.action(name)
+        return action.as_tool().replace(read_only=action.harmless(approved=False))
 
     def output_key(self, name: str) -> str:
         return (self.action(name).output_key if self.is_action(name) else None) or name

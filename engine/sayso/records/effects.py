@@ -36,12 +36,18 @@ class Decision(Record, kw_only=True):
     at: float
 
 
-class Tool(Record):
+class Tool(Record, omit_defaults=True):
     """Something that a step or a model can call by name."""
 
     name: str
     description: str
     parameters: JsonObject
+    read_only: bool = False
+    """It is known to change nothing."""
+
+    def offer(self) -> JsonObject:
+        """What a model is told of it."""
+        return {"name": self.name, "description": self.description, "parameters": self.parameters}
 
 
 class SecretSlot(Record):

@@ -11,7 +11,7 @@ _ECHOED = ("reasoning_content", "reasoning_details", "extra_content")
 def request(prompt: Prompt) -> JsonObject:
     body: JsonObject = {"messages": [_message(each) for each in prompt.messages]}
     if prompt.tools:
-        body["tools"] = [{"type": "function", "function": t.to_json()} for t in prompt.tools]
+        body["tools"] = [{"type": "function", "function": t.offer()} for t in prompt.tools]
     return body
 
 

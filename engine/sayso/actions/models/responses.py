@@ -15,7 +15,7 @@ def request(prompt: Prompt) -> JsonObject:
         "include": ["reasoning.encrypted_content"],
     }
     if prompt.tools:
-        body["tools"] = [{"type": "function", "strict": False, **t.to_json()} for t in prompt.tools]
+        body["tools"] = [{"type": "function", "strict": False, **t.offer()} for t in prompt.tools]
     return body
 
 

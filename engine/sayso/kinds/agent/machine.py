@@ -5,7 +5,7 @@ from msgspec import field
 from sayso.base.errors import Invalid, SaysoError
 from sayso.base.records import Record
 from sayso.base.specs import unknown
-from sayso.base.values import JsonObject, as_text, shorten
+from sayso.base.values import JsonObject, as_text, fingerprint, shorten
 from sayso.kinds.agent import builtins
 from sayso.kinds.agent.builtins import BUILT_INS, COMPLETE, PAUSE, RUN_WORKFLOW
 from sayso.kinds.agent.settings import AgentSettings
@@ -33,7 +33,7 @@ class State(Record, omit_defaults=True):
     memory: dict[str, tuple[int, int]] = {}
     """The turn and call that stored each key."""
     failing: dict[str, tuple[int, str]] = {}
-    """The tools that have not worked since they failed, each with that turn and its error."""
+    """Each tool, or `TOOL CALL`, that has not worked since it failed, with that turn and error."""
     fell_short: bool = False
     """A call was denied or expired, or a child did not do all its work."""
     watch: Watch = field(default_factory=Watch)
@@ -119,7 +119,7 @@ class Machine:
                     raise Invalid(fault)
                 begun = self.begin(call, index, reply.text)
             except SaysoError as error:
-                begun = Outcome(status="failed", error=str(error))
+                begun = Outcome(status="failed", error=str(error), attempted=False)
             if isinstance(begun, Outcome):
                 self.record(index, begun)
             else:
@@ -188,7 +188,7 @@ class Machine:
     def complete(self, given: JsonObject) -> None:
         verdicts = self.now.verdicts()
         undone = Undone(
-            calls=[f"{name}: {error}" for name, (_, error) in self.state.failing.items()],
+            calls=[f"{key.split()[0]}: {error}" for key, (_, error) in self.state.failing.items()],
             objective=not given.get("reached", True),
         )
         went_well = undone == Undone()
@@ -226,19 +226,24 @@ class Machine:
         name, given = call["name"], call["arguments"] or {}
         if name == RUN_WORKFLOW:
             name = as_text(given.get("workflow_name") or given.get("workflow_id"))
+            given = given.get("input") or {}
         if name in self.agent.declared:
-            self.note_result(name, outcome)
+            self.note_result(name, outcome.edited or given, outcome)
 
-    def note_result(self, tool: str, outcome: Outcome) -> None:
+    def note_result(self, tool: str, arguments: JsonObject, outcome: Outcome) -> None:
         """A model will finish as if all were well, so sayso keeps its own account."""
-        state = self.state
+        state, call = self.state, f"{tool} {fingerprint(arguments)[:16]}"
         if outcome.status == "failed":
-            state.failing[tool] = (state.turn, shorten(outcome.error or "", 300))
+            # Paying one order does not make up for another, as a better search does for a bad one.
+            own = outcome.attempted and not self.now.toolbox.tool(tool).read_only
+            state.failing[call if own else tool] = (state.turn, shorten(outcome.error or "", 300))
         elif outcome.status != "ok" or outcome.fell_short:
             state.fell_short = True
-        # A call beside the failed one was no second try at it.
-        elif tool in state.failing and state.failing[tool][0] != state.turn:
-            del state.failing[tool]
+        else:
+            for key in state.failing.keys() & {tool, call}:
+                # A call beside the failed one was no second try at it.
+                if state.failing[key][0] != state.turn:
+                    del state.failing[key]
 
     def unstick(self, how: str) -> None:
         on_stuck, self.state.watch = self.agent.on_stuck, Watch()
