@@ -1,7 +1,7 @@
 """What every kind of definition has in common."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
@@ -9,13 +9,15 @@ from sayso.base.errors import Invalid, Place, Problem
 from sayso.base.limits import Limits
 from sayso.base.principals import Channel, Principal
 from sayso.base.specs import Name, Spec
-from sayso.base.values import JsonObject, as_text
+from sayso.base.values import Json, JsonObject, as_text
+from sayso.kinds.trace_lines import Line, Told
 from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.language.schedule import Schedule
 from sayso.language.schemas import Schema, conform
 from sayso.language.templates import Scope, Template
 from sayso.policies.policy import DEFAULT_POLICY, Policy
 from sayso.records.effects import Tool
+from sayso.records.runs import Entry
 from sayso.records.views import StepView
 
 Moment = Literal["started", "paused", "completed", "failed"]
@@ -62,6 +64,20 @@ class Definition(Spec):
     def event_ids(cls, run_id: str, parent_id: str | None) -> JsonObject:
         """How a webhook's payload names one of its runs."""
         return {"run_id": run_id}
+
+    @classmethod
+    def trace_lines(cls, entries: Sequence[Entry], told: Told) -> Iterator[Line]:
+        """What one of its runs did, from the latest entries of its journal."""
+        yield from ()
+
+    @classmethod
+    def answer(cls, result: Json) -> str | None:
+        """The words for people in the result of one of its runs, if it has any."""
+        return None
+
+    def result_is_on_card(self, state: JsonObject, now: Transition) -> bool:
+        """Whether a run's result only repeats what a question's card shows."""
+        return False
 
     def accept(self, input: JsonObject, limits: Limits) -> JsonObject:
         """The input that a run begins with."""

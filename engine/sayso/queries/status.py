@@ -10,7 +10,7 @@ from sayso.base.masking import for_display
 from sayso.base.values import Json, JsonObject, as_text
 from sayso.execution.run_cache import CachedRun
 from sayso.kinds.definition import Definition
-from sayso.kinds.results import agent_answer, is_verdict
+from sayso.kinds.registry import BY_KIND
 from sayso.kinds.transition import PASSED, STARTED_SEQ, NotLoaded, Transition
 from sayso.queries import outcomes
 from sayso.queries.phases import Phase
@@ -97,14 +97,25 @@ class Status:
         return Situation(phase, parked, waiting, delay)
 
     async def report(self, run: Run) -> Report:
+        source, undone = await self._source(run), await outcomes.undone(self.store, run)
         result = for_display(run.result)
-        answer, undone = agent_answer(result), await outcomes.undone(self.store, run)
+        answer = BY_KIND[source.kind].answer(result)
+        told = answer is not None or (
+            result is not None
+            and await self._read(source, lambda kind, *held: kind.result_is_on_card(*held))
+        )
         return Report(
             answer,
-            None if answer is not None or is_verdict(result) else result,
+            None if told else result,
             for_display(undone.calls),
             await self.cleanup(run),
         )
+
+    async def _source(self, run: Run) -> Run:
+        """The run that made a run's result: itself, or the deepest one that handed it up."""
+        tree = await self.store.listings.subtree(run) if isinstance(run.result, dict) else {}
+        same = (each for each in tree.values() if each.result == run.result)
+        return max(same, key=lambda each: len(each.chain), default=run)
 
     async def cleanup(self, run: Run) -> list[StepView]:
         return await self._read(run, lambda kind, state, now: kind.cleanup(state, now)) or []

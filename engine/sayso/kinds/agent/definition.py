@@ -1,15 +1,18 @@
 """An agent: an objective, and the tools that a model may use to reach it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sayso.base.errors import Problem
 from sayso.base.limits import Limits
 from sayso.base.specs import unknown
-from sayso.base.values import JsonObject
+from sayso.base.values import Json, JsonObject, as_text
+from sayso.kinds.agent import trace
 from sayso.kinds.agent.machine import Machine, State
 from sayso.kinds.agent.settings import AgentSettings
 from sayso.kinds.definition import Definition, Moment, Use
+from sayso.kinds.trace_lines import Line, Told
 from sayso.kinds.transition import Events, Toolbox, Transition
+from sayso.records.runs import Entry
 
 
 class Agent(Definition, AgentSettings):
@@ -24,6 +27,14 @@ class Agent(Definition, AgentSettings):
     @classmethod
     def event_ids(cls, run_id: str, parent_id: str | None) -> JsonObject:
         return {"run_id": parent_id or run_id, "agent_run_id": run_id}
+
+    @classmethod
+    def trace_lines(cls, entries: Sequence[Entry], told: Told) -> Iterator[Line]:
+        return trace.lines(entries, told)
+
+    @classmethod
+    def answer(cls, result: Json) -> str | None:
+        return as_text(result["answer"]) if result else None
 
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
         machine = Machine(self, self.policy, State.from_json(state or {}), now)

@@ -1,6 +1,6 @@
 """A dialog, in the format of Syllable's Step Workflows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -10,6 +10,7 @@ from sayso.base.limits import Limits
 from sayso.base.specs import Duration, Mistake, Name, Spec
 from sayso.base.values import Json, JsonObject
 from sayso.kinds.definition import Definition, Use
+from sayso.kinds.dialog import trace
 from sayso.kinds.dialog.briefing import Briefing
 from sayso.kinds.dialog.checks import Checker
 from sayso.kinds.dialog.hooks import Call
@@ -17,9 +18,11 @@ from sayso.kinds.dialog.machine import Machine
 from sayso.kinds.dialog.state import State
 from sayso.kinds.dialog.task import DialogStep, Task
 from sayso.kinds.dialog.walker import Walker
+from sayso.kinds.trace_lines import Line, Told
 from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.language.templates import Scope
 from sayso.records.effects import Tool
+from sayso.records.runs import Entry
 from sayso.records.views import StepView
 
 _PERSON = {"type": "string", "description": "Whom to talk to: a Slack id or an e-mail address."}
@@ -90,6 +93,10 @@ class Dialog(Definition):
             machine.start()
         machine.advance(events)
         return walker.state.to_json()
+
+    @classmethod
+    def trace_lines(cls, entries: Sequence[Entry], told: Told) -> Iterator[Line]:
+        return trace.lines(entries, told)
 
     def reserved_inputs(self) -> set[str]:
         """Input becomes variables, so it could pass for a limit, an answer or a check's result."""

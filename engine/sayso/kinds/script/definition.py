@@ -1,6 +1,6 @@
 """A script: a program that stops in the middle and asks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -13,7 +13,9 @@ from sayso.kinds.script.compiler import Program, compile_script
 from sayso.kinds.script.driver import Driver, State, title
 from sayso.kinds.script.faults import Fault
 from sayso.kinds.script.machine import first_state
+from sayso.kinds.trace_lines import Line, Told, note, step_line
 from sayso.kinds.transition import Events, Transition
+from sayso.records.runs import Entry
 from sayso.records.views import StepView
 
 
@@ -46,6 +48,14 @@ class Script(Definition):
         driver = Driver(State.from_json(state), now)
         driver.advance(events)
         return driver.state.to_json()
+
+    @classmethod
+    def trace_lines(cls, entries: Sequence[Entry], told: Told) -> Iterator[Line]:
+        for entry in entries:
+            if entry.type == "step":
+                yield step_line(entry, told)
+            elif entry.type == "printed":
+                yield note(entry, "Printed", entry.data["text"])
 
     def outline(self, state: JsonObject, finished: bool) -> list[StepView]:
         """The calls and questions under way. Those still to come cannot be known."""

@@ -1,13 +1,14 @@
 """A workflow: steps, written as data."""
 
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sayso.base.errors import Invalid, Problem
 from sayso.base.limits import Limits
 from sayso.base.masking import for_display
 from sayso.base.values import JsonObject, as_text, shorten
 from sayso.kinds.definition import Definition, Use, policy_for
+from sayso.kinds.trace_lines import Line, Told, note, step_line
 from sayso.kinds.transition import Events, NotLoaded, Toolbox, Transition
 from sayso.kinds.workflow.body import Body
 from sayso.kinds.workflow.checks import Checker
@@ -15,11 +16,16 @@ from sayso.kinds.workflow.machine import Machine
 from sayso.kinds.workflow.scope import follow
 from sayso.kinds.workflow.state import State
 from sayso.kinds.workflow.step import address, inside, walk
+from sayso.kinds.workflow.steps.approval import Approval
 from sayso.kinds.workflow.steps.react import React
 from sayso.language.schedule import Schedule
 from sayso.language.schemas import conform
 from sayso.language.templates import Scope
+from sayso.records.runs import Entry
 from sayso.records.views import StepView
+
+# How a step's journal entry names an approval. 0.1.0 wrote the type.
+_APPROVAL = (Approval.title, "PbotApproval")
 
 
 class Workflow(Definition):
@@ -93,6 +99,22 @@ class Workflow(Definition):
                 agent = step.properties.as_agent("agent", policy, self.channel)
                 agents[address(self.name, at)] = agent
         return agents
+
+    @classmethod
+    def trace_lines(cls, entries: Sequence[Entry], told: Told) -> Iterator[Line]:
+        for entry in entries:
+            data = entry.data
+            if entry.type == "step":
+                # The question's own lines tell how an approval went.
+                yield step_line(entry, (lambda _: True) if data["type"] in _APPROVAL else told)
+            elif entry.type == "skipped":
+                yield note(entry, f"{data['label']}: approval skipped", "Its filter was false.")
+            elif entry.type == "said":
+                yield note(entry, "Said", data["text"])
+
+    def result_is_on_card(self, state: JsonObject, now: Transition) -> bool:
+        last = State.from_json(state).main.last
+        return last is not None and now.read(last[0])["type"] in _APPROVAL
 
     def context(self, state: JsonObject, now: Transition) -> Scope:
         saved = State.from_json(state)
