@@ -9,14 +9,12 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel
 
-from sayso.base.errors import Invalid, LimitPassed, Refused, SaysoError
+from sayso.base.errors import Invalid, LimitPassed, Refused, SaysoError, Unauthorized
 from sayso.base.limits import Limits
 from sayso.base.specs import parse, unknown
 from sayso.base.values import Json, dumps, plain, without_repeats
-from sayso.interface.engine import Engine
-from sayso.registry.keys import Key, Scope
+from sayso.interface import Engine, Key, Scope, Session
 from sayso_bot.api.routing import Route
-from sayso_bot.api.visit import Visit
 
 log = logging.getLogger(__name__)
 
@@ -25,10 +23,6 @@ KEYLESS = web.AppKey("keyless", bool)
 
 _LONGEST_HEADER = 255
 _READ_INLINE = 50_000
-
-
-class Unauthorized(SaysoError):
-    code = "unauthorized"
 
 
 _STATUSES = {
@@ -74,39 +68,39 @@ def serving(route: Route, engine_of: Callable[[web.Request], Awaitable[Engine]])
     types = route.types
 
     async def handle(request: web.Request) -> web.Response:
-        visit = await authenticate(request, await engine_of(request), *route.scopes)
+        engine = await engine_of(request)
+        me = await authenticate(request, engine, *route.scopes)
         arguments: dict[str, object] = dict(request.match_info)
+        if "once" in types:
+            arguments["once"] = _idempotency_key(request.headers)
         if "\0" in request.path + request.query_string:
             raise Invalid("The URL holds a NUL.")
         if "query" in types:
             arguments["query"] = parse(types["query"], dict(request.query))
         if wanted := types.get("body"):
-            body = await _body(request, visit.engine.catalogs.limits)
+            body = await _body(request, engine.settings.limits)
             is_model = isinstance(wanted, type) and issubclass(wanted, BaseModel)
             arguments["body"] = parse(wanted, body) if is_model else body
-        reply = await route.handler(visit, **arguments)
+        reply = await route.handler(me, **arguments)
         return web.json_response(reply, status=route.status, dumps=dumps)
 
     return handle
 
 
-async def authenticate(request: web.Request, engine: Engine, *scopes: Scope) -> Visit:
-    # So that a revoked key is refused at once, and what another machine saved is seen.
-    await engine.resources.refresh()
-    headers, org = request.headers, request.headers.get("X-Org-Id")
-    scheme, _, token = headers.get("Authorization", "").partition(" ")
-    key = engine.keys.find(token.strip()) if scheme.lower() == "bearer" else None
+async def authenticate(request: web.Request, engine: Engine, *scopes: Scope) -> Session:
+    org = request.headers.get("X-Org-Id")
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     if request.app.get(KEYLESS) and not scheme:
-        key = parse(Key, {"name": "demo", "scopes": ["admin"]} | ({"org": org} if org else {}))
-    if key is None and token:
-        raise Unauthorized("This key is unknown or revoked. Make another with `sayso key create`.")
-    if key is None:
+        demo = {"name": "demo", "scopes": ["admin"]} | ({"org": org} if org else {})
+        me = engine.session(parse(Key, demo))
+    elif scheme.lower() == "bearer" and token:
+        me = await engine.authenticate(token.strip())
+    else:
         raise Unauthorized("Send `Authorization: Bearer KEY`, with a key from `sayso key create`.")
-    if org and org != key.org:
-        raise Refused(f"This key belongs to the org {key.org}, and X-Org-Id names another.")
-    if not key.has(*scopes):
-        raise Refused(f"This needs a key with the scope {' or '.join(scopes) or 'admin'}.")
-    return Visit(engine, key, _idempotency_key(headers))
+    if org and org != me.caller.org:
+        raise Refused(f"This key belongs to the org {me.caller.org}, and X-Org-Id names another.")
+    me.require(*scopes)
+    return me
 
 
 def _idempotency_key(headers: Mapping[str, str]) -> str | None:

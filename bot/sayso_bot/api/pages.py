@@ -1,12 +1,11 @@
 """Lists: newest first, a page at a time."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from pydantic import Field
 
 from sayso.base.specs import Spec
-from sayso.records.resources import Resource
 from sayso.records.views import View
 
 ItemT = TypeVar("ItemT")
@@ -21,11 +20,8 @@ class Paging(Spec):
     def next(self, page: Sequence[ItemT], cursor: Callable[[ItemT], object]) -> str | None:
         return str(cursor(page[-1])) if len(page) == self.limit else None
 
-    def of_names(
-        self, registered: Iterable[Resource], files: Iterable[str] = ()
-    ) -> tuple[list[str], str | None]:
-        """A page of what is held in memory. Files count as the oldest."""
-        stamps = dict.fromkeys(files, 0) | {each.name: each.stamp for each in registered}
+    def of_names(self, stamps: Mapping[str, int]) -> tuple[list[str], str | None]:
+        """A page of what is held in memory, the highest stamp first."""
         # A cursor is a place in this order, and stays one when its item is deleted.
         places = {f"{_LAST_STAMP - stamp}:{name}": name for name, stamp in stamps.items()}
         page = sorted(place for place in places if place > (self.cursor or ""))[: self.limit]

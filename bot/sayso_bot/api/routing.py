@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from sayso.base.errors import Invalid
 from sayso.base.values import Json, JsonObject
-from sayso.registry.keys import Scope
+from sayso.interface import Scope
 
 Handler: TypeAlias = Callable[..., Awaitable[Any]]
 HandlerT = TypeVar("HandlerT", bound=Handler)
@@ -16,7 +16,10 @@ HandlerT = TypeVar("HandlerT", bound=Handler)
 
 @dataclass(frozen=True)
 class Route:
-    """The handler takes a `Visit`, the path's parameters, and optionally `query` and `body`."""
+    """The handler takes a `Session` and the path's parameters.
+
+    It may also take `query`, `body`, and `once`, which is the request's `Idempotency-Key`.
+    """
 
     method: str
     path: str

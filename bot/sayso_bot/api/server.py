@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 
 from sayso.base.errors import Invalid, Refused
-from sayso.interface.engine import Engine
+from sayso.interface import Engine
 from sayso.records.runs import DEFAULT_ORG
 from sayso_bot.api import dispatch, openapi
 from sayso_bot.api.routes import ROUTES
@@ -52,9 +52,9 @@ async def _ready(request: web.Request) -> web.Response:
 
 async def _metrics(request: web.Request) -> web.Response:
     service = await _service(request)
-    visit = await dispatch.authenticate(request, service.engine, "read")
-    visit.require_whole("Metrics are")
-    if visit.org != DEFAULT_ORG:
+    me = await dispatch.authenticate(request, service.engine, "read")
+    me.require_whole("Metrics are")
+    if me.caller.org != DEFAULT_ORG:
         raise Refused(f"Metrics cover every org, so they need a key of the org {DEFAULT_ORG}.")
     return web.Response(
         body=await service.metrics.read(), content_type="text/plain", charset="utf-8"

@@ -8,7 +8,7 @@ import typer
 from sayso_bot.cli.options import AsJson, ConfigFolder, Org
 
 if TYPE_CHECKING:
-    from sayso.interface.engine import Engine
+    from sayso.interface import Engine
 
 keys = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
 secrets = typer.Typer(help="Set, list and delete secrets.", no_args_is_help=True)
@@ -34,24 +34,24 @@ def create_key(
 ) -> None:
     """Print a new key. It cannot be shown again."""
     from sayso.base.specs import parse
-    from sayso.registry.keys import Key
-    from sayso_bot.cli.session import with_engine
+    from sayso.interface import Key
+    from sayso_bot.cli.session import terminal, with_engine
 
     scopes = [each.strip().lower() for given in scope for each in given.split(",")]
     given = {"scopes": scopes, "org": org, "user": user, "workflows": workflow or []}
     key = parse(Key, {"name": name, "policies": policy or [], "actions": action or [], **given})
-    print(with_engine(config, lambda engine: engine.keys.create(key)))
+    print(with_engine(config, lambda engine: terminal(engine).keys.create(key)))
 
 
 @keys.command("list")
 def list_keys(as_json: AsJson = False) -> None:
     """List the keys that work."""
     from sayso_bot.cli.printing import print_json, print_table
-    from sayso_bot.cli.session import with_database
+    from sayso_bot.cli.session import terminal, with_database
 
     async def show(engine: "Engine") -> None:
         if as_json:
-            return print_json(engine.keys.all())
+            return print_json(terminal(engine).keys.all())
         rows = (
             [
                 key.name,
@@ -61,7 +61,7 @@ def list_keys(as_json: AsJson = False) -> None:
                 ", ".join([*key.workflows, *key.policies]),
                 "all" if key.has("admin") else ", ".join(key.actions),
             ]
-            for key in engine.keys.all()
+            for key in terminal(engine).keys.all()
         )
         return print_table(
             ["Name", "Org", "Scopes", "Acts as", "Only", "Actions"], rows, "No keys."
@@ -73,9 +73,9 @@ def list_keys(as_json: AsJson = False) -> None:
 @keys.command("revoke")
 def revoke_key(name: str) -> None:
     """Make a key stop working, at once."""
-    from sayso_bot.cli.session import with_database
+    from sayso_bot.cli.session import terminal, with_database
 
-    with_database(lambda engine: engine.keys.revoke(name))
+    with_database(lambda engine: terminal(engine).keys.revoke(name))
     print(f"Revoked {name}.")
 
 
@@ -88,22 +88,22 @@ def set_secret(
     org: Org = "default",
 ) -> None:
     """Store a secret, encrypted."""
-    from sayso_bot.cli.session import with_database
+    from sayso_bot.cli.session import terminal, with_database
 
     if value is None and sys.stdin.isatty():
         value = typer.prompt(key, hide_input=True)
     text = sys.stdin.read().strip("\ufeff\r\n") if value is None else value
-    stored = with_database(lambda engine: engine.secrets.set(org, key, text))
+    stored = with_database(lambda engine: terminal(engine, org).secrets.set(key, text))
     print(f"Stored. Use it in an action as orgconfig:{stored}")
 
 
 @secrets.command("list")
 def list_secrets(org: Org = "default") -> None:
     """List the names of secrets."""
-    from sayso_bot.cli.session import with_database
+    from sayso_bot.cli.session import terminal, with_database
 
     async def show(engine: "Engine") -> None:
-        print("\n".join(sorted(engine.resources.of(org, "secret"))) or "No secrets.")
+        print("\n".join(sorted(terminal(engine, org).secrets.stamps())) or "No secrets.")
 
     with_database(show)
 
@@ -111,7 +111,7 @@ def list_secrets(org: Org = "default") -> None:
 @secrets.command("delete")
 def delete_secret(key: str, org: Org = "default") -> None:
     """Delete a secret."""
-    from sayso_bot.cli.session import with_database
+    from sayso_bot.cli.session import terminal, with_database
 
-    with_database(lambda engine: engine.resources.delete(org, "secret", key))
+    with_database(lambda engine: terminal(engine, org).secrets.delete(key))
     print(f"Deleted {key}.")

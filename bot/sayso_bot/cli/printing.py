@@ -12,7 +12,7 @@ from rich.text import Text
 from sayso.base.clock import readable
 from sayso.base.masking import for_display, visible
 from sayso.base.values import as_text
-from sayso.queries.trace import Line
+from sayso.interface import Line
 from sayso.records.views import RunDetails
 
 _STYLES = {"completed": "green", "failed": "red", "denied": "red", "parked": "red"}

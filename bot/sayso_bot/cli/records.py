@@ -11,9 +11,8 @@ from sayso.base.errors import Invalid
 from sayso_bot.cli.options import AsJson, duration_option
 
 if TYPE_CHECKING:
-    from sayso.interface.engine import Engine
+    from sayso.interface import Engine
     from sayso.records.views import AuditView
-    from sayso.store.sqlite import Sqlite
 
 app = typer.Typer()
 
@@ -31,17 +30,13 @@ def audit(
 ) -> None:
     """Print who was asked what, and what they answered, oldest first."""
     from sayso.base.values import as_text, dumps
-    from sayso.queries.audit import AuditQuery, entries
+    from sayso.interface import AuditQuery
     from sayso.records.views import AuditView
-    from sayso_bot.cli.session import with_database
+    from sayso_bot.cli.session import terminal, with_database
 
     async def show(engine: "Engine") -> None:
-        found = entries(
-            engine.store.listings,
-            engine.clock.now(),
-            AuditQuery(since=since, until=until, run=run),
-            org,
-        )
+        query = AuditQuery(since=since, until=until, run=run)
+        found = terminal(engine, org or "default").audit(query, every_org=not org)
         count, writer = 0, csv.writer(sys.stdout)
         if as_csv:
             writer.writerow([*AuditView.model_fields, "text"])
@@ -97,12 +92,11 @@ def prune(
 ) -> None:
     """Delete runs that ended long ago. Unfinished runs and the audit stay."""
     from sayso.base.clock import parse_duration
-    from sayso.store import pruning
     from sayso_bot.cli.session import with_database
 
     age = parse_duration(older_than)
     count = with_database(
-        lambda it: pruning.prune(it.store.database, it.clock.now() - age, dry_run=dry_run),
+        lambda it: it.maintenance.prune(age, dry_run=dry_run),
         existing=True,
     )
     did = f"{'Would delete' if dry_run else 'Deleted'} {count:,} runs older than {older_than}."
@@ -114,43 +108,17 @@ def backup(file: Path) -> None:
     """Copy a SQLite database, consistently, even while the service runs."""
     from sayso_bot.cli.session import with_database
 
-    with_database(lambda engine: _sqlite(engine).back_up(file), existing=True)
+    with_database(lambda engine: engine.maintenance.back_up(file), existing=True)
     print(f"Wrote {file}. Its secrets open only with the same SAYSO_SECRET_KEY.")
 
 
 @app.command()
 def move(url: Annotated[str, typer.Argument(metavar="POSTGRESQL_URL")]) -> None:
     """Copy a SQLite database into an empty PostgreSQL one. Stop the service first."""
-    from sayso.execution.dispatch import write_off
-    from sayso.store.connect import open_database
-    from sayso.store.migrate import migrate
-    from sayso.store.moving import copy_all
-    from sayso.store.store import Store
     from sayso_bot.cli.session import with_database
 
-    async def copy(engine: "Engine") -> int:
-        source, target = _sqlite(engine), Store(open_database(url))
-        try:
-            if not target.database.shared:
-                raise Invalid("The target must be a postgresql:// URL.")
-            with source.lock():
-                # Calls that a crash left started would have no job in the new database.
-                await write_off(engine.store, await engine.store.started_effects())
-                await migrate(target.database)
-                return (await copy_all(source, target))["runs"]
-        finally:
-            await target.close()
-
-    copied = with_database(copy, existing=True)
+    copied = with_database(lambda engine: engine.maintenance.move(url), existing=True)
     print(
         f"Copied {copied:,} runs. Set SAYSO_DATABASE_URL to the new database. "
         "Never serve from the old file again: its runs would act a second time."
     )
-
-
-def _sqlite(engine: "Engine") -> "Sqlite":
-    from sayso.store.sqlite import Sqlite
-
-    if not isinstance(engine.store.database, Sqlite):
-        raise Invalid("This works on a SQLite file. For PostgreSQL, use pg_dump.")
-    return engine.store.database

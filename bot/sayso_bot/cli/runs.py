@@ -9,7 +9,7 @@ from sayso.base.errors import Invalid, Refused, TooLate
 from sayso_bot.cli.options import AsJson, ConfigFolder, Org, RunId, Values, assignments
 
 if TYPE_CHECKING:
-    from sayso.interface.engine import Engine
+    from sayso.interface import Engine, Session
     from sayso.records.questions import Question
     from sayso.records.runs import Run
     from sayso.records.views import RunDetails
@@ -41,12 +41,12 @@ def run(
         return run_file(Path(name), assignments(values))
 
     from sayso.language.schemas import from_typed
-    from sayso_bot.cli.session import caller, with_engine
+    from sayso_bot.cli.session import terminal, with_engine
 
     async def start(engine: "Engine") -> "RunDetails":
-        catalog = engine.catalogs.live(org)
-        given = from_typed(assignments(values), catalog.definition(catalog.spelling(name)).inputs)
-        started = await engine.start(name, given, caller(org), requested_by=requested_by)
+        me = terminal(engine, org)
+        given = from_typed(assignments(values), (await me.definitions.to_start(name)).inputs)
+        started = await me.runs.start(name, given, requested_by=requested_by)
         return await _follow(engine, started.id, to_the_end=wait)
 
     ended = with_engine(config, start, people=True)
@@ -65,11 +65,11 @@ def runs(
     """List runs, newest first."""
     from sayso.base.clock import readable
     from sayso.base.specs import unknown
+    from sayso.interface import RunFilter
     from sayso.records.runs import STATUSES
     from sayso.records.views import RunView
-    from sayso.store.listings import RunFilter
     from sayso_bot.cli.printing import print_json, print_table
-    from sayso_bot.cli.session import with_engine
+    from sayso_bot.cli.session import terminal, with_engine
 
     filters = {each: RunFilter(org, status=each) for each in STATUSES}
     filters |= {
@@ -81,10 +81,9 @@ def runs(
         raise Invalid(unknown("status", status, filters))
 
     async def read(engine: "Engine") -> list[tuple["Run", str]]:
-        found = await engine.store.listings.runs(
-            filters[status] if status else RunFilter(org), limit
-        )
-        return [(each, str((await engine.status.situation(each)).phase)) for each in found]
+        me = terminal(engine, org)
+        found = await me.runs.newest(filters[status] if status else RunFilter(org), limit)
+        return [(each, str((await me.runs.situation(each)).phase)) for each in found]
 
     found = with_engine(config, read)
     if as_json:
@@ -99,13 +98,14 @@ def runs(
 @app.command()
 def show(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> None:
     """Show a run's trace: what was thought, called and decided."""
-    from sayso.queries.trace import Line, trace
+    from sayso.interface import Line
     from sayso_bot.cli.printing import print_json, print_run, print_trace
-    from sayso_bot.cli.session import with_engine
+    from sayso_bot.cli.session import terminal, with_engine
 
     async def read(engine: "Engine") -> tuple["RunDetails", list[Line]]:
-        found = await engine.find_run(run, None)
-        return await engine.details(found), await trace(engine.store, found)
+        me = terminal(engine)
+        found = await me.runs.find(run)
+        return await me.runs.details(found), await me.runs.trace(found)
 
     details, lines = with_engine(config, read)
     if as_json:
@@ -135,24 +135,23 @@ def answer(
     """Answer a question, if its policy allows it. Values fill in a form or edit a call."""
     from sayso.language.schemas import from_typed
     from sayso.policies.approvers import NotAnApprover
-    from sayso.records.questions import Answer
-    from sayso_bot.cli.session import caller, with_engine
+    from sayso_bot.cli.session import terminal, with_engine
 
     async def give(engine: "Engine") -> "RunDetails":
-        question, given = await _question(engine, id), words or []
+        me = terminal(engine, user=user)
+        question, given = await _question(me, id), words or []
         is_option = given and ("=" not in given[0] or given[0] in question.ask.options)
         option, pairs = (given[0], given[1:]) if is_option else (None, given)
-        reply = Answer(
-            question_id=question.id,
-            caller=caller(question.org, user),
-            option=option,
-            text=text,
-            confirmed=confirm,
-            revision=revision,
-            data=from_typed(assignments(pairs), question.ask.form) if pairs else None,
-        )
+        data = from_typed(assignments(pairs), question.ask.form) if pairs else None
         try:
-            await engine.answer(reply)
+            await me.questions.answer(
+                question.id,
+                option=option,
+                text=text,
+                confirmed=confirm,
+                revision=revision,
+                data=data,
+            )
         except NotAnApprover as error:
             raise Refused(
                 f"{error} The terminal answers as key:cli, or as the Slack user given to --user. "
@@ -166,20 +165,21 @@ def answer(
 @app.command()
 def cancel(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> None:
     """Cancel a run. Its clean-up steps still run."""
-    from sayso_bot.cli.session import caller, with_engine
+    from sayso_bot.cli.session import terminal, with_engine
 
     async def stop(engine: "Engine") -> "RunDetails":
-        found = await engine.find_run(run, None)
-        await engine.cancel(found.id, caller(found.org))
+        me = terminal(engine)
+        found = await me.runs.find(run)
+        await me.runs.cancel(found.id)
         return await _follow(engine, found.id, to_the_end=True, timeout=_LONGEST_WAIT)
 
     _print(with_engine(config, stop, people=True), as_json)
 
 
-async def _question(engine: "Engine", id: str) -> "Question":
+async def _question(me: "Session", id: str) -> "Question":
     if id.lower().startswith("q-"):
-        return await engine.questions.get(id.lower())
-    waiting = await engine.open_questions(run := await engine.find_run(id, None))
+        return await me.questions.get(id.lower())
+    waiting = await me.runs.open_questions(run := await me.runs.find(id))
     if len(waiting) != 1:
         raise TooLate(f"{run.id} has {len(waiting)} open questions. See: sayso show {run.id}")
     return waiting[0]
@@ -188,19 +188,21 @@ async def _question(engine: "Engine", id: str) -> "Question":
 async def _follow(
     engine: "Engine", run_id: str, *, to_the_end: bool = False, timeout: float | None = None
 ) -> "RunDetails":
-    from sayso_bot.cli.session import working
+    from sayso_bot.cli.session import terminal, working
+
+    me = terminal(engine)
 
     async def at_rest(run: "Run") -> bool | None:
-        found = await engine.status.situation(run)
+        found = await me.runs.situation(run)
         waits = not to_the_end and (found.waiting or found.delay.until)
         return bool(found.phase.succeeded is not None or found.parked or waits) or None
 
     async with working(engine) as here:
         if to_the_end:
-            await engine.waiting.until(run_id, engine.status.run, at_rest, timeout)
+            await me.runs.wait(run_id, at_rest, timeout)
         elif not here:
-            await engine.waiting.until(run_id, engine.status.run, at_rest, _LONGEST_WAIT)
-    return await engine.details(await engine.run(run_id, None))
+            await me.runs.wait(run_id, at_rest, _LONGEST_WAIT)
+    return await me.runs.details(await me.runs.get(run_id))
 
 
 def _print(run: "RunDetails", as_json: bool) -> None:

@@ -9,9 +9,8 @@ from typing import TypeVar
 from sayso.base.clock import Clock
 from sayso.base.errors import AlreadyWorking, Invalid
 from sayso.config.config import Config
-from sayso.interface.engine import Engine
-from sayso.records.runs import Caller
-from sayso.store.connect import sqlite_path
+from sayso.interface import Engine, Session, sqlite_path
+from sayso.records.runs import DEFAULT_ORG, Caller
 from sayso_bot.environment import Environment
 from sayso_bot.opening import open_engine
 
@@ -20,9 +19,10 @@ ResultT = TypeVar("ResultT")
 _BARE = {"policies": {"default": {"approvers": ["key:cli"]}}}
 
 
-def caller(org: str, user: str | None = None) -> Caller:
+def terminal(engine: Engine, org: str = DEFAULT_ORG, user: str | None = None) -> Session:
     """Whoever can open the database administers sayso. The audit says that it was the terminal."""
-    return Caller(who=user or "key:cli", key="key:cli", route="terminal", org=org, operator=True)
+    who = user or "key:cli"
+    return engine.session(Caller(who=who, key="key:cli", route="terminal", org=org, operator=True))
 
 
 def with_database(
@@ -74,7 +74,7 @@ async def working(engine: Engine) -> AsyncIterator[bool]:
     async with AsyncExitStack() as stack:
         here = False
         # On a shared database it would take over calls of the services, and then exit.
-        if not engine.store.database.shared:
+        if not engine.maintenance.shared:
             with suppress(AlreadyWorking):
                 await stack.enter_async_context(engine.working(in_passing=True))
                 here = True

@@ -14,6 +14,7 @@ from sayso.queries.phases import Phase
 from sayso.queries.status import Report, Situation
 from sayso.queries.trace import Line
 from sayso.registry.keys import Key, Scope
+from sayso.store.connect import sqlite_path
 from sayso.store.listings import MOST_COUNTED, QuestionFilter, RunFilter
 
 __all__ = [
@@ -38,4 +39,5 @@ __all__ = [
     "Url",
     "Webhook",
     "WebhookView",
+    "sqlite_path",
 ]

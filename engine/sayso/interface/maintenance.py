@@ -19,6 +19,11 @@ class Maintenance:
     _store: Store
     _clock: Clock
 
+    @property
+    def shared(self) -> bool:
+        """Whether several services can work on this database at once."""
+        return self._store.database.shared
+
     async def prune(self, older_than: float, *, dry_run: bool = False) -> int:
         """Delete the runs that ended more than so many seconds ago. Returns how many."""
         before = self._clock.now() - older_than

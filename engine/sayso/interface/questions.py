@@ -6,6 +6,7 @@ from sayso.base.errors import TooLate
 from sayso.commands import ask
 from sayso.interface.parts import Area
 from sayso.policies.policy import Policy
+from sayso.queries.pending import pending
 from sayso.records.questions import Answer, Question
 from sayso.records.views import QuestionView
 from sayso.store.listings import MOST_COUNTED, QuestionFilter
@@ -98,7 +99,10 @@ class Questions(Area):
     async def pending(self) -> tuple[list[Question], bool]:
         """What waits on the caller's answer, the most urgent first, and whether that is all."""
         self._rights.require("answer")
-        return await self._parts.access.awaiting(self._caller.who)
+        wanted = QuestionFilter(None)
+        if self._rights.key:  # For a person, the right to answer is the right to read.
+            wanted = await self._rights.narrow(wanted)
+        return await pending(self._parts.questions, self._caller.who, wanted)
 
     async def _answerable(self, id: str) -> Question:
         """A person goes straight to the policy, which says why they are refused and records it."""

@@ -1,15 +1,15 @@
 """Who may start, read, cancel and administer what. Who may answer is for a policy to say."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from sayso.approvals.questions import Questions
-from sayso.base.errors import NotFound, Refused, Unavailable
+from sayso.base.errors import NotFound, Refused
 from sayso.base.principals import CHANNEL, REQUESTER
 from sayso.kinds.definition import Definition
 from sayso.policies.directory import Directory, find_person, includes
+from sayso.queries.pending import pending
 from sayso.records.effects import Person
 from sayso.records.questions import Question
 from sayso.records.runs import Caller, Run
@@ -19,8 +19,6 @@ from sayso.store.listings import QuestionFilter, RunFilter
 from sayso.store.store import Store
 
 FilterT = TypeVar("FilterT", RunFilter, QuestionFilter)
-
-_SEARCHED, _PAGE = 5_000, 500
 
 
 @dataclass(frozen=True)
@@ -50,22 +48,7 @@ class Access:
             raise Refused(f"You may not start {definition.name}: its started_by does not list you.")
 
     async def awaiting(self, who: str) -> tuple[list[Question], bool]:
-        """The open questions that this person may answer, and whether all were looked at."""
-        found, allowed = [], dict[object, bool | None]()
-        for skip in range(0, _SEARCHED, _PAGE):
-            page = await self.store.listings.most_urgent(QuestionFilter(None), _PAGE, skip)
-            for each in page:
-                alike = (each.policy, each.version, each.stage, *each.chain, *each.requesters)
-                if alike not in allowed:
-                    allowed[alike] = None
-                    with suppress(Unavailable):  # One failed lookup must not hide the others.
-                        approvers = await self.questions.approvers(each)
-                        allowed[alike] = await approvers.may_answer(who)
-                if allowed[alike] and all(vote.by.id != who for vote in each.votes):
-                    found.append(each)
-            if len(page) < _PAGE or len(found) >= _PAGE:
-                return found, len(page) < _PAGE and None not in allowed.values()
-        return found, False
+        return await pending(self.questions, who, QuestionFilter(None))
 
     async def may_cancel(self, run: Run, caller: Caller) -> bool:
         return caller.who in run.requesters or await self.is_operator(caller)

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sayso.base.errors import Invalid
 from sayso.store.database import Database
 
-HEAD = "0001"
+HEAD = "0002"
 """Kept here so that a current database opens without importing Alembic."""
 
 

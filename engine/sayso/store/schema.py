@@ -131,6 +131,16 @@ questions = Table(
     _required("asked_at", Double),
     Column("due", Double),
     _required("details", JsonText),
+    # With the stage, these decide who may answer. Old rows got them later, so they allow NULL.
+    Column("policy", Text),
+    Column("version", Text),
+    Column("chain", JsonText),
+    Column("requesters", JsonText),
+    _partial(
+        "questions_alike",
+        *("policy", "version", "chain", "stage", "asked_at", "requesters"),
+        where="status = 'open'",
+    ),
     sa.Index("questions_of_root", "root_id"),
     _partial("questions_due", "due", where="due IS NOT NULL"),
     _partial("questions_open", "stage", "asked_at", where="status = 'open'"),

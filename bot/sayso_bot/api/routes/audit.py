@@ -2,11 +2,10 @@
 
 from contextlib import aclosing
 
-from sayso.queries.audit import AuditQuery, entries
+from sayso.interface import AuditQuery, Session
 from sayso.records.views import AuditView
 from sayso_bot.api.pages import NumberedPaging, Page
 from sayso_bot.api.routing import Routes
-from sayso_bot.api.visit import Visit
 
 route = Routes("Audit")
 
@@ -20,19 +19,10 @@ class Audit(Page):
 
 
 @route("GET /audit", "read")
-async def read_audit(visit: Visit, query: Query) -> Audit:
+async def read_audit(me: Session, query: Query) -> Audit:
     """List every question, vote, refusal, edit, escalation and expiry, oldest first."""
-    visit.require_whole("The audit is")
     page: list[AuditView] = []
-    reading = entries(
-        visit.engine.store.listings,
-        visit.engine.clock.now(),
-        query,
-        visit.org,
-        query.number,
-        query.limit,
-    )
-    async with aclosing(reading):
+    async with aclosing(me.audit(query, after=query.number, page=query.limit)) as reading:
         async for entry in reading:
             page.append(entry)
             if len(page) == query.limit:

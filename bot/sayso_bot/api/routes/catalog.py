@@ -5,15 +5,12 @@ from typing import TYPE_CHECKING, TypeAlias, Union
 from pydantic import ConfigDict
 
 from sayso.actions.registry import KINDS as ACTION_KINDS
-from sayso.base.errors import NotFound
-from sayso.base.specs import unknown
 from sayso.base.values import Json
+from sayso.interface import Session, Sources
 from sayso.kinds.registry import KINDS
 from sayso.records.views import View
-from sayso.registry.definitions import Registered
 from sayso_bot.api.pages import Deleted, Page, Paging
 from sayso_bot.api.routing import Routes
-from sayso_bot.api.visit import Visit
 
 route = Routes("Catalog")
 
@@ -44,90 +41,80 @@ class Workflows(Page):
     workflows: list[Saved]
 
 
-def _saved(visit: Visit, type: Registered, name: str) -> Saved:
-    library = visit.engine.catalogs
-    sources = library.live(visit.org).source[f"{type}s"]
-    if name not in sources:
-        raise NotFound(unknown(type, name, sources))
-    added = {"id": name, "read_only": library.files(visit.org).has(name)}
-    return Saved.model_validate(sources[name] | added)
+def _saved(sources: Sources, name: str) -> Saved:
+    added = {"id": name, "read_only": sources.is_file(name)}
+    return Saved.model_validate(sources.source(name) | added)
 
 
-def _page(visit: Visit, type: Registered, query: Paging) -> tuple[list[Saved], str | None]:
-    services = visit.engine
-    live = services.catalogs.live(visit.org).source[f"{type}s"]
-    registered = (x for x in services.resources.of(visit.org, type).values() if x.name in live)
-    names, cursor = query.of_names(registered, live)
-    return [_saved(visit, type, name) for name in names], cursor
+def _page(sources: Sources, query: Paging) -> tuple[list[Saved], str | None]:
+    names, cursor = query.of_names(sources.stamps())
+    return [_saved(sources, name) for name in names], cursor
 
 
 @route("POST /actions", status=201)
-async def create_action(visit: Visit, body: AnyAction) -> Saved:
+async def create_action(me: Session, body: AnyAction) -> Saved:
     """Register an action."""
-    return _saved(
-        visit, "action", await visit.engine.definitions.save("action", body, visit.caller)
-    )
+    return _saved(me.actions, await me.actions.save(body))
 
 
 @route("GET /actions", "read")
-async def list_actions(visit: Visit, query: Paging) -> Actions:
+async def list_actions(me: Session, query: Paging) -> Actions:
     """List actions."""
-    page, cursor = _page(visit, "action", query)
+    page, cursor = _page(me.actions, query)
     return Actions(actions=page, next_cursor=cursor)
 
 
 @route("GET /actions/{id}", "read")
-async def get_action(visit: Visit, id: str) -> Saved:
+async def get_action(me: Session, id: str) -> Saved:
     """Read an action."""
-    return _saved(visit, "action", id)
+    return _saved(me.actions, id)
 
 
 @route("PUT /actions/{id}")
-async def replace_action(visit: Visit, id: str, body: AnyAction) -> Saved:
+async def replace_action(me: Session, id: str, body: AnyAction) -> Saved:
     """Replace an action."""
-    await visit.engine.definitions.save("action", _as_written(body), visit.caller, id)
-    return _saved(visit, "action", id)
+    await me.actions.save(_as_written(body), id)
+    return _saved(me.actions, id)
 
 
 @route("DELETE /actions/{id}")
-async def delete_action(visit: Visit, id: str) -> Deleted:
+async def delete_action(me: Session, id: str) -> Deleted:
     """Delete an action that no definition uses."""
-    await visit.engine.definitions.delete("action", id, visit.caller)
+    await me.actions.delete(id)
     return Deleted(id=id)
 
 
 @route("POST /workflows", status=201)
-async def create_workflow(visit: Visit, body: AnyDefinition) -> Saved:
+async def create_workflow(me: Session, body: AnyDefinition) -> Saved:
     """Register a definition of any kind."""
-    name = await visit.engine.definitions.save("definition", body, visit.caller)
-    return _saved(visit, "definition", name)
+    name = await me.definitions.save(body)
+    return _saved(me.definitions, name)
 
 
 @route("GET /workflows", "read")
-async def list_workflows(visit: Visit, query: Paging) -> Workflows:
+async def list_workflows(me: Session, query: Paging) -> Workflows:
     """List definitions."""
-    page, cursor = _page(visit, "definition", query)
-    return Workflows(workflows=[x for x in page if visit.key.covers(x.id)], next_cursor=cursor)
+    page, cursor = _page(me.definitions, query)
+    return Workflows(workflows=page, next_cursor=cursor)
 
 
 @route("GET /workflows/{id}", "read")
-async def get_workflow(visit: Visit, id: str) -> Saved:
+async def get_workflow(me: Session, id: str) -> Saved:
     """Read a definition."""
-    visit.require_covers(id)
-    return _saved(visit, "definition", id)
+    return _saved(me.definitions, id)
 
 
 @route("PUT /workflows/{id}")
-async def replace_workflow(visit: Visit, id: str, body: AnyDefinition) -> Saved:
+async def replace_workflow(me: Session, id: str, body: AnyDefinition) -> Saved:
     """Replace a definition. Runs under way keep the version that they began with."""
-    await visit.engine.definitions.save("definition", _as_written(body), visit.caller, id)
-    return _saved(visit, "definition", id)
+    await me.definitions.save(_as_written(body), id)
+    return _saved(me.definitions, id)
 
 
 @route("DELETE /workflows/{id}")
-async def delete_workflow(visit: Visit, id: str) -> Deleted:
+async def delete_workflow(me: Session, id: str) -> Deleted:
     """Delete a definition that no other uses."""
-    await visit.engine.definitions.delete("definition", id, visit.caller)
+    await me.definitions.delete(id)
     return Deleted(id=id)
 
 

@@ -2,12 +2,11 @@
 
 from sayso.base.specs import Name, Spec
 from sayso.base.values import JsonObject
+from sayso.interface import RunFilter, Session
 from sayso.records.runs import Run, RunStatus
 from sayso.records.views import RunDetails, RunView
-from sayso.store.listings import RunFilter
 from sayso_bot.api.pages import Page, Paging
 from sayso_bot.api.routing import Routes
-from sayso_bot.api.visit import Visit
 
 route = Routes("Runs")
 
@@ -32,63 +31,46 @@ class Runs(Page):
 
 
 @route("POST /workflows/{id}/execute", "run")
-async def execute_workflow(visit: Visit, id: str, body: Execute) -> RunView:
+async def execute_workflow(me: Session, id: str, body: Execute, once: str | None) -> RunView:
     """Start a run. The same `Idempotency-Key` gives the same run."""
-    visit.require_covers(id)
-    run = await visit.engine.start(
-        id, body.input, visit.caller, requested_by=body.requested_by, key=visit.idempotency_key
-    )
+    run = await me.runs.start(id, body.input, requested_by=body.requested_by, key=once)
     return RunView.of(run)
 
 
 @route("GET /runs", "run", "read", "answer")
-async def list_runs(visit: Visit, query: RunQuery) -> Runs:
+async def list_runs(me: Session, query: RunQuery) -> Runs:
     """List the runs that have no parent."""
-    found, cursor = await page_of_runs(visit, query)
+    found, cursor = await page_of_runs(me, query)
     return Runs(runs=list(map(RunView.of, found)), next_cursor=cursor)
 
 
 async def page_of_runs(
-    visit: Visit, query: RunQuery, kind: str | None = None
+    me: Session, query: RunQuery, kind: str | None = None
 ) -> tuple[list[Run], str | None]:
-    wanted = RunFilter(
-        visit.org,
-        started_by=visit.only_its_own,
-        name=query.workflow,
-        status=query.status,
-        kind=kind,
-    )
-    found = await visit.engine.store.listings.runs(wanted, query.limit, query.cursor)
-    covered = [run for run in found if visit.key.covers(run.chain[0])]
-    return covered, query.next(found, lambda run: run.id)
+    wanted = RunFilter(name=query.workflow, status=query.status, kind=kind)
+    found = await me.runs.newest(wanted, query.limit, query.cursor)
+    return found, query.next(found, lambda run: run.id)
 
 
 @route("GET /runs/{id}/status", "run", "read", "answer")
-async def get_run(visit: Visit, id: str) -> RunDetails:
+async def get_run(me: Session, id: str) -> RunDetails:
     """Read a run: its steps, its context and what it is waiting on."""
-    return await visit.engine.details(await visit.run(id))
+    return await me.runs.details(await me.runs.get(id))
 
 
 @route("POST /runs/{id}/messages", "run")
-async def send_message(visit: Visit, id: str, body: Say) -> RunDetails:
+async def send_message(me: Session, id: str, body: Say, once: str | None) -> RunDetails:
     """Take a turn in a dialog, and wait for its reply, for a minute at most."""
-    engine, run = visit.engine, await visit.run(id)
-    await engine.conversations.tell(run.id, visit.caller, body.text, visit.idempotency_key)
-
-    async def replied(_: Run) -> bool:
-        loaded = await engine.store.load(id)
-        return bool(loaded and not loaded.inbox and loaded.run.status != "running")
-
-    await engine.waiting.until(id, engine.status.run, replied, 60)
-    return await engine.details(await visit.run(id))
+    await me.dialogs.say(id, body.text, key=once)
+    return await me.runs.details(await me.dialogs.wait_for_reply(id, 60))
 
 
 @route("DELETE /runs/{id}", "run")
-async def cancel_run(visit: Visit, id: str) -> RunView:
+async def cancel_run(me: Session, id: str) -> RunView:
     """Cancel a run. Its `finally` steps still run."""
-    return RunView.of(await cancel(visit, await visit.run(id)))
+    return RunView.of(await cancel(me, await me.runs.get(id)))
 
 
-async def cancel(visit: Visit, run: Run) -> Run:
-    await visit.engine.cancel(run.id, visit.caller)
-    return await visit.engine.wait(run.id, timeout=2)
+async def cancel(me: Session, run: Run) -> Run:
+    await me.runs.cancel(run.id)
+    return await me.runs.wait(run.id, timeout=2)

@@ -3,10 +3,10 @@
 from sayso.base.clock import iso
 from sayso.base.masking import MASK
 from sayso.base.specs import Spec
+from sayso.interface import Session
 from sayso.records.views import View
 from sayso_bot.api.pages import Deleted, Page, Paging
 from sayso_bot.api.routing import Routes
-from sayso_bot.api.visit import Visit
 
 route = Routes("Secrets")
 
@@ -26,26 +26,25 @@ class Secrets(Page):
     configs: list[Masked]
 
 
-def _masked(visit: Visit, key: str) -> Masked:
-    stored = visit.engine.resources.one(visit.org, "secret", key)
-    return Masked(key=key, updated_at=iso(stored.at))
+def _masked(me: Session, key: str) -> Masked:
+    return Masked(key=key, updated_at=iso(me.secrets.updated_at(key)))
 
 
 @route("POST /org-config")
-async def set_secret(visit: Visit, body: Secret) -> Masked:
+async def set_secret(me: Session, body: Secret) -> Masked:
     """Create or replace a secret."""
-    return _masked(visit, await visit.engine.secrets.set(visit.org, body.key, body.value))
+    return _masked(me, await me.secrets.set(body.key, body.value))
 
 
 @route("GET /org-config")
-async def list_secrets(visit: Visit, query: Paging) -> Secrets:
+async def list_secrets(me: Session, query: Paging) -> Secrets:
     """List the names of secrets."""
-    keys, cursor = query.of_names(visit.engine.resources.of(visit.org, "secret").values())
-    return Secrets(configs=[_masked(visit, key) for key in keys], next_cursor=cursor)
+    keys, cursor = query.of_names(me.secrets.stamps())
+    return Secrets(configs=[_masked(me, key) for key in keys], next_cursor=cursor)
 
 
 @route("DELETE /org-config/{key}")
-async def delete_secret(visit: Visit, key: str) -> Deleted:
+async def delete_secret(me: Session, key: str) -> Deleted:
     """Delete a secret."""
-    await visit.engine.resources.delete(visit.org, "secret", key)
+    await me.secrets.delete(key)
     return Deleted(id=key)
