@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from sayso.interface import Engine, Session
     from sayso.records.questions import Question
     from sayso.records.runs import Run
-    from sayso.records.views import RunDetails
+    from sayso.records.views import RunDetails, RunOutcome
 
 app = typer.Typer()
 
@@ -63,11 +63,10 @@ def runs(
     config: ConfigFolder = None,
 ) -> None:
     """List runs, newest first."""
-    from sayso.base.clock import readable
+    from sayso.base.clock import parse_moment, readable
     from sayso.base.specs import unknown
     from sayso.interface import RunFilter
     from sayso.records.runs import STATUSES
-    from sayso.records.views import RunView
     from sayso_bot.cli.printing import print_json, print_table
     from sayso_bot.cli.session import terminal, with_engine
 
@@ -80,17 +79,23 @@ def runs(
     if status and (status := status.lower()) not in filters:
         raise Invalid(unknown("status", status, filters))
 
-    async def read(engine: "Engine") -> list[tuple["Run", str]]:
+    async def read(engine: "Engine") -> list["RunOutcome"]:
         me = terminal(engine, org)
         found = await me.runs.newest(filters[status] if status else RunFilter(org), limit)
-        return [(each, str((await me.runs.situation(each)).phase)) for each in found]
+        return [await me.runs.view(each) for each in found]
 
     found = with_engine(config, read)
     if as_json:
-        return print_json([RunView.of(x).model_dump() | {"phase": phase} for x, phase in found])
+        return print_json(found)
     rows = (
-        [each.id, each.name, phase, each.origin.requester.name, readable(each.created_at)]
-        for each, phase in found
+        [
+            each.id,
+            each.name,
+            each.phase,
+            each.requested_by.name,
+            readable(parse_moment(each.created_at)),
+        ]
+        for each in found
     )
     return print_table(["Run", "Name", "Status", "Started by", "At (UTC)"], rows, "No runs.")
 

@@ -79,7 +79,7 @@ class Questions(Area):
         return Rules(approvers.policy, approvers.names)
 
     async def view(self, question: Question) -> QuestionView:
-        return QuestionView.of(await self._rights.readable_question(question))
+        return QuestionView.of(question, approvers=(await self.rules(question)).approvers)
 
     async def newest(
         self, wanted: QuestionFilter, limit: int, after: str | None = None

@@ -10,7 +10,7 @@ from sayso.queries.status import Report, Situation
 from sayso.queries.trace import Line, trace
 from sayso.records.questions import Question
 from sayso.records.runs import Run
-from sayso.records.views import RunDetails, StepView
+from sayso.records.views import RunDetails, RunOutcome, StepView
 from sayso.store.listings import MOST_COUNTED, RunFilter
 
 
@@ -79,6 +79,10 @@ class Runs(Area):
     async def open_questions(self, run: Run) -> list[Question]:
         """What it and the runs under it are waiting on, the most urgent first."""
         return await self._parts.status.open_questions(await self._rights.readable(run))
+
+    async def view(self, run: Run) -> RunOutcome:
+        phase = (await self.situation(run)).phase
+        return RunOutcome.of(run, phase=str(phase), succeeded=phase.succeeded)
 
     async def details(self, run: Run) -> RunDetails:
         return await self._parts.status.details(await self._rights.readable(run))

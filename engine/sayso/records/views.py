@@ -69,6 +69,11 @@ class QuestionView(View):
     options: list[str]
     form: JsonObject | None
     policy: str
+    approvers: list[str] | None = Field(
+        None,
+        exclude_if=lambda value: value is None,
+        description="Whom its policy lists now, with those it was escalated to.",
+    )
     approved: bool | None = None
     option: str | None = None
     text: str | None = None
@@ -81,7 +86,7 @@ class QuestionView(View):
     closed_at: str | None
 
     @classmethod
-    def of(cls, question: Question) -> Self:
+    def of(cls, question: Question, **more: Json) -> Self:
         ask, decision = question.shown, question.decision
         asked = {
             key: value for key, value in ask.as_dict().items() if key not in ("text", "policy")
@@ -95,7 +100,7 @@ class QuestionView(View):
             "closed_at": iso(question.closed_at) if question.closed_at else None,
         }
         decided = decision.as_dict() | {"decided_by": decision.by} if decision else {}
-        told = question.as_dict() | asked | decided | own
+        told = question.as_dict() | asked | decided | own | more
         if ask.action:  # They are a call's arguments, which `fields` shows masked.
             told |= {key: for_display(told.get(key)) for key in ("data", "changes")}
         return cls.model_validate(told)
@@ -118,11 +123,16 @@ class EditView(View):
     after: Json
 
 
-class RunDetails(RunView):
+class RunOutcome(RunView):
+    """A run with what has really come of it, which its status alone would hide."""
+
     phase: str = Field(description="For people to read, such as `stale` or `ended with 1 denial`.")
     succeeded: bool | None = Field(
         None, description="It did all its work: nothing was denied or left failed. Null until then."
     )
+
+
+class RunDetails(RunOutcome):
     answer: str | None = Field(None, description="If the result is an agent's.")
     failures: list[str] = Field([], description="Calls that an agent never got to work, and why.")
     edits: list[EditView] = []

@@ -4,7 +4,7 @@ from sayso.base.specs import Name, Spec
 from sayso.base.values import JsonObject
 from sayso.interface import RunFilter, Session
 from sayso.records.runs import Run, RunStatus
-from sayso.records.views import RunDetails, RunView
+from sayso.records.views import RunDetails, RunOutcome, RunView
 from sayso_bot.api.pages import Page, Paging
 from sayso_bot.api.routing import Routes
 
@@ -27,7 +27,7 @@ class RunQuery(Paging):
 
 
 class Runs(Page):
-    runs: list[RunView]
+    runs: list[RunOutcome]
 
 
 @route("POST /workflows/{id}/execute", "run")
@@ -41,7 +41,7 @@ async def execute_workflow(me: Session, id: str, body: Execute, once: str | None
 async def list_runs(me: Session, query: RunQuery) -> Runs:
     """List the runs that have no parent."""
     found, cursor = await page_of_runs(me, query)
-    return Runs(runs=list(map(RunView.of, found)), next_cursor=cursor)
+    return Runs(runs=[await me.runs.view(run) for run in found], next_cursor=cursor)
 
 
 async def page_of_runs(
