@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from sayso_bot import starter
@@ -21,7 +23,8 @@ ON_BOTH_DATABASES = {
 
 
 def pytest_generate_tests(metafunc):
-    engine_test = metafunc.definition.path.parent.name in ON_BOTH_DATABASES
+    folder = metafunc.definition.path.relative_to(Path(__file__).parent).parts[0]
+    engine_test = folder in ON_BOTH_DATABASES
     both = engine_test or metafunc.definition.get_closest_marker("both_databases")
     if SERVER and both and "database" in metafunc.fixturenames:
         metafunc.parametrize("database", ["sqlite", "postgres"], indirect=True)

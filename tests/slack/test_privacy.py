@@ -39,7 +39,7 @@ async def test_a_channel_cannot_read_a_conversation(bot, model, command, partner
 
 
 @pytest.mark.parametrize("gated", [False, True])
-@pytest.mark.parametrize("fault", [ValueError, OutcomeUnknown])
+@pytest.mark.parametrize("fault", [sayso.ActionFailed, ValueError, OutcomeUnknown])
 async def test_a_channel_cannot_read_why_a_conversation_failed(bot, model, fault, gated):
     @sayso.action(**{"approval": True} if gated else {})
     async def look_up(why: str):
@@ -53,7 +53,7 @@ async def test_a_channel_cannot_read_why_a_conversation_failed(bot, model, fault
     await bot.type("run flow", channel=GENERAL)
     await bot.slack.say(REQUESTER, bot.slack.dm(REQUESTER), "My divorce.")
     await bot.settle()
-    for option in ["Approve"] * gated + ["Fail"] * (fault is OutcomeUnknown):
+    for option in ["Approve"] * gated + ["Fail"] * (fault is not sayso.ActionFailed):
         await bot.answer(option)
     (root,), (dialog,) = await bot.runs(), await bot.runs(kind="dialog")
     assert ("divorce" in dialog.error, dialog.id in root.error) == (True, True)

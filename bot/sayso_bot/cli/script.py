@@ -8,7 +8,7 @@ from typing import Any
 from sayso.base.errors import Invalid, Problem, SaysoError
 from sayso.base.limits import Limits
 from sayso.kinds.script.compiler import Program, compile_script
-from sayso.kinds.script.faults import Fault
+from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.machine import Machine, first_state
 
 
@@ -25,13 +25,15 @@ def run_file(path: Path, typed: dict[str, str]) -> None:
         program = compile_script(source)
         for name, line in program.actions.items():
             fix = f"Put the file into config/workflows, and run: sayso run {path.stem}"
-            raise Fault(f"{name} is a registered action, whose gate needs the service. {fix}", line)
+            raise ScriptError(
+                f"{name} is a registered action, whose gate needs the service. {fix}", line
+            )
         _drive(
             Machine(
                 program.code, first_state(program, _input(path, program, typed), limits), limits
             )
         )
-    except Fault as fault:
+    except ScriptError as fault:
         raise Invalid([Problem(fault.cause, source=f"{path}:{fault.line}")]) from None
 
 
@@ -66,7 +68,7 @@ def _drive(machine: Machine) -> None:
         elif (answer := _prompt(need)) is not None:
             machine.meet(number, answer)
         elif machine.state["error"]:
-            raise Fault(**machine.state["error"])
+            raise ScriptError(**machine.state["error"])
         else:
             for each in needs.values():
                 print(f"Left waiting for an answer: {each['text']}", file=sys.stderr)
@@ -108,4 +110,4 @@ def _ask_model(need: dict[str, Any]) -> str:
     try:
         return asyncio.run(ask())
     except (SaysoError, TimeoutError) as error:
-        raise Fault(str(error) or "The model gave no reply in time.", need["line"]) from None
+        raise ScriptError(str(error) or "The model gave no reply in time.", need["line"]) from None

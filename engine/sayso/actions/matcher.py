@@ -14,7 +14,7 @@ from pydantic import Field, NonNegativeFloat, WithJsonSchema
 from rapidfuzz import fuzz, utils
 
 from sayso.actions.base import Call
-from sayso.actions.preset import Preset
+from sayso.actions.built_in import BuiltInAction
 from sayso.actions.world import World
 from sayso.base.errors import ActionFailed
 from sayso.base.limits import Limits
@@ -42,7 +42,7 @@ class Matching(Spec):
     unmatched_right: ContextKey = Field("unmatchedRight", alias="outputUnmatchedRight")
 
 
-class MatcherAction(Preset[Matching]):
+class MatcherAction(BuiltInAction[Matching]):
     takes = Matching
 
     kind: Literal["matcher"]

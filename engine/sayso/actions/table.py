@@ -3,13 +3,13 @@
 from typing import Literal
 
 from sayso.actions.base import Call
-from sayso.actions.preset import Preset
+from sayso.actions.built_in import BuiltInAction
 from sayso.actions.world import World
 from sayso.base.values import Json
 from sayso.records.tables import Operation
 
 
-class TableAction(Preset[Operation]):
+class TableAction(BuiltInAction[Operation]):
     takes = Operation
 
     kind: Literal["custom-table"]

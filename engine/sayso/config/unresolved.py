@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pydantic import BaseModel
 
 from sayso.actions.base import Action
+from sayso.actions.built_in import BuiltInAction
 from sayso.actions.gate import Gate
-from sayso.actions.preset import Preset
 from sayso.base.errors import Place, Problem
 from sayso.kinds.definition import Definition
 from sayso.kinds.dialog import expressions
@@ -77,7 +77,7 @@ class _Search:
         for name, field in type(model).model_fields.items():
             value = getattr(model, name)
             gathered = isinstance(model, Call | Gate) or (
-                isinstance(model, Preset) and value is model.fixed
+                isinstance(model, BuiltInAction) and value is model.fixed
             )
             place = at if gathered else (*at, field.alias or name)
             if name in _OWN_SYNTAX or (self.in_dialog and name in _IGNORED_BY_A_DIALOG):

@@ -9,7 +9,7 @@ from sayso.base.values import JsonObject, as_text, fingerprint, shorten
 from sayso.kinds.agent import builtins
 from sayso.kinds.agent.builtins import BUILT_INS, COMPLETE, PAUSE, RUN_WORKFLOW
 from sayso.kinds.agent.settings import AgentSettings
-from sayso.kinds.agent.stuck import Watch
+from sayso.kinds.agent.stuck import StuckDetector
 from sayso.kinds.definition import policy_for
 from sayso.kinds.model_calls import ProposedCall, read_calls, record_observation, record_turn
 from sayso.kinds.transition import Ending, Events, Transition, Undone
@@ -36,7 +36,7 @@ class State(Record, omit_defaults=True):
     """Each tool, or `TOOL CALL`, that has not worked since it failed, with that turn and error."""
     fell_short: bool = False
     """A call was denied or expired, or a child did not do all its work."""
-    watch: Watch = field(default_factory=Watch)
+    watch: StuckDetector = field(default_factory=StuckDetector)
     seconds: float = 0
     slowest_call: float = 0
     ending: Ending | None = None
@@ -246,7 +246,7 @@ class Machine:
                     del state.failing[key]
 
     def unstick(self, how: str) -> None:
-        on_stuck, self.state.watch = self.agent.on_stuck, Watch()
+        on_stuck, self.state.watch = self.agent.on_stuck, StuckDetector()
         self.now.record("stuck", {"how": how, "action": on_stuck.action})
         if on_stuck.action == "fail" or self.state.iterations >= self.agent.max_iterations:
             self.stop("failed", f"The agent is stuck: it {how}.")

@@ -7,7 +7,7 @@ _WINDOW = 20
 _NO_CALL = "-"
 
 
-class Watch(Record, omit_defaults=True):
+class StuckDetector(Record, omit_defaults=True):
     turns: list[str] = []
     thoughts: list[str] = []
     results: list[str] = []

@@ -11,13 +11,13 @@ from sayso.base.specs import Duration, Mistake, Name, Spec
 from sayso.base.values import Json, JsonObject
 from sayso.kinds.definition import Definition, Use
 from sayso.kinds.dialog import trace
-from sayso.kinds.dialog.briefing import Briefing
 from sayso.kinds.dialog.checks import Checker
 from sayso.kinds.dialog.hooks import Call
 from sayso.kinds.dialog.machine import Machine
 from sayso.kinds.dialog.state import State
+from sayso.kinds.dialog.step_runner import StepRunner
 from sayso.kinds.dialog.task import DialogStep, Task
-from sayso.kinds.dialog.walker import Walker
+from sayso.kinds.dialog.turn_prompt import TurnPrompt
 from sayso.kinds.trace_lines import Line, Told
 from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.language.templates import Scope
@@ -86,13 +86,13 @@ class Dialog(Definition):
         return self
 
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
-        walker = Walker(self.body.task, State.from_json(state or {}), now)
+        runner = StepRunner(self.body.task, State.from_json(state or {}), now)
         offered = list(dict.fromkeys(name for name, _ in self._offered()))
-        machine = Machine(Briefing(walker, offered), self.model, self.idle_timeout)
+        machine = Machine(TurnPrompt(runner, offered), self.model, self.idle_timeout)
         if state is None:
             machine.start()
         machine.advance(events)
-        return walker.state.to_json()
+        return runner.state.to_json()
 
     @classmethod
     def trace_lines(cls, entries: Sequence[Entry], told: Told) -> Iterator[Line]:

@@ -1,12 +1,12 @@
-"""The dialog's state machine: do the chores, let the model answer, listen, and again."""
+"""The dialog's state machine: do the jobs, let the model answer, listen, and again."""
 
 from sayso.base.errors import Invalid, SaysoError
 from sayso.base.specs import unknown
 from sayso.base.values import JsonObject, plain
-from sayso.kinds.dialog.briefing import OPENING, Briefing
 from sayso.kinds.dialog.hooks import Call
-from sayso.kinds.dialog.state import Chore
+from sayso.kinds.dialog.state import Job
 from sayso.kinds.dialog.task import GO_TO_STEP
+from sayso.kinds.dialog.turn_prompt import OPENING, TurnPrompt
 from sayso.kinds.model_calls import read_calls, record_observation, record_step, record_turn
 from sayso.kinds.transition import Ending, Events
 from sayso.records.effects import CallAction, Listen, Outcome
@@ -21,9 +21,9 @@ _UNFINISHED = {
 
 
 class Machine:
-    def __init__(self, briefing: Briefing, model: str | None, idle_timeout: float) -> None:
-        self.briefing, self.walker = briefing, briefing.walker
-        self.state, self.now = briefing.walker.state, briefing.walker.now
+    def __init__(self, turn_prompt: TurnPrompt, model: str | None, idle_timeout: float) -> None:
+        self.turn_prompt, self.runner = turn_prompt, turn_prompt.runner
+        self.state, self.now = turn_prompt.runner.state, turn_prompt.runner.now
         self.model, self.idle_timeout = model, idle_timeout
         self.offer: int | None = None
 
@@ -31,8 +31,8 @@ class Machine:
         given = {key: value for key, value in self.now.input.items() if key != "person"}
         self.state.variables = plain(given, "The input", self.now.limits)
         self.prompt(OPENING)
-        tasks = enumerate(self.walker.tasks)
-        self.state.agenda = [Chore(do="activate", task=n) for n, x in tasks if x.start == "auto"]
+        tasks = enumerate(self.runner.tasks)
+        self.state.agenda = [Job(do="activate", task=n) for n, x in tasks if x.start == "auto"]
 
     def advance(self, events: Events) -> None:
         state = self.state
@@ -85,18 +85,18 @@ class Machine:
                 state.listening = state.listening or self.now.request(listen)
                 return
 
-    def do(self, chore: Chore) -> list[Chore] | CallAction:
-        match chore.do:
+    def do(self, job: Job) -> list[Job] | CallAction:
+        match job.do:
             case "take_call":
-                return self.take_call(chore.index)
+                return self.take_call(job.index)
             case "reply":
-                self.reply(chore)
+                self.reply(job)
                 return []
             case "act":
-                return self.walker.act(chore)
+                return self.runner.act(job)
             case "enter":
-                return self.walker.enter(chore.task, chore.step)
-        following: list[Chore] = getattr(self.walker, chore.do)(chore.task)
+                return self.runner.enter(job.task, job.step)
+        following: list[Job] = getattr(self.runner, job.do)(job.task)
         return following
 
     def hear(self, message: JsonObject) -> None:
@@ -109,9 +109,9 @@ class Machine:
         state.listening, state.to_answer, state.moves, self.offer = None, True, 0, None
 
     def think(self) -> None:
-        self.walker.count_move()
-        state, request = self.state, self.briefing.request(self.model)
-        tasks = self.walker.tasks
+        self.runner.count_move()
+        state, request = self.state, self.turn_prompt.request(self.model)
+        tasks = self.runner.tasks
         steps = {tasks[n].tool_name: each.current_step_id for n, each in state.tasks.items()}
         state.offered = {tool.name: steps.get(tool.name, "") for tool in request.tools}
         state.thinking, state.to_answer = self.now.request(request), False
@@ -122,16 +122,16 @@ class Machine:
             raise Invalid(f"The model refused: {reply.text or 'it gave no reason.'}")
         calls = read_calls(reply, state.turns, self.now)
         state.turn, state.turns = record_turn(reply, calls, state.turns, self.now), state.turns + 1
-        state.to_answer = bool(calls) or self.briefing.forced
-        if self.briefing.forced and not calls:
+        state.to_answer = bool(calls) or self.turn_prompt.forced
+        if self.turn_prompt.forced and not calls:
             return self.prompt("[The person was not shown that. Call a tool now.]")
         if (
             state.rejected and not calls
         ):  # Or the model may just ask again, and leave them guessing.
             why = " ".join(state.rejected)
-            self.walker.say("assistant", f"That answer could not be used. {why}")
+            self.runner.say("assistant", f"That answer could not be used. {why}")
             state.rejected = []
-        options = [] if calls else self.briefing.options()
+        options = [] if calls else self.turn_prompt.options()
         if text := reply.text.strip() or ("Choose one:" if options else ""):
             said = self.now.say(text, to_partner=True, by_model=True, options=options)
             self.offer = said if options else None
@@ -139,19 +139,19 @@ class Machine:
             if call.fault:
                 self.observe(index, Outcome(status="failed", error=call.fault))
             else:
-                state.agenda.append(Chore(do="take_call", index=index))
+                state.agenda.append(Job(do="take_call", index=index))
         return None
 
-    def take_call(self, index: int) -> list[Chore] | CallAction:
+    def take_call(self, index: int) -> list[Job] | CallAction:
         state, turn = self.state, self.now.read(self.state.turn)
         name, given = turn["calls"][index]["name"], turn["calls"][index]["arguments"]
-        tasks = [task.tool_name for task in self.walker.tasks]
+        tasks = [task.tool_name for task in self.runner.tasks]
         try:
             if name not in state.offered:
                 raise Invalid(unknown("tool in this step", name, state.offered))
             if name in tasks:
                 task = tasks.index(name)
-                return [*self.submit(task, name, given), Chore(do="reply", task=task, index=index)]
+                return [*self.submit(task, name, given), Job(do="reply", task=task, index=index)]
         except Invalid as error:
             self.observe(index, Outcome(status="failed", error=str(error)))
             return []
@@ -162,45 +162,45 @@ class Machine:
             state.agenda[0].hinted = True
         return CallAction(action=name, arguments=given, thought=turn["text"], by_model=True)
 
-    def submit(self, task: int, name: str, given: JsonObject) -> list[Chore]:
+    def submit(self, task: int, name: str, given: JsonObject) -> list[Job]:
         # Anything else in this turn was written before the model saw what this submit leads to.
         step, self.state.offered, self.state.fault = self.state.offered[name], {}, None
         self.state.rejected = []
         if not step:
-            return [Chore(do="activate", task=task)]
+            return [Job(do="activate", task=task)]
         given = {key: value for key, value in given.items() if value not in (None, "")}
-        if GO_TO_STEP in given and self.walker.step(task).tools.may_jump:
-            ids = [each.id for each in self.walker.tasks[task].steps]
+        if GO_TO_STEP in given and self.runner.step(task).tools.may_jump:
+            ids = [each.id for each in self.runner.tasks[task].steps]
             if given[GO_TO_STEP] not in ids:
                 raise Invalid(unknown("step", str(given[GO_TO_STEP]), ids))
-            return [Chore(do="enter", task=task, step=given[GO_TO_STEP])]
-        return self.walker.submit(task, plain(given, "The inputs", self.now.limits))
+            return [Job(do="enter", task=task, step=given[GO_TO_STEP])]
+        return self.runner.submit(task, plain(given, "The inputs", self.now.limits))
 
-    def reply(self, chore: Chore) -> None:
-        progress = self.state.tasks[chore.task]
+    def reply(self, job: Job) -> None:
+        progress = self.state.tasks[job.task]
         value: JsonObject = {"completed": progress.workflow_completed}
         if not progress.workflow_completed:
             value["step"] = progress.current_step_id
-            value["instructions"] = self.walker.instructions(chore.task)
+            value["instructions"] = self.runner.instructions(job.task)
         if self.state.fault:
-            return self.observe(chore.index, Outcome(status="failed", error=self.state.fault))
-        return self.observe(chore.index, Outcome(status="ok", value=value))
+            return self.observe(job.index, Outcome(status="failed", error=self.state.fault))
+        return self.observe(job.index, Outcome(status="ok", value=value))
 
-    def called(self, chore: Chore, outcome: Outcome) -> None:
-        if chore.do == "take_call":
-            self.observe(chore.index, outcome)
-            if not (chore.hinted and (hint := self.state.hint)):
+    def called(self, job: Job, outcome: Outcome) -> None:
+        if job.do == "take_call":
+            self.observe(job.index, outcome)
+            if not (job.hinted and (hint := self.state.hint)):
                 return None
-            chore, self.state.hint = hint.origin, None
+            job, self.state.hint = hint.origin, None
             self.state.agenda += hint.held
-        act = self.walker.act_of(chore)
+        act = self.runner.act_of(job)
         assert isinstance(act, Call)
-        record_step(f"on.{chore.hook}", act.name, outcome, self.now)
+        record_step(f"on.{job.hook}", act.name, outcome, self.now)
         if outcome.status == "ok":
-            return self.walker.keep_result(chore, outcome.value)
+            return self.runner.keep_result(job, outcome.value)
         # Or later steps would go on as if it had been done.
         return self.stop(
-            outcome.status, f"on.{chore.hook} of {self.walker.step(chore.task).id}: {outcome.error}"
+            outcome.status, f"on.{job.hook} of {self.runner.step(job.task).id}: {outcome.error}"
         )
 
     def fall_silent(self) -> None:

@@ -21,7 +21,7 @@ class Progress(Record):
         return {name: value for name, value in self.as_dict().items() if name != "local"}
 
 
-class Chore(Record, omit_defaults=True):
+class Job(Record, omit_defaults=True):
     """One small thing still to do. Any may have to wait for a call, so they are kept as data."""
 
     do: Literal["activate", "act", "validate", "route", "enter", "bridge", "take_call", "reply"]
@@ -39,8 +39,8 @@ class Hint(Record, omit_defaults=True):
 
     name: str
     arguments: JsonObject
-    origin: Chore
-    held: list[Chore] = []
+    origin: Job
+    held: list[Job] = []
     """What follows it, which must not get ahead of its approval or its result."""
 
 
@@ -51,9 +51,9 @@ class State(Record, omit_defaults=True):
     variables: JsonObject = {}
     submitted: JsonObject = {}
     """What the person gave, unless a hook has set a variable of that name since."""
-    agenda: list[Chore] = []
+    agenda: list[Job] = []
     calling: str | None = None
-    """The effect that the first chore waits for."""
+    """The effect that the first job waits for."""
     thinking: str | None = None
     listening: str | None = None
     unheard: list[int] = []

@@ -5,26 +5,26 @@ import json
 from functools import cache
 
 from sayso.kinds.script.builtins import FUNCTIONS
-from sayso.kinds.script.faults import Fault
+from sayso.kinds.script.call_site import LATER, CallSite
+from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.heap import Object, Value
 from sayso.kinds.script.members import METHODS
-from sayso.kinds.script.site import LATER, Site
 from sayso.kinds.script.values import to_json, type_of
 
 _signature = cache(inspect.signature)
 
 
-def call(site: Site, callee: Value, arguments: list[Value], labelled: Object) -> Value:
+def call(site: CallSite, callee: Value, arguments: list[Value], labelled: Object) -> Value:
     kind = site.heap.kind(callee)
     if kind not in ("builtin", "registered", "def", "tool", "action"):
-        raise Fault(f"{type_of(site.heap, callee)} cannot be called.")
+        raise ScriptError(f"{type_of(site.heap, callee)} cannot be called.")
     function = site.heap[callee]
     if kind == "builtin":
         return _built_in(site, function, arguments, labelled)
     if kind == "registered":
         return _registered(site, function["name"], arguments, labelled)
     if labelled:
-        raise Fault("Only inference and registered actions take labelled arguments.")
+        raise ScriptError("Only inference and registered actions take labelled arguments.")
     if kind == "def":
         return site.enter(callee, "call", function["entry"], site.bind(function, arguments))
     if kind == "tool":
@@ -34,7 +34,7 @@ def call(site: Site, callee: Value, arguments: list[Value], labelled: Object) ->
     return site.heap.new(function | own | {"is": "prepared", "state": "prepared"})
 
 
-def _built_in(site: Site, built_in: Object, arguments: list[Value], labelled: Object) -> Value:
+def _built_in(site: CallSite, built_in: Object, arguments: list[Value], labelled: Object) -> Value:
     if owner := built_in.get("owner"):
         function = METHODS[site.heap[owner]["is"]][built_in["method"]]
         arguments = [owner, *arguments]
@@ -45,13 +45,13 @@ def _built_in(site: Site, built_in: Object, arguments: list[Value], labelled: Ob
             raise TypeError("it takes no labelled arguments")
         _signature(function).bind(site, *arguments, **labelled)
     except TypeError as error:
-        raise Fault(f"This call of {built_in['name']} is wrong: {error}.") from None
+        raise ScriptError(f"This call of {built_in['name']} is wrong: {error}.") from None
     return function(site, *arguments, **labelled)
 
 
-def _registered(site: Site, name: str, arguments: list[Value], labelled: Object) -> object:
+def _registered(site: CallSite, name: str, arguments: list[Value], labelled: Object) -> object:
     if arguments:
-        raise Fault(f"A registered action takes labelled arguments, like {name}(amount: 5).")
+        raise ScriptError(f"A registered action takes labelled arguments, like {name}(amount: 5).")
     given = {label: to_json(site.heap, value) for label, value in labelled.items()}
     site.audit({"is": "tool", "name": name}, "called")
     # As text, because its keys are the script's, and could pass for references.
@@ -59,7 +59,7 @@ def _registered(site: Site, name: str, arguments: list[Value], labelled: Object)
     return LATER
 
 
-def _tool(site: Site, callee: Value, arguments: list[Value]) -> Value:
+def _tool(site: CallSite, callee: Value, arguments: list[Value]) -> Value:
     tool = site.heap[callee]
     scope = site.bind(tool, arguments, "tool")
     site.permit(tool, tool["capability"])

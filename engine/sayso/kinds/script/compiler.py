@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from lark import Token, Tree
 
-from sayso.kinds.script.faults import Fault
+from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.parser import parse
 
 Instruction: TypeAlias = list[Any]
@@ -48,10 +48,10 @@ def compile_script(source: str) -> Program:
     try:
         compiler.body(parse(source))
     except RecursionError:
-        raise Fault("This is nested too deeply. Break it up.", compiler.line) from None
+        raise ScriptError("This is nested too deeply. Break it up.", compiler.line) from None
     for name, line in compiler.program.names.items():
         if name in _UNSUPPORTED and name not in compiler.bound:
-            raise Fault(f"`{name}` is not supported. {_UNSUPPORTED[name]}", line)
+            raise ScriptError(f"`{name}` is not supported. {_UNSUPPORTED[name]}", line)
     return compiler.program
 
 
@@ -172,7 +172,7 @@ class _Compiler:
 
     def leave_loop(self, word: str) -> _Loop:
         if self.loop is None:
-            raise Fault(f"`{word}` is outside any loop.", self.line)
+            raise ScriptError(f"`{word}` is outside any loop.", self.line)
         self.emit("leave", self.depth - self.loop.depth)
         return self.loop
 
@@ -186,7 +186,7 @@ class _Compiler:
 
     def on_set(self, name: Token, value: Node) -> None:
         if name != "delegation":
-            raise Fault(f"Only `delegation` can be set, not `{name}`.", self.line)
+            raise ScriptError(f"Only `delegation` can be set, not `{name}`.", self.line)
         self.checked(name, Tree("type", ["Model", None]), value)
         self.emit("define", "set delegation")
 
@@ -198,7 +198,9 @@ class _Compiler:
     def on_tool(self, detached: Token, name: Token, *rest: Node) -> None:
         parameters, returns, requires, _, block = rest
         if (needs := self.requirements(requires))["approval"]:
-            raise Fault("Only an action can require approval. A tool runs at once.", self.line)
+            raise ScriptError(
+                "Only an action can require approval. A tool runs at once.", self.line
+            )
         signature = _signature(parameters, returns)
         self.declare("tool", name, {"entry": block}, detached=bool(detached), **signature, **needs)
 
@@ -210,7 +212,7 @@ class _Compiler:
     def requirements(self, requires: Node) -> dict[str, Any]:
         names = [".".join(each.children) for each in requires.children] if requires else []
         if len(capabilities := [name for name in names if name != "approval"]) > 1:
-            raise Fault("At most one capability can be required.", self.line)
+            raise ScriptError("At most one capability can be required.", self.line)
         return {"capability": next(iter(capabilities), None), "approval": "approval" in names}
 
     def on_agent(self, detached: Token, name: Token, block: Node) -> None:
@@ -230,7 +232,9 @@ class _Compiler:
 
     def on_import(self, module: Token, *imported: Node) -> None:
         if module != "actions":
-            raise Fault("`import` of other files is not supported, only `from actions`.", self.line)
+            raise ScriptError(
+                "`import` of other files is not supported, only `from actions`.", self.line
+            )
         for written, alias in (each.children for each in imported):
             name = _unquote(written) if written.type == "STRING" else str(written)
             self.program.actions.setdefault(name, self.line)
@@ -243,7 +247,7 @@ class _Compiler:
         if token.type != "NUMBER":
             self.emit("push", _unquote(token) if token.type == "STRING" else _WORDS[token.type])
         elif len(token) > 300:
-            raise Fault("This number has too many digits.", self.line)
+            raise ScriptError("This number has too many digits.", self.line)
         else:
             self.emit("push", float(token) if "." in token else int(token))
 
@@ -276,7 +280,7 @@ class _Compiler:
         if target.data == "index":
             return self.operate("set_index", [value, *target.children])
         if target.data != "name":
-            raise Fault("Only a name or an array's item can be assigned to.", self.line)
+            raise ScriptError("Only a name or an array's item can be assigned to.", self.line)
         self.visit(value)
         return self.bind("store", target.children[0])
 
@@ -285,13 +289,13 @@ class _Compiler:
         labels = [str(each.children[0]) for each in labelled]
         plain = arguments[: len(arguments) - len(labels)]
         if any(each.data == "labelled" for each in plain) or len(set(labels)) < len(labels):
-            raise Fault("Labelled arguments come last, and each only once.", self.line)
+            raise ScriptError("Labelled arguments come last, and each only once.", self.line)
         if callee.data == "name" and callee.children[0] == "inference":
             provider = _text(plain[0]) if plain else None
             self.program.needs_model |= provider != "mock"
             if provider == "anthropic" or "api_key_env" in labels:
                 what = "`api_key_env`" if "api_key_env" in labels else 'The provider "anthropic"'
-                raise Fault(
+                raise ScriptError(
                     f'{what} is not supported. "openai" is the configured model.', self.line
                 )
         values = [callee, *plain, *(each.children[1] for each in labelled)]

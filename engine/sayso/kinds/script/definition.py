@@ -11,7 +11,7 @@ from sayso.base.values import JsonObject
 from sayso.kinds.definition import Definition, Use
 from sayso.kinds.script.compiler import Program, compile_script
 from sayso.kinds.script.driver import Driver, State, title
-from sayso.kinds.script.faults import Fault
+from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.machine import first_state
 from sayso.kinds.trace_lines import Line, Told, note, step_line
 from sayso.kinds.transition import Events, Transition
@@ -34,7 +34,7 @@ class Script(Definition):
     def _must_compile(self) -> Self:
         try:
             _ = self.program
-        except Fault as fault:
+        except ScriptError as fault:
             raise Mistake(fault.cause, "script", fault.line) from None
         return self
 

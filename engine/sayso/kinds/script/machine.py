@@ -5,11 +5,11 @@ from sayso.base.limits import Limits
 from sayso.base.specs import unknown
 from sayso.kinds.script import members, operators, values
 from sayso.kinds.script.builtins import FUNCTIONS
+from sayso.kinds.script.call_site import LATER, CallSite
 from sayso.kinds.script.calling import call
 from sayso.kinds.script.compiler import Instruction, Program
-from sayso.kinds.script.faults import Fault
+from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.heap import CELL, Heap, Object, Value
-from sayso.kinds.script.site import LATER, Site
 from sayso.kinds.script.tasks import Tasks
 
 _SLICE = 10_000
@@ -57,7 +57,7 @@ class Machine:
                     ready.append(ready.pop(0))
             state["size"] = self.heap.collect()
         except LimitPassed as passed:
-            raise Fault(str(passed), self.line) from None
+            raise ScriptError(str(passed), self.line) from None
 
     def needs(self) -> dict[str, Object]:
         """What the outside can do for it. A pause is a question only once all else has stopped."""
@@ -93,27 +93,27 @@ class Machine:
         """What the top level returned. Raises the first fault of any task."""
         main = self.heap[self.state["main"]]
         if error := main.get("error") or self.state["error"]:
-            raise Fault(**error)
+            raise ScriptError(**error)
         if main["status"] != "completed":
             line = self.code[main["pc"] - 1][1]
-            raise Fault("This waits for an agent that waits for ever.", line)
+            raise ScriptError("This waits for an agent that waits for ever.", line)
         return values.to_json(self.heap, main["result"])
 
     def _step(self, task: Object) -> None:
         try:
             if "doomed" in task:
-                raise Fault(**task.pop("doomed"))
+                raise ScriptError(**task.pop("doomed"))
             name, self.line, *operands = self.code[task["pc"]]
             task["pc"] += 1
             self.heap.spend(1)
             getattr(self, f"do_{name}")(task, task["stack"], *operands)
-        except Fault as fault:
+        except ScriptError as fault:
             fault.line = fault.line or self.line
             while task["frames"]:
                 self._leave_frame(task, fault)
             self.tasks.fail({"cause": fault.cause, "line": fault.line})
 
-    def _leave_frame(self, task: Object, fault: Fault | None) -> Object:
+    def _leave_frame(self, task: Object, fault: ScriptError | None) -> Object:
         frame = task["frames"].pop()
         task["pc"], task["scope"], subject = (
             frame["pc"],
@@ -123,7 +123,7 @@ class Machine:
         del task["stack"][frame["base"] :]
         if frame["why"] != "call":
             members.conclude(
-                Site(self.heap, self.tasks, task, frame["line"]), subject, frame["why"], fault
+                CallSite(self.heap, self.tasks, task, frame["line"]), subject, frame["why"], fault
             )
         return subject
 
@@ -136,7 +136,9 @@ class Machine:
     def do_load(self, task: Object, stack: list[Value], name: str) -> None:
         if (names := self.heap.holder(task["scope"], name)) is None:
             known = [x for names in self.heap.scopes(task["scope"]) for x in names if " " not in x]
-            raise Fault(unknown("variable", name, {*known, *FUNCTIONS, "true", "false", "nil"}))
+            raise ScriptError(
+                unknown("variable", name, {*known, *FUNCTIONS, "true", "false", "nil"})
+            )
         stack.append(names[name])
 
     def do_store(self, task: Object, stack: list[Value], name: str) -> None:
@@ -211,7 +213,7 @@ class Machine:
     def do_call(self, task: Object, stack: list[Value], count: int, labels: list[str]) -> None:
         labelled = dict(zip(labels, _take(stack, len(labels)), strict=True))
         callee, *arguments = _take(stack, count - len(labels) + 1)
-        value = call(Site(self.heap, self.tasks, task, self.line), callee, arguments, labelled)
+        value = call(CallSite(self.heap, self.tasks, task, self.line), callee, arguments, labelled)
         if value is not LATER:
             stack.append(value)
 

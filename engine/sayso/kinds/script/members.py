@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from sayso.base.specs import unknown
 from sayso.kinds.script import operators
-from sayso.kinds.script.faults import Fault
+from sayso.kinds.script.call_site import LATER, CallSite
+from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.heap import Heap, Object, Value
-from sayso.kinds.script.site import LATER, Site
 from sayso.kinds.script.tasks import ENDED
 from sayso.kinds.script.values import KEY, type_of
 
@@ -31,18 +31,22 @@ def member(heap: Heap, owner: Value, name: str) -> Value:
         return heap.new({"is": "builtin", "name": label, "owner": owner, "method": name})
     if kind == "agent" and (names := heap.holder(heap[owner].get("top"), name)):
         return names[name]
-    raise Fault(unknown(f"member of this {type_of(heap, owner)} called", name, [*fields, *methods]))
+    raise ScriptError(
+        unknown(f"member of this {type_of(heap, owner)} called", name, [*fields, *methods])
+    )
 
 
-def _in_state(site: Site, reference: Value, verb: str, *states: str) -> Object:
+def _in_state(site: CallSite, reference: Value, verb: str, *states: str) -> Object:
     action = site.heap[reference]
     if action["state"] not in states:
         wanted = " or ".join(states)
-        raise Fault(f"To {verb}, {action['name']} must be {wanted}, but it is {action['state']}.")
+        raise ScriptError(
+            f"To {verb}, {action['name']} must be {wanted}, but it is {action['state']}."
+        )
     return action
 
 
-def _verify(site: Site, reference: Value) -> Value:
+def _verify(site: CallSite, reference: Value) -> Value:
     action = _in_state(site, reference, "verify", "prepared")
     action["state"] = "denied"
     site.permit(action, action["capability"])
@@ -51,33 +55,33 @@ def _verify(site: Site, reference: Value) -> Value:
     return reference
 
 
-def _approve(site: Site, reference: Value) -> Value:
+def _approve(site: CallSite, reference: Value) -> Value:
     _in_state(site, reference, "approve", "prepared", "verified")["approved"] = True
     return reference
 
 
-def _commit(site: Site, reference: Value) -> object:
+def _commit(site: CallSite, reference: Value) -> object:
     action = _in_state(site, reference, "commit", "verified")
     action["state"] = "denied"
     site.permit(action, action["capability"], lined=False)
     if action["approval"] and not action["approved"]:
         site.audit(action, "denied (requires approval)", lined=False)
-        raise Fault(f"{action['name']} requires approval. Call approve() before commit().")
+        raise ScriptError(f"{action['name']} requires approval. Call approve() before commit().")
     # Its body may pause, and nobody may commit it a second time meanwhile.
     action["state"] = "committing"
     return site.enter(reference, "commit", action["entry"], action["scope"])
 
 
-def _rollback(site: Site, reference: Value) -> object:
+def _rollback(site: CallSite, reference: Value) -> object:
     action = _in_state(site, reference, "roll back", "committed")
     if "undo" not in action:
-        raise Fault(f"{action['name']} is irreversible.")
+        raise ScriptError(f"{action['name']} is irreversible.")
     site.permit(action, action["capability"])
     action["state"] = "rolling_back"
     return site.enter(reference, "rollback", action["undo"], action["scope"])
 
 
-def conclude(site: Site, action: Object, why: str, fault: Fault | None) -> None:
+def conclude(site: CallSite, action: Object, why: str, fault: ScriptError | None) -> None:
     """The body of a commit or a rollback has ended."""
     states = {"commit": ("committed", "failed"), "rollback": ("rolled_back", "committed")}
     action["state"] = states[why][fault is not None]
@@ -85,29 +89,29 @@ def conclude(site: Site, action: Object, why: str, fault: Fault | None) -> None:
     site.audit(action, event, lined=why == "rollback")
 
 
-def _entries(site: Site, memory: Value) -> Object:
+def _entries(site: CallSite, memory: Value) -> Object:
     entries: Object = site.heap[memory].setdefault("entries", {})
     return entries
 
 
-def _key(site: Site, key: Value) -> str:
+def _key(site: CallSite, key: Value) -> str:
     return KEY + str(site.expect(key, "String", "A memory's key"))
 
 
-def _remember(site: Site, memory: Value, key: Value, value: Value) -> None:
+def _remember(site: CallSite, memory: Value, key: Value, value: Value) -> None:
     _entries(site, memory)[_key(site, key)] = value
 
 
-def _forget(site: Site, memory: Value, key: Value) -> None:
+def _forget(site: CallSite, memory: Value, key: Value) -> None:
     _entries(site, memory).pop(_key(site, key), None)
 
 
-def _keys(site: Site, owner: Value) -> Value:
+def _keys(site: CallSite, owner: Value) -> Value:
     site.heap.spend(len(entries := _entries(site, owner)))
     return site.heap.array([key.removeprefix(KEY) for key in entries])
 
 
-def ask(site: Site, reference: Value, prompt: Value) -> Value:
+def ask(site: CallSite, reference: Value, prompt: Value) -> Value:
     model, prompt = site.heap[reference], site.expect(prompt, "String", "The prompt")
     if model["provider"] == "mock":
         site.heap.reserve(model["template"].count("{prompt}") * len(prompt))

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 
 from sayso.base.specs import unknown
-from sayso.kinds.script.faults import Fault
+from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.heap import CELL, Heap, Value
 from sayso.kinds.script.values import KEY, equal, expect, type_of
 
@@ -30,7 +30,7 @@ def binary(heap: Heap, sign: str, left: Value, right: Value) -> Value:
         try:
             return bounded(heap, _OPERATORS[sign](left, right))
         except ZeroDivisionError:
-            raise Fault("division by zero") from None
+            raise ScriptError("division by zero") from None
         except OverflowError:
             return bounded(heap, math.inf)
     if type(left) is str and type(right) is str and sign[0] in "+<>":
@@ -41,12 +41,12 @@ def binary(heap: Heap, sign: str, left: Value, right: Value) -> Value:
         heap.reserve((len(first) + len(second)) * CELL)
         return heap.array(first + second)
     hint = " Use str() to join text." if sign == "+" and str in (type(left), type(right)) else ""
-    raise Fault(f"{sign} cannot take {type_of(heap, left)} and {type_of(heap, right)}.{hint}")
+    raise ScriptError(f"{sign} cannot take {type_of(heap, left)} and {type_of(heap, right)}.{hint}")
 
 
 def bounded(heap: Heap, number: Value) -> Value:
     if type(number) is float and not math.isfinite(number):
-        raise Fault("The result is not a finite number.")
+        raise ScriptError("The result is not a finite number.")
     if type(number) is int and (bits := number.bit_length()) > 64:
         heap.limits.check("script_integer_bits", bits, "A number has too many bits")
     return number
@@ -56,7 +56,7 @@ def sequence(heap: Heap, value: Value, use: str) -> Value:
     if type(value) is str:
         return value
     if heap.kind(value) != "array":
-        raise Fault(f"{use} needs an Array or a String, not {type_of(heap, value)}.")
+        raise ScriptError(f"{use} needs an Array or a String, not {type_of(heap, value)}.")
     return heap[value]["items"]
 
 
@@ -66,11 +66,11 @@ def index(heap: Heap, owner: Value, key: Value) -> Value:
         return items[position(heap, items, key)]
     entries = heap[owner]["entries"]
     if KEY + expect(heap, key, "String", "A record's key") not in entries:
-        raise Fault(unknown("field", key, [each.removeprefix(KEY) for each in entries]))
+        raise ScriptError(unknown("field", key, [each.removeprefix(KEY) for each in entries]))
     return entries[KEY + key]
 
 
 def position(heap: Heap, items: Value, key: Value) -> int:
     if not -len(items) <= expect(heap, key, "Int", "An index") < len(items):
-        raise Fault(f"The index {key} is out of range, for a length of {len(items)}.")
+        raise ScriptError(f"The index {key} is out of range, for a length of {len(items)}.")
     return int(key)

@@ -8,7 +8,7 @@ from pathlib import Path
 from lark import Lark, Token, Tree, UnexpectedInput
 from lark.indenter import DedentError, PythonIndenter
 
-from sayso.kinds.script.faults import Fault
+from sayso.kinds.script.errors import ScriptError
 
 _HINTS = {
     r"^import\s+python\b": "`import python` is not supported. Call a registered action instead.",
@@ -34,10 +34,10 @@ class _Indenter(PythonIndenter):
     def handle_NL(self, token: Token) -> Iterator[Token]:
         try:
             if "\t" in token.rpartition("\n")[2] and not self.paren_level:
-                raise Fault("Indent with spaces, not tabs.", token.end_line or 0)
+                raise ScriptError("Indent with spaces, not tabs.", token.end_line or 0)
             yield from super().handle_NL(token)
         except DedentError:
-            raise Fault(
+            raise ScriptError(
                 "This line's indentation matches no block above.", token.end_line or 0
             ) from None
 
@@ -54,7 +54,7 @@ def parse(source: str) -> Tree[Token]:
         return _parser().parse("\n".join([*lines, ""]))
     except UnexpectedInput as error:
         number = min(max(error.line, 1), len(lines))
-        raise Fault(_explain(error, lines[number - 1].strip()), number) from None
+        raise ScriptError(_explain(error, lines[number - 1].strip()), number) from None
 
 
 def _explain(error: UnexpectedInput, line: str) -> str:

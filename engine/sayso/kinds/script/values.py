@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sayso.kinds.script.faults import Fault
+from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.heap import CELL, Heap, Object, Value
 
 KEY = "."
@@ -43,13 +43,15 @@ def start_of(answer: Value) -> str:
 def truthy(heap: Heap, value: Value) -> bool:
     # By value, so that no variable, function or array can carry an answer past the check.
     if type(value) is str and value and start_of(value) in heap.state["answers"]:
-        raise Fault('An answer is text, so even "no" would count as true. Compare it: == or !=.')
+        raise ScriptError(
+            'An answer is text, so even "no" would count as true. Compare it: == or !=.'
+        )
     return bool(heap[value].get("items", True) if type(value) is dict else value)
 
 
 def expect(heap: Heap, value: Value, wanted: str | None, what: str) -> Value:
     if wanted and not _conforms(heap, value, wanted):
-        raise Fault(f"{what} must be {wanted}, but is {type_of(heap, value)}.")
+        raise ScriptError(f"{what} must be {wanted}, but is {type_of(heap, value)}.")
     return value
 
 
@@ -103,7 +105,7 @@ def _show_flat(found: Object) -> str:
 
 def _parts(found: Object, depth: int) -> Iterator[tuple[str, Value]]:
     if depth > _DEEPEST:
-        raise Fault(f"An array holds itself, or is nested more than {_DEEPEST} deep.")
+        raise ScriptError(f"An array holds itself, or is nested more than {_DEEPEST} deep.")
     if found["is"] == "array":
         return (("", item) for item in found["items"])
     return ((key.removeprefix(KEY), item) for key, item in found["entries"].items())
@@ -144,7 +146,7 @@ def to_json(heap: Heap, value: Value) -> Value:
         if (kind := heap.kind(value)) is None:
             return value
         if kind not in ("array", "record", "memory"):
-            raise Fault(f"{type_of(heap, value)} is not data, and cannot leave the script.")
+            raise ScriptError(f"{type_of(heap, value)} is not data, and cannot leave the script.")
         parts = [
             (key, convert(x, depth + 1)) for key, x in _parts({"entries": {}} | heap[value], depth)
         ]

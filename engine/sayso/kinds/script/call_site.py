@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sayso.kinds.script.faults import Fault
+from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.heap import Heap, Object, Value
 from sayso.kinds.script.tasks import Tasks
 from sayso.kinds.script.values import expect
@@ -15,7 +15,7 @@ VIA = "via "
 
 
 @dataclass(frozen=True)
-class Site:
+class CallSite:
     heap: Heap
     tasks: Tasks
     task: Object
@@ -31,7 +31,7 @@ class Site:
     def permit(self, subject: Object, capability: str | None, *, lined: bool = True) -> None:
         if capability and self.setting(f"policy {capability}") is False:
             self.audit(subject, f"denied (capability '{capability}' denied by policy)", lined=lined)
-            raise Fault(f"{subject['name']} requires {capability}, which a policy denies.")
+            raise ScriptError(f"{subject['name']} requires {capability}, which a policy denies.")
 
     def audit(self, subject: Object, event: str, *, lined: bool = True) -> None:
         if (log := self.heap.state["audit"]) is None:
@@ -45,7 +45,9 @@ class Site:
         """A scope that holds a call's arguments."""
         name, parameters = function["name"], function["parameters"]
         if len(arguments) != len(parameters):
-            raise Fault(f"{name} takes {len(parameters)} argument(s), and got {len(arguments)}.")
+            raise ScriptError(
+                f"{name} takes {len(parameters)} argument(s), and got {len(arguments)}."
+            )
         names = {VIA: f"{via}:{name}"} if via else {}
         for (parameter, type), value in zip(parameters, arguments, strict=True):
             names[parameter] = self.expect(value, type, f"The argument {parameter} of {name}")

@@ -9,7 +9,7 @@ from sayso.base.values import Json, JsonObject, plain
 from sayso.kinds.dialog import hooks
 from sayso.kinds.dialog.expressions import ABSENT, fill, fill_all, look_up
 from sayso.kinds.dialog.hooks import Act, HookName
-from sayso.kinds.dialog.state import Chore, Hint, Progress, State
+from sayso.kinds.dialog.state import Hint, Job, Progress, State
 from sayso.kinds.dialog.task import DialogStep, Task
 from sayso.kinds.transition import Transition
 from sayso.language.schemas import conform
@@ -17,8 +17,8 @@ from sayso.records.effects import CallAction
 
 
 @dataclass(frozen=True)
-class Walker:
-    """Each method does one chore, and returns those that must come next."""
+class StepRunner:
+    """Each method does one job, and returns those that must come next."""
 
     tasks: list[Task]
     state: State
@@ -48,7 +48,7 @@ class Walker:
         scope = self.scope(task)
         return [fill(x.text, scope) for x in self.step(task).instructions if x.applies(scope)]
 
-    def activate(self, task: int) -> list[Chore]:
+    def activate(self, task: int) -> list[Job]:
         if task in self.state.tasks:
             return []
         first = self.tasks[task].steps[0].id
@@ -57,27 +57,27 @@ class Walker:
             scope = self.scope(task)
             if declared.has_value and look_up(declared.name, scope) is ABSENT:
                 self._write(task, declared.name, declared.evaluate(scope))
-        return [*self._hook(task, "start"), Chore(do="enter", task=task, step=first)]
+        return [*self._hook(task, "start"), Job(do="enter", task=task, step=first)]
 
-    def enter(self, task: int, step: str) -> list[Chore]:
+    def enter(self, task: int, step: str) -> list[Job]:
         self.count_move()
         progress, self.state.latest = self.state.tasks[task], task
         progress.current_step_id, progress.current_step_inputs = step, {}
         self.now.record("entered", {"step": step})
-        return [*self._hook(task, "enter"), Chore(do="bridge", task=task)]
+        return [*self._hook(task, "enter"), Job(do="bridge", task=task)]
 
-    def bridge(self, task: int) -> list[Chore]:
+    def bridge(self, task: int) -> list[Job]:
         """A step that must call a tool, and has nothing to collect or to call, submits itself."""
         step = self.step(task)
         others = set(step.tools.allow or []) - {self.tasks[task].tool_name}
         itself = step.tools.call and not (step.inputs or others)
         return self.submit(task, {}) if itself else []
 
-    def submit(self, task: int, given: JsonObject) -> list[Chore]:
+    def submit(self, task: int, given: JsonObject) -> list[Job]:
         self.state.tasks[task].current_step_inputs |= given
-        return [*self._hook(task, "presubmit"), Chore(do="validate", task=task)]
+        return [*self._hook(task, "presubmit"), Job(do="validate", task=task)]
 
-    def validate(self, task: int) -> list[Chore]:
+    def validate(self, task: int) -> list[Job]:
         inputs = self.state.tasks[task].current_step_inputs
         try:
             conform(inputs, self.step(task).form({}), self.now.limits, formats=False)
@@ -90,9 +90,9 @@ class Walker:
             self.state.fault = f"The step is still open. {error}"
             return []
         self.state.submitted |= inputs
-        return [*self._hook(task, "submit"), Chore(do="route", task=task)]
+        return [*self._hook(task, "submit"), Job(do="route", task=task)]
 
-    def route(self, task: int) -> list[Chore]:
+    def route(self, task: int) -> list[Job]:
         progress, scope = self.state.tasks[task], self.scope(task)
         for route in self.step(task).next:
             if progress.current_step_inputs.keys() >= set(route.requires) and route.applies(scope):
@@ -103,21 +103,21 @@ class Walker:
             return []
         if route.id == progress.current_step_id:
             self.count_move()
-            return [Chore(do="bridge", task=task)]
+            return [Job(do="bridge", task=task)]
         progress.completed_steps.append(progress.current_step_id)
-        return [Chore(do="enter", task=task, step=route.id)]
+        return [Job(do="enter", task=task, step=route.id)]
 
     def count_move(self) -> None:
         self.state.moves += 1
         what = "The dialog goes round without the person"
         self.now.limits.check("dialog_moves", self.state.moves, what)
 
-    def act_of(self, chore: Chore) -> Act:
-        act: Act = getattr(self.step(chore.task).on, chore.hook)[chore.index]
+    def act_of(self, job: Job) -> Act:
+        act: Act = getattr(self.step(job.task).on, job.hook)[job.index]
         return act
 
-    def act(self, chore: Chore) -> list[Chore] | CallAction:
-        act, task, scope = self.act_of(chore), chore.task, self.scope(chore.task)
+    def act(self, job: Job) -> list[Job] | CallAction:
+        act, task, scope = self.act_of(job), job.task, self.scope(job.task)
         if not act.applies(scope):
             return []
         match act:
@@ -132,21 +132,21 @@ class Walker:
             case hooks.Say():
                 self.say(act.role, fill(act.text, scope))
             case hooks.Call():
-                return self._call(chore, act, scope)
+                return self._call(job, act, scope)
             case _:
                 assert_never(act)
         return []
 
-    def keep_result(self, chore: Chore, result: Json) -> None:
-        act = self.act_of(chore)
+    def keep_result(self, job: Job, result: Json) -> None:
+        act = self.act_of(job)
         assert isinstance(act, hooks.Call)
         for saved in act.result.save:
             body = result if isinstance(result, dict) or not saved.source.is_cel else {}
-            self._write(chore.task, saved.to, saved.source.value(body))
+            self._write(job.task, saved.to, saved.source.value(body))
 
-    def _hook(self, task: int, hook: HookName) -> list[Chore]:
+    def _hook(self, task: int, hook: HookName) -> list[Job]:
         count = len(getattr(self.step(task).on, hook))
-        return [Chore(do="act", task=task, hook=hook, index=index) for index in range(count)]
+        return [Job(do="act", task=task, hook=hook, index=index) for index in range(count)]
 
     def _get(self, task: int, act: hooks.Get, scope: JsonObject) -> None:
         inputs = self.state.tasks[task].current_step_inputs
@@ -168,10 +168,10 @@ class Walker:
             text = f"[You have just told the person this. Do not repeat it: {text}]"
         self.now.record("prompt", {"role": "user", "text": text})
 
-    def _call(self, chore: Chore, act: hooks.Call, scope: JsonObject) -> list[Chore] | CallAction:
+    def _call(self, job: Job, act: hooks.Call, scope: JsonObject) -> list[Job] | CallAction:
         for index, task in enumerate(self.tasks):
             if task.tool_name == act.name:
-                return [Chore(do="activate", task=index)]
+                return [Job(do="activate", task=index)]
         arguments = fill_all(act.arguments, scope)
         if arguments.keys() >= set(self.now.toolbox.tool(act.name).parameters.get("required", [])):
             return CallAction(action=act.name, arguments=arguments)
@@ -179,7 +179,7 @@ class Walker:
         # The model has to be answered before it can be asked for the call.
         owed = [each for each in agenda[1:] if each.do in ("reply", "take_call")]
         held, agenda[1:] = [each for each in agenda[1:] if each not in owed], owed
-        self.state.hint = Hint(name=act.name, arguments=arguments, origin=chore, held=held)
+        self.state.hint = Hint(name=act.name, arguments=arguments, origin=job, held=held)
         return []
 
     def _write(self, task: int, name: str, value: Json) -> None:

@@ -8,7 +8,7 @@ from sense_lang.interpreter import Interpreter
 from sayso.base.limits import Limits
 from sayso.base.values import dumps, loads
 from sayso.kinds.script.compiler import compile_script
-from sayso.kinds.script.faults import Fault
+from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.machine import Machine, first_state
 
 
@@ -40,6 +40,6 @@ def ours(source, *, reloading=False):
                     return printed, not machine.state["error"]
                 machine.meet(timeouts[0], None)
         machine.result()
-    except Fault:
+    except ScriptError:
         return printed, False
     return printed, True

@@ -3,7 +3,7 @@
 from sayso.base.errors import SaysoError
 
 
-class Fault(SaysoError):
+class ScriptError(SaysoError):
     def __init__(self, cause: str, line: int = 0) -> None:
         super().__init__(cause)
         self.cause, self.line = cause, line

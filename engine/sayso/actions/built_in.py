@@ -17,7 +17,7 @@ FieldsT = TypeVar("FieldsT", bound=Spec)
 _FIXED = "(fixed fields)"  # Gathered here, and never written.
 
 
-class Preset(Action, Generic[FieldsT]):
+class BuiltInAction(Action, Generic[FieldsT]):
     """The registration fixes some of the fields. Callers give the rest, and can override none."""
 
     takes: ClassVar[type[Spec]]

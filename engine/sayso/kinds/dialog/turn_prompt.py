@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from sayso.base.values import as_text
 from sayso.kinds.dialog.expressions import fill
+from sayso.kinds.dialog.step_runner import StepRunner
 from sayso.kinds.dialog.task import GO_TO_STEP
-from sayso.kinds.dialog.walker import Walker
 from sayso.records.effects import CallModel, Tool
 
 OPENING = "[The conversation has just been opened. You speak first.]"
@@ -17,24 +17,24 @@ _ROLE = (
 
 
 @dataclass(frozen=True)
-class Briefing:
-    walker: Walker
+class TurnPrompt:
+    runner: StepRunner
     actions: list[str]
     """All that the definition lets the model call, in some step."""
 
     @property
     def active(self) -> list[int]:
-        tasks = self.walker.state.tasks
+        tasks = self.runner.state.tasks
         return [index for index, each in tasks.items() if not each.workflow_completed]
 
     @property
     def forced(self) -> bool:
-        steps = map(self.walker.step, self.active)
-        return bool(self.walker.state.hint) or any(step.tools.call for step in steps)
+        steps = map(self.runner.step, self.active)
+        return bool(self.runner.state.hint) or any(step.tools.call for step in steps)
 
     def request(self, model: str | None) -> CallModel:
         parts = [_ROLE, *map(self._step_text, self.active)]
-        if hint := self.walker.state.hint:
+        if hint := self.runner.state.hint:
             parts.append(f"Call {hint.name} now. Known: {as_text(hint.arguments)}")
         elif not self.active:
             parts.append("No step is open. Answer briefly, and promise nothing that was not done.")
@@ -43,27 +43,27 @@ class Briefing:
 
     def options(self) -> list[str]:
         """Those of the first enum that the step still lacks."""
-        walker = self.walker
-        for task in sorted(self.active, key=lambda task: task != walker.state.latest)[:1]:
-            given = walker.state.tasks[task].current_step_inputs
-            missing = [each for each in walker.step(task).inputs if each.name not in given]
+        runner = self.runner
+        for task in sorted(self.active, key=lambda task: task != runner.state.latest)[:1]:
+            given = runner.state.tasks[task].current_step_inputs
+            missing = [each for each in runner.step(task).inputs if each.name not in given]
             return next(
-                (each.enum for each in missing or walker.step(task).inputs if each.enum), []
+                (each.enum for each in missing or runner.step(task).inputs if each.enum), []
             )
         return []
 
     def _step_text(self, task: int) -> str:
-        walker, step = self.walker, self.walker.step(task)
-        tool, given = walker.tasks[task].tool_name, walker.state.tasks[task].current_step_inputs
-        lines = [f"Current step: {step.id}, submitted with {tool}.", *walker.instructions(task)]
+        runner, step = self.runner, self.runner.step(task)
+        tool, given = runner.tasks[task].tool_name, runner.state.tasks[task].current_step_inputs
+        lines = [f"Current step: {step.id}, submitted with {tool}.", *runner.instructions(task)]
         return "\n".join([*lines, *([f"Collected so far: {as_text(given)}"] if given else [])])
 
     def _tools(self) -> list[Tool]:
-        walker, state = self.walker, self.walker.state
+        runner, state = self.runner, self.runner.state
         if state.hint:
-            return [walker.now.toolbox.tool(state.hint.name)]
-        lists = [walker.step(task).tools.allow for task in self.active]
-        waiting = [task for index, task in enumerate(walker.tasks) if index not in state.tasks]
+            return [runner.now.toolbox.tool(state.hint.name)]
+        lists = [runner.step(task).tools.allow for task in self.active]
+        waiting = [task for index, task in enumerate(runner.tasks) if index not in state.tasks]
         starters = [
             Tool(
                 name=task.tool_name,
@@ -74,7 +74,7 @@ class Briefing:
             for task in waiting
         ]
         # What a step guards must not become free once the last step is done.
-        actions = list(map(walker.now.toolbox.tool, self.actions)) if self.active else []
+        actions = list(map(runner.now.toolbox.tool, self.actions)) if self.active else []
         allowed = [
             tool
             for tool in [*starters, *actions]
@@ -83,8 +83,8 @@ class Briefing:
         return [*map(self._submit_tool, self.active), *allowed]
 
     def _submit_tool(self, index: int) -> Tool:
-        task, step = self.walker.tasks[index], self.walker.step(index)
-        form = step.form(self.walker.state.tasks[index].current_step_inputs)
+        task, step = self.runner.tasks[index], self.runner.step(index)
+        form = step.form(self.runner.state.tasks[index].current_step_inputs)
         if step.tools.may_jump:
             form["properties"][GO_TO_STEP] = {
                 "type": "string",
@@ -92,5 +92,5 @@ class Briefing:
                 "description": "Go to this step instead of submitting.",
             }
             form["required"] = []
-        goal = fill(step.goal, self.walker.scope(index))
+        goal = fill(step.goal, self.runner.scope(index))
         return Tool(name=task.tool_name, description=goal, parameters=form)

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from sayso.kinds.script.compiler import compile_script
-from sayso.kinds.script.faults import Fault
-from tests.scripts.generator import Generator
-from tests.scripts.kit import ours, reference
+from sayso.kinds.script.errors import ScriptError
+from tests.kinds.script.generator import Generator
+from tests.kinds.script.kit import ours, reference
 
 PROGRAMS = Path(__file__).with_name("programs.txt").read_text().split("\n---\n")
 
@@ -62,6 +62,6 @@ def test_a_file_from_windows_is_the_same_program():
     ids=lambda text: text[:20],
 )
 def test_what_is_not_supported_or_not_the_language_is_named_with_its_line(line, cause):
-    with pytest.raises(Fault) as raised:
+    with pytest.raises(ScriptError) as raised:
         compile_script(f"x = 1\n{line}\n")
     assert (cause in raised.value.cause, raised.value.line) == (True, 2), raised.value
