@@ -6,11 +6,13 @@ has `start(id)`, `resume(id)`, `grow(steps)`, `stored_bytes()` and `info`.
 
 import argparse
 import asyncio
+import gc
 import json
 import random
 import sqlite3
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 import uuid
@@ -120,11 +122,19 @@ async def grow(contestant, flags):
     return {"steps": flags.steps, "seconds": seconds, "bytes": contestant.stored_bytes() - size}
 
 
+def tune_interpreter():
+    """Every contestant gets the settings that `sayso serve` runs with."""
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 50)
+    sys.setswitchinterval(0.000_2)
+
+
 def main(opening):
     """`opening(database, flags)` gives the contestant."""
 
     async def run(database):
         async with opening(database, flags) as contestant:
+            tune_interpreter()
             figures = await globals()[flags.mode](contestant, flags)
         print(
             json.dumps(
