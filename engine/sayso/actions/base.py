@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import AliasChoices, Field, NonNegativeInt, PositiveInt
@@ -74,14 +75,19 @@ class Action(Spec):
             if name != "title" and isinstance(value := getattr(self, name), Template):
                 yield name, value
 
+    @cached_property
+    def secret_keys(self) -> list[str]:
+        return [key for _, template in self.templates() for key in template.secrets]
+
     def placeholders(self) -> list[str]:
         paths = (each.path for _, template in self.templates() for each in template.references)
         return list(dict.fromkeys(filter(None, map(argument_name, paths))))
 
     def arguments_schema(self) -> JsonObject:
+        if self.parameters:
+            return self.parameters
         names = self.placeholders()
-        derived = {"properties": {name: {} for name in names}, "required": names}
-        return self.parameters or closed(derived)
+        return closed({"properties": {name: {} for name in names}, "required": names})
 
     def accept(self, arguments: JsonObject, limits: Limits) -> JsonObject:
         """The final arguments, which the gate judges and the card shows."""

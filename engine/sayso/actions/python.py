@@ -1,7 +1,6 @@
 """Python functions as actions."""
 
 import asyncio
-import copy
 import functools
 import inspect
 import threading
@@ -19,7 +18,7 @@ from sayso.actions.doubt import leaves_doubt
 from sayso.actions.world import World
 from sayso.base.errors import ActionFailed, Invalid, OutcomeUnknown, SaysoError
 from sayso.base.specs import parse
-from sayso.base.values import Json, JsonObject
+from sayso.base.values import Json, JsonObject, decode, encode
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 _SETTINGS = "__sayso_action__"
@@ -85,9 +84,8 @@ class PythonAction(Action):
             raise ActionFailed(f"The Python action {self.action_name} no longer exists.")
         model, wants_call = _signature(function)
         # A copy, since the function may change what it is given, and the journal's cache shares it.
-        arguments = dict(parse(model, copy.deepcopy(call.arguments))) | dict.fromkeys(
-            wants_call, call
-        )
+        arguments = vars(parse(model, decode(encode(call.arguments))))
+        arguments |= dict.fromkeys(wants_call, call)
         try:
             if inspect.iscoroutinefunction(function):
                 return await function(**arguments)

@@ -11,7 +11,7 @@ from sayso.records.tables import Operation
 from sayso.records.transcript import Reply
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class World:
     limits: Limits
     network: Network

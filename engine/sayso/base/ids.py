@@ -4,6 +4,7 @@ import hashlib
 import secrets
 
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+_SPELLING = _ALPHABET.encode() * 8
 _LENGTH = 10
 
 
@@ -17,4 +18,4 @@ def derived_id(prefix: str, seed: str) -> str:
 
 
 def _spell(prefix: str, data: bytes) -> str:
-    return f"{prefix}-" + "".join(_ALPHABET[byte % 32] for byte in data)
+    return f"{prefix}-" + data.translate(_SPELLING).decode()

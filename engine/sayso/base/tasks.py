@@ -27,7 +27,7 @@ class Tasks(Generic[KeyT]):
         self._work = work
         self._running: dict[KeyT, asyncio.Task[None]] = {}
         self._woken: set[KeyT] = set()
-        self._waiting: dict[KeyT, list[asyncio.Event]] = {}
+        self._waiting: dict[KeyT, list[asyncio.Future[None]]] = {}
         self.closed = False
 
     def __len__(self) -> int:
@@ -46,27 +46,26 @@ class Tasks(Generic[KeyT]):
     async def wake_and_wait(self, key: KeyT) -> None:
         """Return once a round that began after this call has ended, however it ended."""
         if not self.closed:
-            self._waiting.setdefault(key, []).append(ended := asyncio.Event())
+            ended = asyncio.get_running_loop().create_future()
+            self._waiting.setdefault(key, []).append(ended)
             self.wake(key)
-            await ended.wait()
+            await ended
 
     async def _run(self, key: KeyT) -> None:
-        waiting: list[asyncio.Event] = []
+        waiting: list[asyncio.Future[None]] = []
         RUN_ID.set(None)
         try:
             while key in self._woken and not self.closed:
                 self._woken.remove(key)
                 waiting = self._waiting.pop(key, [])
                 await self._work(key)
-                while waiting:
-                    waiting.pop().set()
+                _release(waiting)
         except Unavailable as error:
             log.warning("%s has to wait: %s", key, error)
         except Exception:
             log.exception("%s failed", key)
         finally:
-            for ended in (*waiting, *self._waiting.pop(key, [])):
-                ended.set()
+            _release(waiting + self._waiting.pop(key, []))
             self._woken.discard(key)
             del self._running[key]
 
@@ -86,3 +85,9 @@ class Tasks(Generic[KeyT]):
             for task in late:
                 task.cancel()
             await asyncio.wait(running)
+
+
+def _release(waiting: list[asyncio.Future[None]]) -> None:
+    for ended in waiting:
+        if not ended.done():
+            ended.set_result(None)

@@ -56,18 +56,25 @@ def _whole_if_possible(text: str) -> float:
     return int(number) if number.is_integer() else number
 
 
-def plain(value: object, what: str, limits: Limits, size_limit: str = "value_bytes") -> Json:
+def plain(
+    value: object,
+    what: str,
+    limits: Limits,
+    size_limit: str = "value_bytes",
+    most: float = math.inf,
+) -> Json:
     """Copy outside data as plain JSON, or say which part of it cannot be stored.
 
     The size is counted on the way, so a YAML alias bomb is refused before it is expanded.
+    `most` lowers the limit.
     """
-    return _Copier(what, limits, size_limit).copy(value, ())
+    return _Copier(what, limits, size_limit, most).copy(value, ())
 
 
 class _Copier:
-    def __init__(self, what: str, limits: Limits, size_limit: str) -> None:
+    def __init__(self, what: str, limits: Limits, size_limit: str, most: float) -> None:
         self.what, self.limits, self.size_limit = what, limits, size_limit
-        self.room: int = getattr(limits, size_limit)
+        self.room: float = min(getattr(limits, size_limit), most)
 
     def copy(self, value: object, at: Place) -> Json:
         self.room -= 2
@@ -80,12 +87,12 @@ class _Copier:
             return value
         if isinstance(value, str):
             return str.__str__(value)  # Of a subclass, such as an enum, only the text.
-        if isinstance(value, int | float):
+        if isinstance(value, (int, float)):
             return self.number(value, at)
         if len(at) >= self.limits.json_depth:
             depth = self.limits.json_depth
             raise LimitPassed(f"{self.what} is nested too deeply", "json_depth", depth)
-        if isinstance(value, list | tuple):
+        if isinstance(value, (list, tuple)):
             return [self.copy(item, (*at, index)) for index, item in enumerate(value)]
         if isinstance(value, dict):
             return {self.key(key, at): self.copy(item, (*at, key)) for key, item in value.items()}

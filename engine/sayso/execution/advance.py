@@ -38,12 +38,12 @@ class UnknownFormat(Exception):
 
 class Advance:
     def __init__(
-        self, effects: OpenEffects, inbox: list[InboxEvent], results: list[InboxEvent]
+        self, effects: OpenEffects, inbox: list[InboxEvent], results: list[InboxEvent], process: str
     ) -> None:
-        """`results` are of calls that this process has made. They are in no inbox yet."""
+        """`results` are of calls that this `process` has made. They are in no inbox yet."""
         self.effects, self.inbox, self.results = effects, inbox, results
         self.run, self.change, self.now = effects.run, effects.change, effects.now
-        self.calls = Calls(effects)
+        self.calls = Calls(effects, process)
         self.events = effects.events = Events()
         self.entries: list[Entry] = []
         self.checkpoint_bytes = 0

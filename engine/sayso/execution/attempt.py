@@ -6,6 +6,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from itertools import chain
 
 from sayso.actions.base import Call
 from sayso.actions.models.base import SLOW_RETRIES, Model, Prompt
@@ -101,15 +102,8 @@ class _Attempt:
             return await self._find_partner(request)
         assert isinstance(request, CallAction)
         action = (await self.using.catalogs.pinned(self.run.version)).action(request.action)
-        wanted = [key for _, template in action.templates() for key in template.secrets]
-        wanted += [key for slot in request.secrets for key in slot.parts[1::2]]
-        if not self.secrets.values.keys() >= set(wanted):  # Another process may just have set it.
-            await self.using.resources.refresh()
-            self.secrets = self.using.secrets.of(self.run.org)
-        if absent := [key for key in wanted if key not in self.secrets.values]:
-            raise ActionFailed(
-                f"The secret {absent[0]} is not set. Run: sayso secret set {absent[0]}"
-            )
+        for key in chain(action.secret_keys, *(slot.parts[1::2] for slot in request.secrets)):
+            await self._require_secret(key)
         arguments = _with_secrets(request, self.secrets.values)
         approved, secrets = bool(self.effect.approved_under), self.secrets.values
         call = Call(arguments, self.effect.id, self.run.id, self.run.org, secrets, approved)
@@ -123,6 +117,13 @@ class _Attempt:
                 f"{request.action} gave no result within {seconds:g} s (its `timeout`, or "
                 f"limits.{action.time_limit})."
             ) from None
+
+    async def _require_secret(self, key: str) -> None:
+        if key not in self.secrets.values:  # Another process may just have set it.
+            await self.using.resources.refresh()
+            self.secrets = self.using.secrets.of(self.run.org)
+        if key not in self.secrets.values:
+            raise ActionFailed(f"The secret {key} is not set. Run: sayso secret set {key}")
 
     async def _find_partner(self, request: StartChild) -> str:
         try:

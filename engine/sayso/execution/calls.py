@@ -24,7 +24,8 @@ _LOOKUP_RETRIES = 10
 
 
 class Calls:
-    def __init__(self, effects: OpenEffects) -> None:
+    def __init__(self, effects: OpenEffects, process: str) -> None:
+        self._process = process
         self.effects, self.run, self.config = effects, effects.run, effects.config
         self._free_slots: dict[str, Iterator[str]] = {}
 
@@ -70,11 +71,10 @@ class Calls:
             for policy in required:
                 if policy not in effect.approved_under:
                     return self._ask_approval(effect, call, gates, policy)
-        effect.status, effect.due = "started", None
+        effect.status, effect.due, effect.process = "started", None, self._process
         effect.attempt += 1
         self.effects.keep(effect)
-        self.effects.claimed.append(effect)
-        return self.effects.change.dispatch(effect)
+        return self.effects.claimed.append(effect)
 
     def _ask_approval(self, effect: Effect, call: CallAction, gates: Gates, policy: str) -> None:
         if not effect.asked and self._remembers("denied", call):

@@ -1,30 +1,24 @@
-"""Gets each claimed call attempted once, and written off if its process dies."""
+"""Makes the calls that this process has claimed, and writes off those that nobody is making."""
 
 import asyncio
-from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from typing import TYPE_CHECKING, Literal, cast
+from contextlib import asynccontextmanager, suppress
 
 from sayso.base.errors import Unavailable
 from sayso.base.tasks import RUN_ID, Tasks
 from sayso.execution.worker import Worker
 from sayso.records.effects import Outcome
-from sayso.records.runs import Cancelled, Effect, InboxEvent, Returned, Run
+from sayso.records.runs import Effect, InboxEvent, Returned, Run
 from sayso.registry.catalogs import Catalogs
 from sayso.store.change import Change
-from sayso.store.sqlite import Sqlite
-from sayso.store.store import Once, Store
-
-if TYPE_CHECKING:
-    from pgqueuer.models import Job
-
-    from sayso.store.postgres import Postgres
+from sayso.store.store import Store
 
 Attempter = Callable[[Run, Effect], Awaitable[Returned]]
 
 
-class Dispatch(ABC):
+class Dispatch:
+    """Only the process that claims an attempt ever makes it, so no attempt is made twice."""
+
     def __init__(
         self, store: Store, catalogs: Catalogs, worker: Worker, attempt: Attempter
     ) -> None:
@@ -33,16 +27,33 @@ class Dispatch(ABC):
         self._claimed: dict[str, tuple[Run, Effect]] = {}
         self.calls = Tasks[str](self._perform)
 
-    @abstractmethod
-    def running(self) -> AbstractAsyncContextManager[None]: ...
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        takeover = self._catalogs.limits.takeover_seconds
+        async with self._store.database.lease(self._worker.process, takeover):
+            await self.sweep()
+            self._worker.on_claimed = self._begin
+            try:
+                yield
+            finally:
+                await self._worker.runs.close(self._catalogs.limits.shutdown_seconds)
+                await self.calls.close(self._catalogs.limits.shutdown_seconds)
 
-    @abstractmethod
-    async def pending(self) -> bool:
-        """Whether a claimed call is yet to reach `calls`, or is in another process."""
+    async def sweep(self) -> None:
+        if started := await self._store.unreported_effects():
+            alive = await self._store.database.lessees(self._catalogs.limits.takeover_seconds)
+            await write_off(self._store, [x for x in started if not self._is_made(x, alive)])
 
-    async def finish(self) -> None:
-        await self._worker.runs.close(self._catalogs.limits.shutdown_seconds)
-        await self.calls.close(self._catalogs.limits.shutdown_seconds)
+    def _is_made(self, effect: Effect, alive: set[str]) -> bool:
+        if effect.process != self._worker.process:
+            return effect.process in alive
+        # A claim can be committed although its process was told that the commit failed.
+        return effect.attempt_key in self.calls or effect.run_id in self._worker.runs
+
+    def _begin(self, run: Run, effect: Effect) -> None:
+        key = effect.attempt_key
+        self._claimed[key] = (run, effect)
+        self.calls.wake(key)
 
     async def _perform(self, key: str) -> None:
         run, effect = self._claimed.pop(key)
@@ -53,110 +64,19 @@ class Dispatch(ABC):
             with suppress(Unavailable):
                 await write_off(self._store, [effect])
             raise
-        await self._worker.hand_in(run.id, InboxEvent(key=key, event=returned))
+        await self._worker.hand_in(run.id, InboxEvent(key, returned))
 
 
-class LocalDispatch(Dispatch):
-    """The holder of the file's lock makes the calls that it claims."""
-
-    @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
-        assert isinstance(self._store.database, Sqlite)
-        with self._store.database.lock():
-            await write_off(self._store, await self._store.started_effects())
-            self._worker.on_claimed = self._begin
-            try:
-                yield
-            finally:
-                await self.finish()
-
-    async def pending(self) -> bool:
-        return False
-
-    def _begin(self, run: Run, effect: Effect) -> None:
-        self._claimed[effect.attempt_key] = (run, effect)
-        self.calls.wake(effect.attempt_key)
-
-
-class QueueDispatch(Dispatch):
-    """Any process takes a call from the queue. A mark tells a takeover from a first attempt."""
-
-    @property
-    def _database(self) -> "Postgres":
-        return cast("Postgres", self._store.database)
-
-    @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
-
-        from sayso.store.postgres import CALLS
-
-        self._taking = True
-        async with self._database.consuming(
-            CALLS, self._take, self._catalogs.limits.takeover_seconds
-        ):
-            try:
-                yield
-            finally:
-                self._taking = False
-                await self.finish()
-
-    async def pending(self) -> bool:
-        await asyncio.sleep(0.005)
-        parked = {run.id for run in await self._store.parked_runs()}
-        return any(each.run_id not in parked for each in await self._store.started_effects())
-
-    async def _take(self, job: "Job") -> bool:
-        """A job that raises is dropped, so this waits out the database."""
-        while self._taking:
-            try:
-                return await self._begin((job.payload or b"").decode())
-            except Unavailable:
-                await asyncio.sleep(1)
-        return False
-
-    async def _begin(self, key: str) -> bool:
-        loaded = await self._store.load(key.partition(".")[0])
-        started = (each for each in loaded.effects if each.status == "started") if loaded else ()
-        effect = next((each for each in started if each.attempt_key == key), None)
-        if loaded is None or effect is None or key in self.calls:
-            await self.calls.finished(key)  # Its job must last as long as the call does.
-            return True
-        if not await self._is_first(key, loaded.run):
-            await write_off(self._store, [effect])
-            return True
-        self._claimed[key] = (loaded.run, effect)
-        # A job may wait in the queue, so its run may have been cancelled since the claim.
-        cancelled = any(isinstance(each.event, Cancelled) for each in loaded.inbox)
-        if not effect.withdrawn and (effect.cleanup or not cancelled):
-            await self.calls.wake_and_wait(key)
-        if self._claimed.pop(key, None):  # Its run, or the service, stopped before it began.
-            await write_off(self._store, [effect], "not_done")
-        return True
-
-    async def _is_first(self, key: str, run: Run) -> bool:
-        """Record the attempt. It is recorded already if a process that began it seems dead."""
-
-        async def first(_: Change) -> bool:
-            return True
-
-        async def again(_: None) -> bool:
-            return False
-
-        once = Once("attempts", key, lambda _: (run.root_id, None), again)
-        return await self._store.transact(first, once)
-
-
-async def write_off(
-    store: Store, effects: list[Effect], trouble: Literal["interrupted", "not_done"] = "interrupted"
-) -> None:
-    """Report attempts that will never report themselves."""
+async def write_off(store: Store, effects: list[Effect]) -> None:
+    """Report attempts that will never report themselves. For one that has, this does nothing."""
     change = Change()
     for effect in effects:
         outcome = Outcome(
             status="failed", error="The service stopped while the call was under way."
         )
         returned = Returned(
-            effect_id=effect.id, attempt=effect.attempt, outcome=outcome, trouble=trouble
+            effect_id=effect.id, attempt=effect.attempt, outcome=outcome, trouble="interrupted"
         )
         change.send(effect.run_id, effect.attempt_key, returned)
-    await store.commit(change)
+    if effects:
+        await store.commit(change)

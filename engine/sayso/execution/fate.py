@@ -10,7 +10,7 @@ from sayso.records.runs import Effect, Returned
 _LONGEST_PAUSE = 300
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Rules:
     """What is known of a call, before any attempt."""
 
@@ -23,17 +23,17 @@ class Rules:
     """It is worth repeating even after an error that is otherwise final."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Retry:
     pause: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class AskPeople:
     """It may have gone through, and only a person can find out."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class End:
     status: OutcomeStatus
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from sayso.base.clock import Clock
 from sayso.base.errors import Unavailable
+from sayso.base.ids import new_id
 from sayso.base.tasks import RUN_ID, Tasks
 from sayso.base.values import encode
 from sayso.delivery import notices
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 class Worker:
     def __init__(self, store: Store, catalogs: Catalogs, secrets: Secrets, clock: Clock) -> None:
         self._store, self._catalogs, self._secrets, self._clock = store, catalogs, secrets, clock
+        self.process = new_id("process")
         self._cache = RunCache()
         self._outdated: set[str] = set()
         """Runs that were written to during their transition, and must be read afresh."""
@@ -116,7 +118,8 @@ class Worker:
             effects = OpenEffects(
                 run.replace(), loaded.effects, root, config, masker, reads, change, now
             )
-            advance = Advance(effects, loaded.inbox, list(self._results.get(run_id, {}).values()))
+            results = list(self._results.get(run_id, {}).values())
+            advance = Advance(effects, loaded.inbox, results, self.process)
             try:
                 advance.compute(None if gives_up else cached.journal.get)
             except NotLoaded as missed:

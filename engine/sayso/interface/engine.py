@@ -28,7 +28,7 @@ from sayso.config.settings import Settings
 from sayso.delivery.events import add_webhook_notices
 from sayso.delivery.webhooks import Webhooks
 from sayso.execution.attempt import Attempts
-from sayso.execution.dispatch import Dispatch, LocalDispatch, QueueDispatch
+from sayso.execution.dispatch import Dispatch
 from sayso.execution.sweeps import Sweeps
 from sayso.execution.worker import Worker
 from sayso.interface.maintenance import Maintenance
@@ -126,7 +126,6 @@ class Engine:
         self.maintenance = Maintenance(store, clock)
         self.sweeps = Sweeps()
         self._tasks: list[Tasks[str]] = []
-        self._dispatch: Dispatch | None = None
 
     @classmethod
     @asynccontextmanager
@@ -180,8 +179,7 @@ class Engine:
             self.secrets.require_readable()
             worker = Worker(store, catalogs, self.secrets, clock)
             reminders = Reminders(store, catalogs, self.questions, clock, only_own=in_passing)
-            kind = QueueDispatch if store.database.shared else LocalDispatch
-            self._dispatch = dispatch = kind(store, catalogs, worker, self._attempts.make)
+            dispatch = Dispatch(store, catalogs, worker, self._attempts.make)
             await stack.enter_async_context(dispatch.running())
             self._tasks = [worker.runs, dispatch.calls, reminders.tasks]
             stack.push_async_callback(reminders.tasks.close, 1)
@@ -192,6 +190,7 @@ class Engine:
             await stack.enter_async_context(self.sweeps.running())
             sweeps = {
                 "Reading resources": self.resources.refresh,
+                "Finding abandoned calls": dispatch.sweep,
                 "Finding runs": worker.sweep,
                 "Finding due questions": reminders.sweep,
             }
@@ -241,9 +240,7 @@ class Engine:
     async def settle(self) -> None:
         """Do all that is due, and return when every run is waiting or has ended."""
         await self.sweeps.all_now()
-        while self._dispatch and (
-            any(self._tasks) or await self._dispatch.pending() or any(self._tasks)
-        ):
+        while any(self._tasks):
             for tasks in self._tasks:
                 await tasks.idle()
 
@@ -286,15 +283,16 @@ class Engine:
         After `timeout` seconds, the run is returned as it stands.
         """
 
-        async def done(run: Run) -> object:
-            if run.finished or run.parked:
-                return True
-            if or_asks and run.open_questions and not run.parent_id:
-                return True
-            asks = or_asks and run.parent_id and await self.status.open_questions(run)
-            return asks or await self.status.parked(run)
+        async def read(id: str) -> Run:
+            run = await self.status.run(id)
+            return run.replace(parked=await self.status.parked(run))
 
-        return await self.waiting.until(run_id, self.status.run, done, timeout)
+        async def done(run: Run) -> object:
+            if run.finished or run.parked or not or_asks:
+                return run.finished or run.parked
+            return await self.status.open_questions(run) if run.parent_id else run.open_questions
+
+        return await self.waiting.until(run_id, read, done, timeout)
 
     async def open_questions(self, run: Run) -> list[Question]:
         return await self.status.open_questions(run)

@@ -58,7 +58,7 @@ class Toolbox(Protocol):
     def observation(self, name: str, result: Json) -> Json: ...
 
 
-@dataclass
+@dataclass(slots=True)
 class Events:
     """What has happened since the last transition."""
 
@@ -67,7 +67,7 @@ class Events:
     cancelled_by: str | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class Transition:
     run: Run
     now: float
@@ -97,19 +97,15 @@ class Transition:
         return seq
 
     def read(self, seq: int) -> JsonObject:
-        return self.read_many([seq])[0]
+        if (data := self.entries[seq].data if seq in self.entries else self.loaded(seq)) is None:
+            raise NotLoaded([seq])
+        return data
 
     def read_many(self, seqs: Iterable[int]) -> list[JsonObject]:
-        found, absent = [], []
-        for seq in seqs:
-            data = self.entries[seq].data if seq in self.entries else self.loaded(seq)
-            if data is None:
-                absent.append(seq)
-            else:
-                found.append(data)
-        if absent:
+        seqs = list(seqs)
+        if absent := [x for x in seqs if x not in self.entries and self.loaded(x) is None]:
             raise NotLoaded(absent)
-        return found
+        return list(map(self.read, seqs))
 
     def keep_verdicts(self, events: Events) -> None:
         outcomes = events.outcomes.values()

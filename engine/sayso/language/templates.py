@@ -29,6 +29,7 @@ _SEGMENT = re.compile(
 # Spaces around it are a slip only where it cannot be somebody's handle.
 _WHOLE = re.compile(rf"@{_PATH}|\s*@(?=input[.\[]|__){_PATH}\s*")
 _ESCAPED = re.compile(f"@@{_PATH}")
+_INDEX = re.compile(r"-?\d{1,18}")
 
 
 class Missing(Invalid):
@@ -51,7 +52,7 @@ class Reference:
     def resolve(self, scope: Scope) -> Json:
         value: Json = scope
         for depth, part in enumerate(self.path):
-            if isinstance(value, Mapping) and part in value:
+            if isinstance(value, (dict, Mapping)) and part in value:
                 value = value[part]
             elif isinstance(value, list) and _is_index(part, value):
                 value = value[int(part)]
@@ -76,7 +77,7 @@ def _spell(part: str) -> str:
 
 
 def _is_index(part: str, items: list[Json]) -> bool:
-    return bool(re.fullmatch(r"-?\d{1,18}", part)) and -len(items) <= int(part) < len(items)
+    return bool(_INDEX.fullmatch(part)) and -len(items) <= int(part) < len(items)
 
 
 @dataclass(frozen=True)
@@ -153,16 +154,7 @@ class Template:
         secrets: Mapping[str, str] | None = None,
         quote: Callable[[str], str] = str,
     ) -> Json:
-        def fill(node: Any) -> Json:
-            if isinstance(node, Reference):
-                return node.resolve(scope)
-            if isinstance(node, Text):
-                return node.render(scope, secrets, quote)
-            if isinstance(node, dict):
-                return {key: fill(item) for key, item in node.items()}
-            return [fill(item) for item in node] if isinstance(node, list) else node
-
-        return fill(self._tree)
+        return _fill(self._tree, scope, secrets, quote)
 
     def text(self, scope: Scope) -> str:
         return as_text(self.render(scope))
@@ -204,6 +196,18 @@ def strings(source: Json, at: Place = ()) -> Iterator[tuple[Place, str, bool]]:
             if isinstance(key, str):
                 yield (*at, key), key, True
             yield from strings(item, (*at, key))
+
+
+def _fill(
+    node: Any, scope: Scope, secrets: Mapping[str, str] | None, quote: Callable[[str], str]
+) -> Json:
+    if isinstance(node, Reference):
+        return node.resolve(scope)
+    if isinstance(node, Text):
+        return node.render(scope, secrets, quote)
+    if isinstance(node, dict):
+        return {key: _fill(item, scope, secrets, quote) for key, item in node.items()}
+    return [_fill(x, scope, secrets, quote) for x in node] if isinstance(node, list) else node
 
 
 def _compile(source: Json) -> Any:

@@ -20,7 +20,7 @@ class NotAnApprover(Refused):
         self.approvers, self.policy = approvers, policy
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Approvers:
     question: Question
     policy: Policy

@@ -6,7 +6,7 @@ from sayso.policies.policy import Policy
 from sayso.records.questions import Question
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Deadlines:
     question: Question
     policy: Policy

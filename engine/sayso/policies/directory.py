@@ -9,7 +9,7 @@ from sayso.base.principals import is_email, is_key, is_user
 from sayso.records.effects import Person
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Profile:
     person: Person
     full_member: bool

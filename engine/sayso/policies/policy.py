@@ -60,7 +60,7 @@ class Policy(Spec):
         """The approvers that need no looking up."""
         return frozenset(name for name in self.approvers if is_user(name) or is_key(name))
 
-    @property
+    @cached_property
     def lets_channel_answer(self) -> bool:
         return CHANNEL in (*self.approvers, *self.escalated_to(slice(None), []))
 

@@ -2,6 +2,7 @@
 
 from sayso.base.errors import Invalid, Refused, TooLate
 from sayso.base.limits import Limits
+from sayso.base.masking import for_display
 from sayso.base.specs import unknown
 from sayso.base.values import JsonObject, shorten
 from sayso.language.schemas import conform
@@ -113,7 +114,7 @@ def settle_if_enough(
         question.decision = Decision(
             question_id=question.id,
             run_id=question.run_id,
-            question=question.shown.text,
+            question=for_display(question.ask.text),
             approved=vote.approved,
             purpose=question.ask.purpose,
             declined=vote.approved is False or (in_words and question.ask.words_decline),

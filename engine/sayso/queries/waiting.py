@@ -13,6 +13,7 @@ from sayso.store.change import Change
 SubjectT = TypeVar("SubjectT", Run, Question)
 # Another process's commits are not announced here.
 _READ_AGAIN_SECONDS = 0.5
+_MOST_KNOWN = 1_000
 
 
 class _Waiter:
@@ -40,11 +41,23 @@ class _Waiter:
 class Waiting:
     def __init__(self) -> None:
         self._waiters: dict[str, list[_Waiter]] = {}
+        self._known: dict[str, Any] = {}
+        """Unfinished runs as this process last announced them. Another may have moved them."""
 
     def on_commit(self, change: Change) -> None:
+        for run, _ in change.born:
+            self._note(run.id, run)
         for subject, record in change.moved.items():
+            self._note(subject, record)
             for waiter in self._waiters.get(subject, ()):
                 waiter.tell(record)
+
+    def _note(self, id: str, record: Run | Question | None) -> None:
+        self._known.pop(id, None)
+        if isinstance(record, Run) and record.ended_at is None and record.result is None:
+            self._known[id] = record.replace(checkpoint=None)
+            if len(self._known) > _MOST_KNOWN:
+                del self._known[next(iter(self._known))]
 
     async def until(
         self,
@@ -57,10 +70,14 @@ class Waiting:
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         self._waiters.setdefault(id, []).append(waiter := _Waiter())
         try:
-            record = await read(id)
-            while not await done(record) and (left := deadline - time.monotonic()) > 0:
-                record = await waiter.next(min(left, _READ_AGAIN_SECONDS)) or await read(id)
-            return record
+            # What is known may be stale, so it is good only for a "not yet".
+            waits = id in self._known and not await done(self._known[id])
+            while True:
+                pause = min(deadline - time.monotonic(), _READ_AGAIN_SECONDS)
+                record: SubjectT = (waits and await waiter.next(pause)) or await read(id)
+                if await done(record) or time.monotonic() >= deadline:
+                    return record
+                waits = True
         finally:
             self._waiters[id].remove(waiter)
             if not self._waiters[id]:

@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from msgspec import field
+
 from sayso.base.masking import for_display
 from sayso.base.records import Record
 from sayso.base.values import JsonObject
@@ -36,7 +38,7 @@ class AuditedEvent(Event, kw_only=True):
     """Its audit entry has its `name` as the type, and by default its own fields as the data."""
 
     name: ClassVar[str]
-    by: Caller = SAYSO
+    by: Caller = field(default_factory=lambda: SAYSO)
 
     def audit(self) -> AuditEntry:
         by = self.by

@@ -19,7 +19,7 @@ UNFINISHED = ("running", "paused")
 STATUSES = (*UNFINISHED, *get_args(EndStatus))
 
 
-class Caller(Record, frozen=True, omit_defaults=True):
+class Caller(Record, omit_defaults=True):
     """Who is acting, and how they reached the engine."""
 
     who: str
@@ -144,6 +144,8 @@ class Effect(Record):
     withdrawn: bool = False
     due: float | None = None
     attempt: int = 0
+    process: str | None = None
+    """Which one claimed the latest attempt, and makes it."""
     failures: int = 0
     odd_failures: int = 0
     """Those of a sort that is not worth as many retries."""

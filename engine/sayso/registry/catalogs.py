@@ -22,7 +22,7 @@ from sayso.store.store import Store
 _MOST_PINNED = 256
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class RunConfig:
     """What governs a run: the catalog that it pinned, and the configuration as it is now."""
 

@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 from urllib.parse import unquote
 
 from sayso.base.errors import Invalid, LimitPassed
@@ -16,7 +15,7 @@ from sayso.registry.cipher import Cipher
 from sayso.registry.resources import Resources
 from sayso.store.change import Change
 
-_LONGEST_SECRET = 20_000
+_LONGEST_SECRET = _COPIED_INLINE = 20_000
 
 
 @dataclass(frozen=True)
@@ -27,19 +26,11 @@ class OrgSecrets:
     async def admit(self, value: object, what: str, limits: Limits) -> Json:
         """Outside data as sayso keeps it: plain JSON, within the limits, with no secret in it."""
 
-        def copy(within: Limits) -> Json:
-            return self.masker.mask(plain(value, what, within))
-
         try:
-            return copy(_small(limits))
+            return self.masker.mask(plain(value, what, limits, most=_COPIED_INLINE))
         except LimitPassed:
             # Walking a large value takes long enough to hold up clicks.
-            return await asyncio.to_thread(copy, limits)
-
-
-@cache
-def _small(limits: Limits) -> Limits:
-    return limits.model_copy(update={"value_bytes": min(limits.value_bytes, 20_000)})
+            return await asyncio.to_thread(lambda: self.masker.mask(plain(value, what, limits)))
 
 
 class Secrets:

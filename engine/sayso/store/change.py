@@ -126,9 +126,6 @@ class Change:
     def consume(self, run_id: str, key: str) -> None:
         self.rows["consume"].append({"run": run_id, "consumed": key})
 
-    def dispatch(self, effect: Effect) -> None:
-        self.rows["dispatch"].append({"call": effect.attempt_key})
-
     def create_question(self, question: Question) -> None:
         row = to_row(question, schema.questions)
         row["purpose"] = question.ask.purpose

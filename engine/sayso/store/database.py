@@ -35,8 +35,12 @@ class Database(ABC):
     async def close(self) -> None: ...
 
     @abstractmethod
-    def enqueue(self, connection: sa.Connection, calls: list[str]) -> None:
-        """Offer claimed calls to every process, as part of the transaction that claims them."""
+    def lease(self, process: str, takeover: float) -> AbstractAsyncContextManager[object]:
+        """Held while a process works, so that its calls are known to be in hand."""
+
+    @abstractmethod
+    async def lessees(self, takeover: float) -> set[str]:
+        """The other processes that hold a lease, and have not been silent for too long."""
 
     @abstractmethod
     def lock_audit(self, connection: sa.Connection) -> None:

@@ -2,28 +2,27 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import asyncpg
 import sqlalchemy as sa
 from pgqueuer.db import AsyncpgDriver
-from pgqueuer.errors import RetryRequested
 from pgqueuer.models import Job
 from pgqueuer.qm import QueueManager
 from pgqueuer.queries import Queries
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.util import await_only
 
+from sayso.base.errors import Unavailable
 from sayso.store.database import Database, IsMine, ResultT
-from sayso.store.duty import set_within, standing_job
 
 log = logging.getLogger(__name__)
 
-CALLS = "call"
 
 _DEADLOCK = "40P01"
 _MIGRATION_LOCK, _AUDIT_LOCK = 0x5A150, 0x5A151
@@ -68,16 +67,60 @@ class Postgres(Database):
         await self.readers.dispose()
         await self._writer.dispose()
 
-    def enqueue(self, connection: sa.Connection, calls: list[str]) -> None:
-        # SQLAlchemy begins lazily, so this must not be the transaction's first statement.
-        payloads: list[bytes | None] = [each.encode() for each in calls]
-        await_only(_queries(connection).enqueue([CALLS] * len(calls), payloads, [0] * len(calls)))
+    @asynccontextmanager
+    async def lease(self, process: str, takeover: float) -> AsyncIterator[None]:
+        """A standing job that only this process takes. PgQueuer keeps its heartbeat."""
+        await self._offer(process)
+        async with self.duty(process, takeover):
+            yield
+
+    async def lessees(self, takeover: float) -> set[str]:
+        query = sa.text(
+            "SELECT entrypoint FROM pgqueuer WHERE heartbeat > now() - make_interval(secs => :secs)"
+        )
+        return {row["entrypoint"] for row in await self.rows(query, {"secs": takeover})}
 
     def lock_audit(self, connection: sa.Connection) -> None:
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_AUDIT_LOCK})")
 
-    def duty(self, name: str, takeover: float) -> AbstractAsyncContextManager[IsMine]:
-        return standing_job(self, name, takeover)
+    @asynccontextmanager
+    async def duty(self, name: str, takeover: float) -> AsyncIterator[IsMine]:
+        """One standing job. Whichever process is handling it has the duty."""
+        held: list[Job] = []
+        leaving = asyncio.Event()
+
+        async def is_mine() -> bool:
+            return bool(held) and await self._holds(held[-1])
+
+        async def hold(job: Job) -> None:
+            held.append(job)
+            while not await _set_within(1, leaving):
+                with suppress(Unavailable):
+                    if not await self._holds(job):
+                        break
+            held.remove(job)
+
+        async def offer() -> None:
+            while not leaving.is_set():
+                with suppress(Unavailable):
+                    await self._offer(name)
+                await _set_within(1, leaving)
+
+        async def consume() -> None:
+            while not leaving.is_set():
+                try:
+                    await self._consume(name, hold, takeover, leaving)
+                except Exception as error:
+                    log.warning("The queue has to reconnect for %s: %r", name, error)
+                await _set_within(1, leaving)
+
+        both = asyncio.gather(offer(), consume())
+        try:
+            yield is_mine
+        finally:
+            leaving.set()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(both, 5)
 
     def prepare(self, connection: sa.Connection) -> None:
         connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
@@ -87,10 +130,12 @@ class Postgres(Database):
         await_only(queries.upgrade() if installed else queries.install())
 
     async def tidy(self) -> None:
-        """PgQueuer logs every job, and nothing reads that log."""
-        await self.write(lambda connection: connection.exec_driver_sql("DELETE FROM pgqueuer_log"))
+        """PgQueuer's log, which nothing reads, and the leases of processes that died."""
+        dead = "DELETE FROM pgqueuer WHERE heartbeat < now() - interval '1 day'"
+        for statement in ("DELETE FROM pgqueuer_log", dead):
+            await self.write(methodcaller("exec_driver_sql", statement))
 
-    async def offer(self, duty: str) -> None:
+    async def _offer(self, duty: str) -> None:
         """Queue a standing job, unless it is queued or held already."""
 
         def enqueue(connection: sa.Connection) -> None:
@@ -100,40 +145,10 @@ class Postgres(Database):
 
         await self.read(enqueue)
 
-    async def holds(self, job: Job) -> bool:
+    async def _holds(self, job: Job) -> bool:
         """False once another process has taken the job over from one that seemed dead."""
         query = sa.text("SELECT 1 FROM pgqueuer WHERE id = :id AND queue_manager_id = :manager")
         return bool(await self.rows(query, {"id": job.id, "manager": job.queue_manager_id}))
-
-    @asynccontextmanager
-    async def consuming(
-        self, name: str, handle: Callable[[Job], Awaitable[bool]], takeover: float
-    ) -> AsyncIterator[None]:
-        """Handle jobs, also those whose holder has been silent for `takeover` seconds.
-
-        `handle` returns False to give a job back. On leaving, handlers must be about to return.
-        """
-        stop = asyncio.Event()
-
-        async def entrypoint(job: Job) -> None:
-            if not await handle(job):
-                raise RetryRequested
-
-        async def consume() -> None:
-            while not stop.is_set():
-                try:
-                    await self._consume(name, entrypoint, takeover, stop)
-                except Exception as error:
-                    log.warning("The queue of %ss has to reconnect: %r", name, error)
-                await set_within(1, stop)
-
-        consuming = asyncio.create_task(consume())
-        try:
-            yield
-        finally:
-            stop.set()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(consuming, 5)
 
     async def _consume(
         self, name: str, entrypoint: Any, takeover: float, stop: asyncio.Event
@@ -146,7 +161,6 @@ class Postgres(Database):
         try:
             await manager.run(
                 dequeue_timeout=timedelta(seconds=takeover / 3),
-                batch_size=100,
                 heartbeat_timeout=timedelta(seconds=takeover),
                 shutdown_on_listener_failure=True,
                 log_aggregation_interval=timedelta(0),
@@ -158,3 +172,9 @@ class Postgres(Database):
 
 def _queries(connection: sa.Connection) -> Queries:
     return Queries(AsyncpgDriver(connection.connection.driver_connection))
+
+
+async def _set_within(seconds: float, event: asyncio.Event) -> bool:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
+    return event.is_set()

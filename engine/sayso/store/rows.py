@@ -14,7 +14,8 @@ RecordT = TypeVar("RecordT", bound=Record)
 
 def to_row(record: Record, table: Table) -> dict[str, Any]:
     details = record.as_dict()
-    row = {name: details.pop(name) for name in _columns(type(record), table)}
+    columns = _columns(type(record), table)
+    row = dict(zip(columns, map(details.pop, columns), strict=True))
     row["details"] = details
     return row
 

@@ -2,9 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -78,8 +78,13 @@ class Sqlite(Database):
             await asyncio.get_running_loop().run_in_executor(self._thread, self._connection.close)
         self._thread.shutdown()
 
-    def enqueue(self, connection: sa.Connection, calls: list[str]) -> None:
-        """The process that claims a call is the only one that could make it."""
+    @asynccontextmanager
+    async def lease(self, process: str, takeover: float) -> AsyncIterator[None]:
+        with self.lock():
+            yield
+
+    async def lessees(self, takeover: float) -> set[str]:
+        return set()
 
     def lock_audit(self, connection: sa.Connection) -> None:
         """There is only ever one writer."""

@@ -237,6 +237,13 @@ class Store:
         query = effects.select().where(sa.text("status = 'started'"))
         return from_rows(Effect, await self.database.rows(query))
 
+    async def unreported_effects(self) -> list[Effect]:
+        """Those that are started, and of which no attempt's result waits in an inbox."""
+        its_result = inbox.c.key.startswith(effects.c.id + ":")
+        reported = sa.exists().where(inbox.c.run_id == effects.c.run_id, its_result)
+        query = effects.select().where(sa.text("status = 'started'"), ~reported)
+        return from_rows(Effect, await self.database.rows(query))
+
     async def parked_runs(self) -> list[Run]:
         return from_rows(Run, await self.database.rows(_PARKED))
 

@@ -38,8 +38,6 @@ def apply(
     for verb, write in (statements := writes(connection.dialect.name)).items():
         if rows.get(verb):
             write(connection, rows[verb])
-    if calls := [row["call"] for row in rows.get("dispatch", [])]:
-        database.enqueue(connection, calls)
     if entries:
         # Last, so that whoever holds this lock waits for no other.
         database.lock_audit(connection)

@@ -4,7 +4,7 @@ Each transition walks the frames from the top. A frame goes as far as it can, an
 whose effect has no outcome yet.
 """
 
-from collections import ChainMap
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sayso.base.errors import Invalid, Place, SaysoError
@@ -25,13 +25,14 @@ from sayso.records.effects import Outcome, Wait
 _ITEMS_PER_TRANSITION = 200
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Block:
     """A list of steps, and what surrounds it."""
 
     steps: list[Step]
     at: Place
-    outer: ChainMap[str, Pointer]
+    outer: Sequence[dict[str, Pointer]]
+    """The values of the frames around it, the innermost first."""
     label: str = ""
     top_step: int | None = None
     policy: str | None = None
@@ -49,9 +50,11 @@ class Machine:
     def start(self) -> None:
         main = self.state.main
         main.values["input"] = (STARTED_SEQ, ("input",))
-        scope = StepScope(self.now, ChainMap(main.values), 0)
+        if self.body.condition is None:
+            return
+        scope = StepScope(self.now, [main.values], 0)
         try:
-            if self.body.condition and not self.body.condition.holds(scope, self.now.limits):
+            if not self.body.condition.holds(scope, self.now.limits):
                 self.now.end("condition_not_met")
         except SaysoError as error:
             self.now.end("failed", error=f"The workflow's condition: {error}")
@@ -64,11 +67,11 @@ class Machine:
             if self.events.cancelled_by:
                 cause = f"Cancelled by {self.events.cancelled_by}."
                 self.halt(state.main, Stop(status="cancelled", error=cause))
-            main = Block(self.body.actions, ("definition", "actions"), ChainMap())
+            main = Block(self.body.actions, ("definition", "actions"), ())
             if not self.drive(state.main, main):
                 return
             state.cleanup = Frame()
-        outer = ChainMap(state.main.values)
+        outer = [state.main.values]
         at = ("definition", "finally")
         if self.drive(state.cleanup, Block(self.body.cleanup, at, outer, "finally ", cleanup=True)):
             self.end(state.main, state.cleanup)
@@ -188,7 +191,7 @@ class Machine:
         each = Block(
             foreach.actions_to_execute,
             inside(at),
-            scope.pointers,
+            scope.frames,
             f"{block.label}step {frame.index + 1}",
             scope.step,
             step.policy or block.policy,
@@ -243,14 +246,15 @@ class Machine:
             self.halt(item, Stop(status="cancelled", error="The loop was stopped."))
 
     def scope(self, frame: Frame, block: Block) -> StepScope:
-        return StepScope(self.now, block.outer.new_child(frame.values), self.top_step(block))
+        return StepScope(self.now, [frame.values, *block.outer], self.top_step(block))
 
     def top_step(self, block: Block) -> int:
         return len(self.state.statuses) if block.top_step is None else block.top_step
 
     @staticmethod
     def current(frame: Frame, block: Block) -> tuple[Step, Place]:
-        return list(block.steps[frame.index].branches((*block.at, frame.index)))[frame.branch]
+        step, at = block.steps[frame.index], (*block.at, frame.index)
+        return list(step.branches(at))[frame.branch] if frame.branch else (step, at)
 
 
 def _stop_after(

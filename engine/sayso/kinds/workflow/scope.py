@@ -1,7 +1,6 @@
 """A workflow's named values. They live in the journal, and the checkpoint only points at them."""
 
-from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from sayso.base.clock import iso
@@ -18,28 +17,35 @@ BUILT_IN = ("__run_id", "__step", "__requester", "now")
 class StepScope(Mapping[str, Json]):
     """What one step can refer to. An item of a foreach sees its own values first."""
 
-    def __init__(self, now: Transition, pointers: ChainMap[str, Pointer], step: int) -> None:
-        self.now, self.pointers, self.step = now, pointers, step
+    def __init__(self, now: Transition, frames: Sequence[dict[str, Pointer]], step: int) -> None:
+        self.now, self.frames, self.step = now, frames, step
 
     def __getitem__(self, name: str) -> Json:
-        if name in self.pointers:
-            return follow(self.pointers[name], self.now)
+        if pointer := self._pointer(name):
+            return follow(pointer, self.now)
         run = self.now.run
         values = (run.id, self.step, run.origin.requester.to_json(), iso(self.now.now))
         return dict(zip(BUILT_IN, values, strict=True))[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in self.pointers or name in BUILT_IN
+        return name in BUILT_IN or self._pointer(str(name)) is not None
 
     def __iter__(self) -> Iterator[str]:
-        return iter([*self.pointers, *BUILT_IN])
+        return iter({name for names in (*self.frames, BUILT_IN) for name in names})
 
     def __len__(self) -> int:
-        return len(self.pointers) + len(BUILT_IN)
+        return sum(1 for _ in self)
 
     def locate(self, reference: Reference) -> Pointer:
-        seq, path = self.pointers[reference.path[0]]
-        return seq, (*path, *reference.path[1:])
+        if (pointer := self._pointer(reference.path[0])) is None:
+            raise KeyError(reference.path[0])
+        return pointer[0], (*pointer[1], *reference.path[1:])
+
+    def _pointer(self, name: str) -> Pointer | None:
+        for values in self.frames:
+            if name in values:
+                return values[name]
+        return None
 
 
 def follow(pointer: Pointer, now: Transition) -> Json:

@@ -15,7 +15,7 @@ from sayso.language.templates import Reference, Template
 from sayso.records.effects import Outcome, Request
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Site:
     """Where a step stands, and what it sees from there."""
 
@@ -26,7 +26,7 @@ class Site:
     approval: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Done:
     outcome: Outcome
     exports: dict[str, str] = field(default_factory=dict)
