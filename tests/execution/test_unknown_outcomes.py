@@ -7,7 +7,9 @@ import pytest
 
 import sayso
 from sayso.base.errors import Invalid
-from tests.kit.definitions import LEAD, agent, step, workflow
+from sayso.store import schema
+from sayso.store.connect import open_database
+from tests.kit.definitions import LEAD, agent, approval, step, workflow
 from tests.kit.servers import call, complete, hang, status, turn
 
 
@@ -52,21 +54,26 @@ async def test_a_call_that_outlasts_the_shutdown_is_handed_over_as_unknown(payin
     assert ((await rig.question()).ask.purpose, len(remote.received)) == ("unknown_outcome", 1)
 
 
-async def test_a_run_that_always_raises_is_parked_alone_and_can_be_cancelled(rig, monkeypatch):
-    def broken(self, site):
-        raise RuntimeError("a bug")
+async def test_a_run_that_always_raises_is_parked_alone_and_can_be_cancelled(rig):
+    async def store(run, checkpoint):
+        update = schema.runs.update().where(schema.runs.c.id == run.id)
+        database = open_database(rig.database)
+        await database.write(lambda it: it.execute(update.values(checkpoint=checkpoint)))
+        await database.close()
 
-    monkeypatch.setattr("sayso.kinds.workflow.steps.post.Post.begin", broken)
-    await rig.up(
-        workflow(step("do"), step("slack_post", text="x")), workflow(step("do"), name="ok")
-    )
-    parked = await rig.start()
-    assert (parked.parked, (await rig.start("ok")).status) == ("RuntimeError: a bug", "completed")
-    second = await rig.start()
-    assert (await rig.cancel(second)).status == "cancelled"
-    monkeypatch.undo()
+    await rig.up(workflow(approval(), step("do")))
+    first, second, sound = [await rig.start() for _ in range(3)]
+    for run in (first, second):
+        await store(run, run.checkpoint | {"state": "not what any kind wrote"})
     await rig.restart()
-    assert ((await rig.refreshed(parked)).status, len(rig.done)) == ("completed", 3)
+    for question in await rig.questions():
+        await rig.answer(question=question)
+    parked = [bool((await rig.refreshed(run)).parked) for run in (first, second, sound)]
+    assert (parked, len(rig.done)) == ([True, True, False], 1)
+    assert (await rig.cancel(second)).status == "cancelled"
+    await store(first, first.checkpoint)
+    await rig.restart()
+    assert ((await rig.refreshed(first)).status, len(rig.done)) == ("completed", 2)
 
 
 @pytest.mark.parametrize("after", [404, 429])
