@@ -1,14 +1,21 @@
 """Settings that differ between machines, from the environment and from `.env`."""
 
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from dotenv import load_dotenv
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, Problem
 from sayso.base.private_files import make_private
+
+if TYPE_CHECKING:
+    from sayso.config.config import Config
+    from sayso.interface import Engine
+    from sayso.policies.directory import Directory
 
 
 class Environment(BaseSettings):
@@ -58,3 +65,27 @@ class Environment(BaseSettings):
         own = (*tokens, self.openai_api_key, self.sayso_secret_key)
         # Servers that need no key are given a word such as "local", which is no secret.
         return [each for each in own if each and len(each) >= 16]
+
+
+def open_engine(
+    config: "Config",
+    environment: Environment,
+    directory: "Directory | None",
+    clock: Clock,
+    *,
+    work: bool = True,
+) -> AbstractAsyncContextManager["Engine"]:
+    # Imported here, so that commands which only call a service start quickly.
+    from sayso.actions.models.openai import OpenAIModel
+    from sayso.interface import Engine
+
+    return Engine.open(
+        config,
+        environment.sayso_database_url,
+        directory=directory,
+        model=OpenAIModel(environment.openai_api_key, environment.openai_base_url),
+        clock=clock,
+        secret_key=environment.sayso_secret_key,
+        hidden=environment.secrets,
+        work=work,
+    )

@@ -125,7 +125,7 @@ class SlackRig(Rig):
             sayso_secret_key=SECRET_KEY,
         )
         running = service.running(
-            self.config, environment, clock=self.clock, pace=RateLimits(self.speed)
+            self.config, environment, clock=self.clock, rate_limits=RateLimits(self.speed)
         )
         self.service = await self.stack.enter_async_context(running)
         self.engine, site = self.service.engine, server.application()
@@ -142,10 +142,10 @@ class SlackRig(Rig):
 
     async def settle(self):
         await self.engine.settle()
-        await self.service.delivery.settle()
+        await self.engine.flush()
         await self.service.listeners.finish()
         await self.engine.settle()
-        await self.service.delivery.settle()
+        await self.engine.flush()
 
     async def api(self, *scopes, name="robot", **more):
         """A client of the HTTP API, with a new key."""

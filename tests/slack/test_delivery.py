@@ -3,8 +3,7 @@ import re
 
 import pytest
 
-from sayso.delivery.outbox import Later
-from sayso_bot.slack.rate_limits import RateLimits
+from sayso_bot.slack.rate_limits import RateLimits, TooSoon
 from tests.kit.definitions import (
     APPROVALS,
     APPROVER,
@@ -96,18 +95,18 @@ async def test_operators_hear_of_a_failure_once_even_through_a_group(bot):
 
 
 def test_posts_are_paced_for_each_channel_and_decisions_keep_a_reserve():
-    pace = RateLimits(speed=0.001)
+    rate_limits = RateLimits(speed=0.001)
     for _ in range(4):
-        pace.take("post", "C1", urgent=True)
-    with pytest.raises(Later):
-        pace.take("post", "C1", urgent=True)
-    pace.take("post", "C2", urgent=True)
+        rate_limits.take("post", "C1", urgent=True)
+    with pytest.raises(TooSoon):
+        rate_limits.take("post", "C1", urgent=True)
+    rate_limits.take("post", "C2", urgent=True)
 
     for _ in range(15):
-        pace.take("update", "C1", urgent=False)
-    with pytest.raises(Later):
-        pace.take("update", "C2", urgent=False)
-    pace.take("update", "C2", urgent=True)
+        rate_limits.take("update", "C1", urgent=False)
+    with pytest.raises(TooSoon):
+        rate_limits.take("update", "C2", urgent=False)
+    rate_limits.take("update", "C2", urgent=True)
 
 
 async def test_an_open_card_that_was_deleted_is_posted_again(bot):

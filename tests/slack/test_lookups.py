@@ -1,5 +1,6 @@
 """Slack's directory is slow, limited, and sometimes fails."""
 
+from sayso.records.events import QuestionSettled
 from sayso_bot.slack import checks
 from tests.kit.definitions import APPROVER, approval, workflow
 
@@ -14,9 +15,15 @@ async def test_a_click_looks_up_one_person_however_many_addresses_are_listed(bot
     await bot.start()
     await bot.later("2m")
     before = asked(bot, "users.lookupByEmail")
-    await bot.service.delivery._lanes.close()  # Or redrawing the card would look them all up.
-    await bot.slack.click(APPROVER, bot.card(), "Approve")
-    assert (len(await bot.audit("settled")), asked(bot, "users.lookupByEmail")) == (1, before)
+    by_then = []
+
+    def on_event(event):
+        if isinstance(event, QuestionSettled):  # Redrawing the card will look them all up.
+            by_then.append(asked(bot, "users.lookupByEmail"))
+
+    with bot.engine.subscribe(on_event):
+        await bot.click("Approve")
+    assert by_then == [before]
 
 
 async def test_a_429_does_not_stop_the_start(bot):

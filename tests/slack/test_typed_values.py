@@ -54,7 +54,7 @@ async def test_a_blank_or_a_pasted_example_opens_the_form(bot, text):
     assert bot.done == [{"note": "real"}]
 
 
-@pytest.mark.parametrize(("text", "cause"), [(" ", "is required"), ("…", "is only …")])
+@pytest.mark.parametrize(("text", "cause"), [(" ", "is blank"), ("…", "is only …")])
 async def test_the_form_and_the_terminal_refuse_them(bot, text, cause):
     with pytest.raises(Invalid, match=r"note.*Give it a value"):
         from_typed({"note": text}, INPUTS)

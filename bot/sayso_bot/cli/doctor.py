@@ -18,8 +18,7 @@ from sayso.execution.attempt import MODEL_KEY
 from sayso.records.effects import Tool
 from sayso.records.runs import DEFAULT_ORG
 from sayso.records.transcript import Message
-from sayso_bot.environment import Environment
-from sayso_bot.opening import open_engine
+from sayso_bot.environment import Environment, open_engine
 from sayso_bot.slack import checks, connection
 from sayso_bot.slack.directory import SlackDirectory, patiently
 

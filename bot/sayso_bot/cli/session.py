@@ -11,8 +11,7 @@ from sayso.base.errors import AlreadyWorking, Invalid
 from sayso.config.config import Config
 from sayso.interface import Engine, Session, sqlite_path
 from sayso.records.runs import DEFAULT_ORG, Caller
-from sayso_bot.environment import Environment
-from sayso_bot.opening import open_engine
+from sayso_bot.environment import Environment, open_engine
 
 ResultT = TypeVar("ResultT")
 

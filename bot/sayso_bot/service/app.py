@@ -7,6 +7,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from aiohttp import web
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
@@ -16,14 +17,13 @@ from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, Unavailable
 from sayso.config.config import Config
-from sayso.delivery.outbox import Delivery
-from sayso.interface.engine import Engine
-from sayso_bot.environment import Environment
-from sayso_bot.opening import open_engine
+from sayso.interface import Engine
+from sayso_bot.environment import Environment, open_engine
 from sayso_bot.service import logs
 from sayso_bot.service.metrics import Metrics
 from sayso_bot.service.reloading import Reloader, Source
 from sayso_bot.slack import checks, connection
+from sayso_bot.slack.digest import digest
 from sayso_bot.slack.directory import SlackDirectory, patiently
 from sayso_bot.slack.incoming.app import bolt_app
 from sayso_bot.slack.incoming.home import Home
@@ -38,7 +38,6 @@ from sayso_bot.slack.views.presenter import Presenter
 class Service:
     engine: Engine
     directory: SlackDirectory
-    delivery: Delivery
     bolt: AsyncApp
     listeners: Listeners
     metrics: Metrics
@@ -48,11 +47,11 @@ class Service:
 
     def reload_from(self, source: Source) -> None:
         sweep = Reloader(self.engine, self.directory, source).sweep
-        self.stack.enter_context(self.engine.sweeps.including("Reloading", sweep))
+        self.stack.enter_context(self.engine.every_second("Reloading", sweep))
 
     async def readiness(self) -> dict[str, bool]:
         try:
-            await asyncio.wait_for(self.engine.store.probe(), 2)
+            await asyncio.wait_for(self.engine.probe(), 2)
         except (Unavailable, TimeoutError):
             database = False
         else:
@@ -75,10 +74,10 @@ async def running(
     environment: Environment,
     *,
     clock: Clock | None = None,
-    pace: RateLimits | None = None,
+    rate_limits: RateLimits | None = None,
 ) -> AsyncIterator[Service]:
     """Check the tokens and channels, and only then begin to work."""
-    clock, pace = clock or Clock(), pace or RateLimits()
+    clock, rate_limits = clock or Clock(), rate_limits or RateLimits()
     async with AsyncExitStack() as stack:
         client = await stack.enter_async_context(connection.web_client(environment))
         workspace = await connection.identify(client)
@@ -94,21 +93,19 @@ async def running(
         metrics = Metrics(engine)
         stack.enter_context(engine.subscribe(metrics.on_event))
         stack.enter_context(engine.subscribe(logs.on_event))
-        presenter = Presenter(engine, directory, workspace)
-        courier = SlackSender(client, presenter, pace)
-        delivery = await stack.enter_async_context(Delivery(engine, courier).running())
-        home = Home(Overviews(presenter), client, pace)
+        presenter = Presenter(directory, workspace, clock)
+        sender = SlackSender(client, presenter, rate_limits, partial(digest, engine, presenter))
+        await stack.enter_async_context(engine.add_sender(sender))
+        home = Home(engine, Overviews(presenter), client, rate_limits)
         await stack.enter_async_context(home.kept_current())
         listeners = Listeners()
         stack.push_async_callback(listeners.finish)
-        bolt, socket = (
-            bolt_app(client, presenter, home, listeners, environment.slack_signing_secret),
-            None,
-        )
+        signing_secret, socket = environment.slack_signing_secret, None
+        bolt = bolt_app(engine, client, presenter, home, listeners, signing_secret)
         if socket_url and environment.slack_app_token:
             connecting = connection.socket(bolt, environment.slack_app_token, socket_url)
             socket = await stack.enter_async_context(connecting)
-        yield Service(engine, directory, delivery, bolt, listeners, metrics, stack, socket)
+        yield Service(engine, directory, bolt, listeners, metrics, stack, socket)
 
 
 def favour_latency() -> None:

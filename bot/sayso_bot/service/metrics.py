@@ -1,10 +1,11 @@
 """What Prometheus reads. Gauges are of the whole database, and the rest of this process."""
 
+from dataclasses import asdict
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
-from sayso.interface.engine import Engine
+from sayso.interface import Engine
 from sayso.records.events import DeliveryFailed, Event, QuestionSettled, RunEnded
-from sayso.store.listings import QuestionFilter
 
 _MINUTES = (1, 5, 15, 60, 240, 1_440, 4_320, 10_080)
 _GAUGES = {
@@ -46,13 +47,6 @@ class Metrics:
                 self._undelivered.inc()
 
     async def read(self) -> bytes:
-        store = self._engine.store
-        figures = {
-            "open_questions": await store.listings.count(QuestionFilter(None), None),
-            "stale_questions": await store.listings.count(QuestionFilter(None, stale=True), None),
-            "delivery_backlog": await store.outbox.backlog(self._engine.clock.now()),
-            "parked_runs": len(await store.parked_runs()),
-        }
-        for name, figure in figures.items():
+        for name, figure in asdict(await self._engine.health()).items():
             self._gauges[name].set(figure)
         return generate_latest(self._registry)

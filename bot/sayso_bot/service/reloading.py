@@ -9,9 +9,7 @@ from pathlib import Path
 from sayso.base.errors import Invalid
 from sayso.base.values import fingerprint, shorten
 from sayso.config.config import Config
-from sayso.delivery import notices
-from sayso.interface.engine import Engine
-from sayso.store.change import Change
+from sayso.interface import Engine
 from sayso_bot.slack import checks
 from sayso_bot.slack.directory import SlackDirectory
 
@@ -68,8 +66,4 @@ class Reloader:
     async def _report(self, key: str, error: Invalid) -> None:
         text = f"The configuration is wrong, so sayso keeps the last good one.\n{error}"
         log.error("%s", text)
-        change, operators = Change(), self._engine.catalogs.settings.operators
-        notices.alert(
-            change, operators, f"config:{key}", "", shorten(text, 2_000), self._engine.clock.now()
-        )
-        await self._engine.store.commit(change)
+        await self._engine.alert(f"config:{key}", shorten(text, 2_000))

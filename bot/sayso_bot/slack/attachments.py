@@ -7,9 +7,8 @@ from slack_sdk.errors import SlackRequestError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from sayso.base.values import JsonObject, fingerprint
-from sayso.delivery.outbox import Later
 from sayso_bot.slack.connection import FAILURES, error_code, retry_after
-from sayso_bot.slack.rate_limits import RateLimits
+from sayso_bot.slack.rate_limits import RateLimits, TooSoon
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +20,7 @@ _ATTEMPTS, _RETRY_SECONDS = 3, 60
 @dataclass(frozen=True)
 class Attachments:
     client: AsyncWebClient
-    pace: RateLimits
+    rate_limits: RateLimits
 
     async def attach(self, text: str, name: str, receipt: JsonObject) -> float | None:
         """Upload it once, and note that in the receipt. Returns the seconds until another try."""
@@ -29,7 +28,7 @@ class Attachments:
         if receipt.get("file") == digest:
             return None
         try:
-            self.pace.take("upload", channel, urgent=True)
+            self.rate_limits.take("upload", channel, urgent=True)
             await self.client.files_upload_v2(
                 channel=channel,
                 thread_ts=receipt["ts"],
@@ -37,11 +36,11 @@ class Attachments:
                 filename=f"{name}.txt",
                 title="The whole question" + ", as edited" * ("file" in receipt),
             )
-        except Later as wait:  # Not passed on, or cards would wait behind a file.
+        except TooSoon as wait:  # Not passed on, or cards would wait behind a file.
             return wait.seconds
         except (*FAILURES, SlackRequestError) as error:
             if (seconds := retry_after(error)) is not None:
-                return self.pace.limited("upload", seconds).seconds
+                return self.rate_limits.limited("upload", seconds).seconds
             log.warning("Slack did not take the file of %s: %s", name, error_code(error))
             receipt["failed_uploads"] = receipt.get("failed_uploads", 0) + 1
             if receipt["failed_uploads"] < _ATTEMPTS:

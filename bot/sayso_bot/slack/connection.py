@@ -18,6 +18,8 @@ from sayso_bot.environment import Environment
 
 _TIMEOUT_SECONDS = 15
 PING_SECONDS = 5.0
+IN_THREAD = "thread"
+"""The route of a message that was typed in a thread."""
 FAILURES = (SlackApiError, aiohttp.ClientError, TimeoutError)
 """What a call of the Web API can raise."""
 _BOT_TOKEN_HOME = "Copy the Bot User OAuth Token (xoxb-…) from the app's page, OAuth & Permissions."

@@ -5,9 +5,14 @@ from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
-from sayso.delivery.outbox import Later
+from sayso.base.clock import backoff
 
-_LONGEST_BACK_OFF = 60
+_LONGEST_PAUSE = 60
+
+
+class TooSoon(Exception):
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
 
 
 @dataclass
@@ -39,26 +44,27 @@ class RateLimits:
         self._places = LRUCache[tuple[str, str], _Bucket](10_000)
 
     def take(self, method: str, address: str, *, urgent: bool) -> None:
-        """Raises `Later` if it is too soon. What is not urgent leaves room for what is."""
+        """Raises `TooSoon` if it is too soon. What is not urgent leaves room for what is."""
         overall, local = self._methods[method], self._place(method, address)
         wait = max(overall.wait(1 if urgent else 0.5), local.wait(1))
         if wait > 0:
-            raise Later(wait)
+            raise TooSoon(wait)
         overall.used += 1
         local.used += 1
 
     def succeeded(self, method: str, address: str) -> None:
         self._place(method, address).failures = 0
 
-    def limited(self, method: str, seconds: float) -> Later:
+    def limited(self, method: str, seconds: float) -> TooSoon:
         self._methods[method].closed_until = time.monotonic() + seconds
-        return Later(seconds)
+        return TooSoon(seconds)
 
-    def failed(self, method: str, address: str) -> Later:
+    def failed(self, method: str, address: str) -> TooSoon:
         place = self._place(method, address)
-        seconds = min(2**place.failures, _LONGEST_BACK_OFF) / self._speed
-        place.closed_until, place.failures = time.monotonic() + seconds, place.failures + 1
-        return Later(seconds)
+        place.failures += 1
+        seconds = backoff(place.failures, _LONGEST_PAUSE) / self._speed
+        place.closed_until = time.monotonic() + seconds
+        return TooSoon(seconds)
 
     def _place(self, method: str, address: str) -> _Bucket:
         fresh = _Bucket(self._speed, 4 if method == "post" else 30)

@@ -1,24 +1,23 @@
 """Makes Slack match the engine's notices."""
 
 import logging
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from sayso.base.clock import format_duration
 from sayso.base.principals import is_channel, is_user
-from sayso.base.values import JsonObject, fingerprint, shorten
-from sayso.delivery import notices
+from sayso.base.values import JsonObject, fingerprint
+from sayso.interface.sending import NoticeView
+from sayso.interface.views import QuestionSummary
 from sayso.records.notices import Notice
-from sayso.store.change import Change
+from sayso.records.sending import Alert, Later, Refused, SendResult, Sent, Spread
 from sayso_bot.slack import attachments
-from sayso_bot.slack.connection import FAILURES, error_code, retry_after
-from sayso_bot.slack.incoming.chat import IN_THREAD
-from sayso_bot.slack.rate_limits import RateLimits
+from sayso_bot.slack.connection import FAILURES, IN_THREAD, error_code, retry_after
+from sayso_bot.slack.rate_limits import RateLimits, TooSoon
 from sayso_bot.slack.views import blocks, cards, review, run_messages
-from sayso_bot.slack.views.blocks import Message, bold, context, line, rich
-from sayso_bot.slack.views.overviews import Overviews
+from sayso_bot.slack.views.blocks import Message, context
 from sayso_bot.slack.views.presenter import Presenter
 
 log = logging.getLogger(__name__)
@@ -49,58 +48,55 @@ class Undeliverable(Exception):
 
 
 class SlackSender:
-    def __init__(self, client: AsyncWebClient, presenter: Presenter, pace: RateLimits) -> None:
-        self._client, self._presenter, self._pace = client, presenter, pace
-        self._engine, self._directory = presenter.engine, presenter.directory
-        self._attachments = attachments.Attachments(client, pace)
+    def __init__(
+        self,
+        client: AsyncWebClient,
+        presenter: Presenter,
+        rate_limits: RateLimits,
+        digest: Callable[[str], Awaitable[Message | None]],
+    ) -> None:
+        self._client, self._presenter, self._rate_limits = client, presenter, rate_limits
+        self._directory, self._digest = presenter.directory, digest
+        self._attachments = attachments.Attachments(client, rate_limits)
 
-    async def deliver(self, notice: Notice, change: Change) -> float | None:
+    async def send(self, view: NoticeView) -> SendResult:
+        notice = view.notice
         if not is_user(notice.address) and not is_channel(notice.address):
-            people = sorted(await self._directory.members(notice.address))
-            notices.spread(change, notice, people, self._engine.clock.now())
-            return None
-        message = await self._render(notice)
+            return Spread(sorted(await self._directory.members(notice.address)))
+        message, receipt = await self._draw(view), dict(notice.receipt or {})
         if message is None:
-            return None
-        digest = fingerprint(arguments := message.arguments())
-        if notice.receipt and notice.receipt.get("digest") == digest:
-            return await self._attach(message, notice.subject or "", notice.receipt)
+            return Sent(notice.receipt)
+        drawn = fingerprint(arguments := message.arguments())
+        if receipt.get("digest") == drawn:
+            if not message.attachment:
+                return Sent(receipt)
+            wait = await self._attachments.attach(message.attachment, notice.subject or "", receipt)
+            return Sent(receipt, wait)
         try:
-            sent = await self._send(notice, arguments)
+            receipt |= await self._post_or_update(view, arguments) | {"digest": drawn}
+        except TooSoon as pause:
+            return Later(pause.seconds)
         except Undeliverable as refusal:
             log.warning("Slack refused %s in %s: %s", notice.key, notice.address, refusal)
-            if _has_another_way(notice, str(refusal)):
-                notice.receipt, notice.error = None, str(refusal)
-                return self._engine.clock.now()
-            notice.error = str(refusal)
-            return await self._report(notice, change)
-        notice.receipt, notice.error = (notice.receipt or {}) | sent | {"digest": digest}, None
+            return await self._refused(notice, str(refusal))
         # The file goes in a turn of its own, once the card's receipt is safe.
-        return self._engine.clock.now() if message.attachment else None
+        return Sent(receipt, again_in=0 if message.attachment else None)
 
-    async def _attach(self, message: Message, name: str, receipt: JsonObject) -> float | None:
-        if not message.attachment:
-            return None
-        wait = await self._attachments.attach(message.attachment, name, receipt)
-        return None if wait is None else self._engine.clock.now() + wait
-
-    async def _render(self, notice: Notice) -> Message | None:
+    async def _draw(self, view: NoticeView) -> Message | None:
+        notice = view.notice
         match notice.type:
-            case "card":
-                return await self._card(notice)
-            case "nudge":
-                return await self._nudge(notice)
-            case "status":
-                run = await self._engine.run(notice.subject or "", None)
-                return await self._presenter.status(run, await self._engine.status.gist(run))
+            case "card" if view.question:
+                return await self._card(notice, view.question)
+            case "nudge" if view.question:
+                return self._presenter.nudge(view.question, notice.address)
+            case "status" if view.run:
+                return await self._presenter.status(view.run, view.run.gist)
+            case "result" if view.run:
+                return run_messages.result(view.run.run, view.run.situation.phase, view.run.report)
             case "said":
-                run_id, _, seq = notice.key.partition(":")
-                live = notice.subject and int(seq) == await self._engine.conversations.offer(run_id)
-                return run_messages.said(notice.data, notice.key if live else None)
+                return run_messages.said(notice.data, notice.key if view.offers_options else None)
             case "digest":
-                return await Overviews(self._presenter).digest(notice.address)
-            case "result":
-                return await self._presenter.result(await self._engine.run(notice.root_id, None))
+                return await self._digest(notice.address)
             case _:
                 text = f"🔔 {notice.data['text']}"
                 more = [context(f"`/sayso trace {notice.root_id}`")] if notice.root_id else []
@@ -108,8 +104,8 @@ class SlackSender:
                     more.append(context(f"Until {blocks.when(until - 1)}"))
                 return Message(text, [*blocks.just_text(text).blocks, *more])
 
-    async def _card(self, notice: Notice) -> Message | None:
-        question = await self._engine.questions.get(notice.subject or "")
+    async def _card(self, notice: Notice, summary: QuestionSummary) -> Message | None:
+        question = summary.question
         escalated = notice.data.get("why") == "escalated"
         # A channel's first card is also the record of a decision, so it is posted even if late.
         record = question.status == "settled" and not (
@@ -117,34 +113,16 @@ class SlackSender:
         )
         if notice.receipt is None and question.status != "open" and not record:
             return None
-        message = (await self._presenter.card(question)).message(escalated=escalated)
+        message = (await self._presenter.card(summary)).message(escalated=escalated)
         may_upload = attachments.SCOPE in (self._presenter.workspace.scopes or ())
         if may_upload and question.status == "open" and cards.is_cut(message.blocks, question.id):
             return replace(message, attachment=review.file_text(question))
         return message
 
-    async def _nudge(self, notice: Notice) -> Message | None:
-        question = await self._engine.questions.get(notice.data["question_id"])
-        if question.status != "open":
-            return None
-        text = shorten(question.shown.text, 300)
-        url = (await self._presenter.links([question.id], notice.address)).get(question.id)
-        waited = format_duration(self._engine.clock.now() - question.asked_at)
-        ways = [
-            f"<{url}|Open the card>" if url else "",
-            f"`{question.chain[0]}`",
-            f"started by {blocks.mention(question.requesters[0])}",
-            "`/sayso pending`",
-            f"waiting for {waited}",
-        ]
-        return Message(
-            f"Reminder: {text}", [rich(line("🔔 Still waiting: ", bold(text))), context(*ways)]
-        )
-
-    async def _send(self, notice: Notice, arguments: JsonObject) -> JsonObject:
+    async def _post_or_update(self, view: NoticeView, arguments: JsonObject) -> JsonObject:
+        notice, place = view.notice, await self._place(view)
         method, address = "update" if notice.receipt else "post", notice.address
-        place = await self._place(notice)
-        self._pace.take(method, address, urgent=notice.type == "card")
+        self._rate_limits.take(method, address, urgent=notice.type == "card")
         try:
             if notice.receipt:
                 reply = await self._client.chat_update(**place, **arguments, parse="none")
@@ -152,36 +130,25 @@ class SlackSender:
                 reply = await self._client.chat_postMessage(**place, **arguments, **blocks.INERT)
         except FAILURES as error:
             raise self._classify(error, method, address) from None
-        self._pace.succeeded(method, address)
+        self._rate_limits.succeeded(method, address)
         return {"channel": reply["channel"], "ts": reply["ts"]}
 
-    async def _place(self, notice: Notice) -> JsonObject:
+    async def _place(self, view: NoticeView) -> JsonObject:
+        notice = view.notice
         if notice.receipt:
             return {"channel": notice.receipt["channel"], "ts": notice.receipt["ts"]}
-        if (thread := notice.data.get("thread")) and notice.error not in _NO_THREAD:
-            for status in await self._engine.store.outbox.about(thread):
-                if status.receipt and status.address == notice.address:
-                    place = {
-                        "channel": status.receipt["channel"],
-                        "thread_ts": status.receipt["ts"],
-                    }
-                    return place | {"reply_broadcast": await self._outside_thread(notice)}
+        if view.thread and (head := view.thread.receipt) and notice.error not in _NO_THREAD:
+            # A dialog is shown in the main conversation too, until its partner types in the thread.
+            also = bool(notice.data.get("to_partner")) and view.last_typed_in != IN_THREAD
+            return {"channel": head["channel"], "thread_ts": head["ts"], "reply_broadcast": also}
         if (channel := await self._directory.channel_id(notice.address)) is None:
             raise Undeliverable("channel_not_found")
         return {"channel": channel}
 
-    async def _outside_thread(self, notice: Notice) -> bool:
-        """A dialog is shown in the main conversation too, until its partner types in the thread."""
-        if not notice.data.get("to_partner"):
-            return False
-        heard = await self._engine.store.journal(notice.data["thread"], ["heard"], last=20)
-        typed = [each.data["route"] for each in heard if not each.data["clicked"]]
-        return typed[-1:] != [IN_THREAD]
-
     def _classify(self, error: Exception, method: str, address: str) -> Exception:
         code = error_code(error)
         if (wait := retry_after(error)) is not None:
-            return self._pace.limited(method, wait)
+            return self._rate_limits.limited(method, wait)
         if (
             isinstance(error, SlackApiError)
             and code not in _PASSING
@@ -190,21 +157,22 @@ class SlackSender:
             return Undeliverable(code)
         # The post may have gone through. A card posted twice is harmless, and one lost is not.
         log.warning("Slack did not take a message for %s (%s). Trying again.", address, code)
-        return self._pace.failed(method, address)
+        return self._rate_limits.failed(method, address)
 
-    async def _report(self, notice: Notice, change: Change) -> float | None:
+    async def _refused(self, notice: Notice, why: str) -> Refused:
         """Tell the requester and the operators, and keep offering an open question's card."""
+        if _has_another_way(notice, why):
+            return Refused(why, receipt=None, again_in=0)
         if notice.receipt or (what := _WORTH_REPORTING.get(notice.type)) is None:
-            return None
-        run, now = await self._engine.run(notice.root_id, None), self._engine.clock.now()
-        place = await self._directory.label(notice.address)
-        text = f"sayso could not post {what} of {run.id} to {place} ({notice.error})."
-        text += f" {_FIXES[notice.error]}" if notice.error in _FIXES else ""
+            return Refused(why, notice.receipt)
+        place, again_in = await self._directory.label(notice.address), None
+        text = f"sayso could not post {what} of {notice.root_id} to {place} ({why})."
+        text += f" {_FIXES[why]}" if why in _FIXES else ""
         if notice.type == "card":
             text += " It keeps trying, and approvers can answer with /sayso pending."
-        people = [*run.origin.requesters, *self._engine.catalogs.settings.operators]
-        notices.alert(change, people, f"{run.id}:undelivered:{notice.address}", run.id, text, now)
-        return now + _RETRY_UNDELIVERED_SECONDS if notice.type == "card" else None
+            again_in = _RETRY_UNDELIVERED_SECONDS
+        key = f"{notice.root_id}:undelivered:{notice.address}"
+        return Refused(why, again_in=again_in, alert=Alert(key, text, to_requesters=True))
 
 
 def _has_another_way(notice: Notice, refusal: str) -> bool:

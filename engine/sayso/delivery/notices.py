@@ -103,7 +103,7 @@ def alert(
 
 
 def spread(change: Change, notice: Notice, addresses: Iterable[str], now: float) -> None:
-    """One copy for each address. The courier spreads a group's copy over its members in turn."""
+    """One copy for each address. The outbox spreads a group's copy over its members in turn."""
     key = notice.key.removesuffix(f"@{notice.address}")
     for address in addresses:
         if not is_key(address):

@@ -1,111 +1,132 @@
-"""Delivers the engine's notices. They are rows, so none is lost to a restart or an outage."""
+"""Delivers notices. They are rows, so none is lost to a restart or an outage."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import Protocol
 
+from sayso.base.clock import Clock, backoff
 from sayso.base.errors import Unavailable
 from sayso.base.tasks import RUN_ID, Tasks
-from sayso.interface.engine import Engine
+from sayso.base.values import JsonObject
+from sayso.delivery import notices
 from sayso.records.events import DeliveryFailed
 from sayso.records.notices import Notice
+from sayso.records.sending import Alert, Later, Refused, SendResult, Sent, Spread
+from sayso.registry.catalogs import Catalogs
 from sayso.store.change import Change
-from sayso.store.outbox import Lane
+from sayso.store.outbox import Audience, Lane, audience_of
+from sayso.store.store import Store
 
 log = logging.getLogger(__name__)
 
-
-_RETRY_SECONDS = 60
-
-
-class Later(Exception):
-    """Not now. The lane waits, so that its notices stay in order."""
-
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
+_LONGEST_PAUSE = 60
+_DUTIES: dict[Audience, str] = {"people": "delivery", "programs": "webhooks"}
 
 
-class Sender(Protocol):
-    async def deliver(self, notice: Notice, change: Change) -> float | None:
-        """Deliver a notice and set its receipt or error. Returns when to come back to it."""
-        ...
+class Outbox:
+    """One audience's notices. The store chooses what goes next, and `send` how fast."""
 
-
-class Delivery:
-    def __init__(self, engine: Engine, slack: Sender) -> None:
-        self._engine, self._slack = engine, slack
-        self._lanes = Tasks[Lane](self._drain)
-        self._pauses: dict[Lane, float] = {}
-        self._finder = Tasks[str](self._find_lanes)
+    def __init__(
+        self,
+        store: Store,
+        catalogs: Catalogs,
+        clock: Clock,
+        audience: Audience,
+        send: Callable[[Notice], Awaitable[SendResult]],
+    ) -> None:
+        self._store, self._catalogs, self._clock = store, catalogs, clock
+        self._audience, self._send = audience, send
+        self._finder, self._lanes = Tasks[str](self._find_lanes), Tasks[Lane](self._send_next)
+        self._outages = Counter[Lane]()
 
     @asynccontextmanager
-    async def running(self) -> AsyncIterator["Delivery"]:
-        # One process delivers, so that nothing is posted twice and Slack's limits hold for all.
-        takeover = self._engine.catalogs.limits.takeover_seconds
-        async with self._engine.store.database.duty("delivery", takeover) as self._is_mine:
+    async def running(self) -> AsyncIterator[None]:
+        # One process delivers, so that nothing is sent twice and Slack's limits hold for all.
+        duty, takeover = _DUTIES[self._audience], self._catalogs.limits.takeover_seconds
+        async with self._store.database.duty(duty, takeover) as self._is_mine:
             try:
-                with (
-                    self._engine.store.listening(self._on_commit),
-                    self._engine.sweeps.including("Delivery", self._sweep),
-                ):
-                    yield self
+                with self._store.listening(self._on_commit):
+                    yield
             finally:
                 await self._finder.close(1)
                 await self._lanes.close(2)
 
-    async def settle(self) -> None:
-        """Return once nothing is due. For a service that is alone on its database."""
+    async def sweep(self) -> None:
+        self._finder.wake("Delivery")
+
+    async def flush(self) -> None:
         while not await self._is_mine():  # noqa: ASYNC110
             await asyncio.sleep(0.01)
-        await self._sweep()
+        await self.sweep()
         while self._finder or self._lanes:
             await self._finder.idle()
             await self._lanes.idle()
 
     def _on_commit(self, change: Change) -> None:
-        if change.notices or change.redrawn:
+        redrawn = change.redrawn and self._audience == "people"
+        if redrawn or self._audience in map(audience_of, change.notices):
             self._finder.wake("Delivery")
 
-    async def _sweep(self) -> None:
-        self._finder.wake("Delivery")
-
     async def _find_lanes(self, _: str) -> None:
-        if not await self._is_mine():
-            return
-        for lane in await self._engine.store.outbox.lanes(self._engine.clock.now()):
-            self._lanes.wake(lane)
+        if await self._is_mine():
+            for lane in await self._store.outbox.lanes(self._audience, self._clock.now()):
+                self._lanes.wake(lane)
 
-    async def _drain(self, lane: Lane) -> None:
-        notice = await self._engine.store.outbox.next(lane, self._engine.clock.now())
+    async def _send_next(self, lane: Lane) -> None:
+        notice = await self._store.outbox.next(lane, self._clock.now())
         if notice is None or not await self._is_mine():
             return
         RUN_ID.set(notice.root_id)
-        change, again = Change(), None
-        courier = self._engine.webhooks if notice.type == "event" else self._slack
         try:
-            again = await courier.deliver(notice, change)
-        except Later as wait:
-            # Briefly, so that a more urgent notice can be picked in its place.
-            await self._pause(lane, min(wait.seconds, 1))
-            return
+            result = await self._send(notice)
         except Unavailable as error:
             log.warning("%s has to wait: %s", notice.key, error)
-            self._pauses[lane] = min(self._pauses.get(lane, 0.5) * 2, _RETRY_SECONDS)
-            await self._pause(lane, self._pauses[lane])
+            self._outages[lane] += 1
+            await self._pause(lane, backoff(self._outages[lane], _LONGEST_PAUSE))
             return
         except Exception as error:
             log.exception("Could not deliver %s", notice.key)
-            notice.error, again = repr(error), self._engine.clock.now() + _RETRY_SECONDS
-        self._pauses.pop(lane, None)
-        change.delivered(notice, again)
-        if notice.error:
-            change.record(DeliveryFailed(at=self._engine.clock.now(), notice=notice))
-        await self._engine.store.commit(change)
+            result = Refused(repr(error), notice.receipt, again_in=_LONGEST_PAUSE)
+        if isinstance(result, Later):
+            # Briefly, so that a more urgent notice can be picked in its place.
+            await self._pause(lane, min(result.seconds, 1))
+            return
+        del self._outages[lane]
+        await self._record(notice, result)
         self._lanes.wake(lane)
         self._finder.wake("Delivery")  # A card that changed meanwhile is now due in another lane.
 
     async def _pause(self, lane: Lane, seconds: float) -> None:
         await asyncio.sleep(seconds)
         self._lanes.wake(lane)
+
+    async def _record(self, notice: Notice, result: Sent | Refused | Spread) -> None:
+        change, now = Change(), self._clock.now()
+        again_in: float | None = None
+        match result:
+            case Spread(addresses):
+                notices.spread(change, notice, addresses, now)
+            case Sent(receipt, again_in):
+                notice = notice.replace(receipt=receipt, error=None if receipt else notice.error)
+            case Refused(why, receipt, again_in, alert):
+                notice = notice.replace(receipt=receipt, error=why)
+                change.record(DeliveryFailed(at=now, notice=notice))
+                if alert:
+                    people = await self._told_of(alert, notice)
+                    notices.alert(change, people, alert.key, notice.root_id, alert.text, now)
+        change.delivered(notice, None if again_in is None else now + again_in)
+        await self._store.commit(change)
+
+    async def _told_of(self, alert: Alert, notice: Notice) -> list[str]:
+        run = await self._store.run(notice.root_id) if alert.to_requesters else None
+        return [*(run.requesters if run else []), *self._catalogs.settings.operators]
+
+
+async def adopt(store: Store, subject: str, address: str, receipt: JsonObject, now: float) -> None:
+    """Keep current a copy of a card whose posting was never confirmed."""
+    copies = await store.outbox.about(subject)
+    if copies and not any(receipt.items() <= (each.receipt or {}).items() for each in copies):
+        notices.adopt(change := Change(), copies[0], address, receipt, now)
+        await store.commit(change)

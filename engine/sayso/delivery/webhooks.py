@@ -15,14 +15,13 @@ from sayso.base.errors import ActionFailed, Invalid, LimitPassed, NotDone, Outco
 from sayso.base.ids import new_id
 from sayso.base.specs import Spec
 from sayso.base.values import JsonObject, dumps
-from sayso.delivery import notices
 from sayso.delivery.events import CALLBACK, WEBHOOK, EventName
 from sayso.records.notices import Notice
 from sayso.records.resources import NO_ORG
+from sayso.records.sending import Alert, Refused, SendResult, Sent
 from sayso.registry.catalogs import Catalogs
 from sayso.registry.cipher import Cipher
 from sayso.registry.resources import Resources
-from sayso.store.change import Change
 
 _ATTEMPTS = 36
 """With pauses that double from a second to an hour, about a day."""
@@ -79,23 +78,22 @@ class Webhooks:
         except ActionFailed as refusal:
             raise Invalid(str(refusal)) from None
 
-    async def deliver(self, notice: Notice, change: Change) -> float | None:
+    async def send(self, notice: Notice) -> SendResult:
         if (target := self._target(notice)) is None:
-            return None
-        id, now = notice.address.removeprefix(WEBHOOK), self.clock.now()
+            return Sent(notice.receipt)
         attempts = (notice.receipt or {}).get("attempts", 0) + 1
-        notice.receipt, notice.error = {"attempts": attempts}, None
+        receipt = {"attempts": attempts}
         try:
             await self._post(*target, notice.key, notice.data["body"])
         except (ActionFailed, LimitPassed) as error:
-            notice.error = str(error)
             if isinstance(error, NotDone | OutcomeUnknown) and attempts < _ATTEMPTS:
                 told = getattr(error, "retry_after", None) or 0
-                return float(now + max(backoff(attempts, _LONGEST_PAUSE), told))
+                return Refused(str(error), receipt, max(backoff(attempts, _LONGEST_PAUSE), told))
             # Once a day for each address, however many events it refuses.
-            key, text = f"{id}:{now // 86_400}", f"{id} was not given an event: {error}"
-            notices.alert(change, self.catalogs.settings.operators, key, notice.root_id, text, now)
-        return None
+            id, day = notice.address.removeprefix(WEBHOOK), self.clock.now() // 86_400
+            alert = Alert(f"{id}:{day}", f"{id} was not given an event: {error}")
+            return Refused(str(error), receipt, alert=alert)
+        return Sent(receipt)
 
     def _target(self, notice: Notice) -> tuple[str, str | None] | None:
         """The URL and the secret, unless the webhook is gone."""

@@ -1,7 +1,13 @@
 """The engine: the one object that a service, a terminal or a test holds."""
 
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    contextmanager,
+)
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -25,6 +31,7 @@ from sayso.commands.start import Starter
 from sayso.commands.triggers import Schedules
 from sayso.config.config import Config
 from sayso.config.settings import Settings
+from sayso.delivery import notices, outbox
 from sayso.delivery.events import add_webhook_notices
 from sayso.delivery.webhooks import Webhooks
 from sayso.execution.attempt import Attempts
@@ -33,14 +40,19 @@ from sayso.execution.sweeps import Sweeps
 from sayso.execution.worker import Worker
 from sayso.interface.maintenance import Maintenance
 from sayso.interface.parts import Parts
+from sayso.interface.sending import Sender, view_of
 from sayso.interface.session import Session
 from sayso.policies.directory import Directory, NoDirectory
 from sayso.queries.access import Access
+from sayso.queries.health import Health, health
 from sayso.queries.status import Status
+from sayso.queries.summaries import Summaries
 from sayso.queries.waiting import Waiting
 from sayso.records.events import Event
+from sayso.records.notices import Notice
 from sayso.records.questions import Answer, Question
 from sayso.records.runs import DEFAULT_ORG, Caller, Run
+from sayso.records.sending import SendResult
 from sayso.records.views import RunDetails
 from sayso.registry.catalogs import Catalogs
 from sayso.registry.definitions import Definitions
@@ -52,6 +64,7 @@ from sayso.store.change import Change
 from sayso.store.connect import open_database
 from sayso.store.database import Database
 from sayso.store.migrate import migrate
+from sayso.store.outbox import Audience
 from sayso.store.store import Store
 
 
@@ -125,6 +138,7 @@ class Engine:
         )
         self.maintenance = Maintenance(store, clock)
         self.sweeps = Sweeps()
+        self._outboxes: list[outbox.Outbox] = []
         self._tasks: list[Tasks[str]] = []
 
     @classmethod
@@ -172,7 +186,7 @@ class Engine:
         """Recover what a crash left, then advance runs and keep time until the block ends.
 
         A process that works `in_passing` may hold a draft of the configuration, so it fires no
-        schedule, and chases nobody else's question.
+        schedule, sends no webhook, and chases nobody else's question.
         """
         store, catalogs, clock = self.store, self.catalogs, self.clock
         async with AsyncExitStack() as stack:
@@ -197,6 +211,9 @@ class Engine:
             if not in_passing:
                 schedules = Schedules(store, self.resources, catalogs, self.starter, clock)
                 sweeps["Keeping schedules"] = schedules.sweep
+                await stack.enter_async_context(
+                    self._delivering("programs", self._parts.webhooks.send)
+                )
             for name, sweep in sweeps.items():
                 stack.enter_context(self.sweeps.including(name, sweep))
             yield
@@ -231,6 +248,56 @@ class Engine:
 
         with self.store.listening(on_commit):
             yield
+
+    def add_sender(self, sender: Sender) -> AbstractAsyncContextManager[None]:
+        """Give it all the notices that are for people, until the block ends."""
+        parts = self._parts
+        summaries = Summaries(parts.store, parts.questions, parts.status)
+
+        async def send(notice: Notice) -> SendResult:
+            return await sender.send(await view_of(notice, summaries, parts.conversations))
+
+        return self._delivering("people", send)
+
+    @asynccontextmanager
+    async def _delivering(
+        self, audience: Audience, send: Callable[[Notice], Awaitable[SendResult]]
+    ) -> AsyncIterator[None]:
+        box = outbox.Outbox(self._parts.store, self._parts.catalogs, self.clock, audience, send)
+        self._outboxes.append(box)
+        try:
+            async with box.running():
+                with self.every_second(f"Delivering to {audience}", box.sweep):
+                    yield
+        finally:
+            self._outboxes.remove(box)
+
+    async def flush(self) -> None:
+        """Return once no sender here has a notice due. For an engine alone on its database."""
+        for box in self._outboxes:
+            await box.flush()
+
+    async def adopt(self, question_id: str, address: str, receipt: JsonObject) -> None:
+        """Keep current a card that someone has clicked, if its posting was never confirmed."""
+        await outbox.adopt(self._parts.store, question_id, address, receipt, self.clock.now())
+
+    async def alert(self, key: str, text: str) -> None:
+        """Tell the operators, once for each key."""
+        notices.alert(change := Change(), self.settings.operators, key, "", text, self.clock.now())
+        await self._parts.store.commit(change)
+
+    async def health(self) -> Health:
+        return await health(self._parts.store, self.clock.now())
+
+    async def probe(self) -> None:
+        """Raises `Unavailable` unless the database takes a write."""
+        await self._parts.store.probe()
+
+    def every_second(
+        self, name: str, work: Callable[[], Awaitable[None]]
+    ) -> AbstractContextManager[None]:
+        """Add a sweep until the block ends. `settle` does it too."""
+        return self.sweeps.including(name, work)
 
     def reconfigure(self, config: Config) -> None:
         """Runs under way keep the definitions that they pinned."""

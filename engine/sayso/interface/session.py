@@ -7,6 +7,7 @@ from sayso.interface.catalog import Actions, Definitions
 from sayso.interface.covers import Covers
 from sayso.interface.credentials import Keys, Secrets
 from sayso.interface.dialogs import Dialogs
+from sayso.interface.overviews import Overviews
 from sayso.interface.parts import Parts
 from sayso.interface.questions import Questions
 from sayso.interface.runs import Runs
@@ -31,6 +32,7 @@ class Session:
         self._rights = rights = Rights(parts.access, caller, key)
         self.runs = Runs(parts, rights)
         self.questions = Questions(parts, rights)
+        self.overviews = Overviews(parts, rights)
         self.agents = Agents(parts, rights)
         self.dialogs = Dialogs(parts, rights)
         self.covers = Covers(parts, rights)

@@ -44,6 +44,20 @@ async def phase_with_result(store: Store, run: Run) -> Phase:
     )
 
 
+async def denials(store: Store, run: Run) -> list[str]:
+    """The reasons that people gave, other than in private. A denied run has its own error."""
+    if run.status != "completed":
+        return []
+    settled = QuestionFilter(None, root_id=run.root_id, status="settled")
+    explained = [
+        (each.run_id, f"Denied by {decision.by[0].name}: {for_display(decision.text)}")
+        for each in reversed(await store.listings.questions(settled, None))
+        if (decision := each.decision) and decision.approved is False and decision.text
+    ]
+    tree = await store.listings.subtree(run) if explained else {}
+    return [text for id, text in explained if id in tree and not tree[id].private]
+
+
 async def edits(store: Store, run: Run) -> list[EditView]:
     """What approvers changed in calls that they then approved, other than in private."""
     edited = await store.listings.edited_questions(run.root_id, _MOST_EDITED)

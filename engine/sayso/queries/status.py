@@ -52,6 +52,8 @@ class Report(NamedTuple):
     """Unless it is an agent's answer, or an approval, which its card shows."""
     failures: list[str]
     cleanup: list[StepView]
+    denials: list[str]
+    """Who said no and why, if it went on to its end all the same."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,7 @@ class Status:
             None if told else result,
             for_display(undone.calls),
             await self.cleanup(run),
+            await outcomes.denials(self.store, run),
         )
 
     async def _source(self, run: Run) -> Run:

@@ -25,7 +25,7 @@ class Notice(Record, kw_only=True):
     address: str
     data: JsonObject = {}
     receipt: JsonObject | None = None
-    """Where the courier put it."""
+    """Where the sender put it."""
     error: str | None = None
     revision: int = 0
     due: float | None = None

@@ -1,15 +1,34 @@
 """Reads the notices that are waiting to be delivered."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import sqlalchemy as sa
 
 from sayso.records.notices import Notice
-from sayso.store.database import Database
+from sayso.store.database import Database, fetch
 from sayso.store.rows import from_rows
 from sayso.store.schema import notices
 
+Audience: TypeAlias = Literal["people", "programs"]
+
 _UNSENT = notices.c.receipt.is_(None)
+_DUE = sa.select(notices.c.address, _UNSENT.label("unsent")).where(
+    notices.c.due <= sa.bindparam("now")
+)
+_LANES: dict[Audience, sa.Executable] = {
+    "people": _DUE.where(notices.c.type != "event").distinct(),
+    # Only their stretches of the index, since the cards of an engine without Slack pile up.
+    "programs": sa.union(
+        *(
+            _DUE.where(notices.c.type == "event", notices.c.address.between(*stretch))
+            for stretch in (("callback", "callbacl"), ("webhook", "webhool"))
+        )
+    ),
+}
+
+
+def audience_of(notice: Notice) -> Audience:
+    return "programs" if notice.type == "event" else "people"
 
 
 class Lane(NamedTuple):
@@ -23,9 +42,8 @@ class Outbox:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def lanes(self, now: float) -> list[Lane]:
-        query = sa.select(notices.c.address, _UNSENT.label("unsent")).where(notices.c.due <= now)
-        rows = await self._database.rows(query.distinct())
+    async def lanes(self, audience: Audience, now: float) -> list[Lane]:
+        rows = await self._database.read(lambda it: fetch(it, _LANES[audience], {"now": now}))
         return [Lane(row["address"], bool(row["unsent"])) for row in rows]
 
     async def next(self, lane: Lane, now: float) -> Notice | None:

@@ -14,13 +14,14 @@ _AT_ONCE = 200
 async def prune(database: Database, before: float, *, dry_run: bool = False) -> int:
     """Returns how many runs went, not counting their children.
 
-    A run stays whole while any child is unfinished, or any of its notices is undelivered.
+    A run stays whole while any child is unfinished, or a notice that fell due after
+    `before` is undelivered. Nothing is going to send an older one.
     """
     child = runs.alias()
     unfinished = sa.exists().where(
         child.c.root_id == runs.c.id, child.c.parent_id.is_not(None), child.c.ended_at.is_(None)
     )
-    undelivered = sa.select(notices.c.root_id).where(notices.c.due.is_not(None))
+    undelivered = sa.select(notices.c.root_id).where(notices.c.due >= before)
     old = sa.select(runs.c.id).where(
         runs.c.parent_id.is_(None),
         runs.c.ended_at < before,

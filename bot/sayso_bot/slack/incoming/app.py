@@ -7,6 +7,7 @@ from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
+from sayso.interface import Engine
 from sayso_bot.slack.incoming.chat import Chat
 from sayso_bot.slack.incoming.clicks import Clicks
 from sayso_bot.slack.incoming.commands import Commands
@@ -19,6 +20,7 @@ from sayso_bot.slack.views.presenter import Presenter
 
 
 def bolt_app(
+    engine: Engine,
     client: AsyncWebClient,
     presenter: Presenter,
     home: Home,
@@ -43,11 +45,12 @@ def bolt_app(
         name="sayso", client=client, signing_secret=signing_secret or "", authorize=authorize
     )
     replies = Replies(client, presenter.directory)
-    clicks, commands = Clicks(presenter, replies, home), Commands(presenter, replies)
+    clicks = Clicks(engine, presenter, replies, home)
+    commands = Commands(engine, presenter, replies)
     # Any name, so that a second deployment can be installed as /sayso-staging.
     app.command(re.compile(".*"))(listeners.tracked(commands.on_command))
     app.view(modals.START)(listeners.tracked(commands.on_start_form))
-    chat = Chat(presenter.engine, replies)
+    chat = Chat(engine, replies)
     app.event("message", middleware=[chat.take_message])(listeners.tracked(chat.explain_refusal))
     app.action(re.compile(f"^{run_messages.CHOICE}:"))(listeners.tracked(chat.on_choice))
     app.action(REFRESH)(listeners.tracked(clicks.on_refresh))

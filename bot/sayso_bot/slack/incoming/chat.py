@@ -9,12 +9,11 @@ from slack_bolt.async_app import AsyncAck
 
 from sayso.base.errors import Invalid, TooLate, Unavailable
 from sayso.base.values import JsonObject
-from sayso.interface.engine import Engine
+from sayso.interface import Engine, Session
 from sayso.records.runs import Caller, Run
+from sayso_bot.slack.connection import IN_THREAD
 from sayso_bot.slack.incoming import parsing
 from sayso_bot.slack.incoming.replies import Replies
-
-IN_THREAD = "thread"
 
 
 class Chat:
@@ -43,18 +42,19 @@ class Chat:
             await self._replies.post(event["channel"], text, event.get("thread_ts"))
 
     async def _tell(self, event: JsonObject) -> None:
-        conversations, key = self._engine.conversations, f"{event['channel']}:{event['ts']}"
-        caller = Caller(who=event["user"], route=IN_THREAD if event.get("thread_ts") else "message")
-        if not await conversations.was_told(caller, key):
-            run = await self._addressed(await conversations.open_with(caller.who), event)
-            caller = caller.replace(org=run.org)
-            await conversations.tell(run.id, caller, parsing.unlinked(event.get("text", "")), key)
+        route = IN_THREAD if event.get("thread_ts") else "message"
+        me = self._engine.session(Caller(who=event["user"], route=route))
+        if not await me.dialogs.has_said(key := f"{event['channel']}:{event['ts']}"):
+            run = await self._addressed(me, event)
+            await me.dialogs.say(run.id, parsing.unlinked(event.get("text", "")), key=key)
 
-    async def _addressed(self, runs: list[Run], event: JsonObject) -> Run:
+    async def _addressed(self, me: Session, event: JsonObject) -> Run:
+        runs = await me.dialogs.open()
         if thread := event.get("thread_ts"):
-            for head in await self._engine.store.outbox.about(*(run.id for run in runs)):
-                if head.receipt and head.receipt["ts"] == thread:
-                    return next(run for run in runs if run.id == head.subject)
+            for run in runs:
+                heads = await me.overviews.posted(run)
+                if any(head.receipt and head.receipt["ts"] == thread for head in heads):
+                    return run
             raise TooLate(
                 "No conversation is open in this thread. /sayso list shows what can start."
             )
@@ -72,8 +72,5 @@ class Chat:
 
     async def _choose(self, action: JsonObject, user: str) -> None:
         run_id, seq, _ = action["block_id"].split(":")
-        run = await self._engine.run(run_id, None)
-        (said,) = await self._engine.store.entries(run_id, [int(seq)])
-        text = said.data["options"][int(action["action_id"].partition(":")[2])]
-        caller = Caller(who=user, route="button", org=run.org)
-        await self._engine.conversations.tell(run_id, caller, text, None, int(seq))
+        me = self._engine.session(Caller(who=user, route="button"))
+        await me.dialogs.choose(run_id, int(seq), int(action["action_id"].partition(":")[2]))

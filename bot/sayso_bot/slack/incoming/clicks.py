@@ -1,29 +1,30 @@
 """Clicks on cards, and the modals that they open."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 
 from slack_bolt.async_app import AsyncAck
 
 from sayso.base.errors import Invalid
 from sayso.base.values import JsonObject
-from sayso.delivery import notices
-from sayso.policies.voting import needs_confirming, needs_reason
-from sayso.records.questions import Answer, Question, verdict
+from sayso.interface import SERVICE, Engine
+from sayso.policies.voting import NeedsInput
+from sayso.records.questions import Question, verdict
 from sayso.records.runs import Caller
-from sayso.store.change import Change
 from sayso_bot.slack.incoming.home import Home
 from sayso_bot.slack.incoming.replies import Replies
 from sayso_bot.slack.views import cards, modals
 from sayso_bot.slack.views.blocks import Block
 from sayso_bot.slack.views.cards import Seen
 from sayso_bot.slack.views.modals import Opened
-from sayso_bot.slack.views.pending import listed_with, pending
+from sayso_bot.slack.views.pending import MOST_CARDS, listed_with, pending
 from sayso_bot.slack.views.presenter import Presenter
 
 
 @dataclass(frozen=True)
 class Clicks:
+    engine: Engine
     presenter: Presenter
     replies: Replies
     home: Home
@@ -43,30 +44,34 @@ class Clicks:
         if again:
             await self._redraw_list(body, again)
         elif container["type"] == "message" and not container.get("is_ephemeral"):
-            await self._adopt(seen.question_id, container["channel_id"], container["message_ts"])
+            receipt = {"channel": container["channel_id"], "ts": container["message_ts"]}
+            await self.engine.adopt(seen.question_id, container["channel_id"], receipt)
 
     async def _take(self, seen: Seen, action: JsonObject, body: JsonObject) -> Block | None:
         """Commit the click's answer, or return the modal that it needs first."""
-        engine, user, opened = self.presenter.engine, body["user"]["id"], _opened(action, body)
-        question = await engine.questions.get(seen.question_id)
-        caller = Caller(who=user, route="button", org=question.org)
+        me = self.engine.session(Caller(who=body["user"]["id"], route="button"))
+        question, opened = await self._on_card(seen), _opened(action, body)
         if opened.button == cards.SHOW_ALL:
-            await engine.access.person(user)
+            await me.person()
             return modals.whole_text(question, opened.page)
-        policy = (await engine.questions.approvers(question)).policy
         if opened.option is not None and action["action_id"].startswith(cards.OPTION):
             label, said = question.ask.options[opened.option], action.get("value", "").split()
-            approves, confirmed = verdict(label), cards.CONFIRMED in said
-            unsure = needs_confirming(policy, approves) and not confirmed
-            if approves is not False and cards.WHOLE not in said and _may_be_cut(body, seen):
+            if verdict(label) is not False and cards.WHOLE not in said and _may_be_cut(body, seen):
                 opened = opened._replace(button=cards.REVIEW)
-            elif not unsure and not needs_reason(policy, approves):
-                given = Answer(**seen._asdict(), caller=caller, option=label, confirmed=confirmed)
-                await engine.answer(given)
-                return None
+            else:
+                with suppress(NeedsInput):
+                    confirmed = cards.CONFIRMED in said
+                    await me.questions.answer(
+                        question.id, revision=seen.revision, option=label, confirmed=confirmed
+                    )
+                    return None
         # Refused now, so that nobody types an answer that would not count.
-        await engine.answering.admit(question.id, caller, seen.revision)
-        return modals.answering(question, policy, opened)
+        rules = await me.questions.admit(question.id, seen.revision)
+        return modals.answering(question, rules.policy, opened)
+
+    async def _on_card(self, seen: Seen) -> Question:
+        """Slack has shown them its card. Whether they may answer is for its policy to say."""
+        return await self.engine.session(SERVICE).questions.get(seen.question_id)
 
     async def on_refresh(self, ack: AsyncAck, body: JsonObject) -> None:
         await ack()
@@ -77,19 +82,10 @@ class Clicks:
         if body.get("view", {}).get("type") == "home":
             await self.home.publish(user, again)
         else:
-            listed = await pending(self.presenter, user, again)
+            me = self.engine.session(Caller(who=user, route="button"))
+            found = await me.overviews.pending(again, MOST_CARDS)
+            listed = await pending(self.presenter, found, again)
             await self.replies.respond(body, listed, replace_original=True)
-
-    async def _adopt(self, question_id: str, channel: str, ts: str) -> None:
-        """Keep current a copy whose posting Slack never confirmed."""
-        engine, change = self.presenter.engine, Change()
-        copies = await engine.store.outbox.about(question_id)
-        known = [(each.receipt["channel"], each.receipt["ts"]) for each in copies if each.receipt]
-        if copies and (channel, ts) not in known:
-            notices.adopt(
-                change, copies[0], channel, {"channel": channel, "ts": ts}, engine.clock.now()
-            )
-            await engine.store.commit(change)
 
     async def on_submit(self, ack: AsyncAck, body: JsonObject, view: JsonObject) -> None:
         kept, user = _kept(view), body["user"]["id"]
@@ -100,10 +96,11 @@ class Clicks:
     async def _submit(
         self, kept: JsonObject, state: JsonObject, user: str
     ) -> dict[str, str] | None:
-        engine = self.presenter.engine
-        question = await engine.questions.get(kept["seen"][0])
+        me, seen = self.engine.session(Caller(who=user, route="modal")), Seen(*kept["seen"])
+        question = await self._on_card(seen)
         try:
-            await engine.answer(_submitted(question, kept, state, user))
+            said = _submitted(question, kept, state)
+            await me.questions.answer(question.id, revision=seen.revision, confirmed=True, **said)
         except Invalid as error:
             on_the_first = {next(iter(state), ""): str(error)[:1_000]}
             return cards.form_of(question).errors(error) or on_the_first
@@ -129,16 +126,13 @@ def _may_be_cut(body: JsonObject, seen: Seen) -> bool:
     return "blocks" not in clicked or cards.is_cut(clicked["blocks"], seen.question_id)
 
 
-def _submitted(question: Question, kept: JsonObject, state: JsonObject, user: str) -> Answer:
+def _submitted(question: Question, kept: JsonObject, state: JsonObject) -> JsonObject:
     option = kept["option"]
     if modals.OPTION_INPUT in state:
         option = int(state[modals.OPTION_INPUT]["value"]["selected_option"]["value"])
     has_form = kept["button"] in (cards.EDIT, cards.FILL)
-    return Answer(
-        **Seen(*kept["seen"])._asdict(),
-        caller=Caller(who=user, route="modal", org=question.org),
-        option=None if option is None else question.ask.options[option],
-        text=state.get(modals.TEXT_INPUT, {}).get("value", {}).get("value"),
-        data=cards.form_of(question).read(state) if has_form else None,
-        confirmed=True,
-    )
+    return {
+        "option": None if option is None else question.ask.options[option],
+        "text": state.get(modals.TEXT_INPUT, {}).get("value", {}).get("value"),
+        "data": cards.form_of(question).read(state) if has_form else None,
+    }

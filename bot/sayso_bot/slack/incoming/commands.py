@@ -9,11 +9,11 @@ from typing import TypeAlias
 
 from slack_bolt.async_app import AsyncAck
 
-from sayso.base.errors import Invalid, NotFound, Refused
+from sayso.base.errors import Invalid, NotFound
 from sayso.base.principals import is_email, is_user
 from sayso.base.specs import unknown
 from sayso.base.values import JsonObject
-from sayso.queries.trace import trace
+from sayso.interface import SERVICE, Engine, Session
 from sayso.records.runs import Caller, Run
 from sayso_bot.slack.incoming import dates, parsing, starting
 from sayso_bot.slack.incoming.replies import Replies
@@ -21,7 +21,7 @@ from sayso_bot.slack.views import blocks, modals, run_messages
 from sayso_bot.slack.views.blocks import Block, Message
 from sayso_bot.slack.views.forms import Form
 from sayso_bot.slack.views.overviews import Overviews, help_message
-from sayso_bot.slack.views.pending import pending
+from sayso_bot.slack.views.pending import MOST_CARDS, pending
 from sayso_bot.slack.views.presenter import Presenter
 
 _ACK_BY_SECONDS = 2.5
@@ -29,7 +29,7 @@ _ACK_BY_SECONDS = 2.5
 
 @dataclass(frozen=True)
 class Command:
-    caller: Caller
+    me: Session
     rest: str
     key: str
     """The same only when Slack delivers the same command again."""
@@ -47,9 +47,9 @@ Handler: TypeAlias = Callable[[Command], Awaitable[Reply]]
 
 
 class Commands:
-    def __init__(self, presenter: Presenter, replies: Replies) -> None:
+    def __init__(self, engine: Engine, presenter: Presenter, replies: Replies) -> None:
         self._presenter = presenter
-        self._engine, self._directory = presenter.engine, presenter.directory
+        self._engine, self._directory = engine, presenter.directory
         self._overviews, self._replies = Overviews(presenter), replies
         self._handlers: dict[str, Handler] = {
             "run": self._run,
@@ -86,17 +86,15 @@ class Commands:
             word, rest = parsing.first_word(parsing.clean(body.get("text", "")))
             word = word.lower().strip("-–—") or "help"
             if word not in self._handlers:
-                raise Invalid(self._unknown_command(word, rest, caller))
-            await self._engine.access.person(user)
-            command = Command(
-                caller, rest, body["trigger_id"], parsing.mentions(body.get("text", ""))
-            )
+                raise Invalid(self._unknown_command(word, rest))
+            await (me := self._engine.session(caller)).person()
+            command = Command(me, rest, body["trigger_id"], parsing.mentions(body.get("text", "")))
             return await self._handlers[word](command)
         except Exception as error:
             return Reply(blocks.just_text(await self._replies.explain(error)))
 
-    def _unknown_command(self, word: str, rest: str, caller: Caller) -> str:
-        names = self._engine.catalogs.live(caller.org).definitions
+    def _unknown_command(self, word: str, rest: str) -> str:
+        names = self._engine.session(SERVICE).definitions.stamps()
         if word in map(str.lower, names):
             return f"To start {word}, type: /sayso run {word} {rest}".strip()
         return unknown("command", word, self._handlers)
@@ -105,21 +103,19 @@ class Commands:
         name, rest = parsing.first_word(command.rest)
         if not name:
             return await self._list(command)
-        caller, channel = command.caller, command.caller.channel or ""
-        catalog = self._engine.catalogs.live(caller.org)
-        definition = catalog.definition(catalog.spelling(name))
-        await self._engine.access.require_may_start(definition, caller)
+        caller, channel = command.me.caller, command.me.caller.channel or ""
+        definition = await command.me.definitions.to_start(name)
         private = channel == caller.who or definition.converses
         if not private and (fault := await self._directory.channel_fault(channel)):
             raise Invalid(fault)
         names = {
             id: name or await self._directory.label(id) for id, name in command.mentions.items()
         }
-        read = starting.read(rest, names, definition.inputs, self._engine.catalogs.limits)
+        read = starting.read(rest, names, definition.inputs, self._engine.settings.limits)
         if read.needs_form:
             doubt = blocks.just_text(f"{read.doubt} Check it in the form.") if read.doubt else None
             return Reply(doubt, modal=modals.starting(definition, read.given, channel))
-        run = await self._engine.start(definition.name, read.given, caller, key=command.key)
+        run = await command.me.runs.start(definition.name, read.given, key=command.key)
         # In a channel the run's status message is the reply.
         return Reply(
             blocks.just_text(f"Started {run.id}. It goes on in your messages with sayso.")
@@ -132,12 +128,10 @@ class Commands:
 
     async def _start(self, view: JsonObject, user: str) -> dict[str, str] | None:
         kept = json.loads(view["private_metadata"])
-        caller = Caller(who=user, route="modal", channel=kept["channel"])
-        catalog = self._engine.catalogs.live(caller.org)
-        form = Form(catalog.definition(catalog.spelling(kept["name"])).inputs or {})
+        me = self._engine.session(Caller(who=user, route="modal", channel=kept["channel"]))
+        form = Form((await me.definitions.to_start(kept["name"])).inputs or {})
         try:
-            given = starting.without_blanks(form.read(view["state"]["values"]), form.schema)
-            await self._engine.start(kept["name"], given, caller, key=view["id"])
+            await me.runs.start(kept["name"], form.read(view["state"]["values"]), key=view["id"])
         except Invalid as error:
             if errors := form.errors(error):
                 return errors
@@ -145,30 +139,32 @@ class Commands:
         return None
 
     async def _status(self, command: Command) -> Reply:
-        caller, (word, _) = command.caller, parsing.first_word(command.rest)
+        me, caller, (word, _) = command.me, command.me.caller, parsing.first_word(command.rest)
         if word.lower() == "all":
-            if not await self._engine.access.is_operator(caller):
-                raise Refused(
-                    "Only operators can see all runs. /sayso status shows this channel's."
-                )
-            return Reply(await self._overviews.status(None))
+            found = await me.overviews.status(None)
+            return Reply(await self._overviews.status(found, everywhere=True))
         here = await self._directory.addresses(caller.channel or "")
         run = await self._readable_run(command, "status") if word else None
         its_own = run is None or (run.channel in here and not run.private)
         public = its_own and caller.channel != caller.who
         overviews = replace(self._overviews, shown_in=caller.channel if public else None)
-        return Reply(await (overviews.one_run(run) if run else overviews.status(here)), public)
+        if run is None:
+            found = await me.overviews.status(here)
+            return Reply(await overviews.status(found, everywhere=False), public)
+        summary, asked = await me.overviews.run(run)
+        return Reply(await overviews.one_run(summary, await me.runs.outline(run), asked), public)
 
     async def _pending(self, command: Command) -> Reply:
-        return Reply(await pending(self._presenter, command.caller.who, []))
+        found = await command.me.overviews.pending([], MOST_CARDS)
+        return Reply(await pending(self._presenter, found, []))
 
     async def _trace(self, command: Command) -> Reply:
         run = await self._readable_run(command, "trace")
-        return Reply(run_messages.trace(run, await trace(self._engine.store, run)))
+        return Reply(run_messages.trace(run, await command.me.runs.trace(run)))
 
     async def _cancel(self, command: Command) -> Reply:
         run = await self._readable_run(command, "cancel")
-        under_way = await self._engine.cancel(run.id, command.caller.replace(org=run.org))
+        under_way = await command.me.runs.cancel(run.id)
         text = f"Cancelled {run.id}. Only its clean-up steps, if any, will still start."
         if under_way:
             text += f" Already under way, and too late to stop: {', '.join(under_way)}."
@@ -182,20 +178,20 @@ class Commands:
             )
         if not found or not (is_user(found[1]) or is_email(found[1])):
             raise Invalid("Say who covers, and until when: /sayso away @someone until 31 Jan")
-        engine, cover = self._engine, await self._engine.access.person(found[1])
-        zone = (await self._directory.profile(command.caller.who)).timezone
-        until = dates.end_of(found[2], engine.clock.now(), zone)
-        await engine.covers.away(command.caller, cover.id, until)
+        cover = await command.me.person(found[1])
+        zone = (await self._directory.profile(command.me.caller.who)).timezone
+        until = dates.end_of(found[2], self._engine.clock.now(), zone)
+        await command.me.covers.away(cover.id, until)
         text = f"{cover.name} may answer for you while you are away."
         ends = blocks.context(f"Until {blocks.when(until - 1)}", "`/sayso back` ends it early")
         return Reply(Message(text, [*blocks.just_text(text).blocks, ends]))
 
     async def _back(self, command: Command) -> Reply:
-        await self._engine.covers.back(command.caller)
+        await command.me.covers.back()
         return Reply(blocks.just_text("Welcome back. Nobody answers for you any more."))
 
     async def _list(self, command: Command) -> Reply:
-        return Reply(await self._overviews.definitions(command.caller))
+        return Reply(self._overviews.definitions(await command.me.definitions.startable()))
 
     async def _help(self, _: Command) -> Reply:
         return Reply(help_message())
@@ -205,10 +201,7 @@ class Commands:
         if not word:
             raise Invalid(f"Say which run: /sayso {verb} RUN. /sayso status lists them.")
         try:
-            run = await self._engine.find_run(word.rstrip(".,"), None)
-            if await self._engine.access.may_read(run, command.caller):
-                return run
+            return await command.me.runs.find(word.rstrip(".,"))
         except NotFound:
-            pass
-        # The same words either way, so that ids cannot be probed.
-        raise NotFound(f"There is no run {word[:60]!r} that you may see. /sayso status lists runs.")
+            text = f"There is no run {word[:60]!r} that you may see. /sayso status lists runs."
+            raise NotFound(text) from None

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from cachetools import TTLCache
 from slack_sdk.web.async_client import AsyncWebClient
@@ -13,16 +13,16 @@ from slack_sdk.web.async_client import AsyncWebClient
 from sayso.base.errors import Refused, Unavailable
 from sayso.base.tasks import Tasks
 from sayso.base.values import JsonObject, fingerprint
-from sayso.delivery.outbox import Later
-from sayso.records.runs import Caller, Run
-from sayso.store.change import Change
-from sayso.store.listings import QuestionFilter, RunFilter
+from sayso.interface import Engine, Session
+from sayso.interface.views import RunSummary
+from sayso.records.events import Event
+from sayso.records.runs import Caller
 from sayso_bot.slack.connection import FAILURES, error_code, retry_after
-from sayso_bot.slack.rate_limits import RateLimits
+from sayso_bot.slack.rate_limits import RateLimits, TooSoon
 from sayso_bot.slack.views import blocks
 from sayso_bot.slack.views.blocks import Block, context, rich
 from sayso_bot.slack.views.overviews import Overviews
-from sayso_bot.slack.views.pending import listed_in, pending
+from sayso_bot.slack.views.pending import MOST_CARDS, listed_in, pending
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +30,9 @@ log = logging.getLogger(__name__)
 _CARD_BLOCKS, _CARD_ROOM, _LISTED = 60, 40_000, 8
 # Slack does not say when someone leaves the tab.
 _LATELY_SECONDS, _MOST_VISITS = 12 * 3600, 1_000
-# Another process's commits are not announced here.
+# Another process's events are not announced here, and a retry is no event.
 _LOOK_AGAIN_SECONDS = 60
+_WEEK = 7 * 86_400
 
 
 @dataclass
@@ -43,20 +44,23 @@ class _Visit:
 
 
 class Home:
-    def __init__(self, overviews: Overviews, client: AsyncWebClient, pace: RateLimits) -> None:
-        self.overviews, self._client, self._pace = overviews, client, pace
+    def __init__(
+        self, engine: Engine, overviews: Overviews, client: AsyncWebClient, rate_limits: RateLimits
+    ) -> None:
+        self._engine, self._overviews = engine, overviews
+        self._client, self._rate_limits = client, rate_limits
         self._visits: TTLCache[str, _Visit] = TTLCache(_MOST_VISITS, _LATELY_SECONDS)
         self._changed_at = 0.0
 
     @asynccontextmanager
     async def kept_current(self) -> AsyncIterator["Home"]:
-        engine, tasks = self.overviews.presenter.engine, Tasks[str](self._redraw_outdated)
+        engine, tasks = self._engine, Tasks[str](self._redraw_outdated)
 
         async def sweep() -> None:
             tasks.wake("Redrawing Home")
 
         try:
-            with engine.store.listening(self._on_commit), engine.sweeps.including("Home", sweep):
+            with engine.subscribe(self._on_event), engine.every_second("Home", sweep):
                 yield self
         finally:
             await tasks.close(1)
@@ -72,18 +76,17 @@ class Home:
             visit.listed, visit.digest = again, ""
             await self._draw(user, visit)
 
-    def _on_commit(self, change: Change) -> None:
-        if change.questions or change.born or change.moved:
-            self._changed_at = time.monotonic()
+    def _on_event(self, _: Event) -> None:
+        self._changed_at = time.monotonic()
 
     async def _redraw_outdated(self, _: str) -> None:
-        """The pace is taken before drawing, so it bounds the database's work as well as Slack's."""
+        """The rate limit comes before drawing, so it bounds the database's work as well."""
         since = max(self._changed_at, time.monotonic() - _LOOK_AGAIN_SECONDS)
-        with suppress(Later):
+        with suppress(TooSoon):
             for user, visit in sorted(self._visits.items(), key=lambda each: each[1].drawn_at):
                 async with visit.drawing:
                     if visit.drawn_at <= since:
-                        self._pace.take("publish", user, urgent=False)
+                        self._rate_limits.take("publish", user, urgent=False)
                         await self._draw(user, visit)
 
     async def _draw(self, user: str, visit: _Visit) -> None:
@@ -94,51 +97,48 @@ class Home:
             content = blocks.just_text(str(error)).blocks
         if (digest := fingerprint(content)) == visit.digest:
             return
-        now = self.overviews.presenter.engine.clock.now()
+        now = self._engine.clock.now()
         view = {"type": "home", "blocks": [*content, context(f"Updated {blocks.when(now)}")]}
         try:
             await self._client.views_publish(user_id=user, view=view)
         except FAILURES as error:
             log.warning("Slack refused a Home tab: %s", error_code(error))
             if (wait := retry_after(error)) is not None:
-                self._pace.limited("publish", wait)
+                self._rate_limits.limited("publish", wait)
                 visit.drawn_at = 0
         else:
             visit.listed, visit.digest = listed_in(content), digest
 
     async def _content(self, user: str, again: list[str]) -> list[Block]:
-        overviews, engine = self.overviews, self.overviews.presenter.engine
-        await engine.access.person(user)
-        listings = engine.store.listings
-        waiting = await pending(overviews.presenter, user, again, _CARD_ROOM, _CARD_BLOCKS)
+        me, overviews = self._engine.session(Caller(who=user, route="home")), self._overviews
+        await me.person()
+        found = await me.overviews.pending(again, MOST_CARDS)
+        waiting = await pending(overviews.presenter, found, again, _CARD_ROOM, _CARD_BLOCKS)
         content = [
             *_section("For you", waiting.blocks),
-            *self._absence(user),
-            *_section("Your runs", await self._own_runs(user), "None yet. Try `/sayso list`."),
+            *self._absence(me),
+            *_section("Your runs", await self._own_runs(me), "None yet. Try `/sayso list`."),
         ]
-        if await engine.access.is_operator(Caller(who=user, route="home")):
-            stale = await listings.most_urgent(QuestionFilter(None, stale=True), _LISTED)
-            lines = [part for each in await overviews.question_lines(stale) for part in each]
-            failed = await listings.latest_ended(RunFilter(None, status="failed"), _LISTED)
-            troubled = [*await listings.runs(RunFilter(None, parked=True), _LISTED), *failed]
+        if await me.is_operator():
+            stale, trouble = await me.overviews.stale(None), await me.overviews.trouble(_WEEK)
+            lines = [x for each in await overviews.question_lines(stale.first) for x in each]
+            runs = [*trouble.held_up.first, *trouble.failed.first]
+            listed = self._runs(runs, trouble.held_up.total + trouble.failed.total - len(runs))
             content += _section("Stale", lines, "Nothing is stale.")
-            content += _section("Failed", await self._runs(troubled), "Nothing has failed.")
+            content += _section("Failed", listed, "Nothing has failed in the last week.")
         return content
 
-    async def _own_runs(self, user: str) -> list[Block]:
-        """Those under way come first."""
-        listings = self.overviews.presenter.engine.store.listings
-        under_way = RunFilter(None, requester=user, finished=False)
-        runs = await listings.runs(under_way, _LISTED)
-        unseen = await listings.count(under_way) - len(runs)
-        runs += await listings.runs(replace(under_way, finished=True), _LISTED - len(runs))
-        return await self._runs(runs) + [context(f"…and {unseen:,} more under way")] * (unseen > 0)
+    async def _own_runs(self, me: Session) -> list[Block]:
+        under_way, finished = await me.overviews.own_runs(_LISTED)
+        unseen = under_way.total - len(under_way.first)
+        return self._runs([*under_way.first, *finished], unseen, "more under way")
 
-    async def _runs(self, runs: list[Run]) -> list[Block]:
-        return [rich(*await self.overviews.run_lines(runs))] if runs else []
+    def _runs(self, runs: list[RunSummary], unseen: int, more: str = "more") -> list[Block]:
+        listed = [rich(*map(self._overviews.run_line, runs))] if runs else []
+        return listed + [context(f"…and {unseen:,} {more}")] * (unseen > 0)
 
-    def _absence(self, user: str) -> list[Block]:
-        covers = self.overviews.presenter.engine.covers.current()
+    def _absence(self, me: Session) -> list[Block]:
+        user, covers = me.caller.who, me.covers.current()
         absent = [who for who, cover in covers.items() if cover == user]
         notes = [f"You cover for {blocks.mentions(absent)}"] if absent else []
         if user in covers:

@@ -46,13 +46,6 @@ def read(text: str, mentions: dict[str, str], schema: JsonObject | None, limits:
     return Reading(given, needs_form, doubt)
 
 
-def without_blanks(given: JsonObject, schema: JsonObject) -> JsonObject:
-    """Slack takes a space for an answer. Left out, a required value is asked for again."""
-    texts = (name for name in schema.get("required", []) if isinstance(given.get(name), str))
-    blank = {name for name in texts if is_unfilled(given[name], required=True)}
-    return {name: value for name, value in given.items() if name not in blank}
-
-
 def _readings(value: str, name: str, schema: JsonObject, limits: Limits) -> list[str]:
     """Of the value with and without its last full stop, those that its field allows."""
     field = fields(schema).get(name, {})

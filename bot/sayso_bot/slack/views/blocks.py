@@ -23,8 +23,9 @@ Span: TypeAlias = str | Block
 MESSAGE_ROOM = 9_000
 LONGEST_SUBMIT = 24
 
-# Only colours and styles. Any other terminal code is spelled out, as it could hide text.
-_COLOUR = re.compile(r"\x1b\[[0-9;:]{0,40}m")
+# Only colours and styles, with the codes that grep puts after them and tput before them.
+# Any other terminal code is spelled out, as it could hide text.
+_COLOUR = re.compile(r"(?:\x1b\(B)?\x1b\[[0-9;:]{0,40}m(?:\x1b\[K)?")
 
 NO_UNFURLING: JsonObject = {"unfurl_links": False, "unfurl_media": False}
 INERT: JsonObject = NO_UNFURLING | {"parse": "none"}

@@ -159,7 +159,7 @@ class Card:
             )
 
     def _waiting(self) -> Iterator[str]:
-        question, timetable = self.question, Deadlines(self.question, self.policy)
+        question, deadlines = self.question, Deadlines(self.question, self.policy)
         voted = {vote.seat for vote in question.votes}
         people = worth_naming([who for who in self.approvers if who not in (CHANNEL, *voted)])
         names = [blocks.mentions(people), "anyone in the channel" * (CHANNEL in self.approvers)]
@@ -171,10 +171,10 @@ class Card:
             count = f"{self.policy.quorum} of " if self.policy.quorum > 1 else ""
             count = f"{self.lacking} more of " if voted else count
             yield f"Waiting for {count}{' or '.join(filter(None, names))}"
-        if timetable.escalates_at and not timetable.expired(timetable.escalates_at):
-            yield f"escalates {blocks.when(timetable.escalates_at)}"
-        if timetable.expires_at:
-            yield f"expires {blocks.when(timetable.expires_at)}"
+        if deadlines.escalates_at and not deadlines.expired(deadlines.escalates_at):
+            yield f"escalates {blocks.when(deadlines.escalates_at)}"
+        if deadlines.expires_at:
+            yield f"expires {blocks.when(deadlines.expires_at)}"
 
     def _decision(self, decision: Decision, cutter: Cutter) -> Iterator[Block]:
         who = " and ".join(self._voter(person.id) for person in decision.by[:10])

@@ -92,7 +92,8 @@ class Form:
                 typed[name] = text
             elif self.initial.get(name) not in (None, ""):
                 emptied[name] = None
-        return schemas.from_typed(typed, {"properties": fields}) | emptied
+        schema = {"properties": fields, "required": self.schema.get("required", [])}
+        return schemas.from_typed(typed, schema) | emptied
 
     def _joined(self, name: str, state: JsonObject) -> str:
         pieces = self._pieces(name)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sayso.base.values import Json, JsonObject
-from sayso.kinds.definition import Definition
+from sayso.interface.views import Definition
 from sayso.policies.policy import Policy
 from sayso.policies.voting import needs_reason
 from sayso.records.questions import Question, verdict

@@ -3,9 +3,7 @@
 from sayso.base.clock import format_duration
 from sayso.base.masking import for_display
 from sayso.base.values import JsonObject, as_text
-from sayso.queries.phases import Phase
-from sayso.queries.status import Report
-from sayso.queries.trace import Line
+from sayso.interface.views import Line, Phase, Report
 from sayso.records.runs import Run
 from sayso.records.views import StepView
 from sayso_bot.slack.views import blocks
@@ -112,8 +110,9 @@ def report_lines(run: Run, report: Report, cutter: Cutter) -> list[Block]:
     failures = [line("❌ ", cutter.text(each)) for each in report.failures[:_MOST_FAILURES]]
     if unseen := len(report.failures) - len(failures):
         failures.append(line(f"…and {unseen:,} more failed calls"))
+    denials = [line("⛔ ", cutter.text(each)) for each in report.denials[-_MOST_FAILURES:]]
     cleanup = [step_line(each, cutter, "Clean-up: ") for each in report.cleanup]
-    return [*failures, *_result_lines(run, report, cutter), *cleanup]
+    return [*failures, *denials, *_result_lines(run, report, cutter), *cleanup]
 
 
 def _result_lines(run: Run, report: Report, cutter: Cutter) -> list[Block]:

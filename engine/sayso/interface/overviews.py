@@ -1,0 +1,82 @@
+"""Runs and questions as a person is shown them, in lists and on cards."""
+
+from contextlib import suppress
+
+from sayso.base.errors import NotFound, Refused
+from sayso.interface.parts import Area
+from sayso.queries import overview
+from sayso.queries.overview import Overview, Pending, Some, Trouble
+from sayso.queries.summaries import QuestionSummary, RunSummary, Summaries
+from sayso.records.notices import Notice
+from sayso.records.runs import Run
+
+
+class Overviews(Area):
+    """`here` has the names of the channel that the caller is in, which their route vouches for.
+
+    Without it, an overview is of all runs, and for operators only.
+    """
+
+    async def status(self, here: list[str] | None) -> Overview:
+        await self._require(here)
+        return await self._overviews.of(here)
+
+    async def trouble(self, seconds: float) -> Trouble:
+        await self._require(None)
+        return await self._overviews.trouble(None, seconds)
+
+    async def stale(self, here: list[str] | None) -> Some[QuestionSummary]:
+        await self._require(here)
+        return await self._overviews.stale(here)
+
+    async def stale_for_me(self) -> Some[QuestionSummary]:
+        self._require_person()
+        found, _ = await self._parts.access.awaiting(self._caller.who)
+        stale = [each for each in found if each.stale]
+        return await self._overviews.questions(stale, len(stale))
+
+    async def pending(self, again: list[str], limit: int) -> Pending:
+        """Those in `again` keep their places, or a click could answer one that has moved up."""
+        self._require_person()
+        found, complete = await self._parts.access.awaiting(self._caller.who)
+        questions = []
+        for id in again:
+            with suppress(NotFound):  # Pruned since, or no longer theirs to see.
+                question = await self._parts.questions.get(id)
+                questions.append(await self._rights.readable_question(question))
+        questions += [each for each in found if each.id not in again]
+        first = [await self._summaries.question(each) for each in questions[:limit]]
+        return Pending(first, [each.id for each in found], complete)
+
+    async def own_runs(self, limit: int) -> tuple[Some[RunSummary], list[RunSummary]]:
+        """Those under way and, if they leave room, the latest that have finished."""
+        self._require_person()
+        return await self._overviews.requested_by(self._caller.who, limit)
+
+    async def run(self, run: Run) -> tuple[RunSummary, Some[QuestionSummary]]:
+        """With the questions that it waits on."""
+        summary = await self._summaries.run(await self._rights.readable(run))
+        waiting = summary.situation.waiting
+        return summary, await self._overviews.questions(waiting, len(waiting))
+
+    async def posted(self, run: Run) -> list[Notice]:
+        """Its status messages, under which its threads are."""
+        return await self._summaries.posted((await self._rights.readable(run)).id)
+
+    async def _require(self, here: list[str] | None) -> None:
+        self._require_person()
+        is_there = here is not None and self._caller.channel in here
+        if not (is_there or await self._parts.access.is_operator(self._caller)):
+            raise Refused("Only operators can see all runs. /sayso status shows this channel's.")
+
+    def _require_person(self) -> None:
+        if self._rights.key:
+            raise Refused("Overviews are for people. A key can list runs and questions.")
+
+    @property
+    def _summaries(self) -> Summaries:
+        return Summaries(self._parts.store, self._parts.questions, self._parts.status)
+
+    @property
+    def _overviews(self) -> overview.Overviews:
+        return overview.Overviews(self._parts.store.listings, self._summaries, self._parts.clock)

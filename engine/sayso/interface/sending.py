@@ -1,0 +1,52 @@
+"""What a sender is given: a notice, with its subject as it stands now."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from sayso.commands.chat import Conversations
+from sayso.queries.summaries import QuestionSummary, RunSummary, Summaries
+from sayso.records.notices import Notice
+from sayso.records.sending import SendResult
+
+
+@dataclass
+class NoticeView:
+    notice: Notice
+    question: QuestionSummary | None = None
+    """Of a card or a nudge."""
+    run: RunSummary | None = None
+    """Of a status or a result."""
+    thread: Notice | None = None
+    """The message that it goes under, if that has been posted."""
+    offers_options: bool = False
+    """The dialog that said it still waits for one of its options."""
+    last_typed_in: str | None = None
+    """The route by which the dialog's partner last typed."""
+
+
+class Sender(Protocol):
+    async def send(self, view: NoticeView) -> SendResult:
+        """Show people a notice or, if it has a receipt, bring what they see up to date."""
+        ...
+
+
+async def view_of(notice: Notice, summaries: Summaries, chats: Conversations) -> NoticeView:
+    view, data = NoticeView(notice), notice.data
+    match notice.type:
+        case "card" | "nudge":
+            question = await summaries.questions.get(notice.subject or data["question_id"])
+            view.question = await summaries.question(question)
+        case "status" | "result":
+            run = await summaries.status.run(notice.subject or notice.root_id)
+            view.run = await summaries.run(run)
+        case "said" if notice.subject:
+            run_id, _, seq = notice.key.partition(":")
+            view.offers_options = int(seq) == await chats.offer(run_id)
+    if (thread := data.get("thread")) and not notice.receipt:
+        heads = await summaries.posted(thread)
+        view.thread = next((each for each in heads if each.address == notice.address), None)
+        if data.get("to_partner"):
+            heard = await summaries.store.journal(thread, ["heard"], last=20)
+            typed = [each.data["route"] for each in heard if not each.data["clicked"]]
+            view.last_typed_in = typed[-1] if typed else None
+    return view

@@ -1,0 +1,23 @@
+"""The types of what a session and a sender are given, for those who draw it."""
+
+from sayso.kinds.definition import Definition
+from sayso.queries.overview import Overview, Pending, Some, Trouble
+from sayso.queries.phases import Phase
+from sayso.queries.status import Report
+from sayso.queries.summaries import QuestionSummary, RunSummary
+from sayso.queries.trace import Line
+from sayso.store.listings import MOST_COUNTED
+
+__all__ = [
+    "MOST_COUNTED",
+    "Definition",
+    "Line",
+    "Overview",
+    "Pending",
+    "Phase",
+    "QuestionSummary",
+    "Report",
+    "RunSummary",
+    "Some",
+    "Trouble",
+]
