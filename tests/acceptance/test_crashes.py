@@ -14,7 +14,7 @@ from collections import Counter
 import pytest
 
 import sayso
-from sayso.store.listings import QuestionFilter, RunFilter
+from sayso.interface import SERVICE, QuestionFilter, RunFilter
 from tests.kit.definitions import (
     APPROVALS,
     APPROVER,
@@ -145,17 +145,17 @@ async def test_nothing_is_lost_unapproved_or_sent_twice(terminal, slack, model, 
 
     config = sayso.Config.load(terminal.folder / "config")
     async with sayso.Engine.open(config, database, work=False) as engine:
-        listings = engine.store.listings
+        me = engine.session(SERVICE)
         while (
-            await listings.count(RunFilter(ended=False))
-            or await engine.store.outbox.backlog(engine.clock.now())
+            await me.runs.count(RunFilter(ended=False))
+            or (await engine.health()).delivery_backlog
             or any(each.buttons for each in slack.messages())
         ):
             await storm.click_all()
             await asyncio.sleep(0.5)
-        runs = await listings.runs(RunFilter(), 100_000)
+        runs = await me.runs.newest(RunFilter(), 100_000)
         tags = {(await engine.context(run))["input"]["tag"]: run for run in runs}
-        questions = await listings.questions(QuestionFilter(status=None), 100_000)
+        questions = await me.questions.newest(QuestionFilter(status=None), 100_000)
 
     assert (storm.started <= tags.keys(), len(tags)) == (True, len(runs))
     allowed, doubted, late = Counter(), set(), 0

@@ -11,6 +11,7 @@ import mcp
 import pytest
 
 from sayso.client import AsyncClient, Client, Denied, NotApproved, ServiceError
+from sayso.interface.questions import Questions
 from tests.kit.definitions import APPROVER
 
 
@@ -63,11 +64,17 @@ async def test_an_async_function_is_not_called_after_a_denial_or_an_expiry(bot, 
     assert bot.done == []
 
 
-async def test_giving_up_withdraws_the_question_and_a_wrong_key_is_named(bot, key):
+async def test_giving_up_withdraws_the_question_and_a_wrong_key_is_named(bot, key, monkeypatch):
+    polling, wait = asyncio.Event(), Questions.wait
+
+    def noticed(*arguments):
+        polling.set()
+        return wait(*arguments)
+
+    monkeypatch.setattr(Questions, "wait", noticed)
     asking = asyncio.create_task(AsyncClient(bot.url, key).ask("Go?"))
     await open_card(bot)
-    while (await bot.question()).id not in bot.engine.waiting._waiters:  # It is long-polling.
-        await bot.settle()
+    await polling.wait()
     asking.cancel()
     await bot.slack.until(lambda: "Withdrawn" in bot.card().content)
     with pytest.raises(ServiceError, match="SAYSO_API_KEY"):

@@ -8,6 +8,9 @@ import pytest
 import sayso
 from sayso.base.errors import Invalid
 from sayso.records.tables import Operation, Table
+from sayso.registry.catalogs import Catalogs
+from sayso.registry.resources import Resources
+from sayso.registry.tables import Tables
 from tests.kit.definitions import foreach, react, step, workflow
 from tests.kit.postgres import needs_postgres, scratch_database
 from tests.kit.servers import call, complete, turn
@@ -57,7 +60,7 @@ async def test_a_registered_matcher_names_a_row_that_it_cannot_read(rig):
 
 async def stock(rig):
     fields = [{"name": "sku", "type": "text"}, {"name": "left", "type": "integer"}]
-    await rig.engine.tables(CALLER).create(Table(name="stock", fields=fields))
+    await rig.me.tables.create(Table(name="stock", fields=fields))
 
 
 def table(operation, **more):
@@ -71,15 +74,17 @@ async def test_steps_write_upsert_update_and_read(rig):
     await rig.up(workflow(first, upserts, missing, table("read", values=["a"], fields=["left"])))
     await stock(rig)
     assert (await rig.start(all=["a", "b", "b"])).result == [{"left": 2}]
-    stored = await rig.engine.tables(CALLER).rows("stock", {"left": 2}, 10)
-    assert [row["sku"] for row in stored.values()] == ["b", "a"]
+    stored = await rig.me.tables.rows("stock", 10)
+    assert [(row["sku"], row["left"]) for row in stored.values()] == [("b", 2), ("a", 2)]
     assert len(await rig.audit("table_changed")) == 4
 
 
 async def test_a_repeated_write_adds_one_row(rig):
     await rig.up(workflow(step("do")))
     await stock(rig)
-    tables = rig.engine.tables(CALLER, await rig.start(), "the call's key")
+    await (resources := Resources(rig.store, rig.clock)).refresh()
+    catalogs, run = Catalogs(rig.config, rig.store, resources), await rig.start()
+    tables = Tables(rig.store, resources, catalogs, rig.clock, CALLER, run, "the call's key")
     for _ in range(2):
         await tables.perform(Operation(table="stock", operation="write", fields={"sku": "a"}))
     assert len(await tables.rows("stock", {}, 10)) == 1
@@ -114,7 +119,7 @@ async def test_sql_values_are_bound_and_never_code(rig, shop):
         step("find", params=["@input.text", "@add.rows_affected"]),
     ]
     await rig.up(workflow(*steps), actions=[add, find])
-    await rig.engine.secrets.set("default", "db", shop)
+    await rig.me.secrets.set("db", shop)
     hostile = "x' OR 1=1; DROP TABLE people; --"
     assert (await rig.start(text=hostile)).result == [{"name": hostile, "text": "$1:x"}]
     with pytest.raises(Invalid, match="cannot hold"):

@@ -25,9 +25,9 @@ async def test_every_route_demands_a_key_that_is_stored_hashed_and_can_be_revoke
         path = route.path.replace("{", "").replace("}", "")
         for header in ("", "Bearer sayso_robot_wrong", f"Basic {api.token}"):
             await api(f"{route.method} {path}", expect=401, Authorization=header)
-    assert api.token not in str(await bot.engine.store.database.rows(sa.select(schema.resources)))
+    assert api.token not in str(await bot.store.database.rows(sa.select(schema.resources)))
     await api("GET /runs")
-    await bot.engine.keys.revoke("robot")
+    await bot.me.keys.revoke("robot")
     await api("GET /runs", expect=401)
 
 

@@ -2,7 +2,8 @@ import asyncio
 
 import pytest
 
-from sayso.base.errors import Invalid, TooLate
+from sayso import Caller
+from sayso.base.errors import Invalid, Refused, TooLate
 from sayso_bot.slack.incoming.dates import end_of
 from tests.kit.definitions import (
     APPROVALS,
@@ -25,6 +26,17 @@ FLOW = workflow(approval("Ship it?"), step("do"))
 TWO_OF_THREE = {"approvers": [APPROVER, FINANCE, LEAD], "quorum": 2}
 
 
+async def is_asked(bot, who):
+    me = bot.engine.session(Caller(who=who, route="test"))
+    try:
+        await me.questions.admit((await bot.question()).id, None)
+    except Refused:
+        assert await me.questions.pending() == ([], True)
+        return False
+    assert await me.questions.pending() == ([await bot.question()], True)
+    return True
+
+
 @pytest.mark.parametrize(
     ("policy", "allowed"),
     [
@@ -38,9 +50,8 @@ TWO_OF_THREE = {"approvers": [APPROVER, FINANCE, LEAD], "quorum": 2}
 async def test_who_may_answer(bot, policy, allowed):
     await bot.up(FLOW, default=policy)
     await bot.type("run flow")
-    electorate = await bot.engine.questions.approvers(await bot.question())
     people = (REQUESTER, APPROVER, FINANCE, LEAD, COLLEAGUE, GUEST, PARTNER)
-    assert {who for who in people if await electorate.may_answer(who)} == allowed
+    assert {who for who in people if await is_asked(bot, who)} == allowed
 
 
 async def test_the_requester_is_refused_by_every_route(bot):
@@ -147,8 +158,7 @@ async def test_cover_follows_a_chain_but_no_cycle_and_ends(bot):
     await bot.type("run flow")
 
     async def covering():
-        electorate = await bot.engine.questions.approvers(await bot.question())
-        return [who for who in (FINANCE, COLLEAGUE) if await electorate.may_answer(who)]
+        return [who for who in (FINANCE, COLLEAGUE) if await is_asked(bot, who)]
 
     await bot.type(f"away <@{FINANCE}> until 2d", APPROVER)
     await bot.type(f"away <@{COLLEAGUE}> until 2d", FINANCE)
@@ -177,7 +187,7 @@ async def test_a_click_and_the_expiry_give_one_outcome(bot, seconds, sweep_first
     await bot.type("run flow")
     card = bot.card()
     bot.clock.advance(seconds)
-    both = [bot.engine.sweeps.all_now(), bot.slack.click(APPROVER, card, "Approve")]
+    both = [bot.engine.settle(), bot.slack.click(APPROVER, card, "Approve")]
     await asyncio.gather(*(both if sweep_first else reversed(both)))
     await bot.later("1s")
     expected = (

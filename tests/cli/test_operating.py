@@ -9,7 +9,6 @@ import sqlalchemy as sa
 
 import sayso_bot.slack
 from sayso.store import schema
-from sayso.store.pruning import prune
 from sayso_bot import starter
 from sayso_bot.cli.doctor import Doctor
 from sayso_bot.environment import Environment
@@ -27,9 +26,9 @@ async def test_the_audit_outlives_pruning_and_unfinished_runs_stay_whole(bot):
     await bot.click("Approve", COLLEAGUE)
     old = await bot.answer(text="Fine.")
     await bot.later("2d")
-    waiting, database = await bot.start(text="New?"), bot.engine.store.database
+    waiting, database = await bot.start(text="New?"), bot.store.database
     await bot.later("1h")
-    assert await prune(database, bot.clock.now()) == 1
+    assert await bot.engine.maintenance.prune(0) == 1
     for table in set(schema.metadata.tables.values()) - {schema.audit}:
         assert old.id not in str(await database.rows(sa.select(table)))
 

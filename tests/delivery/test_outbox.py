@@ -1,7 +1,6 @@
 """The outbox of an embedded engine, which has no Slack."""
 
 from sayso.records.sending import Alert, Later, Refused, Sent, Spread
-from sayso.store.pruning import prune
 from tests.kit.definitions import LEAD, REQUESTER, approval, workflow
 
 
@@ -20,7 +19,7 @@ async def test_a_card_that_nothing_sends_holds_its_run_only_until_the_cut_off(ri
     await rig.answer()
     await rig.later("1d")
     assert (await rig.engine.health()).delivery_backlog > 0
-    assert await prune(rig.engine.store.database, rig.clock.now()) == 1
+    assert await rig.engine.maintenance.prune(0) == 1
     assert (await rig.engine.health()).delivery_backlog == 0
 
 

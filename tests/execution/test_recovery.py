@@ -105,7 +105,7 @@ async def test_an_unknown_checkpoint_format_parks_that_run_alone(rig):
     newer = schema.runs.update().where(schema.runs.c.id == odd.id)
 
     async def store(checkpoint):
-        await rig.engine.store.database.write(
+        await rig.store.database.write(
             lambda connection: connection.execute(newer.values(checkpoint=checkpoint))
         )
 
@@ -116,7 +116,7 @@ async def test_an_unknown_checkpoint_format_parks_that_run_alone(rig):
     assert "unknown format 99" in (await rig.refreshed(odd)).parked
     assert (await rig.refreshed(other)).status == "completed"
     alerts = sa.select(schema.notices.c.address).where(schema.notices.c.type == "alert")
-    assert [row["address"] for row in await rig.engine.store.database.rows(alerts)] == [LEAD]
+    assert [row["address"] for row in await rig.store.database.rows(alerts)] == [LEAD]
 
     await store(odd.checkpoint)
     await rig.restart()
@@ -138,13 +138,13 @@ async def test_a_parked_run_shows_as_parked_wherever_its_root_does(bot, name):
     asker = await bot.engine.run((await bot.question()).run_id)
     spoil = schema.runs.update().where(schema.runs.c.id == asker.id)
     spoil = spoil.values(checkpoint=asker.checkpoint | {"format": 99})
-    await bot.engine.store.database.write(lambda connection: connection.execute(spoil))
+    await bot.store.database.write(lambda connection: connection.execute(spoil))
     await bot.restart()
     await bot.click("Approve")
     assert bot.slack.messages()[0].text == f"{name} is parked, and needs an operator"
     listed = (await bot.type("status")).content
     assert ("1 parked" in listed, listed.count(asker.root_id)) == (True, 1)
     root = await bot.engine.wait(asker.root_id)
-    assert "unknown format 99" in (await bot.engine.details(root)).parked
+    assert "unknown format 99" in (await bot.me.runs.details(root)).parked
     assert (await bot.cancel(root)).status == "cancelled"
     assert "ran no clean-up steps" in bot.direct(LEAD)[-1].text

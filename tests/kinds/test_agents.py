@@ -141,9 +141,7 @@ async def test_a_large_observation_is_cut_for_the_model_and_kept_in_the_journal(
     await rig.up(agent("dump"), actions=[dump])
     run = await rig.start()
     assert model.told()[0].endswith("[Cut: 34,000 more characters are not shown.]")
-    assert (await rig.engine.store.journal(run.id, ["whole_observation"]))[0].data[
-        "value"
-    ] == dump()
+    assert (await rig.store.journal(run.id, ["whole_observation"]))[0].data["value"] == dump()
 
 
 async def test_memory_progress_and_the_trace_of_an_agent_started_from_slack(bot, model):
@@ -198,7 +196,7 @@ async def test_a_standalone_agent_waits_for_a_pause_and_recalls_a_previous_run(b
 
 async def test_twice_the_turns_store_twice_the_bytes(rig, model):
     async def stored():
-        database, total = rig.engine.store.database, 0
+        database, total = rig.store.database, 0
         for table in schema.metadata.tables.values():
             total += len(str(await database.rows(sa.select(table))))
         return total

@@ -19,8 +19,8 @@ def briefed(model):
 
 
 async def tell(rig, run, text="Hm.", who=REQUESTER):
-    await rig.engine.conversations.tell(run.id, sayso.Caller(who=who, route="test"), text, None)
-    return await rig.engine.details(await rig.refreshed(run))
+    await rig.engine.session(sayso.Caller(who=who, route="test")).dialogs.say(run.id, text)
+    return await rig.me.runs.details(await rig.refreshed(run))
 
 
 def thread(bot, who=REQUESTER):
@@ -163,7 +163,7 @@ async def test_hooks_run_in_order_over_three_scopes(rig, model):
             {"id": "B", "instructions": told},
         )
     )
-    details = await rig.engine.details(await rig.start(name="{{visits}}"))
+    details = await rig.me.runs.details(await rig.start(name="{{visits}}"))
     assert details.messages[0]["text"] == "Corner {nope}"
     assert details.collected["who"] == {"name": "{{visits}}", "city": "UTC"}
     assert (details.collected["visits"], "local" in details.collected) == (10, False)
@@ -184,7 +184,7 @@ async def test_the_first_true_route_wins_and_none_completes(rig, model, given, r
     await rig.up(
         dialog({"id": "NAME", "inputs": inputs, "next": routes}, {"id": "AGE"}, {"id": "MAIL"})
     )
-    state = (await rig.engine.details(await rig.start())).state
+    state = (await rig.me.runs.details(await rig.start())).state
     assert (state["current_step_id"], state["workflow_completed"]) == (reached, reached == "NAME")
 
 
@@ -237,7 +237,7 @@ async def test_a_call_that_lacks_arguments_is_forced_on_the_model(rig, model):
     hint = {"action": "call", "name": "book", "arguments": {"room": "Blue", "day": "{{unset}}"}}
     model.will(says("No."), turn(call("book", room="Red", day="Monday")), says())
     await rig.up(dialog(NAME | {"on": {"enter": [hint]}}), actions=[book])
-    details = await rig.engine.details(await rig.start())
+    details = await rig.me.runs.details(await rig.start())
     assert model.received[0].json["tool_choice"] == "required"
     assert (rig.done, len(details.messages), list(offered(model))) == (
         [("Blue", "Monday")],
@@ -255,7 +255,7 @@ async def test_a_step_offers_only_its_tools_and_may_allow_a_jump(rig, model):
     model.will(turn(call("do", what=1), call("unnamed"), call("submit"), call("submit", name="x")))
     model.will(turn(call("do", what=2), call("submit", go_to_step="A")), says())
     await rig.up(dialog(first, second), actions=[unnamed])
-    state = (await rig.engine.details(await rig.start())).state
+    state = (await rig.me.runs.details(await rig.start())).state
     assert (rig.done, state["current_step_id"], state["completed_steps"]) == ([2], "A", ["A"])
 
 
@@ -264,7 +264,7 @@ async def test_steps_that_submit_themselves_need_no_model_and_cannot_loop_for_ev
     routes = [{"id": "A", "if": "n < goal"}, "NAME"]
     model.will(says())
     await rig.up(dialog({"id": "A", "tools": {"call": True}, "on": counting, "next": routes}, NAME))
-    assert (await rig.engine.details(await rig.start(goal=3))).collected["n"] == 3
+    assert (await rig.me.runs.details(await rig.start(goal=3))).collected["n"] == 3
     assert "limits.dialog_moves" in (await rig.start(goal=10**9)).error
     assert len(model.received) == 1
 

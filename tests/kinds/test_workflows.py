@@ -4,7 +4,6 @@ import pytest
 
 import sayso
 from sayso.base.errors import Invalid
-from sayso.queries.trace import trace
 from tests.kit.definitions import (
     APPROVER,
     GENERAL,
@@ -258,7 +257,7 @@ async def test_a_childs_checkpoint_holds_no_copy_of_its_decisions(rig, model):
 
 async def test_the_trace_tells_of_a_skipped_approval(rig):
     await rig.up(workflow(approval(when=LARGE)))
-    told = await trace(rig.engine.store, await rig.start(amount=1))
+    told = await rig.me.runs.trace(await rig.start(amount=1))
     assert "Step 1: approval skipped" in [line.label for line in told]
 
 
@@ -281,7 +280,7 @@ async def test_a_clean_up_outlasts_a_short_outage(rig, error, safe):
     await rig.up(workflow(approval(), cleanup=[step("revoke")]), actions=[revoke])
     await rig.start()
     run = await rig.answer()
-    assert (await rig.engine.details(run)).retrying == "revoke: The server is down."
+    assert (await rig.me.runs.details(run)).retrying == "revoke: The server is down."
     for _ in range(7):
         await rig.later("5m")
     assert (await rig.refreshed(run)).status == "completed"

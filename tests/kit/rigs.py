@@ -7,8 +7,9 @@ import aiohttp
 
 import sayso
 from sayso.actions.models.openai import OpenAIModel
-from sayso.registry.keys import Key
-from sayso.store.listings import QuestionFilter, RunFilter
+from sayso.interface import SERVICE, AuditQuery, Key, QuestionFilter, RunFilter
+from sayso.store.connect import open_database
+from sayso.store.store import Store
 from sayso.testing import MovableClock
 from sayso_bot.api import server
 from sayso_bot.environment import Environment
@@ -27,8 +28,22 @@ class Rig:
     def __init__(self, database, model):
         self.database, self.model = database, model
         self.clock, self.stack = MovableClock(1_800_000_000), AsyncExitStack()
+        self._store = None
         self.secret_key, self.done = SECRET_KEY, []
         """The arguments of every call of the action `do`."""
+
+    @property
+    def me(self):
+        """A session that may do everything."""
+        return self.engine.session(SERVICE)
+
+    @property
+    def store(self):
+        """The same database, opened again, for tests of what is stored. It closes with the rig."""
+        if self._store is None:
+            self._store = Store(open_database(self.database))
+            self.stack.push_async_callback(self._store.close)
+        return self._store
 
     async def up(self, *definitions, actions=(), **options):
         """Start, or restart with another configuration."""
@@ -49,6 +64,7 @@ class Rig:
 
     async def down(self):
         await self.stack.aclose()
+        self._store = None
 
     async def open(self):
         model = OpenAIModel(base_url=self.model.url)
@@ -75,13 +91,11 @@ class Rig:
 
     async def runs(self, **wanted):
         await self.settle()
-        return await self.engine.store.listings.runs(RunFilter(org=None, **wanted), 1_000)
+        return await self.me.runs.newest(RunFilter(org=None, **wanted), 1_000)
 
     async def questions(self, status="open"):
         await self.settle()
-        found = await self.engine.store.listings.questions(
-            QuestionFilter(None, status=status), 2_000
-        )
+        found = await self.me.questions.newest(QuestionFilter(None, status=status), 2_000)
         return sorted(found, key=lambda each: (each.asked_at, each.effect_id))
 
     async def question(self):
@@ -103,8 +117,8 @@ class Rig:
         return await self.refreshed(run)
 
     async def audit(self, *types):
-        entries = await self.engine.store.listings.audit()
-        return [each for each in entries if not types or each.type in types]
+        entries = self.me.audit(AuditQuery(), every_org=True)
+        return [each async for each in entries if not types or each.type in types]
 
 
 class SlackRig(Rig):
@@ -150,7 +164,7 @@ class SlackRig(Rig):
     async def api(self, *scopes, name="robot", **more):
         """A client of the HTTP API, with a new key."""
         key = Key(name=name, scopes=list(scopes or ["admin"]), **more)
-        return Api(self, await self.engine.keys.create(key))
+        return Api(self, await self.me.keys.create(key))
 
     async def type(self, text, user=REQUESTER, channel=APPROVALS):
         """Type a command. Returns the reply that came with its acknowledgement, if any."""

@@ -38,7 +38,7 @@ async def test_a_secret_reaches_its_server_and_nothing_else_even_if_echoed(
     assert remote.received[0].headers["Authorization"] == f"Bearer {SECRET}"
     assert remote.received[0].json == {"token": f"is {SECRET}"}
     assert "answered 400" in run.error
-    database = bot.engine.store.database
+    database = bot.store.database
     everything = [
         [await database.rows(sa.select(table)) for table in schema.metadata.tables.values()],
         [each.content for each in bot.slack.messages()],
@@ -54,14 +54,14 @@ async def test_data_that_names_a_secret_stays_data(rig, remote):
     flow = workflow(step("crm", note="{{input.note}}", whole="@input.note"))
     await rig.up(flow, actions=[crm(remote)], allow_hosts=[remote.host])
     assert "sayso secret set api:crm" in (await rig.start(note="")).error
-    await rig.engine.secrets.set("default", "api:crm", SECRET)
+    await rig.me.secrets.set("api:crm", SECRET)
     await rig.start(note="orgconfig:api:crm")
     assert set(remote.received[0].json.values()) == {"orgconfig:api:crm"}
 
 
 async def test_without_the_right_key_nothing_is_stored_or_started(rig):
     await rig.up()
-    await rig.engine.secrets.set("default", "a", SECRET)
+    await rig.me.secrets.set("a", SECRET)
     rig.secret_key = "another key of thirty-two characters"
     with pytest.raises(WrongSecretKey, match="is not the key"):
         await rig.restart()
@@ -74,7 +74,7 @@ async def test_an_edit_beside_a_secret_leaves_the_secret_in_the_call(rig, remote
     body = {"amount": 100, "auth": "orgconfig:api:crm"}
     flow = workflow(step("crm", body=body, extra={"approval": True}))
     await rig.up(flow, actions=[crm(remote)], allow_hosts=[remote.host])
-    await rig.engine.secrets.set("default", "api:crm", SECRET)
+    await rig.me.secrets.set("api:crm", SECRET)
     await rig.start()
     await rig.answer(data={"body": (await rig.question()).shown.fields["body"] | {"amount": 90}})
     assert remote.received[0].json == {"amount": 90, "auth": SECRET}
@@ -82,6 +82,6 @@ async def test_an_edit_beside_a_secret_leaves_the_secret_in_the_call(rig, remote
 
 async def test_a_password_that_is_a_plain_word_garbles_no_input(rig):
     await rig.up(workflow(step("do", what="@input.host")))
-    await rig.engine.secrets.set("default", "db", "postgresql://app:postgres@db/app")
+    await rig.me.secrets.set("db", "postgresql://app:postgres@db/app")
     await rig.start(host="postgres-primary")
     assert rig.done == ["postgres-primary"]

@@ -98,7 +98,7 @@ async def test_the_starter_access_revokes_its_own_grant_and_says_so(bot, cancel)
     await (bot.cancel(short) if cancel else bot.later("2m"))
     assert f"Clean-up: revoke_access  completed  Grant {short.id} is revoked." in thread(bot)[-1]
     assert "cleaned up" in channel_line(bot)
-    assert (await bot.engine.details(await bot.refreshed(long))).cleanup == []
+    assert (await bot.me.runs.details(await bot.refreshed(long))).cleanup == []
 
 
 async def test_a_dialog_says_what_was_wrong_and_is_over_once_it_has_its_result(bot, model):
@@ -106,13 +106,13 @@ async def test_a_dialog_says_what_was_wrong_and_is_over_once_it_has_its_result(b
     model.will(says("Size?"), submit(size="XL"), says("Size?"), submit(size="L"), says("Thanks."))
     await bot.type("run flow")
     (run,), caller = await bot.runs(), bot.requester
-    await bot.engine.conversations.tell(run.id, caller, "XL", None)
+    await bot.engine.session(caller).dialogs.say(run.id, "XL")
     shown = (await bot.type(f"status {run.id}")).content
     assert "▶️ Do A" in shown
     assert "current_step" not in shown
     assert "could not be used. size: " in bot.direct(REQUESTER)[-2].content
 
-    await bot.engine.conversations.tell(run.id, caller, "L", None)
+    await bot.engine.session(caller).dialogs.say(run.id, "L")
     await bot.settle()
     status = (await bot.type("status all", LEAD)).content
     assert status.startswith("Nothing is running")

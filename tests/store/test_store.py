@@ -18,7 +18,7 @@ from tests.kit.definitions import approval, workflow
 @pytest.fixture
 async def store(rig):
     await rig.up(workflow(approval()))
-    return rig.engine.store
+    return rig.store
 
 
 def marking(key):

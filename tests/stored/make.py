@@ -6,7 +6,7 @@ import tempfile
 from contextlib import closing
 
 import sayso
-from sayso.commands import ask
+from sayso.interface import NewQuestion
 from sayso.testing import MovableClock, ScriptedModel, call
 from tests.kit.definitions import agent, approval, foreach, settings, step, workflow
 from tests.kit.rigs import SECRET_KEY, Rig
@@ -47,17 +47,17 @@ async def main(path):
     async with sayso.Engine.open(
         config, path, model=model, clock=clock, secret_key=SECRET_KEY
     ) as engine:
-        await engine.secrets.set("default", "api:kept", "a stored secret")
         rig = Rig(path, model)
         rig.engine = engine
+        await rig.me.secrets.set("api:kept", "a stored secret")
         await rig.start("parent")
         await rig.answer("Deny")
         await rig.answer(data={"what": "agent"})  # An edit, and one vote of two.
         await rig.start("workflow", all=["item"])
         await rig.start("script")
-        await engine.conversations.tell((await rig.start("dialog")).id, Rig.requester, "Hm.", None)
+        await engine.session(Rig.requester).dialogs.say((await rig.start("dialog")).id, "Hm.")
         await engine.settle()
-        await ask.ask(engine, ask.NewQuestion(question="Outside?"), Rig.requester)
+        await engine.session(Rig.requester).questions.ask(NewQuestion(question="Outside?"))
     with closing(sqlite3.connect(path)) as db:
         print(*db.iterdump(), sep="\n")
 

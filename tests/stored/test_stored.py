@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from sayso.queries.trace import trace
-from tests.kit.definitions import FINANCE
+from sayso.base.masking import MASK
+from tests.kit.definitions import FINANCE, step, workflow
 from tests.kit.servers import call, complete, turn
 
 
@@ -16,13 +16,13 @@ async def test_a_paused_run_of_every_kind_finishes(rig, model, dump):
     with closing(sqlite3.connect(rig.database.removeprefix("sqlite:///"))) as db:
         db.executescript(dump.read_text(encoding="utf-8"))
     await rig.up(policies={"pair": {"quorum": 2}})
-    assert rig.engine.secrets.of("default").values == {"api:kept": "a stored secret"}
+    assert list(rig.me.secrets.stamps()) == ["api:kept"]
 
     model.will(complete(), turn(call("submit_dialog", name="dialog")), turn(text="Thanks."))
     for question in await rig.questions():
         await rig.answer(question.ask.options[0], question, FINANCE)
     (dialog,) = await rig.runs(kind="dialog")
-    await rig.engine.conversations.tell(dialog.id, rig.requester, "It is dialog", None)
+    await rig.engine.session(rig.requester).dialogs.say(dialog.id, "It is dialog")
     await rig.settle()
     await rig.later("1d")
     ended = {run.name: run.status for run in await rig.runs()}
@@ -34,4 +34,7 @@ async def test_a_paused_run_of_every_kind_finishes(rig, model, dump):
     assert [each["approved"] for each in agent.result["decisions"]] == [False, True]
     for run in await rig.runs():
         phase = "ended with 1 approval, 1 denial" if run.name == "parent" else "completed"
-        assert (await trace(rig.engine.store, run))[-1].label == f"{run.name} {phase}"
+        assert (await rig.me.runs.trace(run))[-1].label == f"{run.name} {phase}"
+
+    await rig.up(workflow(step("do", what="@input.text")))
+    assert (await rig.start(text="a stored secret")).result == MASK  # So the secret still opens.

@@ -1,7 +1,6 @@
 """Tries everything that the service relies on, and says how to fix what does not work."""
 
 import asyncio
-import re
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
@@ -14,9 +13,7 @@ from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, Problem, SaysoError
 from sayso.base.masking import Masker
 from sayso.config.config import Config
-from sayso.execution.attempt import MODEL_KEY
 from sayso.records.effects import Tool
-from sayso.records.runs import DEFAULT_ORG
 from sayso.records.transcript import Message
 from sayso_bot.environment import Environment, open_engine
 from sayso_bot.slack import checks, connection
@@ -24,7 +21,6 @@ from sayso_bot.slack.directory import SlackDirectory, patiently
 
 Check: TypeAlias = Callable[[], Awaitable[str]]
 
-_FIXED_ORIGIN = re.compile(r"https?://[\w.-]+(:\d{1,5})?(?=[/?]|$)")
 _PING = Tool(
     name="ping", description="Answer a ping.", parameters={"type": "object", "properties": {}}
 )
@@ -73,28 +69,13 @@ class Doctor:
 
     async def database(self) -> str:
         opening = open_engine(self.config, self.environment, None, Clock(), work=False)
-        self.engine = await self.stack.enter_async_context(opening)
-        await self.engine.store.probe()
-        self.engine.secrets.require_readable()
-        self.model_key = self.engine.secrets.of(DEFAULT_ORG).values.get(MODEL_KEY)
-        return str(self.engine.store.database)
+        self.maintenance = (await self.stack.enter_async_context(opening)).maintenance
+        name = await self.maintenance.check_database()
+        self.model_key = self.maintenance.model_key()
+        return name
 
     async def actions(self) -> str:
-        services, problems = self.engine, []
-        stored = services.secrets.of(DEFAULT_ORG).values
-        for name, each in services.catalogs.live(DEFAULT_ORG).actions.items():
-            wanted = (key for _, template in each.parsed.templates() for key in template.secrets)
-            problems += [
-                Problem(f"{name} needs a secret that is not set. Run: sayso secret set {key}")
-                for key in wanted
-                if key not in stored
-            ]
-            if origin := _FIXED_ORIGIN.match(str(each.source.get("url"))):
-                try:
-                    await self.engine.webhooks.require_reachable(origin[0])
-                except Invalid as error:
-                    problems.append(Problem(str(error), source=name))
-        _require_none(problems)
+        _require_none(await self.maintenance.check_actions())
         return "their secrets are set, and their hosts allowed"
 
     async def bot_token(self) -> str:

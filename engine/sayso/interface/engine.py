@@ -8,33 +8,20 @@ from contextlib import (
     asynccontextmanager,
     contextmanager,
 )
-from functools import partial
 from pathlib import Path
 from typing import Self
 
 from sayso.actions.models.base import Model
 from sayso.actions.models.openai import OpenAIModel
-from sayso.actions.network import Network
-from sayso.approvals.answering import Answering
-from sayso.approvals.covers import Covers
-from sayso.approvals.questions import Questions
 from sayso.approvals.reminders import Reminders
 from sayso.base.clock import Clock
 from sayso.base.errors import Refused, Unauthorized
 from sayso.base.tasks import Tasks
 from sayso.base.values import JsonObject
-from sayso.commands.agents import Agents
-from sayso.commands.ask import Asking
-from sayso.commands.cancel import Cancelling
-from sayso.commands.chat import Conversations
-from sayso.commands.start import Starter
 from sayso.commands.triggers import Schedules
 from sayso.config.config import Config
 from sayso.config.settings import Settings
 from sayso.delivery import notices, outbox
-from sayso.delivery.events import add_webhook_notices
-from sayso.delivery.webhooks import Webhooks
-from sayso.execution.attempt import Attempts
 from sayso.execution.dispatch import Dispatch
 from sayso.execution.sweeps import Sweeps
 from sayso.execution.worker import Worker
@@ -43,101 +30,26 @@ from sayso.interface.parts import Parts
 from sayso.interface.sending import Sender, view_of
 from sayso.interface.session import Session
 from sayso.policies.directory import Directory, NoDirectory
-from sayso.queries.access import Access
 from sayso.queries.health import Health, health
-from sayso.queries.status import Status
 from sayso.queries.summaries import Summaries
-from sayso.queries.waiting import Waiting
 from sayso.records.events import Event
 from sayso.records.notices import Notice
 from sayso.records.questions import Answer, Question
 from sayso.records.runs import DEFAULT_ORG, Caller, Run
 from sayso.records.sending import SendResult
-from sayso.records.views import RunDetails
-from sayso.registry.catalogs import Catalogs
-from sayso.registry.definitions import Definitions
-from sayso.registry.keys import Key, Keys
-from sayso.registry.resources import Resources
-from sayso.registry.secrets import Secrets
-from sayso.registry.tables import Tables
+from sayso.registry.keys import Key
 from sayso.store.change import Change
 from sayso.store.connect import open_database
-from sayso.store.database import Database
 from sayso.store.migrate import migrate
 from sayso.store.outbox import Audience
-from sayso.store.store import Store
 
 
 class Engine:
-    def __init__(
-        self,
-        config: Config,
-        database: Database,
-        directory: Directory,
-        model: Model,
-        clock: Clock,
-        secret_key: str | None,
-        hidden: Iterable[str],
-    ) -> None:
-        """The only place where the parts are wired together."""
-        self.clock = clock
-        self.store = store = Store(database, lambda it: add_webhook_notices(self.resources, it))
-        self.resources: Resources = Resources(store, clock)
-        resources = self.resources
-        self.catalogs = catalogs = Catalogs(config, store, resources)
-        self.secrets = secrets = Secrets(resources, secret_key, hidden)
-        self.network = Network(config.settings.allow_hosts, config.settings.limits.value_bytes)
-        self.definitions = Definitions(resources, catalogs, clock)
-        self.keys = Keys(resources, catalogs)
-        self.webhooks = Webhooks(resources, catalogs, secrets.cipher, clock, self.network)
-        self.covers = Covers(resources, directory, clock)
-        self.questions = questions = Questions(store, catalogs, directory, self.covers)
-        self.answering = Answering(store, catalogs, secrets, questions, clock)
-        self.access = Access(store, catalogs, directory, questions)
-        self.status = Status(store, catalogs, clock)
-        self.waiting = Waiting()
-        self.starter = Starter(store, catalogs, secrets, self.access, clock)
-        self.agents = Agents(store, catalogs, self.access, self.status, self.starter)
-        self.asking = Asking(
-            store,
-            catalogs,
-            directory,
-            self.webhooks,
-            questions,
-            self.status,
-            self.waiting,
-            self.starter,
-        )
-        self.conversations = Conversations(store, catalogs, secrets, directory)
-        self.cancelling = Cancelling(store, directory, clock)
-        self.tables = partial(Tables, store, resources, catalogs, clock)
-        self._attempts = Attempts(
-            store, resources, catalogs, secrets, self.tables, directory, model, self.network
-        )
-        self._parts = Parts(
-            access=self.access,
-            agents=self.agents,
-            answering=self.answering,
-            asking=self.asking,
-            cancelling=self.cancelling,
-            catalogs=self.catalogs,
-            clock=self.clock,
-            conversations=self.conversations,
-            covers=self.covers,
-            definitions=self.definitions,
-            keys=self.keys,
-            questions=self.questions,
-            resources=self.resources,
-            secrets=self.secrets,
-            starter=self.starter,
-            status=self.status,
-            store=self.store,
-            tables=self.tables,
-            waiting=self.waiting,
-            webhooks=self.webhooks,
-        )
-        self.maintenance = Maintenance(store, clock)
-        self.sweeps = Sweeps()
+    def __init__(self, parts: Parts) -> None:
+        """Use `Engine.open`."""
+        self._parts, self.clock = parts, parts.clock
+        self.maintenance = Maintenance(parts)
+        self._sweeps = Sweeps()
         self._outboxes: list[outbox.Outbox] = []
         self._tasks: list[Tasks[str]] = []
 
@@ -162,7 +74,7 @@ class Engine:
         """
         async with AsyncExitStack() as stack:
             model, opened = model or OpenAIModel(), open_database(str(database))
-            engine = cls(
+            parts = Parts(
                 config,
                 opened,
                 directory or NoDirectory(),
@@ -171,12 +83,13 @@ class Engine:
                 secret_key,
                 hidden,
             )
-            stack.push_async_callback(engine.store.close)
+            stack.push_async_callback(parts.store.close)
             stack.push_async_callback(model.close)
-            stack.push_async_callback(engine.network.close)
+            stack.push_async_callback(parts.network.close)
             await migrate(opened)
-            await engine.resources.refresh()
-            stack.enter_context(engine.store.listening(engine.waiting.on_commit))
+            await parts.resources.refresh()
+            stack.enter_context(parts.store.listening(parts.waiting.on_commit))
+            engine = cls(parts)
             if work:
                 await stack.enter_async_context(engine.working())
             yield engine
@@ -188,12 +101,14 @@ class Engine:
         A process that works `in_passing` may hold a draft of the configuration, so it fires no
         schedule, sends no webhook, and chases nobody else's question.
         """
-        store, catalogs, clock = self.store, self.catalogs, self.clock
+        store, catalogs, clock = self._parts.store, self._parts.catalogs, self.clock
         async with AsyncExitStack() as stack:
-            self.secrets.require_readable()
-            worker = Worker(store, catalogs, self.secrets, clock)
-            reminders = Reminders(store, catalogs, self.questions, clock, only_own=in_passing)
-            dispatch = Dispatch(store, catalogs, worker, self._attempts.make)
+            self._parts.secrets.require_readable()
+            worker = Worker(store, catalogs, self._parts.secrets, clock)
+            reminders = Reminders(
+                store, catalogs, self._parts.questions, clock, only_own=in_passing
+            )
+            dispatch = Dispatch(store, catalogs, worker, self._parts.attempts.make)
             await stack.enter_async_context(dispatch.running())
             self._tasks = [worker.runs, dispatch.calls, reminders.tasks]
             stack.push_async_callback(reminders.tasks.close, 1)
@@ -201,21 +116,23 @@ class Engine:
             stack.enter_context(store.listening(reminders.on_commit))
             for run in await store.parked_runs():
                 worker.runs.wake(run.id)
-            await stack.enter_async_context(self.sweeps.running())
+            await stack.enter_async_context(self._sweeps.running())
             sweeps = {
-                "Reading resources": self.resources.refresh,
+                "Reading resources": self._parts.resources.refresh,
                 "Finding abandoned calls": dispatch.sweep,
                 "Finding runs": worker.sweep,
                 "Finding due questions": reminders.sweep,
             }
             if not in_passing:
-                schedules = Schedules(store, self.resources, catalogs, self.starter, clock)
+                schedules = Schedules(
+                    store, self._parts.resources, catalogs, self._parts.starter, clock
+                )
                 sweeps["Keeping schedules"] = schedules.sweep
                 await stack.enter_async_context(
                     self._delivering("programs", self._parts.webhooks.send)
                 )
             for name, sweep in sweeps.items():
-                stack.enter_context(self.sweeps.including(name, sweep))
+                stack.enter_context(self._sweeps.including(name, sweep))
             yield
 
     def session(self, caller: Caller | Key) -> Session:
@@ -227,8 +144,8 @@ class Engine:
     async def authenticate(self, token: str) -> Session:
         """For the holder of an API key."""
         # So that a revoked key is refused at once, and what another machine saved is seen.
-        await self.resources.refresh()
-        if (key := self.keys.find(token)) is None:
+        await self._parts.resources.refresh()
+        if (key := self._parts.keys.find(token)) is None:
             raise Unauthorized(
                 "This key is unknown or revoked. Make another with `sayso key create`."
             )
@@ -236,7 +153,7 @@ class Engine:
 
     @property
     def settings(self) -> Settings:
-        return self.catalogs.settings
+        return self._parts.catalogs.settings
 
     @contextmanager
     def subscribe(self, listener: Callable[[Event], None]) -> Iterator[None]:
@@ -246,7 +163,7 @@ class Engine:
             for event in change.events:
                 listener(event)
 
-        with self.store.listening(on_commit):
+        with self._parts.store.listening(on_commit):
             yield
 
     def add_sender(self, sender: Sender) -> AbstractAsyncContextManager[None]:
@@ -297,16 +214,18 @@ class Engine:
         self, name: str, work: Callable[[], Awaitable[None]]
     ) -> AbstractContextManager[None]:
         """Add a sweep until the block ends. `settle` does it too."""
-        return self.sweeps.including(name, work)
+        return self._sweeps.including(name, work)
 
     def reconfigure(self, config: Config) -> None:
         """Runs under way keep the definitions that they pinned."""
-        self.catalogs.configure(config)
-        self.network.configure(config.settings.allow_hosts, config.settings.limits.value_bytes)
+        self._parts.catalogs.configure(config)
+        self._parts.network.configure(
+            config.settings.allow_hosts, config.settings.limits.value_bytes
+        )
 
     async def settle(self) -> None:
         """Do all that is due, and return when every run is waiting or has ended."""
-        await self.sweeps.all_now()
+        await self._sweeps.all_now()
         while any(self._tasks):
             for tasks in self._tasks:
                 await tasks.idle()
@@ -321,26 +240,19 @@ class Engine:
         key: str | None = None,
     ) -> Run:
         """Start a run. With the same `key`, the same caller gets the same run again."""
-        return await self.starter.start(name, input, caller, requested_by, key)
+        return await self._parts.starter.start(name, input, caller, requested_by, key)
 
     async def answer(self, answer: Answer) -> Question:
-        return await self.answering.answer(answer)
+        return await self._parts.answering.answer(answer)
 
     async def cancel(self, run_id: str, caller: Caller) -> list[str]:
         """Returns the actions whose calls are under way, which cannot be called back."""
-        if not await self.access.may_cancel(await self.run(run_id, caller.org), caller):
+        if not await self._parts.access.may_cancel(await self.run(run_id, caller.org), caller):
             raise Refused("Only its requester or an operator may cancel a run.")
-        return await self.cancelling.cancel(run_id, caller)
+        return await self._parts.cancelling.cancel(run_id, caller)
 
     async def run(self, run_id: str, org: str | None = DEFAULT_ORG) -> Run:
-        return await self.status.run(run_id, org)
-
-    async def find_run(self, typed: str, org: str | None = DEFAULT_ORG) -> Run:
-        """A run by its id as a person types it: in any case, or only its beginning."""
-        typed = typed.lower()
-        whole = typed if "-" in typed else f"run-{typed}"
-        found = await self.store.listings.run_ids_like(whole) if len(whole) >= 8 else []
-        return await self.run(found[0] if len(found) == 1 else typed, org)
+        return await self._parts.status.run(run_id, org)
 
     async def wait(
         self, run_id: str, *, or_asks: bool = False, timeout: float | None = None
@@ -351,21 +263,22 @@ class Engine:
         """
 
         async def read(id: str) -> Run:
-            run = await self.status.run(id)
-            return run.replace(parked=await self.status.parked(run))
+            run = await self._parts.status.run(id)
+            return run.replace(parked=await self._parts.status.parked(run))
 
         async def done(run: Run) -> object:
             if run.finished or run.parked or not or_asks:
                 return run.finished or run.parked
-            return await self.status.open_questions(run) if run.parent_id else run.open_questions
+            return (
+                await self._parts.status.open_questions(run)
+                if run.parent_id
+                else run.open_questions
+            )
 
-        return await self.waiting.until(run_id, read, done, timeout)
+        return await self._parts.waiting.until(run_id, read, done, timeout)
 
     async def open_questions(self, run: Run) -> list[Question]:
-        return await self.status.open_questions(run)
-
-    async def details(self, run: Run) -> RunDetails:
-        return await self.status.details(run)
+        return await self._parts.status.open_questions(run)
 
     async def context(self, run: Run) -> JsonObject:
-        return await self.status.context(run)
+        return await self._parts.status.context(run)

@@ -1,11 +1,13 @@
 """Work on the database as a whole, for whoever can open it."""
 
-from dataclasses import dataclass
+import re
 from pathlib import Path
 
-from sayso.base.clock import Clock
-from sayso.base.errors import Invalid
+from sayso.base.errors import Invalid, Problem
+from sayso.execution.attempt import MODEL_KEY
 from sayso.execution.dispatch import write_off
+from sayso.interface.parts import Parts
+from sayso.records.runs import DEFAULT_ORG
 from sayso.store import pruning
 from sayso.store.connect import open_database
 from sayso.store.migrate import migrate
@@ -13,11 +15,12 @@ from sayso.store.moving import copy_all
 from sayso.store.sqlite import Sqlite
 from sayso.store.store import Store
 
+_FIXED_ORIGIN = re.compile(r"https?://[\w.-]+(:\d{1,5})?(?=[/?]|$)")
 
-@dataclass(frozen=True)
+
 class Maintenance:
-    _store: Store
-    _clock: Clock
+    def __init__(self, parts: Parts) -> None:
+        self._parts, self._store, self._clock = parts, parts.store, parts.clock
 
     @property
     def shared(self) -> bool:
@@ -45,6 +48,34 @@ class Maintenance:
                 return (await copy_all(source, target))["runs"]
         finally:
             await target.close()
+
+    async def check_database(self) -> str:
+        """Raises unless it takes a write and its secrets open. Returns its name."""
+        await self._store.probe()
+        self._parts.secrets.require_readable()
+        return str(self._store.database)
+
+    async def check_actions(self) -> list[Problem]:
+        """The secrets that are not set, and the hosts that are not allowed."""
+        parts, problems = self._parts, []
+        stored = parts.secrets.of(DEFAULT_ORG).values
+        for name, each in parts.catalogs.live(DEFAULT_ORG).actions.items():
+            wanted = (key for _, template in each.parsed.templates() for key in template.secrets)
+            problems += [
+                Problem(f"{name} needs a secret that is not set. Run: sayso secret set {key}")
+                for key in wanted
+                if key not in stored
+            ]
+            if origin := _FIXED_ORIGIN.match(str(each.source.get("url"))):
+                try:
+                    await parts.webhooks.require_reachable(origin[0])
+                except Invalid as error:
+                    problems.append(Problem(str(error), source=name))
+        return problems
+
+    def model_key(self) -> str | None:
+        """The stored key for the default org's model, so that it can be tried."""
+        return self._parts.secrets.of(DEFAULT_ORG).values.get(MODEL_KEY)
 
     def _sqlite(self) -> Sqlite:
         if not isinstance(self._store.database, Sqlite):

@@ -31,14 +31,14 @@ class Overviews(Area):
 
     async def stale_for_me(self) -> Some[QuestionSummary]:
         self._require_person()
-        found, _ = await self._parts.access.awaiting(self._caller.who)
+        found, _ = await self._rights.pending()
         stale = [each for each in found if each.stale]
         return await self._overviews.questions(stale, len(stale))
 
     async def pending(self, again: list[str], limit: int) -> Pending:
         """Those in `again` keep their places, or a click could answer one that has moved up."""
         self._require_person()
-        found, complete = await self._parts.access.awaiting(self._caller.who)
+        found, complete = await self._rights.pending()
         questions = []
         for id in again:
             with suppress(NotFound):  # Pruned since, or no longer theirs to see.

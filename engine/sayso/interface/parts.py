@@ -1,8 +1,10 @@
-"""What a session is made from. Nothing outside `interface` sees it."""
+"""The engine's parts, wired together. Nothing outside `interface` sees them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from functools import partial
 
+from sayso.actions.models.base import Model
+from sayso.actions.network import Network
 from sayso.approvals.answering import Answering
 from sayso.approvals.covers import Covers
 from sayso.approvals.questions import Questions
@@ -12,42 +14,69 @@ from sayso.commands.ask import Asking
 from sayso.commands.cancel import Cancelling
 from sayso.commands.chat import Conversations
 from sayso.commands.start import Starter
+from sayso.config.config import Config
+from sayso.delivery.events import add_webhook_notices
 from sayso.delivery.webhooks import Webhooks
+from sayso.execution.attempt import Attempts
+from sayso.policies.directory import Directory
 from sayso.queries.access import Access, Rights
 from sayso.queries.status import Status
 from sayso.queries.waiting import Waiting
-from sayso.records.runs import Caller
 from sayso.registry.catalogs import Catalogs
 from sayso.registry.definitions import Definitions
 from sayso.registry.keys import Keys
 from sayso.registry.resources import Resources
 from sayso.registry.secrets import Secrets
 from sayso.registry.tables import Tables
+from sayso.store.database import Database
 from sayso.store.store import Store
 
 
-@dataclass(frozen=True, kw_only=True)
 class Parts:
-    access: Access
-    agents: Agents
-    answering: Answering
-    asking: Asking
-    cancelling: Cancelling
-    catalogs: Catalogs
-    clock: Clock
-    conversations: Conversations
-    covers: Covers
-    definitions: Definitions
-    keys: Keys
-    questions: Questions
-    resources: Resources
-    secrets: Secrets
-    starter: Starter
-    status: Status
-    store: Store
-    tables: Callable[[Caller], Tables]
-    waiting: Waiting
-    webhooks: Webhooks
+    def __init__(
+        self,
+        config: Config,
+        database: Database,
+        directory: Directory,
+        model: Model,
+        clock: Clock,
+        secret_key: str | None,
+        hidden: Iterable[str],
+    ) -> None:
+        self.clock = clock
+        self.store = store = Store(database, lambda it: add_webhook_notices(self.resources, it))
+        self.resources: Resources = Resources(store, clock)
+        resources = self.resources
+        self.catalogs = catalogs = Catalogs(config, store, resources)
+        self.secrets = secrets = Secrets(resources, secret_key, hidden)
+        self.network = Network(config.settings.allow_hosts, config.settings.limits.value_bytes)
+        self.definitions = Definitions(resources, catalogs, clock)
+        self.keys = Keys(resources, catalogs)
+        self.webhooks = Webhooks(resources, catalogs, secrets.cipher, clock, self.network)
+        self.covers = Covers(resources, directory, clock)
+        self.questions = questions = Questions(store, catalogs, directory, self.covers)
+        self.answering = Answering(store, catalogs, secrets, questions, clock)
+        self.access = Access(store, catalogs, directory, questions)
+        self.status = Status(store, catalogs, clock)
+        self.waiting = Waiting()
+        self.starter = Starter(store, catalogs, secrets, self.access, clock)
+        self.agents = Agents(store, catalogs, self.access, self.status, self.starter)
+        self.asking = Asking(
+            store,
+            catalogs,
+            directory,
+            self.webhooks,
+            questions,
+            self.status,
+            self.waiting,
+            self.starter,
+        )
+        self.conversations = Conversations(store, catalogs, secrets, directory)
+        self.cancelling = Cancelling(store, directory, clock)
+        self.tables = partial(Tables, store, resources, catalogs, clock)
+        self.attempts = Attempts(
+            store, resources, catalogs, secrets, self.tables, directory, model, self.network
+        )
 
 
 class Area:

@@ -6,7 +6,6 @@ from sayso.base.errors import TooLate
 from sayso.commands import ask
 from sayso.interface.parts import Area
 from sayso.policies.policy import Policy
-from sayso.queries.pending import pending
 from sayso.records.questions import Answer, Question
 from sayso.records.views import QuestionView
 from sayso.store.listings import MOST_COUNTED, QuestionFilter
@@ -98,11 +97,7 @@ class Questions(Area):
 
     async def pending(self) -> tuple[list[Question], bool]:
         """What waits on the caller's answer, the most urgent first, and whether that is all."""
-        self._rights.require("answer")
-        wanted = QuestionFilter(None)
-        if self._rights.key:  # For a person, the right to answer is the right to read.
-            wanted = await self._rights.narrow(wanted)
-        return await pending(self._parts.questions, self._caller.who, wanted)
+        return await self._rights.pending()
 
     async def _answerable(self, id: str) -> Question:
         """A person goes straight to the policy, which says why they are refused and records it."""

@@ -47,9 +47,6 @@ class Access:
         if not await self.may_start(definition, caller):
             raise Refused(f"You may not start {definition.name}: its started_by does not list you.")
 
-    async def awaiting(self, who: str) -> tuple[list[Question], bool]:
-        return await pending(self.questions, who, QuestionFilter(None))
-
     async def may_cancel(self, run: Run, caller: Caller) -> bool:
         return caller.who in run.requesters or await self.is_operator(caller)
 
@@ -183,6 +180,13 @@ class Rights:
         if wanted.requester not in (None, self.caller.who):
             raise Refused("Only operators can list what others have started.")
         return replace(wanted, requester=self.caller.who)
+
+    async def pending(self) -> tuple[list[Question], bool]:
+        self.require("answer")
+        wanted = QuestionFilter(None)
+        if self.key:  # For a person, the right to answer is the right to read.
+            wanted = await self.narrow(wanted)
+        return await pending(self.access.questions, self.caller.who, wanted)
 
     @property
     def _only_started_by(self) -> str | None:
