@@ -26,8 +26,14 @@ log = logging.getLogger(__name__)
 
 _DEADLOCK = "40P01"
 _MIGRATION_LOCK, _AUDIT_LOCK = 0x5A150, 0x5A151
-# The server ends the transaction of a frozen process, whose row locks would hold up the others.
-_SETTINGS = {"idle_in_transaction_session_timeout": "5s", "application_name": "sayso"}
+_SETTINGS = {
+    "application_name": "sayso",
+    # The server ends the transaction of a frozen process, whose locks would hold up the others.
+    "idle_in_transaction_session_timeout": "5s",
+    # A plan is kept for the connection's life. Made while a table is small, it would scan it all.
+    "enable_seqscan": "off",
+    "jit": "off",
+}
 
 
 class Postgres(Database):
