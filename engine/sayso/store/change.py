@@ -19,8 +19,6 @@ from sayso.records.runs import Effect, Entry, InboxBody, InboxEvent, Run, Usage
 from sayso.store import schema
 from sayso.store.rows import to_row
 
-_MORE = [f"more_{name}" for name in Usage.__struct_fields__]
-
 
 class Conflict(Exception):
     """Someone else got there first. Read again and decide again."""
@@ -71,10 +69,10 @@ class Change:
         self.expected["runs", run.id] = run.revision
         checkpoint = encode(run.checkpoint)
         # Added to the stored figures, which its children add to as well.
-        row = dict(zip(_MORE, msgspec.structs.astuple(used), strict=True))
-        row["run"] = run.id
+        row = used.as_dict()
+        row["id"] = run.id
         if run.root_id != run.id:
-            self.rows["use"].append(row | {"run": run.root_id})
+            self.rows["use"].append(row | {"id": run.root_id})
             self.revised.append(run.root_id)
         row["checkpoint"] = msgspec.Raw(checkpoint) if run.checkpoint else None
         row["status"], row["journal_length"] = run.status, run.journal_length
@@ -90,7 +88,7 @@ class Change:
 
     def interrupt_run(self, run_id: str) -> None:
         """Make a transition that is being computed start over, so that it sees this change."""
-        self.rows["interrupt_run"].append({"run": run_id})
+        self.rows["interrupt_run"].append({"id": run_id})
         self.revised.append(run_id)
 
     def require_unchanged(self, run: Run) -> None:
@@ -101,7 +99,7 @@ class Change:
 
     def park_run(self, run: Run, reason: str | None) -> None:
         self.require_unchanged(run)
-        self.rows["park_run"].append({"run": run.id, "parked": reason})
+        self.rows["park_run"].append({"id": run.id, "parked": reason})
         self.revised.append(run.id)
         self.moved |= {run.id: None, run.root_id: None}
 
@@ -116,7 +114,7 @@ class Change:
         self.rows["save_effect"].append(to_row(effect, schema.effects))
 
     def drop_effect(self, effect_id: str) -> None:
-        self.rows["drop_effect"].append({"effect": effect_id})
+        self.rows["drop_effect"].append({"id": effect_id})
 
     def send(self, run_id: str, key: str, body: InboxBody) -> None:
         """Append to a run's inbox. Of two waiting events with one key, the first stands."""
@@ -124,7 +122,7 @@ class Change:
         self.sent.append((run_id, InboxEvent(key, body)))
 
     def consume(self, run_id: str, key: str) -> None:
-        self.rows["consume"].append({"run": run_id, "consumed": key})
+        self.rows["consume"].append({"run_id": run_id, "key": key})
 
     def create_question(self, question: Question) -> None:
         row = to_row(question, schema.questions)
@@ -157,17 +155,17 @@ class Change:
             # Releases are written before claims, so one made by this very change is taken back.
             claims.remove(own[0])
         else:
-            self.rows["release"].append({"s": scope, "k": key})
+            self.rows["release"].append({"scope": scope, "key": key})
 
     def register(self, resource: Resource) -> None:
         """Replace or delete a resource, or be a `Conflict` if its stamp is taken."""
         row = resource.as_dict()
-        self.rows["retire"].append({f"its_{name}": value for name, value in row.items()})
+        self.rows["retire"].append(row | {"data": None})
         self.rows["register"].append(row)
 
     def drop_table(self, table_id: int) -> None:
         for verb in ("drop_cells", "drop_rows"):
-            self.rows[verb].append({"table": table_id})
+            self.rows[verb].append({"table_id": table_id})
 
     def notify(self, notice: Notice, now: float) -> None:
         row = notice.as_dict()
@@ -177,16 +175,10 @@ class Change:
 
     def refresh(self, subject: str, now: float) -> None:
         if subject not in self.redrawn[-1:]:
-            self.rows["refresh"].append({"changed": subject, "due": now})
+            self.rows["refresh"].append({"subject": subject, "due": now})
             self.redrawn.append(subject)
 
     def delivered(self, notice: Notice, again: float | None = None) -> None:
-        self.rows["delivered"].append(
-            {
-                "notice": notice.key,
-                "seen": notice.revision,
-                "again": again,
-                "receipt": notice.receipt,
-                "error": notice.error,
-            }
-        )
+        row = notice.as_dict() | {"due": again}
+        self.rows["delivered"].append(row)
+        self.rows["due_again"].append(row)

@@ -3,40 +3,81 @@
 SQLAlchemy would otherwise spend more on each row than the database does.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import sqlalchemy as sa
+from sqlalchemy.types import TypeEngine
 
 from sayso.base.values import decode, encode
 from sayso.store.schema import JsonText
 
 Row: TypeAlias = dict[str, Any]
+Given: TypeAlias = dict[str, sa.ColumnElement[Any]]
+_GIVEN = "given_"  # SQLAlchemy keeps the names of columns for itself.
 
 
 class Write:
-    """A statement for many rows. `columns` names those that an INSERT or an UPDATE sets."""
+    """A statement for many rows.
 
-    def __init__(self, statement: Any, columns: Sequence[str] | None = None) -> None:
-        self._statement, self._columns = statement, columns
-        self._compiled: dict[str, tuple[str, list[tuple[str, bool]]]] = {}
+    `build` makes it from the rows' values, by name. `types` says which there are, and `key` which
+    of them name the stored row that is changed.
+    """
+
+    def __init__(
+        self,
+        build: Callable[[Given], Any],
+        types: Mapping[str, TypeEngine[Any]],
+        key: Sequence[str] = (),
+    ) -> None:
+        self._build, self._types = build, types
+        self._key = itemgetter(*key) if key else None
+        self._sql, self._order = "", list[tuple[str, bool]]()
 
     def __call__(self, connection: sa.Connection, rows: list[Row]) -> None:
-        dialect = connection.dialect
-        if dialect.name not in self._compiled:
-            compiled = self._statement.compile(dialect=dialect, column_keys=self._columns)
-            given = [
-                (x, isinstance(compiled.binds[x].type, JsonText)) for x in compiled.positiontup
-            ]
-            self._compiled[dialect.name] = str(compiled), given
-        sql, given = self._compiled[dialect.name]
-        columns = [
+        as_arrays = connection.dialect.name == "postgresql"
+        if not self._sql:
+            self._compile(connection.dialect, as_arrays)
+        if as_arrays:
+            # One execution for all rows, since PostgreSQL's cost is mostly in starting one.
+            for part in self._without_repeats(rows):
+                connection.exec_driver_sql(self._sql, tuple(self._columns(part)))
+        else:
+            connection.exec_driver_sql(self._sql, list(zip(*self._columns(rows), strict=True)))
+
+    def _compile(self, dialect: sa.Dialect, as_arrays: bool) -> None:
+        given: Given = {
+            name: sa.bindparam(_GIVEN + name, type_=sa.ARRAY(type) if as_arrays else type)
+            for name, type in self._types.items()
+        }
+        if as_arrays:
+            rows = sa.func.unnest(*given.values()).table_valued(*given).render_derived("given")
+            given = dict(rows.c.items())
+        compiled = self._build(given).compile(dialect=dialect, column_keys=[])
+        names = [each.removeprefix(_GIVEN) for each in compiled.positiontup]
+        self._order = [(name, isinstance(self._types[name], JsonText)) for name in names]
+        self._sql = str(compiled)
+
+    def _columns(self, rows: list[Row]) -> list[list[Any]]:
+        return [
             [None if (value := row[name]) is None else encode(value).decode() for row in rows]
             if is_json
             else [row[name] for row in rows]
-            for name, is_json in given
+            for name, is_json in self._order
         ]
-        connection.exec_driver_sql(sql, list(zip(*columns, strict=True)))
+
+    def _without_repeats(self, rows: list[Row]) -> Iterable[list[Row]]:
+        """One execution changes a stored row only once, so a second change waits for the next."""
+        if self._key is None:
+            return [rows]
+        parts, seen = defaultdict(list), dict[object, int]()
+        for row in rows:
+            key = self._key(row)
+            seen[key] = number = seen.get(key, 0) + 1
+            parts[number].append(row)
+        return parts.values()
 
 
 class ByKey:

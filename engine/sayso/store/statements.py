@@ -1,14 +1,14 @@
 """Every write, built once. A batch runs each at most once, in this order, for all its rows."""
 
-from functools import cache
-from typing import Any
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import Any, Literal
 
 import sqlalchemy as sa
-from sqlalchemy import bindparam as given
 from sqlalchemy.dialects import postgresql, sqlite
 
 from sayso.records.runs import Usage
-from sayso.store.prepared import Write
+from sayso.store.prepared import Given, Write
 from sayso.store.schema import (
     audit,
     effects,
@@ -25,68 +25,84 @@ from sayso.store.schema import (
 )
 
 _ONE: Any = sa.literal_column("1")
+_USAGE = Usage.__struct_fields__
 _RUN_STATE = ("status", "checkpoint", "journal_length", "parked", "result", "error", "ended_at")
 
 
 @cache
 def writes(dialect: str) -> dict[str, Write]:
-    inserting: Any = postgresql.insert if dialect == "postgresql" else sqlite.insert
-
-    def insert(table: sa.Table, *, existing: str = "fail") -> Write:
-        statement = inserting(table).inline()
-        if existing == "keep":
-            statement = statement.on_conflict_do_nothing()
-        elif existing == "replace":
-            rest = {x.name: statement.excluded[x.name] for x in table.c if not x.primary_key}
-            statement = statement.on_conflict_do_update(index_elements=table.primary_key, set_=rest)
-        return Write(statement, [x.name for x in table.c if x is not table.autoincrement_column])
-
-    one_run = runs.update().where(runs.c.id == given("run"))
-    used = {name: runs.c[name] + given(f"more_{name}") for name in Usage.__struct_fields__}
-    its_resource = (resources.c[name] == given(f"its_{name}") for name in ("org", "type", "name"))
-    # A notice whose subject changed while it was being delivered stays due.
-    unchanged = notices.c.revision == given("seen")
-    next_due = sa.case((unchanged, given("again", type_=sa.Double)), else_=notices.c.due)
+    insert = partial(_insert, dialect)
     return {
         "pin": insert(versions, existing="keep"),
         "create_run": insert(runs),
-        "save_run": Write(one_run.values(revision=runs.c.revision + _ONE, **used), _RUN_STATE),
-        "interrupt_run": Write(one_run.values(revision=runs.c.revision + _ONE), []),
-        "park_run": Write(one_run, ["parked"]),
-        "use": Write(one_run.values(**used), []),
+        "save_run": _update(runs, ["id"], _RUN_STATE, _USAGE, revises=True),
+        "interrupt_run": _update(runs, ["id"], revises=True),
+        "park_run": _update(runs, ["id"], ["parked"]),
+        "use": _update(runs, ["id"], add=_USAGE),
         "append": insert(journal),
-        "drop_effect": Write(effects.delete().where(effects.c.id == given("effect"))),
+        "drop_effect": _delete(effects, "id"),
         "save_effect": insert(effects, existing="replace"),
-        "consume": Write(
-            inbox.delete().where(inbox.c.run_id == given("run"), inbox.c.key == given("consumed"))
-        ),
+        "consume": _delete(inbox, "run_id", "key"),
         "send": insert(inbox, existing="keep"),
         "save_question": insert(questions, existing="replace"),
-        "make_questions_due": Write(questions.update().where(sa.text("status = 'open'")), ["due"]),
-        "release": Write(
-            marks.delete().where(marks.c.scope == given("s"), marks.c.key == given("k"))
-        ),
+        "make_questions_due": _update(questions, [], ["due"], only="status = 'open'"),
+        "release": _delete(marks, "scope", "key"),
         "claim": insert(marks),
         "mark": insert(marks, existing="replace"),
-        "retire": Write(
-            resources.update()
-            .where(resources.c.data.is_not(None), *its_resource)
-            .values(data=sa.null()),
-            [],
+        "retire": _update(
+            resources, ["org", "type", "name"], ["data"], only="resources.data IS NOT NULL"
         ),
         "register": insert(resources),
-        "drop_cells": Write(table_cells.delete().where(table_cells.c.table_id == given("table"))),
-        "drop_rows": Write(table_rows.delete().where(table_rows.c.table_id == given("table"))),
-        "delivered": Write(
-            notices.update().where(notices.c.key == given("notice")).values(due=next_due),
-            ["receipt", "error"],
-        ),
-        "refresh": Write(
-            notices.update()
-            .where(notices.c.subject == given("changed"))
-            .values(revision=notices.c.revision + _ONE),
-            ["due"],
-        ),
+        "drop_cells": _delete(table_cells, "table_id"),
+        "drop_rows": _delete(table_rows, "table_id"),
+        "delivered": _update(notices, ["key"], ["receipt", "error"]),
+        # A notice whose subject changed while it was being delivered stays due.
+        "due_again": _update(notices, ["key", "revision"], ["due"]),
+        "refresh": _update(notices, ["subject"], ["due"], revises=True),
         "notify": insert(notices, existing="keep"),
         "audit": insert(audit),
     }
+
+
+def _insert(
+    dialect: str, table: sa.Table, existing: Literal["fail", "keep", "replace"] = "fail"
+) -> Write:
+    def build(given: Given) -> Any:
+        statement: Any = (
+            postgresql.insert(table).from_select(list(given), sa.select(*given.values()))
+            if dialect == "postgresql"
+            else sqlite.insert(table).values(given).inline()
+        )
+        if existing == "replace":
+            rest = {x.name: statement.excluded[x.name] for x in table.c if not x.primary_key}
+            return statement.on_conflict_do_update(index_elements=table.primary_key, set_=rest)
+        return statement.on_conflict_do_nothing() if existing == "keep" else statement
+
+    types = {x.name: x.type for x in table.c if x is not table.autoincrement_column}
+    return Write(build, types, table.primary_key.columns.keys() if existing == "replace" else ())
+
+
+def _update(
+    table: sa.Table,
+    where: Sequence[str],
+    set: Sequence[str] = (),
+    add: Sequence[str] = (),
+    *,
+    revises: bool = False,
+    only: str | None = None,
+) -> Write:
+    def build(given: Given) -> Any:
+        values: dict[str, Any] = {name: given[name] for name in set}
+        values |= {name: table.c[name] + given[name] for name in add}
+        values |= {"revision": table.c.revision + _ONE} if revises else {}
+        clauses = [table.c[name] == given[name] for name in where]
+        return table.update().where(*clauses, *([sa.text(only)] if only else [])).values(values)
+
+    return Write(build, {name: table.c[name].type for name in (*where, *set, *add)}, where)
+
+
+def _delete(table: sa.Table, *where: str) -> Write:
+    def build(given: Given) -> Any:
+        return table.delete().where(*(table.c[name] == given[name] for name in where))
+
+    return Write(build, {name: table.c[name].type for name in where})

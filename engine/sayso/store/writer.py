@@ -70,7 +70,7 @@ def _admit(change: Change, stored: dict[tuple[str, str], Row]) -> bool:
     for key in change.expected:
         stored[key]["revision"] = None
     for row in change.rows.get("interrupt_run", ()):
-        stored.get(("runs", row["run"]), {})["revision"] = None
+        stored.get(("runs", row["id"]), {})["revision"] = None
     for row in change.rows.get("save_run", ()):
-        stored["runs", row["run"]]["ended_at"] = row["ended_at"]
+        stored["runs", row["id"]]["ended_at"] = row["ended_at"]
     return True
