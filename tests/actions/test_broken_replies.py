@@ -52,7 +52,7 @@ def with_http_client(url):
         connection.request("POST", "/", b"pay")
         with connection.getresponse() as reply:
             if reply.status == 402:
-                raise sayso.ActionFailed("Refused.")
+                raise RuntimeError("Refused.")
             return json.load(reply)
 
 
@@ -128,6 +128,10 @@ async def test_an_agent_cannot_pay_again_after_a_reply_that_does_not_parse(rig, 
     assert ((await rig.question()).ask.purpose, len(bank.posts)) == ("unknown_outcome", 1)
 
 
+class NoConnectionConfigured(Exception):
+    pass
+
+
 def caused(error, cause):
     error.__cause__, cause.__context__ = cause, error
     return error
@@ -142,11 +146,7 @@ def caused(error, cause):
         RuntimeError(TimeoutError()),
         urllib.error.URLError(TimeoutError()),
         asyncio.IncompleteReadError(b"", 1),
-        pydantic.ValidationError.from_exception_data("Receipt", []),
         subprocess.CalledProcessError(18, "curl"),
-        KeyError("id"),
-        FileNotFoundError(),
-        caused(asyncpg.UniqueViolationError(), TimeoutError()),
         asyncpg.ConnectionDoesNotExistError(),
         asyncpg.AdminShutdownError(),
         sa.exc.OperationalError("COMMIT", (), Exception()),
@@ -160,11 +160,14 @@ def test_doubt_is_found_anywhere_in_the_chain(error):
 @pytest.mark.parametrize(
     "error",
     [
-        ExceptionGroup("", [sayso.ActionFailed("")]),
+        caused(NoConnectionConfigured(), KeyError()),
+        ExceptionGroup("", [KeyError(), sayso.ActionFailed("")]),
+        FileNotFoundError(),
+        pydantic.ValidationError.from_exception_data("Order", []),
         asyncpg.UniqueViolationError(),
         sa.exc.IntegrityError("INSERT", (), sqlite3.IntegrityError()),
     ],
     ids=lambda error: type(error).__name__,
 )
-def test_a_refusal_is_final(error):
+def test_a_mistake_or_a_refused_statement_is_final(error):
     assert not leaves_doubt(error)

@@ -17,15 +17,13 @@ async def test_a_signature_types_the_arguments_and_a_call_can_be_asked_for(rig):
     assert "'four' is not of type 'integer'" in (await rig.start(amount="four")).error
 
 
-async def test_an_exception_is_put_to_a_person_with_its_place(rig):
+async def test_an_exception_fails_the_step_with_its_place(rig):
     def divide():
         return 1 / 0
 
     await rig.up(workflow(step("divide"), step("do")), actions=[divide])
-    await rig.start()
-    ask = (await rig.question()).ask
-    assert ask.purpose == "unknown_outcome"
-    assert "ZeroDivisionError: division by zero (test_python_and_llm.py:" in str(ask)
+    error = (await rig.start()).error
+    assert "Step 1 (divide): ZeroDivisionError: division by zero (test_python_and_llm.py:" in error
     assert rig.done == []
 
 
