@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from sayso import Caller
 from sayso.base.masking import MASK
 from tests.kit.definitions import FINANCE, step, workflow
 from tests.kit.servers import call, complete, turn
@@ -17,6 +18,8 @@ async def test_a_paused_run_of_every_kind_finishes(rig, model, dump):
         db.executescript(dump.read_text(encoding="utf-8"))
     await rig.up(policies={"pair": {"quorum": 2}})
     assert list(rig.me.secrets.stamps()) == ["api:kept"]
+    waiting, _ = await rig.engine.session(Caller(FINANCE, "test")).questions.pending()
+    assert sorted(each.id for each in waiting) == sorted(each.id for each in await rig.questions())
 
     model.will(complete(), turn(call("submit_dialog", name="dialog")), turn(text="Thanks."))
     for question in await rig.questions():
