@@ -18,7 +18,7 @@ from sayso.language.templates import Scope, Template, TextTemplate
 from sayso.records.effects import Tool
 
 if TYPE_CHECKING:
-    from sayso.actions.world import World
+    from sayso.actions.context import ActionContext
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Action(Spec):
     )
 
     @abstractmethod
-    async def perform(self, call: Call, world: "World") -> Json:
+    async def perform(self, call: Call, context: "ActionContext") -> Json:
         """Make the call. Raise `ActionFailed`, `NotDone` or `OutcomeUnknown` if it goes wrong."""
 
     def problems(self) -> Iterator[Problem]:

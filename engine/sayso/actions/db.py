@@ -12,7 +12,7 @@ from pydantic import model_validator
 from pydantic_core import to_jsonable_python
 
 from sayso.actions.base import Action, Call
-from sayso.actions.world import World
+from sayso.actions.context import ActionContext
 from sayso.base.errors import ActionFailed, NotDone, OutcomeUnknown, Problem
 from sayso.base.limits import Limits
 from sayso.base.specs import Mistake
@@ -54,19 +54,19 @@ class DbAction(Action):
         params = {"type": "array", "items": {}, "description": "The values of $1, $2, …."}
         return schema | {"properties": {"params": params}, "required": ["params"]}
 
-    async def perform(self, call: Call, world: World) -> Json:
+    async def perform(self, call: Call, context: ActionContext) -> Json:
         scheme, _, rest = self.datasource.render({}, call.secrets).partition("://")
         given = call.arguments.get("params", [])
         params = self.params.render(self.scope(call.arguments)) if self.params else given
         params = [as_text(each) if isinstance(each, dict) else each for each in params]
         # Ahead of the runtime's deadline, while it is still certain that nothing was committed.
-        seconds = self.seconds(world.limits) * 0.9
+        seconds = self.seconds(context.limits) * 0.9
         match scheme.partition("+")[0]:
             case "sqlite":
-                return await _sqlite(Path(rest[1:]), self.query, params, seconds, world.limits)
+                return await _sqlite(Path(rest[1:]), self.query, params, seconds, context.limits)
             case "postgresql" | "postgres":
                 url = f"postgresql://{rest}"
-                return await _postgresql(url, self.query, params, seconds, world.limits)
+                return await _postgresql(url, self.query, params, seconds, context.limits)
         raise ActionFailed("The datasource must start with postgresql:// or sqlite:///.")
 
 

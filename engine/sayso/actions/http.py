@@ -10,8 +10,8 @@ import httpx
 from pydantic import AliasChoices, Field, field_validator, model_validator
 
 from sayso.actions.base import Action, Call
+from sayso.actions.context import ActionContext
 from sayso.actions.network import retry_after
-from sayso.actions.world import World
 from sayso.base.errors import (
     ActionFailed,
     Invalid,
@@ -92,13 +92,13 @@ class HttpAction(Action):
         }
         return super().scope(inner | arguments)
 
-    async def perform(self, call: Call, world: World) -> Json:
+    async def perform(self, call: Call, context: ActionContext) -> Json:
         try:
             request = self._request(call)
         except (httpx.InvalidURL, UnicodeError) as error:
             raise ActionFailed(f"The request is not valid: {error}") from None
         try:
-            response = await world.network.send(request, harmless=self.harmless(call.approved))
+            response = await context.network.send(request, harmless=self.harmless(call.approved))
         except LimitPassed as error:
             raise ResultLost(f"{self.action_name} ran, but: {error}") from None
         return _read(response, request.url.host)

@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import NonNegativeInt, PositiveInt
 
 from sayso.actions.base import Action, Call
+from sayso.actions.context import ActionContext
 from sayso.actions.models.base import MODEL_RETRIES, Prompt
-from sayso.actions.world import World
 from sayso.base.values import Json
 from sayso.language.templates import TextTemplate
 from sayso.records.transcript import Message
@@ -25,7 +25,7 @@ class LlmAction(Action):
     def harmless(self, approved: bool) -> bool:
         return True
 
-    async def perform(self, call: Call, world: World) -> Json:
+    async def perform(self, call: Call, context: ActionContext) -> Json:
         prompt = Prompt(
             model=self.model,
             messages=[Message(role="user", text=self.template.text(self.scope(call.arguments)))],
@@ -33,7 +33,7 @@ class LlmAction(Action):
             temperature=self.temperature,
         )
         # Ahead of the runtime's deadline, so that it counts as a slow model.
-        return (await world.ask_model(prompt, self.seconds(world.limits) * 0.95)).whole_text()
+        return (await context.ask_model(prompt, self.seconds(context.limits) * 0.95)).whole_text()
 
     def observation(self, result: Json) -> Json:
         return {"llm_result": result}

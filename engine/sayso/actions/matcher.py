@@ -15,7 +15,7 @@ from rapidfuzz import fuzz, utils
 
 from sayso.actions.base import Call
 from sayso.actions.built_in import BuiltInAction
-from sayso.actions.world import World
+from sayso.actions.context import ActionContext
 from sayso.base.errors import ActionFailed
 from sayso.base.limits import Limits
 from sayso.base.specs import ContextKey, Spec
@@ -57,8 +57,8 @@ class MatcherAction(BuiltInAction[Matching]):
         limits.check("matcher_rows", most, f"One side has {most:,} rows")
         return arguments
 
-    async def perform(self, call: Call, world: World) -> Json:
-        deadline = time.monotonic() + self.seconds(world.limits) * 0.95
+    async def perform(self, call: Call, context: ActionContext) -> Json:
+        deadline = time.monotonic() + self.seconds(context.limits) * 0.95
         return await asyncio.to_thread(_Matcher(self.fields(call.arguments), deadline).result)
 
 

@@ -14,8 +14,8 @@ from typing import Any, Literal, TypeVar, overload
 from pydantic import ConfigDict, PydanticUserError, create_model
 
 from sayso.actions.base import Action, Call
+from sayso.actions.context import ActionContext
 from sayso.actions.doubt import leaves_doubt
-from sayso.actions.world import World
 from sayso.base.errors import ActionFailed, Invalid, OutcomeUnknown, SaysoError
 from sayso.base.specs import parse
 from sayso.base.values import Json, JsonObject, decode, encode
@@ -78,8 +78,8 @@ def _arguments_model(function: Callable[..., Any]) -> Any:
 class PythonAction(Action):
     kind: Literal["python"]
 
-    async def perform(self, call: Call, world: World) -> Json:
-        function = world.functions.get(self.action_name)
+    async def perform(self, call: Call, context: ActionContext) -> Json:
+        function = context.functions.get(self.action_name)
         if function is None:
             raise ActionFailed(f"The Python action {self.action_name} no longer exists.")
         model, wants_call = _signature(function)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from sayso.actions.base import Call
 from sayso.actions.built_in import BuiltInAction
-from sayso.actions.world import World
+from sayso.actions.context import ActionContext
 from sayso.base.values import Json
 from sayso.records.tables import Operation
 
@@ -16,5 +16,5 @@ class TableAction(BuiltInAction[Operation]):
     idempotent: bool = True
     """A change is committed together with its call's key, so repeating it does nothing."""
 
-    async def perform(self, call: Call, world: World) -> Json:
-        return await world.use_table(self.fields(call.arguments))
+    async def perform(self, call: Call, context: ActionContext) -> Json:
+        return await context.use_table(self.fields(call.arguments))

@@ -79,20 +79,20 @@ class Asking:
     waiting: Waiting
     starter: Starter
 
-    async def ask(self, inquiry: NewQuestion, caller: Caller, key: str | None = None) -> Question:
+    async def ask(self, new: NewQuestion, caller: Caller, key: str | None = None) -> Question:
         """With the same `key`, the same caller gets the same question again."""
-        wanted = inquiry.as_ask(caller)
+        wanted = new.as_ask(caller)
         if wanted.form and wanted.editable:
             wanted.fields = conform(wanted.fields, wanted.form, self.catalogs.limits)
-        if inquiry.callback_url:
-            await self.webhooks.require_reachable(inquiry.callback_url)
+        if new.callback_url:
+            await self.webhooks.require_reachable(new.callback_url)
         with suppress(Unavailable):  # Delivery reports what cannot be told now.
-            if inquiry.channel and (fault := await self.directory.channel_fault(inquiry.channel)):
+            if new.channel and (fault := await self.directory.channel_fault(new.channel)):
                 raise Invalid(fault)
-        placed = inquiry.model_dump(include={"policy", "channel"}, exclude_none=True)
+        placed = new.model_dump(include={"policy", "channel"}, exclude_none=True)
         source = {"name": NAME, "asks": "input", **placed}
         input = {"ask": {name: x for name, x in wanted.to_json().items() if name != "type"}}
-        run = await self.starter.start(source, input, caller, inquiry.requested_by, key)
+        run = await self.starter.start(source, input, caller, new.requested_by, key)
 
         async def looked_up(question: Question) -> bool:
             return not question.summons or question.status != "open"

@@ -15,7 +15,7 @@ from sayso.base.errors import NotFound
 from sayso.base.specs import parse, unknown
 from sayso.base.values import Json, JsonObject, fingerprint
 from sayso.kinds.definition import Definition
-from sayso.kinds.inquiry import Inquiry
+from sayso.kinds.outside_question import OutsideQuestion
 from sayso.kinds.registry import parse_definition
 from sayso.policies.policy import Policy
 from sayso.records.effects import Tool
@@ -120,7 +120,9 @@ class Catalog:
         """The channel of the innermost of these definitions that names one."""
         written = (self.definitions[x].parsed for x in reversed(chain) if x in self.definitions)
         # An outside question is a definition that its caller wrote.
-        return next((x.channel for x in written if x.channel and not isinstance(x, Inquiry)), None)
+        return next(
+            (x.channel for x in written if x.channel and not isinstance(x, OutsideQuestion)), None
+        )
 
     def action(self, name: str) -> Action:
         return BUILT_IN.get(name) or self.actions[name].parsed

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import chain
 
 from sayso.actions.base import Call
+from sayso.actions.context import ActionContext
 from sayso.actions.models.base import SLOW_RETRIES, Model, Prompt
 from sayso.actions.network import Network
-from sayso.actions.world import World
 from sayso.base.errors import (
     ActionFailed,
     Invalid,
@@ -108,10 +108,12 @@ class _Attempt:
         approved, secrets = bool(self.effect.approved_under), self.secrets.values
         call = Call(arguments, self.effect.id, self.run.id, self.run.org, secrets, approved)
         functions = self.using.catalogs.config.functions
-        world = World(limits, self.using.network, self._ask_model, self._use_table, functions)
+        context = ActionContext(
+            limits, self.using.network, self._ask_model, self._use_table, functions
+        )
         try:
             async with asyncio.timeout(seconds := action.seconds(limits)):
-                return await action.perform(call, world)
+                return await action.perform(call, context)
         except TimeoutError:
             raise OutcomeUnknown(
                 f"{request.action} gave no result within {seconds:g} s (its `timeout`, or "

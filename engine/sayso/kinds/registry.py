@@ -6,7 +6,7 @@ from sayso.base.values import Json
 from sayso.kinds.agent.definition import Agent
 from sayso.kinds.definition import Definition
 from sayso.kinds.dialog.definition import Dialog
-from sayso.kinds.inquiry import Inquiry
+from sayso.kinds.outside_question import OutsideQuestion
 from sayso.kinds.script.definition import Script
 from sayso.kinds.workflow.definition import Workflow
 
@@ -16,7 +16,7 @@ KINDS: dict[str, type[Definition]] = {
     "context": Dialog,
     "tool": Dialog,
     "script": Script,
-    "asks": Inquiry,
+    "asks": OutsideQuestion,
 }
 """Each kind, by a top-level key that only it has."""
 BY_KIND = {each.kind: each for each in KINDS.values()}

@@ -11,7 +11,7 @@ from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.body import Body
 from sayso.kinds.workflow.scope import BUILT_IN
 from sayso.kinds.workflow.step import Foreach, Step, inside
-from sayso.kinds.workflow.steps.base import Behaviour
+from sayso.kinds.workflow.steps.base import StepType
 from sayso.kinds.workflow.steps.react import React
 from sayso.language.templates import Reference, Template
 from sayso.records.effects import Person
@@ -42,29 +42,29 @@ class Checker:
                 known.update(step.properties.sets(), filter(None, [step.key(self.toolbox)]))
 
     def step(self, step: Step, known: set[str], at: Place) -> Iterator[Problem]:
-        behaviour = step.properties
+        properties = step.properties
         if step.filter:
             yield from self.references(step.filter.condition.references, known, (*at, "filter"))
-        for place, reference in behaviour.references():
+        for place, reference in properties.references():
             yield from self.references([reference], known, (*at, "properties", *place))
-        yield from self.lost_references(behaviour, (*at, "properties"))
+        yield from self.lost_references(properties, (*at, "properties"))
         if step.approval and not self.toolbox.is_action(step.type):
             message = "gates only an action. Put a PbotApproval step before this one."
             yield Problem(message, (*at, "approval"))
-        if isinstance(behaviour, React):
-            yield from behaviour.limit_problems(self.limits, (*at, "properties"))
-        if isinstance(behaviour, Foreach):
-            if behaviour.max_concurrency > (most := self.limits.foreach_concurrency):
+        if isinstance(properties, React):
+            yield from properties.limit_problems(self.limits, (*at, "properties"))
+        if isinstance(properties, Foreach):
+            if properties.max_concurrency > (most := self.limits.foreach_concurrency):
                 passed = LimitPassed("Too many items at once", "foreach_concurrency", most)
                 yield Problem(str(passed), (*at, "properties", "max_concurrency"))
-            own = known | {"item", behaviour.item_variable_name}
-            yield from self.steps(behaviour.actions_to_execute, own, inside(at))
+            own = known | {"item", properties.item_variable_name}
+            yield from self.steps(properties.actions_to_execute, own, inside(at))
 
-    def lost_references(self, behaviour: Behaviour, at: Place) -> Iterator[Problem]:
+    def lost_references(self, properties: StepType, at: Place) -> Iterator[Problem]:
         """A value like `input.system` would be sent as those very words."""
         paths = {f"input.{name}" for name in (self.inputs["properties"] if self.inputs else [])}
         paths |= {f"__requester.{name}" for name in Person.__struct_fields__}
-        for _, value in behaviour:
+        for _, value in properties:
             for text in paths.intersection(
                 value.fixed_texts() if isinstance(value, Template) else []
             ):

@@ -17,7 +17,7 @@ from sayso.kinds.workflow.scope import Pointer, StepScope, follow
 from sayso.kinds.workflow.state import Frame, Loop, State, Stop
 from sayso.kinds.workflow.step import Foreach, Step, address, inside
 from sayso.kinds.workflow.steps.approval import EXPORTS, UNDECIDED, Approval
-from sayso.kinds.workflow.steps.base import Done, Site
+from sayso.kinds.workflow.steps.base import Done, StepContext
 from sayso.language.templates import Reference
 from sayso.records.effects import Outcome, Wait
 
@@ -132,8 +132,8 @@ class Machine:
             return self.resume(frame, block)
         policy = step.policy or block.policy or self.workflow.policy
         place = address(self.workflow.name, at)
-        site = Site(scope, step.type, place, policy, policy_for(step.approval, policy))
-        begun = step.properties.begin(site)
+        context = StepContext(scope, step.type, place, policy, policy_for(step.approval, policy))
+        begun = step.properties.begin(context)
         if isinstance(begun, Done):
             return self.conclude(frame, block, begun)
         frame.effect = self.now.request(begun, cleanup=block.cleanup)

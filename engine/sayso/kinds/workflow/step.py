@@ -18,7 +18,7 @@ from sayso.base.specs import ContextKey, Mistake, Name, Spec, unknown
 from sayso.base.values import JsonObject
 from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.steps.approval import Approval
-from sayso.kinds.workflow.steps.base import Behaviour, Done, Site
+from sayso.kinds.workflow.steps.base import Done, StepContext, StepType
 from sayso.kinds.workflow.steps.call import Call
 from sayso.kinds.workflow.steps.form import Form
 from sayso.kinds.workflow.steps.matcher import Matcher
@@ -35,7 +35,7 @@ class Filter(Spec):
     condition: Condition
 
 
-class Foreach(Behaviour):
+class Foreach(StepType):
     """`loop` with `mode: foreach`. It holds steps, so the machine itself drives it."""
 
     title = "Go through the items"
@@ -55,7 +55,7 @@ class Foreach(Behaviour):
     def _must_be_a_reference(cls, path: str) -> str:
         return str(Reference.parse(path))
 
-    def begin(self, site: Site) -> Request | Done:
+    def begin(self, context: StepContext) -> Request | Done:
         raise AssertionError("The machine drives a foreach.")
 
     def guards(self, type: str, toolbox: Toolbox) -> bool:
@@ -68,19 +68,19 @@ class Foreach(Behaviour):
         yield ("items_path",), Reference.parse(self.items_path)
 
 
-STEP_TYPES: dict[str, type[Behaviour]] = {
+STEP_TYPES: dict[str, type[StepType]] = {
     "PbotApproval": Approval,
     "PbotForm": Form,
     "matcher": Matcher,
     "slack_post": Post,
     "wait": Waiting,
 }
-LOOP_MODES: dict[str, type[Behaviour]] = {"foreach": Foreach, "react": React}
+LOOP_MODES: dict[str, type[StepType]] = {"foreach": Foreach, "react": React}
 
 
 class Step(Spec):
     type: str
-    properties: Behaviour = Field(default={}, validate_default=True)
+    properties: StepType = Field(default={}, validate_default=True)
     filter: Filter | None = None
     on_false: "Step | None" = Field(None, validation_alias=AliasChoices("onFalse", "on_false"))
     output_key: ContextKey | None = Field(
@@ -103,7 +103,7 @@ class Step(Spec):
 
     @field_validator("properties", mode="plain", json_schema_input_type=JsonObject)
     @classmethod
-    def _choose_behaviour(cls, properties: Any, info: ValidationInfo) -> Behaviour:
+    def _choose_type(cls, properties: Any, info: ValidationInfo) -> StepType:
         if not isinstance(properties, dict):
             raise Mistake("should be a mapping of keys to values.")
         type = info.data.get("type", "")

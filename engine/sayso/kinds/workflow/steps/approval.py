@@ -3,7 +3,7 @@
 from typing import Literal
 
 from sayso.base.values import JsonObject
-from sayso.kinds.workflow.steps.base import Behaviour, Done, Site
+from sayso.kinds.workflow.steps.base import Done, StepContext, StepType
 from sayso.language.templates import Template, TextTemplate
 from sayso.records.effects import Ask, Outcome
 
@@ -16,7 +16,7 @@ EXPORTS = {
 UNDECIDED: JsonObject = {"approved": None, "comment": None, "data": None, "approvers": []}
 
 
-class Approval(Behaviour):
+class Approval(StepType):
     title = "Ask for approval"
     asks = True
 
@@ -24,16 +24,16 @@ class Approval(Behaviour):
     request_payload: Template | None = None
     on_deny: Literal["end", "continue"] = "end"
 
-    def begin(self, site: Site) -> Ask:
-        payload = self.request_payload.render(site.scope) if self.request_payload else {}
+    def begin(self, context: StepContext) -> Ask:
+        payload = self.request_payload.render(context.scope) if self.request_payload else {}
         return Ask(
             purpose="approval",
-            text=self.comment.text(site.scope),
+            text=self.comment.text(context.scope),
             fields=payload if isinstance(payload, dict) else {"details": payload},
             options=["Approve", "Deny"],
             free_data=True,
-            policy=site.policy,
-            step=site.scope.step,
+            policy=context.policy,
+            step=context.scope.step,
         )
 
     def finish(self, outcome: Outcome) -> Done:

@@ -16,7 +16,7 @@ from sayso.records.effects import Outcome, Request
 
 
 @dataclass(slots=True)
-class Site:
+class StepContext:
     """Where a step stands, and what it sees from there."""
 
     scope: StepScope
@@ -33,7 +33,7 @@ class Done:
     """Names to set in the context, each to a key of the outcome's value."""
 
 
-class Behaviour(Spec):
+class StepType(Spec):
     """A step's `properties`, and what they make it do."""
 
     title: ClassVar[str] = ""
@@ -45,7 +45,7 @@ class Behaviour(Spec):
     """It, or what it holds, may ask under the step's `policy`."""
 
     @abstractmethod
-    def begin(self, site: Site) -> Request | Done:
+    def begin(self, context: StepContext) -> Request | Done:
         """Finish at once, or name the effect to wait for."""
 
     def finish(self, outcome: Outcome) -> Done:

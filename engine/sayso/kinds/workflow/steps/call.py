@@ -8,12 +8,12 @@ from pydantic import model_validator
 from sayso.base.errors import Place
 from sayso.kinds.definition import Use
 from sayso.kinds.transition import Toolbox
-from sayso.kinds.workflow.steps.base import Behaviour, Site
+from sayso.kinds.workflow.steps.base import StepContext, StepType
 from sayso.language.templates import Reference, Scope, Secret, Text, TransportTemplate
 from sayso.records.effects import CallAction, Request, SecretSlot, StartChild
 
 
-class Call(Behaviour):
+class Call(StepType):
     gateable = True
     may_call = True
 
@@ -25,16 +25,16 @@ class Call(Behaviour):
         # Every key is an argument. The action's own schema judges them.
         return {"arguments": data}
 
-    def begin(self, site: Site) -> Request:
-        arguments = self.arguments.render(site.scope)
-        if not site.scope.now.toolbox.is_action(site.type):
-            return StartChild(definition=site.type, input=arguments)
+    def begin(self, context: StepContext) -> Request:
+        arguments = self.arguments.render(context.scope)
+        if not context.scope.now.toolbox.is_action(context.type):
+            return StartChild(definition=context.type, input=arguments)
         return CallAction(
-            action=site.type,
+            action=context.type,
             arguments=arguments,
-            secrets=list(self._slots(site.scope)),
-            approval=site.approval,
-            step=site.scope.step,
+            secrets=list(self._slots(context.scope)),
+            approval=context.approval,
+            step=context.scope.step,
         )
 
     def _slots(self, scope: Scope) -> Iterator[SecretSlot]:

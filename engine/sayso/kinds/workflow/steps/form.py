@@ -6,7 +6,7 @@ from pydantic import AliasChoices, Field, PositiveFloat, model_validator
 
 from sayso.base.specs import ContextKey, Mistake, check_context_key
 from sayso.base.values import JsonObject
-from sayso.kinds.workflow.steps.base import Behaviour, Done, Site
+from sayso.kinds.workflow.steps.base import Done, StepContext, StepType
 from sayso.language.schemas import Schema, closed
 from sayso.language.templates import TextTemplate
 from sayso.records.effects import Ask, Outcome
@@ -14,7 +14,7 @@ from sayso.records.effects import Ask, Outcome
 _ANY_VALUE = {"not": {"type": "null"}}
 
 
-class Form(Behaviour):
+class Form(StepType):
     title = "Ask for details"
     asks = True
 
@@ -40,16 +40,16 @@ class Form(Behaviour):
         required = list(dict.fromkeys([*self.expected_keys, *written.get("required", [])]))
         return closed(written | {"properties": fields, "required": required})
 
-    def begin(self, site: Site) -> Ask:
+    def begin(self, context: StepContext) -> Ask:
         usual = f"Please fill in: {', '.join(self.expected_keys)}"
         return Ask(
             purpose="form",
-            text=self.comment.text(site.scope) if self.comment else usual,
+            text=self.comment.text(context.scope) if self.comment else usual,
             form=self.form,
-            policy=site.policy,
+            policy=context.policy,
             expire_after=self.ttl_seconds,
             remind_after=self.reminder_intervals,
-            step=site.scope.step,
+            step=context.scope.step,
         )
 
     def finish(self, outcome: Outcome) -> Done:

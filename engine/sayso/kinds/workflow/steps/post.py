@@ -6,12 +6,12 @@ from pydantic import AliasChoices, Field, model_validator
 
 from sayso.base.errors import Invalid
 from sayso.base.principals import check_channel, is_channel, is_user
-from sayso.kinds.workflow.steps.base import Behaviour, Done, Site
+from sayso.kinds.workflow.steps.base import Done, StepContext, StepType
 from sayso.language.templates import Scope, TextTemplate
 from sayso.records.effects import Outcome
 
 
-class Post(Behaviour):
+class Post(StepType):
     title = "Post a message"
 
     text: TextTemplate = Field(validation_alias=AliasChoices("text", "message"))
@@ -23,12 +23,12 @@ class Post(Behaviour):
             self._address({})
         return self
 
-    def begin(self, site: Site) -> Done:
+    def begin(self, context: StepContext) -> Done:
         try:
-            address = self._address(site.scope)
+            address = self._address(context.scope)
         except ValueError as error:
             raise Invalid(str(error)) from None
-        site.scope.now.say(self.text.text(site.scope), channel=address)
+        context.scope.now.say(self.text.text(context.scope), channel=address)
         return Done(Outcome(status="ok"))
 
     def _address(self, scope: Scope) -> str | None:

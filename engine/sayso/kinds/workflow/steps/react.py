@@ -9,12 +9,12 @@ from sayso.kinds.agent.definition import Agent
 from sayso.kinds.agent.settings import AgentSettings
 from sayso.kinds.definition import Use
 from sayso.kinds.transition import Toolbox
-from sayso.kinds.workflow.steps.base import Behaviour, Site
+from sayso.kinds.workflow.steps.base import StepContext, StepType
 from sayso.language.templates import TextTemplate
 from sayso.records.effects import StartChild
 
 
-class React(Behaviour, AgentSettings):
+class React(StepType, AgentSettings):
     title = "Let the agent work"
     asks = True
     may_call = True
@@ -22,9 +22,9 @@ class React(Behaviour, AgentSettings):
     mode: Literal["react"]
     result_key: ContextKey | None = None
 
-    def begin(self, site: Site) -> StartChild:
-        objective = self.objective.text(site.scope)
-        return StartChild(definition=site.address, input={"objective": objective})
+    def begin(self, context: StepContext) -> StartChild:
+        objective = self.objective.text(context.scope)
+        return StartChild(definition=context.address, input={"objective": objective})
 
     def as_agent(self, name: str, policy: str | None, channel: str | None) -> Agent:
         """The child's definition. Its objective arrives as data, so it is not expanded twice."""

@@ -9,12 +9,12 @@ from sayso.base.clock import parse_duration, parse_moment
 from sayso.base.errors import Invalid
 from sayso.base.specs import Mistake
 from sayso.base.values import JsonObject
-from sayso.kinds.workflow.steps.base import Behaviour, Site
+from sayso.kinds.workflow.steps.base import StepContext, StepType
 from sayso.language.templates import Missing, Scope, Template
 from sayso.records.effects import Wait
 
 
-class Waiting(Behaviour):
+class Waiting(StepType):
     title = "Wait"
 
     duration: Template | None = Field(None, alias="for")
@@ -28,9 +28,9 @@ class Waiting(Behaviour):
             self._end({}, 0)
         return self
 
-    def begin(self, site: Site) -> Wait:
+    def begin(self, context: StepContext) -> Wait:
         try:
-            return Wait(until=self._end(site.scope, site.scope.now.now))
+            return Wait(until=self._end(context.scope, context.scope.now.now))
         except ValueError as error:
             raise Invalid(str(error)) from None
 

@@ -12,7 +12,7 @@ from sayso.records.transcript import Reply
 
 
 @dataclass(slots=True)
-class World:
+class ActionContext:
     limits: Limits
     network: Network
     ask_model: Callable[[Prompt, float], Awaitable[Reply]]

@@ -9,7 +9,7 @@ from sayso.policies.policy import Policy
 from sayso.records.effects import Ask
 
 
-class Inquiry(Definition):
+class OutsideQuestion(Definition):
     """The question is the run's input. Its policy is the definition's, whatever the input says."""
 
     kind = "question"
