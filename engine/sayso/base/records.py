@@ -4,7 +4,7 @@ from typing import Self
 
 import msgspec
 
-from sayso.base.values import Json, JsonObject
+from sayso.base.values import Json, JsonObject, Written
 
 
 class Record(msgspec.Struct):
@@ -18,7 +18,7 @@ class Record(msgspec.Struct):
         return msgspec.convert(data, cls, strict=False, str_keys=True)
 
     def to_json(self) -> JsonObject:
-        data: JsonObject = msgspec.to_builtins(self, str_keys=True)
+        data: JsonObject = msgspec.to_builtins(self, str_keys=True, builtin_types=(Written,))
         return data
 
     def as_dict(self) -> JsonObject:

@@ -59,7 +59,7 @@ class Catalog:
 
     @cached_property
     def version(self) -> str:
-        return fingerprint(self.source)[:20]
+        return fingerprint(self.source, as_written=True)[:20]
 
     def plus(self, other: "Catalog") -> "Catalog":
         actions = {**self.actions, **other.actions}

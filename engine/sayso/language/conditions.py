@@ -16,7 +16,7 @@ from pydantic_core import core_schema
 from sayso.base.errors import Invalid, LimitPassed, Place
 from sayso.base.limits import Limits
 from sayso.base.specs import Mistake, unknown
-from sayso.base.values import Json, dumps, shorten
+from sayso.base.values import Json, dumps, is_number, shorten, to_decimal
 from sayso.language import lookalikes
 from sayso.language.templates import Missing, Reference, Scope, Template, strings
 
@@ -28,7 +28,7 @@ _ORDERINGS: dict[str, Callable[[Decimal, Decimal], bool]] = {
 }
 _COMPARISONS = ["equal", "eq", "notEqual", *_ORDERINGS, "in", "matches"]
 _OPERATORS = [*_COMPARISONS, "hasKey", "and", "or", "not"]
-_TYPES = {bool: "true or false", int: "a number", float: "a number", str: "text", list: "a list"}
+_TYPES = {bool: "true or false", str: "text", list: "a list"}
 
 
 class Condition:
@@ -97,7 +97,7 @@ class Condition:
         (mine, bound), (theirs, limit) = (
             [x.source for x in each.operands] for each in (self, other)
         )
-        numbers = all(type(each) in (int, float) for each in (bound, limit))
+        numbers = all(map(is_number, (bound, limit)))
         if mine != theirs or not numbers or self.operator[0] != other.operator[0]:
             return False
         same = (self.operator, bound) == (other.operator, limit)
@@ -178,6 +178,8 @@ class _Operand:
 
     @property
     def type(self) -> str:
+        if is_number(self.value):
+            return "a number"
         return "null" if self.value is None else _TYPES.get(type(self.value), "an object")
 
     @property
@@ -202,4 +204,4 @@ class _Operand:
     def number(self) -> Decimal:
         if isinstance(self.value, str) and re.fullmatch(r"\s*[+-]?\d+(\.\d+)?\s*", self.value):
             return Decimal(self.value)
-        return Decimal(str(self.expect("a number")))
+        return to_decimal(self.expect("a number"))

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, PositiveInt, model_validator
 from sayso.base.clock import iso
 from sayso.base.errors import Invalid, Problem
 from sayso.base.specs import Mistake, Name, Spec, unknown
-from sayso.base.values import Json, JsonObject, shorten
+from sayso.base.values import Json, JsonObject, Written, read_decimal, shorten
 
 
 class Column(Spec):
@@ -28,7 +28,7 @@ class Column(Spec):
             return None
         numeric = self.type in ("integer", "numeric")
         if numeric and isinstance(value, str) and re.fullmatch(r"-?\d{1,30}(\.\d+)?", value):
-            value = float(value) if "." in value else int(value)
+            value = read_decimal(value)
         if self.type == "timestamptz" and isinstance(value, str):
             moment = datetime.fromisoformat(value)
             return iso(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
@@ -42,7 +42,7 @@ class Column(Spec):
 _TYPES: dict[str, tuple[type, ...]] = {
     "text": (str,),
     "integer": (int,),
-    "numeric": (int, float),
+    "numeric": (int, float, Written),
     "boolean": (bool,),
     "timestamptz": (),
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sayso.base.errors import Invalid
 from sayso.base.masking import holds_mask
-from sayso.base.values import Json, JsonObject, as_text, fingerprint
+from sayso.base.values import Json, JsonObject, as_text, fingerprint, is_number
 from sayso.language import schemas
 from sayso_bot.slack.views.blocks import Block, clip, length, plain
 
@@ -15,7 +15,7 @@ _MOST_CHOICES = 100
 # A text too long for one input is edited in parts. Each ends with a line, or else with a word.
 _PART = re.compile(r"(\S.{0,1498}\S(?=\r?\n|\Z)|\S.{0,1498}\S(?=\s)|\S{1,1500})", re.DOTALL)
 _LONGEST_IN_PARTS = 12_000
-_JSON_TYPES = {bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
+_JSON_TYPES = {bool: "boolean", list: "array", dict: "object"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Form:
         for name in [*declared, *(name for name in self.initial if name not in declared)]:
             value, spec = self.initial.get(name), declared.get(name, {})
             if name in self.initial and "type" not in spec:
-                spec = spec | {"type": _JSON_TYPES.get(type(value), "string")}
+                spec = spec | {"type": _json_type(value)}
             text = as_text(value)
             longest = _LONGEST_IN_PARTS if self.in_parts and text.strip() else _LONGEST_TEXT
             if length(text) > longest or holds_mask(text) or "const" in spec:
@@ -106,6 +106,10 @@ class Form:
         if not all(problem.at and problem.at[0] in self.fields for problem in error.problems):
             return None
         return {_block_id(str(each.at[0])): clip(str(each), 1_000) for each in error.problems}
+
+
+def _json_type(value: Json) -> str:
+    return "number" if is_number(value) else _JSON_TYPES.get(type(value), "string")
 
 
 def _block_id(name: str, part: int = 0) -> str:

@@ -7,12 +7,13 @@ from functools import cache
 from typing import Any
 
 import jmespath
+from jmespath import functions
 from jmespath.exceptions import JMESPathError
 from pydantic_core import core_schema
 
 from sayso.base.errors import Invalid
 from sayso.base.specs import Mistake
-from sayso.base.values import Json, JsonObject, as_text, shorten
+from sayso.base.values import Json, JsonObject, Written, as_text, shorten
 from sayso.language.templates import LITERAL, Missing, Reference, strings
 
 _NAME = r"[A-Za-z_][\w.]*"
@@ -23,6 +24,10 @@ _SLOT = re.compile(
     rf"|\{{(?P<kept>{_NAME})\}}"
 )
 ABSENT = object()
+
+# JMESPath's functions know a number by the name of its class.
+functions.TYPES_MAP[Written.__name__] = "number"
+functions.REVERSE_TYPES_MAP["number"] += (Written.__name__,)
 
 
 class Expression:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import assert_never, cast
 
 from sayso.base.errors import Invalid
-from sayso.base.values import Json, JsonObject, plain
+from sayso.base.values import Json, JsonObject, is_number, plain
 from sayso.kinds.dialog import hooks
 from sayso.kinds.dialog.expressions import ABSENT, fill, fill_all, look_up
 from sayso.kinds.dialog.hooks import Act, HookName
@@ -197,6 +197,6 @@ class StepRunner:
 
 def _number(name: str, scope: JsonObject) -> float:
     value = look_up(name, scope)
-    if value is not ABSENT and type(value) not in (int, float):
+    if value is not ABSENT and not is_number(value):
         raise Invalid(f"{name} is not a number, so `inc` cannot add to it.")
     return 0 if value is ABSENT else cast(float, value)

@@ -149,6 +149,8 @@ def _inference(
     optional = {"id": (id, "String"), "temperature": (temperature, "Float")}
     optional |= {"max_tokens": (max_tokens, "Int")}
     model = {k: v if v is None else site.expect(v, type, k) for k, (v, type) in optional.items()}
+    if temperature is not None:
+        model["temperature"] = float(temperature)
     model["template"] = site.expect(response_template, "String", "response_template")
     model["confidence"] = _number(float)(site, site.expect(confidence, "Float", "confidence"))
     return site.heap.new({"is": "model", "name": id or provider, "provider": provider, **model})

@@ -1,9 +1,9 @@
 """What calling each kind of value does."""
 
 import inspect
-import json
 from functools import cache
 
+from sayso.base.values import dumps
 from sayso.kinds.script.builtins import FUNCTIONS
 from sayso.kinds.script.call_site import LATER, CallSite
 from sayso.kinds.script.errors import ScriptError
@@ -55,7 +55,7 @@ def _registered(site: CallSite, name: str, arguments: list[Value], labelled: Obj
     given = {label: to_json(site.heap, value) for label, value in labelled.items()}
     site.audit({"is": "tool", "name": name}, "called")
     # As text, because its keys are the script's, and could pass for references.
-    site.tasks.need("action", name=name, arguments=json.dumps(given), line=site.line)
+    site.tasks.need("action", name=name, arguments=dumps(given), line=site.line)
     return LATER
 
 

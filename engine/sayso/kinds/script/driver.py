@@ -1,10 +1,8 @@
 """Runs the machine inside a run: its needs become effects, and their outcomes meet them."""
 
-import json
-
 from sayso.base.errors import SaysoError
 from sayso.base.records import Record
-from sayso.base.values import Json, JsonObject, plain
+from sayso.base.values import Json, JsonObject, loads, plain
 from sayso.kinds.model_calls import record_step
 from sayso.kinds.script.machine import Machine
 from sayso.kinds.transition import PASSED, Ending, Events, Transition
@@ -118,7 +116,7 @@ def title(number: int, need: JsonObject) -> str:
 def _request(need: JsonObject, now: float) -> Request:
     match need["type"]:
         case "action":
-            return CallAction(action=need["name"], arguments=json.loads(need["arguments"]))
+            return CallAction(action=need["name"], arguments=loads(need["arguments"]))
         case "model":
             return CallModel(tools=[], **need["request"])
         case "message":

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable
 
 from sayso.base.specs import unknown
+from sayso.base.values import is_number
 from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.heap import CELL, Heap, Value
 from sayso.kinds.script.values import KEY, equal, expect, type_of
@@ -20,13 +21,12 @@ _OPERATORS: dict[str, Callable[[Value, Value], Value]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_NUMBERS = (int, float)
 
 
 def binary(heap: Heap, sign: str, left: Value, right: Value) -> Value:
     if sign in ("==", "!="):
         return equal(heap, left, right) == (sign == "==")
-    if type(left) in _NUMBERS and type(right) in _NUMBERS:
+    if is_number(left) and is_number(right):
         try:
             return bounded(heap, _OPERATORS[sign](left, right))
         except ZeroDivisionError:
@@ -45,7 +45,7 @@ def binary(heap: Heap, sign: str, left: Value, right: Value) -> Value:
 
 
 def bounded(heap: Heap, number: Value) -> Value:
-    if type(number) is float and not math.isfinite(number):
+    if isinstance(number, float) and not math.isfinite(number):
         raise ScriptError("The result is not a finite number.")
     if type(number) is int and (bits := number.bit_length()) > 64:
         heap.limits.check("script_integer_bits", bits, "A number has too many bits")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sayso.base.values import Written
 from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.heap import CELL, Heap, Object, Value
 
@@ -10,6 +11,7 @@ KEY = "."
 
 _DEEPEST = 100
 _SCALARS = {type(None): "Nil", bool: "Bool", int: "Int", float: "Float", str: "String"}
+_SCALARS[Written] = "Float"
 _ALIASES = {"def": "Function", "builtin": "Function", "prepared": "Action", "registered": "Tool"}
 _CHECKED = {
     *_SCALARS.values(),
