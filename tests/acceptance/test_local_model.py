@@ -5,7 +5,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from sayso.commands.agents import trace
 from tests.kit.definitions import agent
 from tests.kit.rigs import Rig
 
@@ -30,7 +29,7 @@ async def test_a_real_model_pauses_and_is_resumed_after_a_restart(database):
         while not run.finished:
             await rig.restart()
             run = await rig.answer(None, approved=True, text="Yes.")
-        calls = await trace(rig.engine, run)
+        calls = await rig.me.agents.reasoning(run)
     finally:
         await rig.down()
     print(run.status, [each["action"] for each in calls])

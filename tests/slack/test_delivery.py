@@ -72,8 +72,9 @@ async def test_changes_made_while_slack_is_away_become_one_update(bot):
     bot.clock.advance("25h")
     await bot.engine.settle()
     await bot.slack.click(APPROVER, bot.card(), "Approve")
+    await bot.down()  # Or a retry drawn before the click could arrive just after Slack is back.
     bot.slack.heal()
-    await bot.settle()
+    await bot.restart()
     assert (bot.card().edits, bool(bot.card().buttons)) == (1, False)
 
 

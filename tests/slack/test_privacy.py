@@ -53,7 +53,7 @@ async def test_a_channel_cannot_read_why_a_conversation_failed(bot, model, fault
     await bot.type("run flow", channel=GENERAL)
     await bot.slack.say(REQUESTER, bot.slack.dm(REQUESTER), "My divorce.")
     await bot.settle()
-    for option in ["Approve"] * gated + ["Fail"] * (fault is not sayso.ActionFailed):
+    for option in ["Approve"] * gated + ["Fail"] * (fault is OutcomeUnknown):
         await bot.answer(option)
     (root,), (dialog,) = await bot.runs(), await bot.runs(kind="dialog")
     assert ("divorce" in dialog.error, dialog.id in root.error) == (True, True)

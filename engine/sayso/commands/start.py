@@ -11,8 +11,8 @@ from sayso.base.principals import is_key, is_user
 from sayso.base.values import JsonObject, fingerprint
 from sayso.config.catalog import Catalog
 from sayso.config.checks import problems_of
-from sayso.delivery import notices
 from sayso.execution.lifecycle import begin_run, partner_named
+from sayso.execution.worker import Worker
 from sayso.policies.policy import DEFAULT_POLICY
 from sayso.queries.access import Access
 from sayso.records.runs import Caller, Origin, Run
@@ -30,6 +30,8 @@ class Starter:
     ) -> None:
         self.store, self.catalogs, self.secrets = store, catalogs, secrets
         self.access, self.clock = access, clock
+        self.worker: Worker | None = None
+        """While this process works."""
         self._recent: dict[str, deque[float]] = {}
 
     async def start(
@@ -76,9 +78,8 @@ class Starter:
         change: Change,
     ) -> Run:
         pinned, definition = catalog.pin(name), catalog.definition(name)
-        if not self.catalogs.is_stored(pinned.version):
+        if is_new := not self.catalogs.is_stored(pinned.version):
             self._check(pinned, catalog)
-            change.pin(pinned.version, pinned.source)
         origin = await self._origin(caller, requested_by)
         await self.access.require_may_start(definition, caller)
         input, settings = definition.accept(input, self.catalogs.limits), self.catalogs.settings
@@ -103,9 +104,10 @@ class Starter:
             # What people say about themselves stays out of the channel that they started it in.
             run.channel = next(filter(is_user, [run.requester, run.partner]), run.channel)
         self._count(caller, now)
-        begin_run(change, run, input)
-        if caller.channel:
-            notices.show_status(change, run, now)
+        if not (self.worker and await self.worker.begin(change, run, input)):
+            begin_run(change, run, input)
+        if is_new:
+            change.pin(pinned.version, pinned.source)
         return run
 
     def _check(self, pinned: Catalog, catalog: Catalog) -> None:

@@ -40,9 +40,13 @@ class Dispatch:
                 await self.calls.close(self._catalogs.limits.shutdown_seconds)
 
     async def sweep(self) -> None:
-        if started := await self._store.unreported_effects():
-            alive = await self._store.database.lessees(self._catalogs.limits.takeover_seconds)
-            await write_off(self._store, [x for x in started if not self._is_made(x, alive)])
+        if not (started := await self._store.unreported_effects()):
+            return
+        alive = await self._store.database.lessees(self._catalogs.limits.takeover_seconds)
+        if suspects := [each for each in started if not self._is_made(each, alive)]:
+            # A claim of our own can be read before its commit has returned. This waits for that.
+            await self._store.commit(Change())
+            await write_off(self._store, [x for x in suspects if not self._is_made(x, alive)])
 
     def _is_made(self, effect: Effect, alive: set[str]) -> bool:
         if effect.process != self._worker.process:

@@ -1,21 +1,28 @@
 """What is written when a run begins, and when it is told to stop, whoever causes that."""
 
 from sayso.base.values import JsonObject
+from sayso.delivery import notices
 from sayso.kinds.transition import STARTED_SEQ
 from sayso.records.events import RunStarted
 from sayso.records.runs import Cancelled, Entry, Run, Started
 from sayso.store.change import Change
 
 
-def begin_run(change: Change, run: Run, input: JsonObject) -> None:
-    """`input` is what its definition has accepted."""
+def create_run(change: Change, run: Run, input: JsonObject) -> Entry:
+    """`input` is what its definition has accepted. Returns the journal entry that holds it."""
     run.journal_length = STARTED_SEQ + 1
-    first = Entry(
-        run_id=run.id, seq=STARTED_SEQ, at=run.created_at, type="started", data={"input": input}
-    )
+    first = Entry(run.id, STARTED_SEQ, run.created_at, "started", {"input": input})
     change.create_run(run, first)
-    change.send(run.id, "started", Started())
     change.record(RunStarted(at=run.created_at, run=run))
+    if run.id == run.root_id and run.origin.caller.channel:
+        notices.show_status(change, run, run.created_at)
+    return first
+
+
+def begin_run(change: Change, run: Run, input: JsonObject) -> None:
+    """Create it, and leave its first transition to whichever process works."""
+    create_run(change, run, input)
+    change.send(run.id, "started", Started())
 
 
 def interrupt(change: Change, run_id: str, by: str) -> None:

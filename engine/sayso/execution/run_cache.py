@@ -1,11 +1,12 @@
 """The runs that moved last, as they were committed, so that the next transition reads nothing."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 from sayso.base.limits import MIB
 from sayso.base.values import JsonObject, encode
 from sayso.kinds.transition import NotLoaded
-from sayso.records.runs import Entry
+from sayso.records.runs import Entry, Run
 from sayso.store.store import Loaded, Store
 
 _CACHE_BYTES = 64 * MIB
@@ -22,6 +23,12 @@ class CachedRun:
     journal: dict[int, JsonObject] = field(default_factory=dict)
     """Some of its entries. They never change."""
     journal_bytes: int = 0
+
+    @classmethod
+    def of_new(cls, run: Run, first: Entry) -> Self:
+        cached = cls(Loaded(run, [], []))
+        cached.add([first], len(encode(first.data)))
+        return cached
 
     @property
     def size(self) -> int:

@@ -9,15 +9,16 @@ from sayso.base.clock import Clock
 from sayso.base.errors import Unavailable
 from sayso.base.ids import new_id
 from sayso.base.tasks import RUN_ID, Tasks
-from sayso.base.values import encode
+from sayso.base.values import JsonObject
 from sayso.delivery import notices
 from sayso.execution.advance import Advance
+from sayso.execution.lifecycle import create_run
 from sayso.execution.open_effects import OpenEffects
 from sayso.execution.reads import Reads
 from sayso.execution.run_cache import CachedRun, RunCache
 from sayso.kinds.transition import NotLoaded
 from sayso.records.runs import Cancelled, Effect, InboxEvent, Run
-from sayso.registry.catalogs import Catalogs
+from sayso.registry.catalogs import Catalogs, RunConfig
 from sayso.registry.secrets import Secrets
 from sayso.store.change import Change
 from sayso.store.store import Loaded, Store
@@ -39,9 +40,8 @@ class Worker:
 
     def on_commit(self, change: Change) -> None:
         for run, first in change.born:
-            cached = CachedRun(Loaded(run, [], []))
-            cached.add([first], len(encode(first.data)))
-            self._cache.put(run.id, cached)
+            if run.parent_id or not change.afterwards:
+                self._cache.put(run.id, CachedRun.of_new(run, first))
         for run_id in change.revised:
             self._forget(run_id)
         for run_id, event in change.sent:
@@ -50,6 +50,25 @@ class Worker:
             else:
                 self._forget(run_id)
             self.runs.wake(run_id)
+
+    async def begin(self, change: Change, run: Run, input: JsonObject) -> bool:
+        """Fill an empty change with a new root run and its first transition, to save a commit.
+
+        If that cannot be done, the change is left empty.
+        """
+        if self.runs.closed or not self._catalogs.is_stored(run.version):
+            return False
+        config = await self._catalogs.for_run(run.org, run.version)
+        cached = CachedRun.of_new(run, create_run(change, run, input))
+        try:
+            # It has no marks or questions yet, so whatever it assumes of them is so.
+            advance = self._transition(Loaded(run, [], []), run, config, Reads(), change)
+            advance.compute(cached.journal.get)
+        except Exception:  # It will be met again, and the run parked.
+            change.clear()
+            return False
+        change.afterwards = lambda _: self._act_on(advance, cached)
+        return True
 
     async def sweep(self) -> None:
         for run_id in await self._store.runnable(self._clock.now()):
@@ -114,12 +133,7 @@ class Worker:
             unreadable = gives_up and not self._catalogs.is_stored(run.version)
             config = await self._catalogs.for_run(run.org, None if unreadable else run.version)
             root = run if run.id == run.root_id else await self._store.run(run.root_id) or run
-            masker, now = self._secrets.of(run.org).masker, self._clock.now()
-            effects = OpenEffects(
-                run.replace(), loaded.effects, root, config, masker, reads, change, now
-            )
-            results = list(self._results.get(run_id, {}).values())
-            advance = Advance(effects, loaded.inbox, results, self.process)
+            advance = self._transition(loaded, root, config, reads, change)
             try:
                 advance.compute(None if gives_up else cached.journal.get)
             except NotLoaded as missed:
@@ -128,6 +142,15 @@ class Worker:
                 if not reads.assumed or await reads.verify(self._store):
                     return advance
             change.clear()
+
+    def _transition(
+        self, loaded: Loaded, root: Run, config: RunConfig, reads: Reads, change: Change
+    ) -> Advance:
+        run, now = loaded.run.replace(), self._clock.now()
+        masker = self._secrets.of(run.org).masker
+        effects = OpenEffects(run, loaded.effects, root, config, masker, reads, change, now)
+        results = list(self._results.get(run.id, {}).values())
+        return Advance(effects, loaded.inbox, results, self.process)
 
     def _has_work(self, loaded: Loaded) -> bool:
         if loaded.inbox or self._results.get(loaded.run.id):

@@ -110,6 +110,7 @@ class Engine:
             )
             dispatch = Dispatch(store, catalogs, worker, self._parts.attempts.make)
             await stack.enter_async_context(dispatch.running())
+            self._parts.starter.worker = worker
             self._tasks = [worker.runs, dispatch.calls, reminders.tasks]
             stack.push_async_callback(reminders.tasks.close, 1)
             stack.enter_context(store.listening(worker.on_commit))

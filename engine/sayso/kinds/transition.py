@@ -17,7 +17,7 @@ PASSED = "passed"
 
 
 class NotLoaded(BaseException):
-    """Asks the runtime to load journal entries and compute the transition again.
+    """Asks the engine to load journal entries and compute the transition again.
 
     It is no `Exception`, so that no handler for errors can swallow it.
     """

@@ -35,6 +35,8 @@ class Change:
         """The revision that each row must have. None asks only that a run has not ended."""
         self.locked_work: list[Callable[[sa.Connection], Change]] = []
         """For what can be decided only under a lock. Each gives further rows to write."""
+        self.afterwards: Callable[[Change], None] | None = None
+        """Called once it is committed, even if nobody waits for that any more."""
         self.events: list[Event] = []
         self.sent: list[tuple[str, InboxEvent]] = []
         """To which run's inbox, and what."""
@@ -66,21 +68,21 @@ class Change:
 
         `run` becomes what will be stored. Returns the size of its checkpoint.
         """
-        self.expected["runs", run.id] = run.revision
-        checkpoint = encode(run.checkpoint)
-        # Added to the stored figures, which its children add to as well.
-        row = used.as_dict()
-        row["id"] = run.id
+        checkpoint, read_at = encode(run.checkpoint), run.revision
+        run.revision += 1
+        run.add(used)
+        row = run.as_dict()
+        row["checkpoint"] = msgspec.Raw(checkpoint) if run.checkpoint else None
+        if self.born and self.born[0][0].id == run.id:
+            self.rows["create_run"][0] = row
+        else:
+            self.expected["runs", run.id] = read_at
+            # Added to the stored figures, which its children add to as well.
+            row |= used.as_dict()
+            self.rows["save_run"].append(row)
         if run.root_id != run.id:
             self.rows["use"].append(row | {"id": run.root_id})
             self.revised.append(run.root_id)
-        row["checkpoint"] = msgspec.Raw(checkpoint) if run.checkpoint else None
-        row["status"], row["journal_length"] = run.status, run.journal_length
-        row["parked"], row["ended_at"] = run.parked, run.ended_at
-        row["result"], row["error"] = run.result, run.error
-        self.rows["save_run"].append(row)
-        run.revision += 1
-        run.add(used)
         if run.status != "running" or self.questions:
             self.moved[run.root_id] = None
             self.moved[run.id] = run

@@ -153,12 +153,17 @@ class Store:
     async def _write(self, changes: list[Change]) -> list[Exception | None]:
         conflicts = await self.database.write(partial(writer.apply, self.database, changes))
         for change, conflict in zip(changes, conflicts, strict=True):
-            for listener in () if conflict else self._listeners:
-                try:
-                    listener(change)
-                except Exception:  # The change is committed, and must not be tried again.
-                    log.exception("A listener failed")
+            if not conflict:
+                self._announce(change)
         return list(conflicts)
+
+    def _announce(self, change: Change) -> None:
+        for listener in (change.afterwards, *self._listeners):
+            try:
+                if listener:
+                    listener(change)
+            except Exception:  # The change is committed, and must not be tried again.
+                log.exception("A listener failed")
 
     async def _load(self, ids: list[str]) -> list[Loaded | None]:
         # The run comes first: if the rest is newer, its revision is stale and cannot commit.
