@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from sayso.base.errors import Invalid, LimitPassed, Refused, SaysoError, Unauthorized
 from sayso.base.limits import Limits
 from sayso.base.specs import parse, unknown
-from sayso.base.values import Json, dumps, plain, without_repeats
+from sayso.base.values import Json, dumps, plain, read_number, without_repeats
 from sayso.interface import Engine, Key, Scope, Session
 from sayso_bot.api.routing import Route
 
@@ -119,7 +119,9 @@ async def _body(request: web.Request, limits: Limits) -> Json:
 
     def read() -> Json:
         try:
-            value = json.loads(raw.strip() or "{}", object_pairs_hook=without_repeats)
+            value = json.loads(
+                raw.strip() or "{}", parse_float=read_number, object_pairs_hook=without_repeats
+            )
         except ValueError as error:
             raise Invalid(f"The body is not JSON: {error}.") from None
         except RecursionError:

@@ -1,7 +1,6 @@
 """Commands that ask through a running service: ask and mcp."""
 
 import asyncio
-import json
 import signal
 from contextlib import suppress
 from dataclasses import asdict
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sayso.base.errors import Invalid
+from sayso.base.values import as_text
 from sayso_bot.cli.options import AsJson, assignments, duration_option
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def ask(
         name: value for name, value in (given | {"expire_after": expire_after}).items() if value
     }
     asked, stopped_by = asyncio.run(_ask(_client(patience=10), question, key, details, wait))
-    print(json.dumps(asdict(asked)) if as_json else visible(f"{asked.id}: {asked}"))
+    print(as_text(asdict(asked)) if as_json else visible(f"{asked.id}: {asked}"))
     raise typer.Exit(128 + stopped_by if stopped_by else 0 if asked else _STATUSES[asked.status])
 
 

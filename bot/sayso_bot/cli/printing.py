@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Iterable
 
-from pydantic_core import to_json
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
@@ -11,7 +10,7 @@ from rich.text import Text
 
 from sayso.base.clock import readable
 from sayso.base.masking import for_display, visible
-from sayso.base.values import as_text
+from sayso.base.values import as_text, dumps
 from sayso.interface import Line
 from sayso.records.views import RunDetails
 
@@ -26,7 +25,7 @@ _STYLES |= {
 
 
 def print_json(value: object) -> None:
-    print(to_json(value, indent=2).decode())
+    print(dumps(value, indent=2))
 
 
 def print_table(headings: list[str], rows: Iterable[list[str]], empty: str) -> None:

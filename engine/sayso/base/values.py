@@ -53,6 +53,9 @@ class Written(float):
     def __repr__(self) -> str:
         return self.text
 
+    def is_integer(self) -> bool:
+        return to_decimal(self) == to_decimal(self).to_integral_value()
+
     def __reduce__(self) -> tuple[type[Self], tuple[str]]:
         return type(self), (self.text,)
 

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import hmac
+import json
 import os
 import re
 import time
@@ -12,6 +13,7 @@ import anyio
 import httpx
 
 from sayso.base.errors import SaysoError
+from sayso.base.values import encode, loads
 
 _PASSING = (429, 502, 503, 504)
 
@@ -75,12 +77,14 @@ class Wire:
     ) -> Asked:
         """Every request is safe to repeat, so it is tried until `patience` seconds have passed."""
         headers = self._headers | ({"Idempotency-Key": key} if key else {})
+        content = None if body is None else _encoded(body)
+        headers |= {"Content-Type": "application/json"} if content else {}
         local = httpx.URL(self.url).host in ("127.0.0.1", "localhost", "::1")
         deadline, pause = time.monotonic() + patience, 0.1
         async with httpx.AsyncClient(base_url=self.url, timeout=45, trust_env=not local) as http:
             while True:
                 try:
-                    response = await http.request(method, path, json=body, headers=headers)
+                    response = await http.request(method, path, content=content, headers=headers)
                 except httpx.TransportError as error:
                     cause = str(error) or type(error).__name__
                     failure = ServiceError(
@@ -97,7 +101,7 @@ class Wire:
 
     def _read(self, response: httpx.Response) -> Asked:
         try:
-            return Asked.read(response.raise_for_status().json())
+            return Asked.read(loads(response.raise_for_status().content))
         except (httpx.HTTPStatusError, ValueError, LookupError, TypeError):
             raise self._failure(response) from None
 
@@ -108,6 +112,11 @@ class Wire:
             message = f"{self.url} does not answer like sayso (HTTP {response.status_code})."
         hint = " Put it into SAYSO_API_KEY." * (response.status_code == 401)
         return ServiceError(message + hint, response.status_code)
+
+
+def _encoded(body: object) -> bytes:
+    json.dumps(body, allow_nan=False, default=str)  # Refuses NaN, which `encode` writes as null.
+    return encode(body)
 
 
 def verify_callback(body: bytes, signature: str, key: str) -> bool:

@@ -16,11 +16,13 @@ from ruamel.yaml.tokens import BlockEntryToken, FlowEntryToken, ScalarToken, Val
 
 from sayso.base.errors import Invalid, LimitPassed, Place, Problem
 from sayso.base.limits import Limits
-from sayso.base.values import Json, plain, without_repeats
+from sayso.base.values import Json, plain, read_decimal, read_number, without_repeats
 
 _TIGHT_COMMENT = re.compile(r"(?<=\S)[ \t]+(#\w[\w-]{0,80})")
 _IN_CURLY_QUOTES = re.compile(r"[“”„][^“”\"]*[“”\"]?|‘.*’")
 _NOT_WORDS = re.compile(r"([\d.]+[smhdw]?|true|false)$")
+# Not 007, +1555, 0x1F, 1_000 or 7301e42, which YAML also reads as numbers.
+_NUMBER = re.compile(r"0|-?[1-9]\d*|-?((0|[1-9]\d*)?\.\d+|[1-9](\.\d+)?[eE][+-]\d{1,2})")
 _UNQUOTED_HINT = 'Put it in quotes, like "@input.amount" or "{{input.amount}}".'
 
 
@@ -31,7 +33,14 @@ class _Constructor(SafeConstructor):
         if len(node.value) > 10_000:
             raise Invalid("A mapping has more than 10,000 keys.")
 
+    def construct_number(self, node: Any) -> Json:
+        """What would read differently as a number may be an identifier, so it stays text."""
+        text = self.construct_scalar(node)
+        return read_decimal(text) if _NUMBER.fullmatch(text) else text
 
+
+_Constructor.add_constructor("tag:yaml.org,2002:int", _Constructor.construct_number)
+_Constructor.add_constructor("tag:yaml.org,2002:float", _Constructor.construct_number)
 # JSON has no dates, so they stay the text that was written.
 _Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
 
@@ -76,7 +85,7 @@ class Document:
         text = self._data()
         try:
             if self.path.suffix.lower() == ".json":
-                return json.loads(text, object_pairs_hook=without_repeats)
+                return json.loads(text, parse_float=read_number, object_pairs_hook=without_repeats)
             self._refuse_misread_values(text)
             return _yaml().load(text)
         except json.JSONDecodeError as error:

@@ -5,10 +5,8 @@ an approval.
 """
 
 import operator
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from decimal import Decimal
 
 import regex
 from pydantic_core import core_schema
@@ -16,11 +14,11 @@ from pydantic_core import core_schema
 from sayso.base.errors import Invalid, LimitPassed, Place
 from sayso.base.limits import Limits
 from sayso.base.specs import Mistake, unknown
-from sayso.base.values import Json, dumps, is_number, shorten, to_decimal
-from sayso.language import lookalikes
+from sayso.base.values import Json, dumps, is_number, shorten
+from sayso.language import lookalikes, ordering
 from sayso.language.templates import Missing, Reference, Scope, Template, strings
 
-_ORDERINGS: dict[str, Callable[[Decimal, Decimal], bool]] = {
+_ORDERINGS: dict[str, Callable[[Json, Json], bool]] = {
     "greaterThan": operator.gt,
     "lessThan": operator.lt,
     "greaterOrEqual": operator.ge,
@@ -89,6 +87,10 @@ class Condition:
                 yield f"{found} is not filled in as a key. Write the key itself."
             elif not is_key and (fault := lookalikes.operand_fault(text, names)):
                 yield fault
+        for each in self.operands if self.operator in _ORDERINGS else []:
+            if not each.references and ordering.read(each.source) is None:
+                given = shorten(dumps(each.source), 60)
+                yield f"{self.operator} takes {ordering.WANTED}, not {given}."
 
     def covers(self, other: "Condition") -> bool:
         """Whether both are thresholds on one value, and the other never holds without this."""
@@ -132,7 +134,9 @@ class Condition:
 
     def _compare(self, left: "_Operand", right: "_Operand", limits: Limits) -> bool:
         if self.operator in _ORDERINGS:
-            return _ORDERINGS[self.operator](left.number(), right.number())
+            if not (pair := ordering.alike(left.ordered(), right.ordered())):
+                raise Invalid(f"Cannot compare {left} with {right}. {ordering.RULE}")
+            return _ORDERINGS[self.operator](*pair)
         if self.operator == "matches":
             return search(right.expect("text"), left.expect("text"), limits)
         if self.operator == "in":
@@ -201,7 +205,7 @@ class _Operand:
             raise Invalid(f"Expected {wanted}, but found {self}.")
         return self.value
 
-    def number(self) -> Decimal:
-        if isinstance(self.value, str) and re.fullmatch(r"\s*[+-]?\d+(\.\d+)?\s*", self.value):
-            return Decimal(self.value)
-        return to_decimal(self.expect("a number"))
+    def ordered(self) -> ordering.Ordered:
+        if (found := ordering.read(self.value)) is None:
+            raise Invalid(f"Expected {ordering.WANTED}, but found {self}.")
+        return found

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Annotated, Any
 
@@ -14,7 +15,17 @@ from referencing.exceptions import Unresolvable
 from sayso.base.errors import Invalid, Problem
 from sayso.base.limits import Limits
 from sayso.base.specs import Mistake, unknown
-from sayso.base.values import Json, JsonObject, as_text, dumps, loads, shorten
+from sayso.base.values import (
+    Json,
+    JsonObject,
+    as_text,
+    dumps,
+    is_number,
+    loads,
+    read_decimal,
+    shorten,
+    to_decimal,
+)
 from sayso.language.conditions import search
 
 _NUMBER = re.compile(r"[$€£]?([+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?)[$€£]?")
@@ -97,7 +108,13 @@ def _validator_class(limits: Limits) -> Any:
         if isinstance(value, str) and not search(wanted, value, limits):
             yield ValidationError(f"{value!r} does not match {wanted!r}")
 
-    return validators.extend(Draft202012Validator, {"pattern": pattern})
+    return validators.extend(Draft202012Validator, {"pattern": pattern, "multipleOf": _multiple_of})
+
+
+def _multiple_of(_: Any, step: float, value: Json, __: Any) -> Iterator[ValidationError]:
+    # In decimal, since as binary fractions 19.99 is no multiple of 0.01.
+    if is_number(value) and Fraction(to_decimal(value)) % Fraction(to_decimal(step)):
+        yield ValidationError(f"{value!r} is not a multiple of {step!r}")
 
 
 def _explain(error: Any) -> list[Problem]:
@@ -113,6 +130,9 @@ def _explain(error: Any) -> list[Problem]:
     if error.validator == "enum":
         choices = shorten(", ".join(map(as_text, error.validator_value)), 500)
         return [Problem(f"{shorten(value, 80)} is not one of: {choices}.", at)]
+    wants_text = error.validator == "type" and error.validator_value == "string"
+    if wants_text and is_number(error.instance):
+        return [Problem(f"{shorten(value, 80)} is not of type 'string'. Put it in quotes.", at)]
     if error.validator == "format":
         wanted = {"date": "a date like 2030-01-31", "email": "an e-mail address"}
         name = wanted.get(error.validator_value, f"a valid {error.validator_value}")
@@ -177,8 +197,7 @@ def _number(text: str) -> Json:
     found = _NUMBER.fullmatch(text.strip())
     if not found:
         raise ValueError(f"{shorten(text, 40)!r} is not a number. Write it like 1500 or 1500.50.")
-    digits = found[1].replace(",", "")
-    return float(digits) if "." in digits else int(digits)
+    return read_decimal(found[1].replace(",", ""))
 
 
 def _structure(text: str, field: JsonObject) -> Json:
