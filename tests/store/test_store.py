@@ -32,16 +32,15 @@ async def test_the_migrations_add_up_to_the_schema(store):
         return not str(name).startswith("pgqueuer")
 
     def differences(connection):
-        context = MigrationContext.configure(
-            connection, opts={"compare_type": False, "include_name": ours}
-        )
+        opts = {"compare_type": False, "include_name": ours, "version_table": migrate.VERSION_TABLE}
+        context = MigrationContext.configure(connection, opts=opts)
         return context.get_current_revision(), compare_metadata(context, schema.metadata)
 
     assert await store.database.read(differences) == (migrate.HEAD, [])
 
 
 async def test_a_database_from_a_newer_release_is_left_alone(store):
-    newer = sa.text("UPDATE alembic_version SET version_num = '9999'")
+    newer = sa.text("UPDATE sayso_version SET version_num = '9999'")
     await store.database.write(lambda connection: connection.execute(newer))
     with pytest.raises(Invalid, match="newer sayso"):
         await migrate.migrate(store.database)

@@ -16,6 +16,10 @@ from tests.kit.servers import call, complete, turn
 async def test_a_paused_run_of_every_kind_finishes(rig, model, dump):
     with closing(sqlite3.connect(rig.database.removeprefix("sqlite:///"))) as db:
         db.executescript(dump.read_text(encoding="utf-8"))
+    await finish_every_run(rig, model)
+
+
+async def finish_every_run(rig, model):
     await rig.up(policies={"pair": {"quorum": 2}})
     assert list(rig.me.secrets.stamps()) == ["api:kept"]
     waiting, _ = await rig.engine.session(Caller(FINANCE, "test")).questions.pending()

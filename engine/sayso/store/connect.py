@@ -1,18 +1,24 @@
 """Opens the database that a URL names."""
 
+import re
 from pathlib import Path
 
 from sayso.base.errors import Invalid
+from sayso.base.postgres_url import PostgresUrl, is_postgres
 from sayso.store.database import Database
+
+# Taken for a file's name, these would put a password on the disk and into messages.
+_NO_PATH = re.compile(r"password\s*=|^\W*postgres(ql)?:|:[^/\\].*@", re.IGNORECASE)
 
 
 def sqlite_path(url: str) -> Path | None:
     """The file that a URL or a bare path names, or None if it names PostgreSQL."""
-    scheme, separator, rest = url.partition("://")
-    if not separator:
-        return Path(url).resolve()
-    if (kind := scheme.partition("+")[0]) in ("postgres", "postgresql"):
+    if is_postgres(url):
         return None
+    scheme, separator, rest = url.partition("://")
+    if not separator and not _NO_PATH.search(url):
+        return Path(url).resolve()
+    kind = scheme.lower().partition("+")[0]
     if kind != "sqlite" or rest[:1] != "/" or rest[1:] in ("", ":memory:"):
         raise Invalid(
             "SAYSO_DATABASE_URL is sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."
@@ -29,4 +35,4 @@ def open_database(url: str) -> Database:
         from sayso.store.postgres import Postgres
     except ModuleNotFoundError:
         raise Invalid("PostgreSQL needs the extra: install sayso[postgres].") from None
-    return Postgres(f"postgresql://{url.partition('://')[2]}")
+    return Postgres(PostgresUrl.parse(url))

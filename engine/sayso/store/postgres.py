@@ -3,9 +3,8 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import timedelta
-from functools import partial
 from operator import methodcaller
 from typing import Any
 
@@ -18,7 +17,8 @@ from pgqueuer.queries import Queries
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.util import await_only
 
-from sayso.base.errors import Unavailable
+from sayso.base.errors import Invalid, Unavailable
+from sayso.base.postgres_url import PostgresUrl
 from sayso.store.database import Database, IsMine, ResultT
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,6 @@ log = logging.getLogger(__name__)
 _DEADLOCK = "40P01"
 _MIGRATION_LOCK, _AUDIT_LOCK = 0x5A150, 0x5A151
 _SETTINGS = {
-    "application_name": "sayso",
     # The server ends the transaction of a frozen process, whose locks would hold up the others.
     "idle_in_transaction_session_timeout": "5s",
     # A plan is kept for the connection's life. Made while a table is small, it would scan it all.
@@ -40,12 +39,8 @@ class Postgres(Database):
     shared = True
     failures = (*Database.failures, asyncpg.PostgresError, asyncpg.InterfaceError)
 
-    def __init__(self, url: str) -> None:
-        self._name = url.rpartition("@")[2].partition("?")[0]
-        # asyncpg reads the URL itself, so that libpq's parameters, such as sslmode, work.
-        self._connect = partial(
-            asyncpg.connect, url, timeout=5, command_timeout=60, server_settings=_SETTINGS
-        )
+    def __init__(self, url: PostgresUrl) -> None:
+        self._url, self._keeps_sessions = url, False
         usual: dict[str, Any] = {
             "async_creator": self._connect,
             "max_overflow": 0,
@@ -57,7 +52,24 @@ class Postgres(Database):
         )
 
     def __str__(self) -> str:
-        return self._name
+        return self._url.address
+
+    async def _connect(self) -> Any:
+        self._keeps_sessions = self._keeps_sessions or await _keeps_sessions(self._url)
+        if not self._keeps_sessions:
+            raise Invalid(
+                f"The database {self} is behind a pooler in transaction mode, which loses sayso's "
+                "prepared statements and its LISTEN. Give SAYSO_DATABASE_URL the direct address, "
+                "or a pool in session mode."
+            )
+        connection = await self._url.connect(command_timeout=60)
+        try:
+            # Not among the start-up parameters, where PgBouncer refuses them.
+            await connection.execute(";".join(f"SET {k} = '{v}'" for k, v in _SETTINGS.items()))
+        except BaseException:
+            connection.terminate()
+            raise
+        return connection
 
     async def write(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
         with self.translated():
@@ -174,6 +186,34 @@ class Postgres(Database):
         finally:
             stopping.cancel()
             connection.terminate()
+
+
+async def _keeps_sessions(url: PostgresUrl) -> bool:
+    """Whether a connection has a server process to itself, also between its transactions."""
+    async with AsyncExitStack() as stack:
+
+        async def connect() -> Any:
+            connection = await url.connect(command_timeout=url.timeout, statement_cache_size=0)
+            stack.push_async_callback(connection.close, timeout=url.timeout)
+            return connection
+
+        async def process_of(connection: Any) -> int:
+            return int(await connection.fetchval("SELECT pg_backend_pid()"))
+
+        first = await connect()
+        async with first.transaction():
+            mine = await process_of(first)
+        if mine == first.get_server_pid():  # A pooler makes up the number that it announces.
+            return True
+        async with first.transaction():
+            if await process_of(first) != mine:
+                return False
+        second = await connect()
+        async with second.transaction():
+            if await process_of(second) == mine:
+                return False
+            async with first.transaction():
+                return await process_of(first) == mine
 
 
 def _queries(connection: sa.Connection) -> Queries:
