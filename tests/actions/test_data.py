@@ -152,6 +152,6 @@ async def test_sql_on_postgresql_commits_and_gives_plain_json(rig):
             step("do", what=["@add", "@read"]),
         ]
         await rig.up(workflow(*steps), actions=[sql(name, url, x) for name, x in queries.items()])
-        rows = [{"amount": "2", "day": "2030-01-31"}]
+        rows = [{"amount": 2, "day": "2030-01-31"}]
         assert (await rig.start()).result == [{"rows_affected": 1}, rows]
         assert "already exists" in (await rig.start()).error

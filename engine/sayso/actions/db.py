@@ -1,28 +1,39 @@
 """`kind: db`: one SQL statement, with bound parameters, in a transaction of its own."""
 
 import asyncio
+import re
 import sqlite3
 import time
-from collections.abc import AsyncIterable, Iterable, Iterator
+from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import aiosqlite
 from pydantic import model_validator
-from pydantic_core import to_jsonable_python
 
+from sayso.actions import db_values
 from sayso.actions.base import Action, Call
 from sayso.actions.context import ActionContext
-from sayso.base.errors import ActionFailed, NotDone, OutcomeUnknown, Problem
+from sayso.base.errors import ActionFailed, Invalid, NotDone, OutcomeUnknown, Problem
 from sayso.base.limits import Limits
+from sayso.base.postgres_url import PostgresUrl, is_postgres
 from sayso.base.specs import Mistake
-from sayso.base.values import Json, JsonObject, as_text, dumps
+from sayso.base.values import Json, JsonObject, dumps
 from sayso.language import lookalikes
 from sayso.language.templates import Template, TransportTemplate
 
 # An index that only sayso's own schema has. It gives that database away under any name or path.
 _OUR_INDEX = "effects_of_run"
 _OURS = "The datasource is sayso's own database, which no action may use."
+# Quoted text and comments come first, so that a $5 in them is passed over.
+_PARAMETER = re.compile(
+    r"""\b[Ee]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/
+        |\$(?P<tag>(?:[^\W\d]\w*)?)\$.*?\$(?P=tag)\$|(?<!\w)\$(?P<number>\d+)""",
+    re.DOTALL | re.VERBOSE,
+)
+# The connection broke, the server is full or stopping, or it chose this transaction to undo.
+_NO_ANSWER, _UNDONE = ("08", "53300", "57P"), ("40001", "40P01")
 
 
 class DbAction(Action):
@@ -46,6 +57,26 @@ class DbAction(Action):
             yield Problem(message, ("query",))
         if self.datasource.references:
             yield Problem("must be a URL or a secret, with no placeholder.", ("datasource",))
+        if self.params and (mismatch := self._mismatch(self.params.source)):
+            yield Problem(mismatch, ("params",))
+
+    def _mismatch(self, params: Json) -> str | None:
+        numbers = (int(each["number"] or 0) for each in _PARAMETER.finditer(self.query))
+        wanted = max(numbers, default=0)
+        if isinstance(params, list) and len(params) >= wanted:
+            return None
+        return f"The query uses ${wanted}, so `params` must be a list with a value for each."
+
+    def accept(self, arguments: JsonObject, limits: Limits) -> JsonObject:
+        arguments = super().accept(arguments, limits)
+        if mismatch := self._mismatch(self._params(arguments)):
+            raise Invalid(mismatch)
+        return arguments
+
+    def _params(self, arguments: JsonObject) -> Json:
+        if self.params:
+            return self.params.render(self.scope(arguments))
+        return arguments.get("params", [])
 
     def arguments_schema(self) -> JsonObject:
         schema = super().arguments_schema()
@@ -55,18 +86,14 @@ class DbAction(Action):
         return schema | {"properties": {"params": params}, "required": ["params"]}
 
     async def perform(self, call: Call, context: ActionContext) -> Json:
-        scheme, _, rest = self.datasource.render({}, call.secrets).partition("://")
-        given = call.arguments.get("params", [])
-        params = self.params.render(self.scope(call.arguments)) if self.params else given
-        params = [as_text(each) if isinstance(each, dict) else each for each in params]
+        url, params = self.datasource.render({}, call.secrets).strip(), self._params(call.arguments)
         # Ahead of the runtime's deadline, while it is still certain that nothing was committed.
         seconds = self.seconds(context.limits) * 0.9
-        match scheme.partition("+")[0]:
-            case "sqlite":
-                return await _sqlite(Path(rest[1:]), self.query, params, seconds, context.limits)
-            case "postgresql" | "postgres":
-                url = f"postgresql://{rest}"
-                return await _postgresql(url, self.query, params, seconds, context.limits)
+        if is_postgres(url):
+            return await _postgresql(url, self.query, params, seconds, context.limits)
+        scheme, _, rest = url.partition("://")
+        if scheme.lower().partition("+")[0] == "sqlite":
+            return await _sqlite(Path(rest[1:]), self.query, params, seconds, context.limits)
         raise ActionFailed("The datasource must start with postgresql:// or sqlite:///.")
 
 
@@ -74,15 +101,16 @@ async def _sqlite(
     path: Path, query: str, params: list[Json], seconds: float, limits: Limits
 ) -> Json:
     deadline = time.monotonic() + seconds
+    bound = {str(n): _bound(n, each, db_values.to_sqlite) for n, each in enumerate(params, 1)}
     try:
         async with aiosqlite.connect(f"{_uri(path)}?mode=rw", uri=True, timeout=seconds) as db:
             await db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
             await db.set_authorizer(_no_other_file)
             if await db.execute_fetchall("SELECT 1 FROM sqlite_master WHERE name=?", [_OUR_INDEX]):
                 raise ActionFailed(_OURS)
-            cursor = await db.execute(query, {str(n): each for n, each in enumerate(params, 1)})
+            cursor = await db.execute(query, bound)
             names = [column[0] for column in cursor.description or []]
-            rows = await _rows(names, cursor, limits)
+            rows = await _rows(names, [db_values.from_sqlite] * len(names), cursor, limits)
             await db.commit()
             return rows if names else {"rows_affected": max(cursor.rowcount, 0)}
     except (sqlite3.Error, OverflowError) as error:
@@ -110,38 +138,71 @@ async def _postgresql(
     failure: type[ActionFailed] = NotDone
     try:
         async with asyncio.timeout(seconds):
-            db = await asyncpg.connect(url)
+            # One transaction and no named statement, so that any mode of PgBouncer can carry it.
+            db = await PostgresUrl.parse(url).connect(statement_cache_size=0)
+            await db.execute(f"BEGIN; {db_values.TEXT_FORMS}")
             if await db.fetchval("SELECT 1 FROM pg_class WHERE relname = $1", _OUR_INDEX):
                 raise ActionFailed(_OURS)
-            await (transaction := db.transaction()).start()
-            result = await _run_prepared(await db.prepare(query), params, limits)
+            result = await _run(db, query, params, limits)
         failure = OutcomeUnknown
-        await transaction.commit()
-    except (OSError, asyncpg.PostgresConnectionError, asyncpg.CannotConnectNowError) as error:
-        raise failure(f"The database gave no answer: {str(error) or 'it timed out'}.") from None
-    except (asyncpg.PostgresError, asyncpg.InterfaceError, ValueError) as error:
-        raise ActionFailed(f"The database said: {error}.") from None
+        await db.execute("COMMIT")
+    except Invalid as error:
+        raise ActionFailed(str(error)) from None
+    except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, ValueError) as error:
+        state = getattr(error, "sqlstate", None) or ""
+        if isinstance(error, OSError) or state.startswith(_NO_ANSWER):
+            raise failure(f"The database gave no answer: {str(error) or 'it timed out'}.") from None
+        refusal = NotDone if state in _UNDONE else ActionFailed
+        raise refusal(f"The database said: {error}.") from None
     finally:
         if db:
             db.terminate()
     return result
 
 
-async def _run_prepared(statement: Any, params: list[Json], limits: Limits) -> Json:
-    if names := [column.name for column in statement.get_attributes()]:
-        return await _rows(names, statement.cursor(*params), limits)
-    await statement.fetch(*params)
+async def _run(db: Any, query: str, params: list[Json], limits: Limits) -> Json:
+    described = await db.prepare(query, name="")
+    takes, columns = described.get_parameters(), described.get_attributes()
+    if len(takes) != len(params):
+        raise ActionFailed(f"The query takes {len(takes)} `params`, and got {len(params)}.")
+    for each in {*takes, *(column.type for column in columns)}:
+        # What `set_type_codec` calls. That itself refuses arrays, ranges and domains.
+        db.get_settings().add_python_codec(
+            each.oid, each.name, each.schema, [], "scalar", str, str, "text"
+        )
+    statement = await db.prepare(query, name="")
+    bound = [
+        _bound(n, value, partial(db_values.to_postgres, kind=each.name))
+        for n, (value, each) in enumerate(zip(params, takes, strict=True), 1)
+    ]
+    if columns:
+        readers = [partial(db_values.from_postgres, kind=each.type.name) for each in columns]
+        names = [each.name for each in columns]
+        return await _rows(names, readers, statement.cursor(*bound), limits)
+    await statement.fetch(*bound)
     count = statement.get_statusmsg().rpartition(" ")[2]
     return {"rows_affected": int(count) if count.isdecimal() else 0}
 
 
+def _bound(number: int, value: Json, convert: Callable[[Json], object]) -> object:
+    try:
+        return convert(value)
+    except ValueError as wanted:
+        raise ActionFailed(f"The parameter ${number} must be {wanted}.") from None
+
+
 async def _rows(
-    names: list[str], found: AsyncIterable[Iterable[Any]], limits: Limits
+    names: list[str],
+    readers: Sequence[Callable[[Any], Json]],
+    found: AsyncIterable[Iterable[Any]],
+    limits: Limits,
 ) -> list[JsonObject]:
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise ActionFailed(f"Two columns are named {twice[0]}. Rename one with AS.")
     rows, size = [], 0
     async for values in found:
-        row = dict(zip(names, values, strict=True))
-        rows.append(to_jsonable_python(row, bytes_mode="base64", fallback=str))
+        cells = zip(names, readers, values, strict=True)
+        rows.append({name: read(value) for name, read, value in cells})
         size += len(dumps(rows[-1]))
         limits.check("value_bytes", size, "The result has too many bytes")
     return rows
