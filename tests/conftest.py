@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,10 @@ from tests.kit.postgres import SERVER, scratch_database
 from tests.kit.processes import Terminal
 from tests.kit.rigs import Rig, SlackRig
 from tests.kit.servers import ModelServer, Server
+
+# No test, and no process that a test starts, may go through this machine's proxy.
+for variable in [name for name in os.environ if name.lower().endswith("_proxy")]:
+    del os.environ[variable]
 
 ON_BOTH_DATABASES = {
     "store",

@@ -1,31 +1,25 @@
 """`kind: http`: a request to another server."""
 
-import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal, Self
-from urllib.parse import quote, urlencode
 
 import httpx
 from pydantic import AliasChoices, Field, field_validator, model_validator
 
 from sayso.actions.base import Action, Call
 from sayso.actions.context import ActionContext
-from sayso.actions.network import retry_after
-from sayso.base.errors import (
-    ActionFailed,
-    Invalid,
-    LimitPassed,
-    NotDone,
-    OutcomeUnknown,
-    ResultLost,
-)
+from sayso.actions.http_reply import read_reply
+from sayso.actions.http_request import NO_BODY, ContentType, build_request
+from sayso.actions.http_templates import Filling
+from sayso.actions.network import basic_credentials
+from sayso.base.errors import ActionFailed, Invalid, LimitPassed, Problem, ResultLost
+from sayso.base.files import has_file_keys
 from sayso.base.limits import Limits
+from sayso.base.masking import Masker
 from sayso.base.specs import Mistake
-from sayso.base.values import Json, JsonObject, as_text, dumps, shorten
+from sayso.base.values import Json, JsonObject
 from sayso.language.templates import Scope, TransportTemplate
-
-_FORM = "application/x-www-form-urlencoded"
 
 
 class HttpAction(Action):
@@ -37,7 +31,10 @@ class HttpAction(Action):
         "GET", validation_alias=AliasChoices("http_method", "method")
     )
     headers: TransportTemplate | None = None
-    content_type: str = "application/json"
+    content_type: str | None = None
+    """By default JSON, or a file's own type. A Content-Type header says the same."""
+    reply_type: str | None = None
+    """What to read the reply as, for a server that states the wrong type."""
 
     @field_validator("http_method", mode="before")
     @classmethod
@@ -54,6 +51,11 @@ class HttpAction(Action):
         if self.approval and self.approval.policies and "http_method" not in self.model_fields_set:
             raise Mistake("A gated HTTP action must state its http_method.", "approval")
         return self
+
+    def problems(self) -> Iterator[Problem]:
+        for name in ("content_type", "reply_type"):
+            if (written := getattr(self, name)) and "/" not in ContentType.parse(written).name:
+                yield Problem("must be a whole type, such as application/json.", (name,))
 
     def harmless(self, approved: bool) -> bool:
         # Someone thought a gated GET worth approving, so it is not taken to be a mere read.
@@ -73,6 +75,7 @@ class HttpAction(Action):
         flat = self._flat(arguments)
         if "body" in arguments and flat:
             raise Invalid(f"Give either `body` or flat arguments, not both ({', '.join(flat)}).")
+        self._request(arguments, None, "")  # Nobody is asked about what could not be sent.
         return arguments
 
     def require_judgeable(self, arguments: JsonObject) -> None:
@@ -94,37 +97,39 @@ class HttpAction(Action):
 
     async def perform(self, call: Call, context: ActionContext) -> Json:
         try:
-            request = self._request(call)
-        except (httpx.InvalidURL, UnicodeError) as error:
-            raise ActionFailed(f"The request is not valid: {error}") from None
+            request = self._request(call.arguments, call.secrets, call.idempotency_key)
+        except Invalid as error:
+            raise ActionFailed(str(error)) from None
         try:
             response = await context.network.send(request, harmless=self.harmless(call.approved))
         except LimitPassed as error:
             raise ResultLost(f"{self.action_name} ran, but: {error}") from None
-        return _read(response, request.url.host)
+        # A server may echo the URL's password in the form in which it was sent.
+        masker = Masker([basic_credentials(request.url)])
+        return read_reply(response, request.url.host, masker, self.reply_type)
 
-    def _request(self, call: Call) -> httpx.Request:
-        arguments, scope = call.arguments, self.scope(call.arguments)
-        url = httpx.URL(self.url.render(scope, call.secrets, _percent_encode))
-        given = self.headers.render(scope, call.secrets) if self.headers else {}
-        headers = httpx.Headers({"User-Agent": "sayso", "Idempotency-Key": call.idempotency_key})
-        headers.update(httpx.Headers({k: as_text(v) for k, v in given.items()}, encoding="utf-8"))
+    def _request(
+        self, arguments: JsonObject, secrets: Mapping[str, str] | None, key: str
+    ) -> httpx.Request:
+        left_out = dict.fromkeys((self.parameters or {}).get("properties", {}))
+        scope = self.scope(arguments)
+        scope = left_out | {**scope, "input": left_out | scope["input"]}
+        filling = Filling(scope, secrets)
         query, body = arguments.get("query"), arguments.get("body", self._flat(arguments))
         query = query if isinstance(query, dict) else {}
         if self.http_method in ("GET", "HEAD") and isinstance(body, dict):
+            if has_file_keys(body):
+                raise Invalid(f"A {self.http_method} cannot send a file. Set http_method.")
             query, body = body | query, {}
-        if fixed := [name for name in query if name in url.params]:
-            raise ActionFailed(f"The action's URL already sets {', '.join(fixed)}.")
-        url = url.copy_merge_params(list(_pairs(query))) if query else url
-        if body == {} and self.http_method in ("GET", "HEAD", "DELETE"):
-            return httpx.Request(self.http_method, url, headers=headers)
-        headers.setdefault("Content-Type", self.content_type)
-        return httpx.Request(self.http_method, url, headers=headers, content=self._encode(body))
-
-    def _encode(self, body: Json) -> str:
-        if self.content_type.startswith(_FORM) and isinstance(body, dict):
-            return urlencode(list(_pairs(body)))
-        return dumps(body) if "json" in self.content_type else as_text(body)
+        if body in ({}, None) and self.http_method in ("GET", "HEAD", "DELETE"):
+            body = NO_BODY
+        headers = {
+            "User-Agent": "sayso",
+            "Idempotency-Key": key,
+            "Content-Type": None if body is NO_BODY else self.content_type,
+            **(filling.headers(self.headers) if self.headers else {}),
+        }
+        return build_request(self.http_method, filling.url(self.url), query, headers, body)
 
     def _flat(self, arguments: JsonObject) -> JsonObject:
         query = ["query"] if isinstance(arguments.get("query"), dict) else []
@@ -134,30 +139,3 @@ class HttpAction(Action):
     @staticmethod
     def _keys(arguments: JsonObject, name: str) -> list[str]:
         return list(arguments[name]) if isinstance(arguments.get(name), dict) else []
-
-
-def _percent_encode(text: str) -> str:
-    if text in ("", ".", ".."):
-        raise ActionFailed(f"{text!r} cannot stand in a URL, because it would change the path.")
-    return quote(text, safe="")
-
-
-def _pairs(values: JsonObject) -> Iterator[tuple[str, Any]]:
-    for name, value in values.items():
-        yield from (
-            (name, as_text(item)) for item in (value if isinstance(value, list) else [value])
-        )
-
-
-def _read(response: httpx.Response, host: str) -> Json:
-    if response.is_success:
-        try:
-            return json.loads(response.content)
-        except (ValueError, RecursionError):
-            return response.text or None
-    said = shorten(response.text, 2_000)
-    message = f"{host} answered {response.status_code}: {said}".rstrip(": ")
-    if response.status_code in (408, 429):
-        raise NotDone(message, retry_after(response.headers))
-    # A server error or a redirect can come after the work was done.
-    raise (ActionFailed if response.is_client_error else OutcomeUnknown)(message)

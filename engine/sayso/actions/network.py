@@ -1,17 +1,21 @@
 """Outgoing HTTP for actions and webhooks. Private addresses are reached only through `allow_hosts`.
 
 A name is resolved once, judged, and the connection goes to the very address that was judged.
+A proxy is given the name only where a second answer from DNS could do no harm.
 """
 
 import asyncio
+import base64
 import ipaddress
 import socket
+import ssl
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TypeAlias
 
 import httpx
 
+from sayso.actions.proxies import port_of, proxy_for
 from sayso.base.errors import ActionFailed, LimitPassed, NotDone, OutcomeUnknown
 
 Address: TypeAlias = ipaddress.IPv4Address | ipaddress.IPv6Address
@@ -38,24 +42,38 @@ def is_public(address: Address) -> bool:
 class Network:
     def __init__(self, allow_hosts: Iterable[str], most_bytes: int) -> None:
         self.configure(allow_hosts, most_bytes)
+        self._transports: dict[httpx.URL | None, httpx.AsyncHTTPTransport] = {}
 
     def configure(self, allow_hosts: Iterable[str], most_bytes: int) -> None:
         self._allowed = {each.lower() for each in allow_hosts}
         self._most_bytes = most_bytes
 
     @cached_property
-    def _transport(self) -> httpx.AsyncHTTPTransport:
-        # No connection is reused: one that had gone stale would turn a POST into an unknown
-        # outcome, and one to a shared address would skip the check of the next host's name.
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
-        return httpx.AsyncHTTPTransport(limits=limits)
+    def _trust(self) -> ssl.SSLContext:
+        context = httpx.create_ssl_context()
+        context.load_default_certs()  # A company's own authority is in the system's store.
+        return context
+
+    def _transport(self, proxy: httpx.URL | None) -> httpx.AsyncHTTPTransport:
+        if proxy not in self._transports:
+            # No connection is reused: one that had gone stale would turn a POST into an unknown
+            # outcome, and one to a shared address would skip the check of the next host's name.
+            limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
+            trust = self._trust if proxy and proxy.scheme == "https" else None
+            through = httpx.Proxy(proxy, ssl_context=trust) if proxy else None
+            self._transports[proxy] = httpx.AsyncHTTPTransport(
+                self._trust, limits=limits, proxy=through
+            )
+        return self._transports[proxy]
 
     async def close(self) -> None:
-        if "_transport" in vars(self):
-            await self._transport.aclose()
+        for transport in self._transports.values():
+            await transport.aclose()
 
     async def send(self, request: httpx.Request, *, harmless: bool = False) -> httpx.Response:
         """Send a request and follow its redirects. The caller sets the deadline."""
+        if credentials := basic_credentials(request.url):
+            request.headers.setdefault("Authorization", f"Basic {credentials}")
         response = await self._exchange(request)
         if harmless or _redirected(request, response) is None:
             return await self._follow(request, response)
@@ -80,17 +98,17 @@ class Network:
         """Where a URL leads, provided that sayso may go there."""
         if url.scheme not in ("http", "https") or not url.host:
             raise ActionFailed("The URL must start with http:// or https:// and name a host.")
-        port = url.port or (443 if url.scheme == "https" else 80)
+        port = port_of(url)
         try:
             found = await asyncio.get_running_loop().getaddrinfo(
                 url.raw_host.decode(), port, type=socket.SOCK_STREAM
             )
         except (OSError, UnicodeError) as error:
-            raise NotDone(f"Could not find {url.host}: {error}.") from None
+            hint = " If only the proxy can, add it to allow_hosts." if proxy_for(url) else ""
+            raise NotDone(f"Could not find {url.host}: {error}.{hint}") from None
         addresses = list(dict.fromkeys(ipaddress.ip_address(each[4][0]) for each in found))
         for address in addresses:
-            names = {_bracketed(url.host.lower()), _bracketed(str(address))}
-            listed = self._allowed & (names | {f"{name}:{port}" for name in names})
+            listed = self._lists(url.host, port) or self._lists(str(address), port)
             if not is_public(address) and not listed:
                 raise ActionFailed(
                     f"{url.host} is a private address ({address}). To reach it, add "
@@ -98,29 +116,41 @@ class Network:
                 )
         return addresses
 
+    def _lists(self, host: str, port: int) -> bool:
+        name = _bracketed(host.lower())
+        return not self._allowed.isdisjoint([name, f"{name}:{port}"])
+
+    async def _hosts(self, url: httpx.URL, proxied: bool) -> list[str]:
+        """What to connect to, or to ask the proxy for, in order."""
+        if proxied and url.scheme in ("http", "https") and self._lists(url.host, port_of(url)):
+            return [url.host]
+        addresses = await self.addresses(url)
+        # Proxies allow by name. Should they find another address, its certificate will not fit.
+        return [url.host] if proxied and url.scheme == "https" else list(map(str, addresses))
+
     async def _exchange(self, request: httpx.Request) -> httpx.Response:
-        host, failure = request.url.host, ""
-        for address in await self.addresses(request.url):
+        host, failure, proxy = request.url.host, "", proxy_for(request.url)
+        # With a proxy, this name would be expected of the proxy's own certificate.
+        named = {} if proxy else {"sni_hostname": request.url.raw_host.decode()}
+        for each in await self._hosts(request.url, proxied=proxy is not None):
             pinned = httpx.Request(
                 request.method,
-                request.url.copy_with(host=str(address)),
+                request.url.copy_with(host=each, userinfo=b""),
                 headers=request.headers,
                 content=request.content,
-                extensions={
-                    "sni_hostname": request.url.raw_host.decode(),
-                    "timeout": {"connect": _CONNECT_SECONDS},
-                },
+                extensions={"timeout": {"connect": _CONNECT_SECONDS}, **named},
             )
             try:
-                return await self._read(await self._transport.handle_async_request(pinned))
-            except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+                return await self._read(await self._transport(proxy).handle_async_request(pinned))
+            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
                 failure = str(error) or "it timed out"
             except httpx.LocalProtocolError:
                 raise ActionFailed("A header holds a character that HTTP forbids.") from None
             except (httpx.TransportError, httpx.DecodingError) as error:
                 cause = str(error) or type(error).__name__
                 raise OutcomeUnknown(f"{host} gave no clear answer: {cause}") from None
-        raise NotDone(f"Could not connect to {request.url.netloc.decode()}: {failure}")
+        through = f" through the proxy {proxy.netloc.decode()}" if proxy else ""
+        raise NotDone(f"Could not connect to {request.url.netloc.decode()}{through}: {failure}")
 
     async def _read(self, response: httpx.Response) -> httpx.Response:
         body = bytearray()
@@ -143,16 +173,23 @@ def _redirected(request: httpx.Request, response: httpx.Response) -> httpx.Reque
     url = request.url.join(response.headers["location"])
     same_origin = (url.scheme, url.netloc) == (request.url.scheme, request.url.netloc)
     # Headers may hold secrets, and a body was approved for one server only.
-    headers = {
-        name: value
-        for name, value in request.headers.items()
-        if same_origin and name not in ("host", "content-length")
-    }
+    headers = [
+        (name, value)
+        for name, value in request.headers.raw
+        if same_origin and name.lower() not in (b"host", b"content-length")
+    ]
     if request.method in ("GET", "HEAD") or response.status_code == 303:
         return httpx.Request("GET", url, headers=headers)
     if same_origin and response.status_code in (307, 308):
         return httpx.Request(request.method, url, headers=headers, content=request.content)
     return None
+
+
+def basic_credentials(url: httpx.URL) -> str:
+    """A URL's `user:password@` as it goes into the Authorization header, or nothing."""
+    return (
+        base64.b64encode(f"{url.username}:{url.password}".encode()).decode() if url.userinfo else ""
+    )
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:

@@ -4,15 +4,19 @@ import base64
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from urllib.parse import quote, quote_plus
 
 from sayso.base.errors import Invalid
+from sayso.base.files import CONTENT, File
 from sayso.base.values import Json
 
 MASK = "[secret]"
 
 # Masking anything shorter would garble ordinary words and numbers.
 SHORTEST_SECRET = 4
+# Anything shorter turns up in a file's Base64 by chance.
+_SHORTEST_IN_BASE64 = 8
 
 _SECRET_NAME = re.compile(
     r"(password|passwd|passphrase|secret|token|(api|access|private|secret)[_-]?key|authorization)$",
@@ -59,11 +63,22 @@ class Masker:
             return value
         if isinstance(value, str):
             return self._pattern.sub(MASK, value)
+        if file := File.of(value):
+            return self._mask_file(file, self._pattern)
         if isinstance(value, dict):
             return {self.mask(key): self.mask(item) for key, item in value.items()}
         if isinstance(value, list):
             return [self.mask(item) for item in value]
         return MASK if type(value) is int and self._pattern.fullmatch(str(value)) else value
+
+    def _mask_file(self, file: File, pattern: re.Pattern[str]) -> Json:
+        text = pattern.sub(MASK, file.content.decode(errors="surrogateescape"))
+        masked = replace(file, content=text.encode(errors="surrogateescape")).to_json()
+        encoded = pattern.sub(
+            lambda found: MASK if len(found[0]) >= _SHORTEST_IN_BASE64 else found[0],
+            masked[CONTENT],
+        )
+        return {key: encoded if key == CONTENT else self.mask(item) for key, item in masked.items()}
 
 
 def _forms(secret: str) -> set[str]:
@@ -74,7 +89,10 @@ def _forms(secret: str) -> set[str]:
 
 
 def for_display(value: Json) -> Json:
-    """Hide what looks like a secret, by its field's name, its shape or its place in a URL."""
+    """Hide what looks like a secret, by its field's name, its shape or its place in a URL.
+
+    A file's content is described.
+    """
     if isinstance(value, str):
         value = _URL_PASSWORD.sub(lambda m: m[0] if _is_address(m) else _hidden(m), value)
         value = _QUERY_PASSWORD.sub(_hidden, value)
@@ -83,6 +101,8 @@ def for_display(value: Json) -> Json:
         return [for_display(item) for item in value]
     if not isinstance(value, dict):
         return value
+    if file := File.of(value):
+        value = value | {CONTENT: file.description}
     return {
         key: MASK if isinstance(item, str) and _SECRET_NAME.search(key) else for_display(item)
         for key, item in value.items()

@@ -12,10 +12,12 @@ from typing import Any, Self, TypeAlias
 from pydantic_core import core_schema
 
 from sayso.base.errors import Invalid, Place
+from sayso.base.files import described
 from sayso.base.specs import Mistake, nearest
-from sayso.base.values import Json, as_text
+from sayso.base.values import Json, as_text, dumps, loads
 
 Scope: TypeAlias = Mapping[str, Json]
+View: TypeAlias = Callable[[Json], Json]
 
 _WORD = r"[\w-]+"
 _QUOTED = r"""(?:"[^"]*"|'[^']*')"""
@@ -69,6 +71,20 @@ class Reference:
         hint = f" Did you mean {close!r}?" if close else ""
         return Missing(f"{self} has no value: {cause}.{hint}")
 
+    def write(self, value: Json) -> str:
+        """The value, as part of a longer text."""
+        return as_text(value)
+
+
+@dataclass(frozen=True)
+class _InJson(Reference):
+    """A reference in a body that is written as JSON text. Its value cannot add fields."""
+
+    quoted: bool = False
+
+    def write(self, value: Json) -> str:
+        return dumps(as_text(value))[1:-1] if self.quoted else dumps(value)
+
 
 def _spell(part: str) -> str:
     if re.fullmatch(_WORD, part):
@@ -99,13 +115,14 @@ class Text:
         self,
         scope: Scope,
         secrets: Mapping[str, str] | None = None,
-        quote: Callable[[str], str] = str,
+        view: View | None = None,
     ) -> str:
-        """Without `secrets`, each one reads as its mask. `quote` applies to looked-up data."""
+        """Without `secrets`, each one reads as its mask. `view` applies to looked-up data."""
         parts = []
         for segment in self.segments:
             if isinstance(segment, Reference):
-                parts.append(quote(as_text(segment.resolve(scope))))
+                value = segment.resolve(scope)
+                parts.append(segment.write(view(value) if view else value))
             elif isinstance(segment, Secret) and secrets is not None:
                 parts.append(secrets[segment.key])
             else:
@@ -148,16 +165,12 @@ class Template:
         for _, leaf in self.leaves:
             yield from leaf.segments if isinstance(leaf, Text) else [leaf]
 
-    def render(
-        self,
-        scope: Scope,
-        secrets: Mapping[str, str] | None = None,
-        quote: Callable[[str], str] = str,
-    ) -> Json:
-        return _fill(self._tree, scope, secrets, quote)
+    def render(self, scope: Scope, secrets: Mapping[str, str] | None = None) -> Json:
+        return _fill(self._tree, scope, secrets, None)
 
     def text(self, scope: Scope) -> str:
-        return as_text(self.render(scope))
+        """For a person or a model to read, so files are described."""
+        return as_text(described(_fill(self._tree, scope, None, described)))
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
@@ -179,6 +192,31 @@ class TransportTemplate(Template):
 
     holds_secrets = True
 
+    def __init__(self, source: Json) -> None:
+        super().__init__(source)
+        if isinstance(self._tree, dict) and isinstance(body := self._tree.get("body"), Text):
+            self._tree["body"] = _as_json_text(body)
+            self.leaves = list(_leaves(self._tree, ()))
+
+
+def _as_json_text(text: Text) -> Text:
+    """If it is written as JSON, the same with each reference knowing where it stands."""
+    shape = "".join(each if isinstance(each, str) else "0" for each in text.segments)
+    try:
+        if '"' not in shape or not isinstance(loads(shape), dict | list):
+            return text
+    except ValueError:
+        return text
+    segments: list[Segment] = []
+    quotes = 0
+    for each in text.segments:
+        if isinstance(each, str):
+            quotes += re.sub(r"\\.", "", each).count('"')
+        segments.append(
+            _InJson(each.path, quotes % 2 == 1) if isinstance(each, Reference) else each
+        )
+    return Text(tuple(segments))
+
 
 def written_text(source: str) -> str:
     """What a template's string passes on as it stands, with NUL for each part that is resolved."""
@@ -198,16 +236,14 @@ def strings(source: Json, at: Place = ()) -> Iterator[tuple[Place, str, bool]]:
             yield from strings(item, (*at, key))
 
 
-def _fill(
-    node: Any, scope: Scope, secrets: Mapping[str, str] | None, quote: Callable[[str], str]
-) -> Json:
+def _fill(node: Any, scope: Scope, secrets: Mapping[str, str] | None, view: View | None) -> Json:
     if isinstance(node, Reference):
         return node.resolve(scope)
     if isinstance(node, Text):
-        return node.render(scope, secrets, quote)
+        return node.render(scope, secrets, view)
     if isinstance(node, dict):
-        return {key: _fill(item, scope, secrets, quote) for key, item in node.items()}
-    return [_fill(x, scope, secrets, quote) for x in node] if isinstance(node, list) else node
+        return {key: _fill(item, scope, secrets, view) for key, item in node.items()}
+    return [_fill(x, scope, secrets, view) for x in node] if isinstance(node, list) else node
 
 
 def _compile(source: Json) -> Any:

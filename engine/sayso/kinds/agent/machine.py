@@ -3,6 +3,7 @@
 from msgspec import field
 
 from sayso.base.errors import Invalid, SaysoError
+from sayso.base.files import described
 from sayso.base.records import Record
 from sayso.base.specs import unknown
 from sayso.base.values import JsonObject, as_text, fingerprint, shorten
@@ -54,7 +55,9 @@ class Machine:
             return self.stop("failed", f"The objective: {error}")
         rest = self.agent.unnamed(given)
         self.prompt(builtins.SYSTEM_PROMPT, role="system")
-        return self.prompt(f"{objective}\n\nInput: {as_text(rest)}" if rest else objective)
+        return self.prompt(
+            f"{objective}\n\nInput: {as_text(described(rest))}" if rest else objective
+        )
 
     def advance(self, events: Events) -> None:
         if events.cancelled_by:
@@ -216,7 +219,7 @@ class Machine:
             self.stop("failed" if outcome.status == "failed" else "expired", outcome.error)
         elif outcome.status == "ok" and name in self.agent.declared:
             shown = self.now.toolbox.observation(name, outcome.value)
-            outcome = outcome.replace(value=shown)
+            outcome = outcome.replace(value=described(shown))
         self.state.watch.see_result([outcome.value, outcome.error])
         self.record(index, outcome)
 
