@@ -140,12 +140,13 @@ async def _postgresql(
         async with asyncio.timeout(seconds):
             # One transaction and no named statement, so that any mode of PgBouncer can carry it.
             db = await PostgresUrl.parse(url).connect(statement_cache_size=0)
-            await db.execute(f"BEGIN; {db_values.TEXT_FORMS}")
+            await (transaction := db.transaction()).start()
+            await db.execute(db_values.TEXT_FORMS)
             if await db.fetchval("SELECT 1 FROM pg_class WHERE relname = $1", _OUR_INDEX):
                 raise ActionFailed(_OURS)
             result = await _run(db, query, params, limits)
         failure = OutcomeUnknown
-        await db.execute("COMMIT")
+        await transaction.commit()
     except Invalid as error:
         raise ActionFailed(str(error)) from None
     except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, ValueError) as error:
