@@ -6,7 +6,8 @@ channel: "#approvals"
 # Use member ids (U0123ABCD), e-mail addresses or groups ("@handle").
 operators: []
 
-model: gpt-4o
+# If your server does not have this one, `sayso doctor` lists those that it has.
+model: gpt-6.2-sol
 
 policies:
   default:

@@ -7,4 +7,3 @@ template: |
 
   Their problem: {{issue}}
   Their order: {{order_details}}
-max_tokens: 300

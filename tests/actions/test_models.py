@@ -56,7 +56,7 @@ async def test_what_is_no_reply_is_tried_again_briefly_and_then_named(rig, model
 async def test_vendor_extras_go_back_and_tool_settings_go_only_with_tools(rig, model):
     first = turn(call("draft"), reasoning_content="Hmm.", annotations=[], audio=None)
     model.will({"choices": first["choices"]}, turn(text="Hi"), complete())
-    settings = {"extra": {"tool_choice": "required", "seed": 1}}
+    settings = {"max_tokens": 4096, "extra": {"tool_choice": "required", "seed": 1}}
     draft = {"name": "draft", "kind": "llm", "template": "Hi"}
     await rig.up(
         workflow(step("inner")), agent("draft", name="inner"), actions=[draft], model=settings

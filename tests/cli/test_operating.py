@@ -79,7 +79,7 @@ def examine(terminal, slack, model, database):
 async def test_doctor_passes_a_sound_set_up(terminal, slack, model):
     terminal.configure(settings(), [], [agent()])
     terminal.use(slack, model)
-    model.will(turn(call("ping")))
+    model.will(turn(call("ping")), turn(text="OK"))
     done = await terminal.run("doctor")
     assert (done.code, done.out.count("✓")) == (0, 9)
 

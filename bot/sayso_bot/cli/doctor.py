@@ -1,29 +1,22 @@
 """Tries everything that the service relies on, and says how to fix what does not work."""
 
-import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from sayso.actions.llm import LlmAction
-from sayso.actions.models.base import Prompt
 from sayso.actions.models.openai import OpenAIModel
 from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, Problem, SaysoError
 from sayso.base.masking import Masker
 from sayso.config.config import Config
-from sayso.records.effects import Tool
-from sayso.records.transcript import Message
+from sayso.config.model_uses import model_uses, users
+from sayso_bot.cli.model_check import ModelCheck
 from sayso_bot.environment import Environment, open_engine
 from sayso_bot.slack import checks, connection
 from sayso_bot.slack.directory import SlackDirectory, patiently
 
 Check: TypeAlias = Callable[[], Awaitable[str]]
-
-_PING = Tool(
-    name="ping", description="Answer a ping.", parameters={"type": "object", "properties": {}}
-)
 
 
 @dataclass(frozen=True)
@@ -103,40 +96,23 @@ class Doctor:
         )
 
     async def model(self) -> str:
-        environment, settings = self.environment, self.config.settings
+        environment = self.environment
         if not (self.model_key or environment.openai_api_key or environment.openai_base_url):
-            if not (users := _model_users(self.config)):
+            if not (needy := users(model_uses(self.config))):
                 return "none is set up, and none is needed"
             raise Invalid(
-                f"No model is set up, so {', '.join(users)} would fail. "
+                f"No model is set up, so {needy} would fail. "
                 "Set OPENAI_API_KEY, or OPENAI_BASE_URL for your own server."
             )
         model = OpenAIModel(environment.openai_api_key, environment.openai_base_url)
         self.stack.push_async_callback(model.close)
-        prompt = Prompt(None, [Message(role="user", text="Call the tool ping.")], [_PING])
         try:
-            async with asyncio.timeout(seconds := settings.limits.model_seconds):
-                completion = await model.complete(prompt, settings.model, self.model_key)
-        except TimeoutError:
-            raise Invalid(f"No reply within {seconds:g} s. Raise limits.model_seconds.") from None
+            return await ModelCheck(self.config, model, self.model_key).run()
         except SaysoError as error:
-            fix = "Check OPENAI_API_KEY, OPENAI_BASE_URL, and `model` in sayso.yaml."
             masker = Masker([*environment.secrets, self.model_key or ""])
-            raise Invalid(f"{masker.mask(str(error))}\n{fix}") from None
-        if not completion.reply.calls:
-            raise Invalid(
-                f"{settings.model.name} answered in words, and called no tool. Choose a model that "
-                "can; a local server may need a chat template that passes tools on."
-            )
-        return f"{settings.model.name} called a tool"
+            raise Invalid(masker.mask(str(error))) from None
 
 
 def _require_none(problems: list[Problem]) -> None:
     if problems:
         raise Invalid(problems)
-
-
-def _model_users(config: Config) -> list[str]:
-    catalog = config.catalog
-    users = [name for name, each in catalog.actions.items() if isinstance(each.parsed, LlmAction)]
-    return users + [name for name, each in catalog.definitions.items() if each.parsed.needs_model()]

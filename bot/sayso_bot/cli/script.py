@@ -1,4 +1,4 @@
-"""`sayso run FILE.sns`: the script machine alone, with no database and no configuration."""
+"""`sayso run FILE.sns`: the script machine alone, with no database and no registered actions."""
 
 import sys
 import time
@@ -94,16 +94,24 @@ def _ask_model(need: dict[str, Any]) -> str:
 
     from sayso.actions.models.base import ModelSettings, Prompt
     from sayso.actions.models.openai import OpenAIModel
+    from sayso.base.specs import parse
+    from sayso.config.config import SETTINGS_FILE
+    from sayso.config.documents import Document
+    from sayso.config.settings import Settings
     from sayso.records.transcript import Message
     from sayso_bot.environment import Environment
 
     async def ask() -> str:
         environment, request = Environment.read(), dict(need["request"])
+        settings, document = ModelSettings(), Document(environment.sayso_config / SETTINGS_FILE)
+        if document.path.exists():
+            with document.blamed():
+                settings = parse(Settings, document.read(Limits())).model
         model = OpenAIModel(environment.openai_api_key, environment.openai_base_url)
         prompt = Prompt(messages=[Message(role="user", text=request.pop("prompt"))], **request)
         try:
             async with asyncio.timeout(Limits().model_seconds):
-                return (await model.complete(prompt, ModelSettings(), None)).reply.whole_text()
+                return (await model.complete(prompt, settings, None)).reply.whole_text()
         finally:
             await model.close()
 

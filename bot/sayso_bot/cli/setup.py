@@ -96,10 +96,11 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> N
 def check(config: ConfigFolder = None) -> None:
     """Validate the configuration, offline."""
     from sayso.config.config import Config
+    from sayso.config.model_uses import model_uses, users
     from sayso_bot.environment import Environment
 
     folder = Environment.read(config).sayso_config
-    catalog = Config.load(folder).catalog
+    catalog = (loaded := Config.load(folder)).catalog
     counts = {
         "definitions": catalog.definitions,
         "actions": catalog.actions,
@@ -108,6 +109,11 @@ def check(config: ConfigFolder = None) -> None:
     print(f"{folder} is valid.")
     for what, names in counts.items():
         print(f"  {what}: {', '.join(names) or 'none'}")
+    if unnamed := users(each for each in model_uses(loaded) if not each.model):
+        print(
+            f"No model is named for {unnamed}. Unless your server has only one, add "
+            "`model: NAME` to sayso.yaml. `sayso doctor` lists the names."
+        )
 
 
 @app.command()

@@ -48,9 +48,8 @@ async def running(
         key_file.touch(mode=0o600)
         key_file.write_text(secrets.token_urlsafe(32))
     scripted = not (found.openai_api_key or found.openai_base_url)
-    label = (
-        "Scripted model: no AI is running" if scripted else f"Model: {config.settings.model.name}"
-    )
+    named = config.settings.model.name or "none is named"
+    label = "Scripted model: no AI is running" if scripted else f"Model: {named}"
     scopes = set(starter.manifest()["oauth_config"]["scopes"]["bot"])
     app = server.application()
     app.middlewares.insert(0, _only_from_this_machine)

@@ -18,7 +18,7 @@ class LlmAction(Action):
     kind: Literal["llm"]
     template: TextTemplate
     model: str | None = None
-    max_tokens: PositiveInt = 1024
+    max_tokens: PositiveInt | None = None
     temperature: float | None = None
     retries: NonNegativeInt = MODEL_RETRIES
 

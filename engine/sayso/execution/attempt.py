@@ -10,7 +10,7 @@ from itertools import chain
 
 from sayso.actions.base import Call
 from sayso.actions.context import ActionContext
-from sayso.actions.models.base import SLOW_RETRIES, Model, Prompt
+from sayso.actions.models.base import SLOW_RETRIES, Model, Prompt, TooLong
 from sayso.actions.network import Network
 from sayso.base.errors import (
     ActionFailed,
@@ -27,10 +27,11 @@ from sayso.base.masking import Masker
 from sayso.base.values import Json, JsonObject, shorten
 from sayso.execution.lifecycle import partner_named
 from sayso.policies.directory import Directory, find_person
+from sayso.records import history
 from sayso.records.effects import CallAction, CallModel, Outcome, StartChild
 from sayso.records.runs import Caller, Effect, Returned, Run
 from sayso.records.tables import Operation
-from sayso.records.transcript import Message, Reply, messages
+from sayso.records.transcript import Message, Reply
 from sayso.registry.catalogs import Catalogs
 from sayso.registry.resources import Resources
 from sayso.registry.secrets import OrgSecrets, Secrets
@@ -139,42 +140,65 @@ class _Attempt:
         return await tables.perform(operation)
 
     async def _think(self, request: CallModel) -> Json:
-        limits = self.using.catalogs.limits
-        history = [Message(role="system", text=request.system)] if request.system else []
-        if request.prompt is None:
-            entries = await self.using.store.journal(self.run.id, ("prompt", "turn", "observation"))
-            history += messages(entries)
-        else:
-            history.append(Message(role="user", text=request.prompt))
+        try:
+            async with asyncio.timeout(request.seconds):
+                if request.prompt is None:
+                    return (await self._take_turn(request)).to_json()
+                alone = Message(role="user", text=request.prompt)
+                return (await self._reply_to(request, [alone])).to_json()
+        except TimeoutError:
+            raise ActionFailed("The agent worked past its timeout_ms.") from None
+
+    async def _take_turn(self, request: CallModel) -> Reply:
+        """The room that proves enough is kept with the turn, so that later turns start from it."""
+        entries = await self.using.store.journal(self.run.id, history.ENTRY_TYPES)
+        room = history.known_room(entries)
+        messages = history.messages(entries, room)
+        while True:
+            sent = history.size(messages)
+            try:
+                return (await self._reply_to(request, messages)).replace(room=room)
+            except TooLong as error:
+                room = sent * 2 // 3
+                messages = history.messages(entries, room)
+                if history.size(messages) >= sent:
+                    raise ActionFailed(
+                        f"{error} Nothing more can be left out. Use a model with a larger context."
+                    ) from None
+
+    async def _reply_to(self, request: CallModel, messages: list[Message]) -> Reply:
+        system = [Message(role="system", text=request.system)] if request.system else []
         prompt = Prompt(
             request.model,
-            history,
+            [*system, *messages],
             request.tools,
             request.max_tokens,
             request.temperature,
             request.must_call,
         )
-        try:
-            async with asyncio.timeout(request.seconds):
-                return (await self._ask_model(prompt, limits.model_seconds)).to_json()
-        except TimeoutError:
-            raise ActionFailed("The agent worked past its timeout_ms.") from None
+        return await self._ask_model(prompt, self.using.catalogs.limits.model_seconds)
 
     async def _ask_model(self, prompt: Prompt, seconds: float) -> Reply:
         for message in prompt.messages:
             message.text = self.secrets.masker.mask(message.text)
-        key = self.secrets.values.get(MODEL_KEY)
+        key, settings = self.secrets.values.get(MODEL_KEY), self.using.catalogs.settings.model
         try:
             async with asyncio.timeout(seconds):
-                completion = await self.using.model.complete(
-                    prompt, self.using.catalogs.settings.model, key
-                )
+                completion = await self.using.model.complete(prompt, settings, key)
         except TimeoutError:
             late = f"The model gave no reply within {seconds:g} s (limits.model_seconds)."
             raise NotDone(late, most_retries=SLOW_RETRIES) from None
         self.input_tokens += completion.input_tokens
         self.output_tokens += completion.output_tokens
-        return completion.reply
+        reply = completion.reply
+        if reply.finish == "cut_off" and not (reply.calls or reply.text.strip()):
+            if most := prompt.max_tokens or settings.max_tokens:
+                raise ActionFailed(
+                    f"The model spent all {most:,} tokens before it answered, since reasoning "
+                    "counts too. Raise max_tokens, or remove it."
+                )
+            raise TooLong("The model reached the server's limit on tokens before it answered.")
+        return reply
 
     async def _storable(self, result: Json) -> Json:
         name = getattr(self.effect.request, "action", "The model")

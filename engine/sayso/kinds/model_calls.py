@@ -51,7 +51,8 @@ def _read_arguments(call: ToolCall, now: Transition) -> tuple[JsonObject | None,
 def record_turn(reply: Reply, calls: list[ProposedCall], turn: int, now: Transition) -> int:
     made = [{"id": call.id, "name": call.name, "arguments": call.arguments} for call in calls]
     extra = {"extra": reply.extra} if reply.extra else {}
-    return now.record("turn", {"iteration": turn, "text": reply.text, "calls": made, **extra})
+    entry = {"iteration": turn, "text": reply.text, "calls": made, **extra}
+    return now.record("turn", entry | ({} if reply.room is None else {"room": reply.room}))
 
 
 def record_step(label: str, type: str, outcome: Outcome, now: Transition) -> int:

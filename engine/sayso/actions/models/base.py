@@ -5,6 +5,7 @@ from typing import Literal, Protocol
 
 from pydantic import PositiveInt
 
+from sayso.base.errors import ActionFailed
 from sayso.base.specs import Spec
 from sayso.base.values import JsonObject
 from sayso.records.effects import Tool
@@ -18,12 +19,23 @@ GARBLED_RETRIES = 3
 """For a reply that cannot be read, which is more often a wrong address than an outage."""
 
 
+class RequestRefused(ActionFailed):
+    """The server objects to something in the request, such as its model or a tool."""
+
+
+class TooLong(ActionFailed):
+    """A shorter history may get a reply."""
+
+
 class ModelSettings(Spec):
-    name: str = "gpt-4o"
-    api: Literal["chat", "responses"] = "chat"
-    max_tokens: PositiveInt = 4096
+    name: str | None = None
+    """A server that has only one model may do without."""
+    api: Literal["chat", "responses"] | None = None
+    """By default `responses` for OpenAI itself, and `chat` for other servers."""
+    max_tokens: PositiveInt | None = None
+    """For one reply, reasoning included. By default the server's own limit."""
     max_tokens_field: Literal["max_completion_tokens", "max_tokens"] | None = None
-    """By default the first for OpenAI itself, and the second for other servers."""
+    """By default the first for OpenAI and Azure, and the second for other servers."""
     extra: JsonObject = {}
     """More fields for each request, such as `reasoning_effort`."""
 
@@ -49,7 +61,7 @@ class Model(Protocol):
     async def complete(
         self, prompt: Prompt, settings: ModelSettings, key: str | None
     ) -> Completion:
-        """Raises `NotDone` for what may pass, and `ActionFailed` for what will not.
+        """Raises `NotDone` for what may pass, `TooLong`, or another `ActionFailed`.
 
         `key` is the org's own API key, if it has one.
         """

@@ -1,5 +1,6 @@
 """The wire format of Chat Completions, which OpenAI and compatible servers speak."""
 
+from sayso.actions.models import answers, failures
 from sayso.actions.models.base import Completion, Prompt
 from sayso.base.values import JsonObject, as_text
 from sayso.records.transcript import Message, Reply, ToolCall
@@ -35,16 +36,22 @@ def _message(message: Message) -> JsonObject:
 
 def completion(body: JsonObject) -> Completion:
     choice, usage = body["choices"][0], body.get("usage") or {}
+    if choice.get("error"):
+        raise failures.failure(choice["error"])
+    finish = str(choice.get("finish_reason")).lower()
+    if finish in ("error", "abort", "network_error", "insufficient_system_resource"):
+        raise failures.broken_off(finish)
     message = choice["message"]
     calls = message.get("tool_calls") or []
     extra = _echoed(message)
     if any(echoed := [_echoed(call) for call in calls]):
         extra["calls"] = echoed
-    text = message.get("refusal") or message.get("content") or ""
-    reply = Reply(text=as_text(text), calls=[_call(each) for each in calls], extra=extra)
-    if message.get("refusal") or choice.get("finish_reason") == "content_filter":
+    refusal = message.get("refusal") or answers.refusal(message.get("content"))
+    text = as_text(refusal or answers.answer(message.get("content")))
+    reply = Reply(text=text, calls=[_call(each) for each in calls], extra=extra)
+    if refusal or finish == "content_filter":
         reply.finish = "refused"
-    elif choice.get("finish_reason") == "length":
+    elif finish in ("length", "model_length", "max_tokens"):
         reply.finish = "cut_off"
     tokens = (int(usage.get(key) or 0) for key in ("prompt_tokens", "completion_tokens"))
     return Completion(reply, *tokens)

@@ -2,42 +2,96 @@
 
 import asyncio
 import json
+import re
 from typing import TYPE_CHECKING
 
 from sayso.actions import network
 from sayso.actions.models import chat, responses
-from sayso.actions.models.base import GARBLED_RETRIES, Completion, ModelSettings, Prompt
+from sayso.actions.models.base import (
+    GARBLED_RETRIES,
+    Completion,
+    ModelSettings,
+    Prompt,
+    RequestRefused,
+)
+from sayso.actions.models.endpoint import Endpoint
+from sayso.actions.models.failures import failure
 from sayso.base.errors import ActionFailed, NotDone
-from sayso.base.values import Json, JsonObject, as_text, shorten
+from sayso.base.values import JsonObject, shorten
 
 if TYPE_CHECKING:
-    from openai import APIStatusError, AsyncOpenAI
+    from openai import AsyncOpenAI
 
-_OPENAI = "https://api.openai.com/v1"
+UNNAMED = "No model is named. Add `model: NAME` to sayso.yaml; `sayso doctor` lists the names."
 _TOOL_FIELDS = ("tool_choice", "parallel_tool_calls")
+_ABOUT_A_NAME = re.compile(
+    r"(provide|specify|missing|required)\b.{0,40}model"
+    r"|model(?!'s).{0,40}(required|missing|not found)",
+    re.IGNORECASE,
+)
+_ABOUT_FORCING = re.compile(r"tool.?choice|forced (tool|function)", re.IGNORECASE)
 
 
 class OpenAIModel:
     def __init__(self, api_key: str | None = None, base_url: str | None = None) -> None:
-        self._api_key, self._base_url = api_key, base_url or _OPENAI
+        self._api_key, self._endpoint = api_key, Endpoint.at(base_url)
         self._client: AsyncOpenAI | None = None
         self._connecting = asyncio.Lock()
+        self._unforced: set[str | None] = set()
+        """The models that have refused to be made to call a tool."""
 
     async def complete(
         self, prompt: Prompt, settings: ModelSettings, key: str | None
     ) -> Completion:
-        key = key or self._api_key or (None if self._base_url == _OPENAI else "none")
-        if key is None:
+        key, name = self._key(key), prompt.model or settings.name
+        # Without a name the run waits, so that it can go on once the setting is there.
+        if not name and self._endpoint.openai:
+            raise NotDone(UNNAMED)
+        force = prompt.must_call and name not in self._unforced
+        try:
+            return await self._complete(prompt, settings, key, force)
+        except RequestRefused as error:
+            if force and _ABOUT_FORCING.search(str(error)):
+                # Whoever wants a call also asks for it in words, and checks the reply.
+                self._unforced.add(name)
+                return await self.complete(prompt, settings, key)
+            if not name and _ABOUT_A_NAME.search(str(error)):
+                raise NotDone(f"{UNNAMED} {error}") from None
+            raise
+
+    async def offered(self, key: str | None) -> list[str]:
+        """The names of the server's models, newest first. None, if it will not say."""
+        client = await self._connected(self._key(key))
+        import openai
+
+        try:
+            listed = json.loads((await client.models.with_raw_response.list()).text)["data"]
+            return [str(m["id"]) for m in sorted(listed, key=lambda m: -(m.get("created") or 0))]
+        except (openai.APIError, ValueError, LookupError, TypeError, AttributeError):
+            return []
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.close()
+
+    def _key(self, own: str | None) -> str:
+        if not (key := own or self._api_key) and self._endpoint.openai:
             raise ActionFailed(
                 "No model is set up. Set OPENAI_API_KEY, or OPENAI_BASE_URL for your own server."
             )
-        wire = chat if settings.api == "chat" else responses
-        body = wire.request(prompt) | {"model": prompt.model or settings.name}
-        body[self._max_tokens_field(settings)] = prompt.max_tokens or settings.max_tokens
-        if prompt.must_call:
-            body["tool_choice"] = "required"
-        if prompt.temperature is not None:
-            body["temperature"] = prompt.temperature
+        return key or "none"
+
+    async def _complete(
+        self, prompt: Prompt, settings: ModelSettings, key: str, force: bool
+    ) -> Completion:
+        wire = chat if self._endpoint.api(settings) == "chat" else responses
+        optional = {
+            "model": prompt.model or settings.name,
+            self._endpoint.max_tokens_field(settings): prompt.max_tokens or settings.max_tokens,
+            "tool_choice": "required" if force else None,
+            "temperature": prompt.temperature,
+        }
+        body = wire.request(prompt) | {k: v for k, v in optional.items() if v is not None}
         # OpenAI refuses these in a request that has no tools.
         extra = {k: v for k, v in settings.extra.items() if prompt.tools or k not in _TOOL_FIELDS}
         text = await self._post(body, extra, settings, key)
@@ -45,7 +99,7 @@ class OpenAIModel:
         try:
             reply = json.loads(text)
             if reply.get("error"):
-                raise _failure(reply["error"], None, None)
+                raise failure(reply["error"])
             completion: Completion = wire.completion(reply)
         except (ValueError, LookupError, TypeError, AttributeError):
             raise NotDone(
@@ -55,58 +109,42 @@ class OpenAIModel:
             ) from None
         return completion
 
-    async def close(self) -> None:
-        if self._client:
-            await self._client.close()
-
-    def _max_tokens_field(self, settings: ModelSettings) -> str:
-        if settings.api == "responses":
-            return "max_output_tokens"
-        usual = "max_completion_tokens" if self._base_url == _OPENAI else "max_tokens"
-        return settings.max_tokens_field or usual
-
     async def _post(
         self, body: JsonObject, extra: JsonObject, settings: ModelSettings, key: str
     ) -> str:
-        async with self._connecting:
-            # Importing the package takes most of a second, which clicks cannot wait for.
-            self._client = self._client or await asyncio.to_thread(self._connect)
+        client = await self._connected(key)
         import openai
 
-        client = self._client.with_options(api_key=key)
-        api = client.chat.completions if settings.api == "chat" else client.responses
+        api = (
+            client.responses if self._endpoint.api(settings) != "chat" else client.chat.completions
+        )
+        fields: JsonObject = {"model": openai.omit} | body
         try:
-            raw = await api.with_raw_response.create(**body, extra_body=extra)
+            raw = await api.with_raw_response.create(**fields, extra_body=extra)
         except openai.APIStatusError as error:
-            raise _status_failure(error) from None
+            wait = network.retry_after(error.response.headers)
+            raise failure(error.body, error.status_code, wait) from None
         except openai.APIConnectionError as error:
             raise NotDone(f"Could not reach the model at {client.base_url.host}: {error}") from None
         return str(raw.text)
+
+    async def _connected(self, key: str) -> "AsyncOpenAI":
+        async with self._connecting:
+            # Importing the package takes most of a second, which clicks cannot wait for.
+            self._client = self._client or await asyncio.to_thread(self._connect)
+        headers = {"api-key": key} if self._endpoint.azure else None
+        return self._client.with_options(api_key=key, default_headers=headers)
 
     def _connect(self) -> "AsyncOpenAI":
         from openai import AsyncOpenAI
 
         # The runtime owns retries and deadlines, so that they survive a restart.
-        client = AsyncOpenAI(api_key="none", base_url=self._base_url, max_retries=0, timeout=None)
+        client = AsyncOpenAI(
+            api_key="none",
+            base_url=self._endpoint.url,
+            default_query=self._endpoint.query,
+            max_retries=0,
+            timeout=None,
+        )
         _ = client.chat.completions, client.responses  # These import more on first use.
         return client
-
-
-def _status_failure(error: "APIStatusError") -> ActionFailed:
-    return _failure(error.body, error.status_code, network.retry_after(error.response.headers))
-
-
-def _failure(error: Json, status: int | None, retry_after: float | None) -> ActionFailed:
-    details = error if isinstance(error, dict) else {"message": error}
-    said = shorten(as_text(details.get("message") or error), 1_000)
-    message = f"The model's server said: {said}" + (f" (HTTP {status})" if status else "")
-    if details.get("param") == "reasoning_effort":
-        message += " For this model, set `model: {api: responses}` in sayso.yaml."
-    code = details.get("code")
-    status = status or (code if isinstance(code, int) else None)
-    status = status or {"rate_limit_exceeded": 429, "server_error": 500}.get(str(code), 400)
-    # llama.cpp answers a history that it cannot parse with a 500, which no retry will cure.
-    hopeless = code == "insufficient_quota" or "Failed to parse tool call" in said
-    if not hopeless and (status in (408, 409, 429) or status >= 500):
-        return NotDone(message, retry_after)
-    return ActionFailed(message)

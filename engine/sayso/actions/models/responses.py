@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sayso.actions.models import answers, failures
 from sayso.actions.models.base import Completion, Prompt
 from sayso.base.values import JsonObject, as_text
 from sayso.records.transcript import Message, Reply, ToolCall
@@ -23,9 +24,10 @@ def _items(message: Message) -> Iterator[JsonObject]:
     if message.role == "tool":
         yield {"type": "function_call_output", "call_id": message.call_id, "output": message.text}
         return
-    if message.text or message.calls:
-        yield from message.extra.get("reasoning", [])
-    if message.text:
+    yield from message.extra.get("reasoning", [])
+    if phases := message.extra.get("phases"):
+        yield from ({"role": message.role, **each} for each in phases)
+    elif message.text:
         yield {"role": message.role, "content": message.text}
     for call in message.calls:
         yield {
@@ -37,16 +39,26 @@ def _items(message: Message) -> Iterator[JsonObject]:
 
 
 def completion(body: JsonObject) -> Completion:
+    if body.get("status") in ("failed", "cancelled", "queued", "in_progress"):
+        raise failures.broken_off(body["status"])
     output, usage = body["output"], body.get("usage") or {}
-    parts = [part for item in output if item["type"] == "message" for part in item["content"]]
-    reasoning = [i for i in output if i["type"] == "reasoning" and i.get("encrypted_content")]
-    reply = Reply(
-        text="".join(part.get("text") or part.get("refusal") or "" for part in parts),
-        calls=[_call(item) for item in output if item["type"] == "function_call"],
-        extra={"reasoning": reasoning} if reasoning else {},
-    )
+    said = [item for item in output if item["type"] == "message"]
+    calls = [_call(item) for item in output if item["type"] == "function_call"]
+    final = [item for item in said if item.get("phase") != "commentary"]
+    # Beside a call, commentary says why it is made. It never stands in for an answer.
+    texts = [answers.answer(item["content"]) for item in final or (said if calls else [])]
+    refusal = "".join(answers.refusal(item["content"]) for item in said)
+    reply = Reply(text=refusal or "\n\n".join(filter(None, texts)), calls=calls)
+    if reasoning := [i for i in output if i["type"] == "reasoning" and i.get("encrypted_content")]:
+        reply.extra["reasoning"] = reasoning
+    if any(item.get("phase") for item in said):
+        reply.extra["phases"] = [
+            {"content": text, "phase": item.get("phase")}
+            for item in said
+            if (text := answers.answer(item["content"]))
+        ]
     stopped_by = (body.get("incomplete_details") or {}).get("reason")
-    if stopped_by == "content_filter" or any(part["type"] == "refusal" for part in parts):
+    if refusal or stopped_by == "content_filter":
         reply.finish = "refused"
     elif body.get("status") == "incomplete":
         reply.finish = "cut_off"
