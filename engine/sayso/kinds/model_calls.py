@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from sayso.base.errors import SaysoError
+from sayso.base.files import described
 from sayso.base.values import JsonObject, as_text, loads, plain, shorten
 from sayso.kinds.transition import Transition
 from sayso.records.effects import Outcome
@@ -61,6 +62,7 @@ def record_step(label: str, type: str, outcome: Outcome, now: Transition) -> int
 
 
 def record_observation(turn_seq: int, index: int, outcome: Outcome, now: Transition) -> None:
+    outcome = outcome.replace(value=described(outcome.value))
     details = outcome.replace(seconds=0).to_json()
     entry = {"turn": turn_seq, "index": index, **details}
     text, most = as_text(outcome.value), now.limits.observation_chars
