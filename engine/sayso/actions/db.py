@@ -13,8 +13,9 @@ import aiosqlite
 from pydantic import model_validator
 
 from sayso.actions import db_values
-from sayso.actions.base import Action, Call
+from sayso.actions.base import Call
 from sayso.actions.context import ActionContext
+from sayso.actions.trial import TriedAction
 from sayso.base.errors import ActionFailed, Invalid, NotDone, OutcomeUnknown, Problem
 from sayso.base.limits import Limits
 from sayso.base.postgres_url import PostgresUrl, is_postgres
@@ -34,9 +35,14 @@ _PARAMETER = re.compile(
 )
 # The connection broke, the server is full or stopping, or it chose this transaction to undo.
 _NO_ANSWER, _UNDONE = ("08", "53300", "57P"), ("40001", "40P01")
+_BAD_DATA, _TRIAL_SECONDS = "22", 5
 
 
-class DbAction(Action):
+class _Misfit(ActionFailed):
+    """A value does not fit where the statement puts it."""
+
+
+class DbAction(TriedAction):
     kind: Literal["db"]
     datasource: TransportTemplate
     query: str
@@ -85,9 +91,20 @@ class DbAction(Action):
         params = {"type": "array", "items": {}, "description": "The values of $1, $2, …."}
         return schema | {"properties": {"params": params}, "required": ["params"]}
 
+    async def trial(self, call: Call, context: ActionContext) -> None:
+        url, params = self.datasource.render({}, call.secrets).strip(), self._params(call.arguments)
+        try:
+            if not is_postgres(url):
+                _bound_for_sqlite(params)
+            elif params:  # Planning it reads each value as its column would.
+                planning = f"EXPLAIN (ANALYZE false) {self.query}"
+                await _postgresql(url, planning, params, _TRIAL_SECONDS, context.limits)
+        except _Misfit as error:
+            raise Invalid(str(error)) from None
+
     async def perform(self, call: Call, context: ActionContext) -> Json:
         url, params = self.datasource.render({}, call.secrets).strip(), self._params(call.arguments)
-        # Ahead of the runtime's deadline, while it is still certain that nothing was committed.
+        # Ahead of the engine's deadline, while it is still certain that nothing was committed.
         seconds = self.seconds(context.limits) * 0.9
         if is_postgres(url):
             return await _postgresql(url, self.query, params, seconds, context.limits)
@@ -101,7 +118,7 @@ async def _sqlite(
     path: Path, query: str, params: list[Json], seconds: float, limits: Limits
 ) -> Json:
     deadline = time.monotonic() + seconds
-    bound = {str(n): _bound(n, each, db_values.to_sqlite) for n, each in enumerate(params, 1)}
+    bound = _bound_for_sqlite(params)
     try:
         async with aiosqlite.connect(f"{_uri(path)}?mode=rw", uri=True, timeout=seconds) as db:
             await db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
@@ -116,6 +133,10 @@ async def _sqlite(
     except (sqlite3.Error, OverflowError) as error:
         busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
         raise (NotDone if busy else ActionFailed)(f"The database said: {error}.") from None
+
+
+def _bound_for_sqlite(params: list[Json]) -> dict[str, object]:
+    return {str(n): _bound(n, each, db_values.to_sqlite) for n, each in enumerate(params, 1)}
 
 
 def _uri(path: Path) -> str:
@@ -153,7 +174,9 @@ async def _postgresql(
         state = getattr(error, "sqlstate", None) or ""
         if isinstance(error, OSError) or state.startswith(_NO_ANSWER):
             raise failure(f"The database gave no answer: {str(error) or 'it timed out'}.") from None
-        refusal = NotDone if state in _UNDONE else ActionFailed
+        refusal = (
+            NotDone if state in _UNDONE else _Misfit if state[:2] == _BAD_DATA else ActionFailed
+        )
         raise refusal(f"The database said: {error}.") from None
     finally:
         if db:
@@ -189,7 +212,7 @@ def _bound(number: int, value: Json, convert: Callable[[Json], object]) -> objec
     try:
         return convert(value)
     except ValueError as wanted:
-        raise ActionFailed(f"The parameter ${number} must be {wanted}.") from None
+        raise _Misfit(f"The parameter ${number} must be {wanted}.") from None
 
 
 async def _rows(

@@ -8,10 +8,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from itertools import chain
 
-from sayso.actions.base import Call
+from sayso.actions.base import Action, Call
 from sayso.actions.context import ActionContext
 from sayso.actions.models.base import SLOW_RETRIES, Model, Prompt, TooLong
 from sayso.actions.network import Network
+from sayso.actions.trial import TriedAction
 from sayso.base.errors import (
     ActionFailed,
     Invalid,
@@ -114,6 +115,8 @@ class _Attempt:
         )
         try:
             async with asyncio.timeout(seconds := action.seconds(limits)):
+                if self.effect.attempt == 0:
+                    return await _fault_in_trial(action, call, context)
                 return await action.perform(call, context)
         except TimeoutError:
             raise OutcomeUnknown(
@@ -210,6 +213,15 @@ class _Attempt:
     def _worded(self, error: object) -> str:
         text = self.secrets.masker.mask(str(error)).encode(errors="replace").decode()
         return shorten(text, 2_000)
+
+
+async def _fault_in_trial(action: Action, call: Call, context: ActionContext) -> str | None:
+    assert isinstance(action, TriedAction)
+    try:
+        await action.trial(call, context)
+    except Invalid as fault:
+        return str(fault)
+    return None
 
 
 def _with_secrets(call: CallAction, secrets: dict[str, str]) -> JsonObject:

@@ -8,6 +8,7 @@ from itertools import chain, count, islice
 from typing import Literal, assert_never
 
 from sayso.actions.models.base import MODEL_RETRIES
+from sayso.actions.trial import TriedAction
 from sayso.approvals.gates import RETRY, TREAT_AS_DONE, Gates, ask_about_outcome, call_mark
 from sayso.base.errors import Refused
 from sayso.execution import failures
@@ -71,15 +72,21 @@ class Calls:
             for policy in required:
                 if policy not in effect.approved_under:
                     return self._ask_approval(effect, call, gates, policy)
-        effect.status, effect.due, effect.process = "started", None, self._process
         effect.attempt += 1
+        return self._claim(effect)
+
+    def _claim(self, effect: Effect) -> None:
+        effect.status, effect.due, effect.process = "started", None, self._process
         self.effects.keep(effect)
-        return self.effects.claimed.append(effect)
+        self.effects.claimed.append(effect)
 
     def _ask_approval(self, effect: Effect, call: CallAction, gates: Gates, policy: str) -> None:
         if not effect.asked and self._remembers("denied", call):
             error = "This same call was already denied in this run, so nobody was asked again."
             self.effects.end(effect, "denied", error=error)
+        elif isinstance(gates.pinned, TriedAction) and not (effect.tried or effect.attempt):
+            effect.tried = True
+            self._claim(effect)
         else:
             # A revoke of what was asked for would miss what an edit granted.
             ask = gates.ask_approval(call, policy, editable=not self._will_be_undone(effect))
@@ -128,6 +135,8 @@ class Calls:
             self.effects.end(effect, "failed", error=error)
 
     def returned(self, effect: Effect, returned: Returned, *, cancelled: bool) -> None:
+        if effect.attempt == 0:
+            return self._tried(effect, returned)
         outcome, call = returned.outcome, effect.request
         effect.outcome.seconds += outcome.seconds
         effect.outcome.error = outcome.error
@@ -150,6 +159,15 @@ class Calls:
                 self.effects.ask(effect, ask_about_outcome(self.run, call, outcome.error, policy))
             case _:
                 assert_never(fate)
+        return None
+
+    def _tried(self, effect: Effect, returned: Returned) -> None:
+        if effect.withdrawn:
+            self.effects.end(effect, "cancelled", error="It was called off.")
+        elif returned.outcome.value:
+            self.effects.end(effect, "failed", error=f"Not run: {returned.outcome.value}")
+        else:
+            self._make_ready(effect, None)
 
     def _rules(self, effect: Effect) -> Rules:
         call = effect.request

@@ -149,6 +149,8 @@ class Effect(Record):
     failures: int = 0
     odd_failures: int = 0
     """Those of a sort that is not worth as many retries."""
+    tried: bool = False
+    """Its action has had its trial, which is attempt 0."""
     in_doubt: bool = False
     """An earlier attempt may have taken effect."""
     went_through: bool = False
