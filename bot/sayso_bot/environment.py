@@ -43,6 +43,11 @@ class Environment(BaseSettings):
             )
         return value
 
+    @field_validator("sayso_log_format", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: str) -> str:
+        return value.strip().lower()
+
     @classmethod
     def read(cls, config: Path | None = None) -> "Environment":
         make_private(Path(".env"))

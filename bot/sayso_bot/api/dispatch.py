@@ -10,6 +10,7 @@ from aiohttp.typedefs import Handler
 from pydantic import BaseModel
 
 from sayso.base.errors import Invalid, LimitPassed, Refused, SaysoError, Unauthorized
+from sayso.base.json_faults import why_not_json
 from sayso.base.limits import Limits
 from sayso.base.specs import parse, unknown
 from sayso.base.values import Json, dumps, plain, read_number, without_repeats
@@ -123,7 +124,7 @@ async def _body(request: web.Request, limits: Limits) -> Json:
                 raw.strip() or "{}", parse_float=read_number, object_pairs_hook=without_repeats
             )
         except ValueError as error:
-            raise Invalid(f"The body is not JSON: {error}.") from None
+            raise Invalid(f"The body is not JSON: {why_not_json(bytes(raw), error)}") from None
         except RecursionError:
             what = "The request is nested too deeply"
             raise LimitPassed(what, "json_depth", limits.json_depth) from None

@@ -13,6 +13,7 @@ from sayso.base.errors import Problem
 from sayso.base.limits import Limits
 from sayso.base.specs import ContextKey, Duration, Name, Spec
 from sayso.base.values import Json, JsonObject
+from sayso.language.optional import Arguments
 from sayso.language.schemas import Schema, closed, conform
 from sayso.language.templates import Scope, Template, TextTemplate
 from sayso.records.effects import Tool
@@ -97,8 +98,7 @@ class Action(Spec):
         """Raises unless a gate would see the values that the call will really use."""
 
     def scope(self, arguments: JsonObject) -> Scope:
-        """`{{amount}}` and `@input.amount` both mean an argument."""
-        return {**arguments, "input": arguments}
+        return Arguments(arguments, self.parameters)
 
     def observation(self, result: Json) -> Json:
         return result

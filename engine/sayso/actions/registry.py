@@ -8,7 +8,7 @@ from sayso.actions.matcher import MatcherAction
 from sayso.actions.python import PythonAction
 from sayso.actions.table import TableAction
 from sayso.base.errors import Invalid, Problem
-from sayso.base.specs import parse, unknown
+from sayso.base.specs import parse, spelling, unknown
 from sayso.base.values import Json
 
 KINDS: dict[str, type[Action]] = {
@@ -24,7 +24,7 @@ KINDS: dict[str, type[Action]] = {
 def parse_action(source: Json) -> Action:
     if not isinstance(source, dict):
         raise Invalid("An action is a mapping, with `action_name` and `kind`.")
-    kind = str(source.get("kind", ""))
+    kind = spelling(str(source.get("kind") or ""), KINDS)
     if kind not in KINDS:
         raise Invalid([Problem(unknown("kind of action", kind, KINDS), ("kind",))])
     return parse(KINDS[kind], source)

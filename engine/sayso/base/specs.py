@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import time
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -20,6 +20,7 @@ from pydantic import (
     WithJsonSchema,
     model_validator,
 )
+from pydantic.fields import FieldInfo
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import ErrorDetails
 
@@ -27,6 +28,7 @@ from sayso.base.clock import parse_duration
 from sayso.base.errors import Invalid, Problem
 
 _MOST_PROBLEMS = 20
+BLANK = "is blank. Give it a value, or remove it if it is optional."
 
 
 class Mistake(ValueError):
@@ -49,6 +51,29 @@ class Spec(BaseModel):
     """Immutable, and strict about keys: a misspelt `approval` must not leave an action ungated."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    inherits: ClassVar[bool] = False
+    """A key that is left out takes another's value, so a blank one could mean either."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_as_meant(cls, data: Any) -> Any:
+        """A blank text, list or section is an empty one, and a choice has any letter case."""
+        if not isinstance(data, dict):
+            return data
+        choices, may_be_blank = cls._leeway()
+        return {
+            key: _respelt(value, choices[key]) if key in choices else value
+            for key, value in data.items()
+            if value is not None or key not in may_be_blank
+        }
+
+    @classmethod
+    @cache
+    def _leeway(cls) -> tuple[dict[str, list[str]], set[str]]:
+        fields = cls._fields_by_key().items()
+        choices = {key: found for key, each in fields if (found := _choices(each.annotation))}
+        return choices, {key for key, each in fields if _starts_empty(each) and not cls.inherits}
 
     @model_validator(mode="before")
     @classmethod
@@ -81,11 +106,41 @@ class Spec(BaseModel):
     @classmethod
     @cache
     def spellings(cls) -> list[str]:
-        keys: list[str] = []
+        return list(cls._fields_by_key())
+
+    @classmethod
+    def _fields_by_key(cls) -> dict[str, FieldInfo]:
+        fields = {}
         for name, field in cls.model_fields.items():
             alias = field.validation_alias or name
-            keys += map(str, alias.choices if isinstance(alias, AliasChoices) else [alias])
-        return keys
+            for key in alias.choices if isinstance(alias, AliasChoices) else [alias]:
+                fields[str(key)] = field
+        return fields
+
+
+def _starts_empty(field: FieldInfo) -> bool:
+    return field.default in ("", [], {}) or field.default_factory is field.annotation
+
+
+def _choices(annotation: Any) -> list[str]:
+    if get_origin(annotation) is Literal:
+        return [each for each in get_args(annotation) if isinstance(each, str)]
+    return [choice for inner in get_args(annotation) for choice in _choices(inner)]
+
+
+def _respelt(value: Any, choices: list[str]) -> Any:
+    if isinstance(value, list):
+        return [spelling(each, choices) for each in value]
+    if isinstance(value, dict):
+        return {spelling(key, choices): each for key, each in value.items()}
+    return spelling(value, choices)
+
+
+def spelling(written: Any, choices: Iterable[str]) -> Any:
+    """The choice that was meant, whatever the letter case. Anything else stays as it is."""
+    if not isinstance(written, str):
+        return written
+    return next((x for x in choices if x.casefold() == written.strip().casefold()), written)
 
 
 SpecT = TypeVar("SpecT", bound=BaseModel)
@@ -109,6 +164,8 @@ def _problem(details: ErrorDetails) -> Problem:
     at, cause = details["loc"], details.get("ctx", {}).get("error")
     if isinstance(stray := details["input"], _Stray):
         return Problem(unknown("key", stray.key, stray.known), at)
+    if details["input"] is None and at and not isinstance(cause, Mistake):
+        return Problem(BLANK, at)
     if isinstance(cause, Exception):
         return Problem(str(cause), (*at, *getattr(cause, "at", ())))
     if details["type"] == "missing":

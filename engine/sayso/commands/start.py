@@ -83,6 +83,7 @@ class Starter:
         origin = await self._origin(caller, requested_by)
         await self.access.require_may_start(definition, caller)
         input, settings = definition.accept(input, self.catalogs.limits), self.catalogs.settings
+        definition.rehearse(input, pinned, self.catalogs.limits)
         run_id, now = new_id(definition.id_prefix), self.clock.now()
         policy = settings.policy(definition.policy or DEFAULT_POLICY)
         run = Run(

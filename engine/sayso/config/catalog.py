@@ -12,6 +12,7 @@ from typing import Any, Generic, Self, TypeVar
 from sayso.actions.base import Action
 from sayso.actions.registry import BUILT_IN, parse_action
 from sayso.base.errors import NotFound
+from sayso.base.limits import Limits
 from sayso.base.specs import parse, unknown
 from sayso.base.values import Json, JsonObject, fingerprint
 from sayso.kinds.definition import Definition
@@ -135,6 +136,20 @@ class Catalog:
             return self.definition(name).as_tool()
         action = self.action(name)
         return action.as_tool().replace(read_only=action.harmless(approved=False))
+
+    def is_gated(self, name: str) -> bool:
+        gate = self.actions[name].parsed.approval if name in self.actions else None
+        return bool(gate and gate.policies)
+
+    def rehearse(self, name: str, arguments: JsonObject, limits: Limits) -> None:
+        if not self.is_action(name):
+            self.definition(name).accept(arguments, limits)
+            return
+        action = self.action(name)
+        arguments = action.accept(arguments, limits)
+        if action.approval:
+            action.require_judgeable(arguments)
+            action.approval.judge(action.scope(arguments), limits)
 
     def output_key(self, name: str) -> str:
         return (self.action(name).output_key if self.is_action(name) else None) or name

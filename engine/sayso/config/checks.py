@@ -6,7 +6,7 @@ from sayso.actions.base import Action, argument_name
 from sayso.actions.registry import BUILT_IN
 from sayso.base.errors import Invalid, Problem
 from sayso.base.limits import Limits
-from sayso.base.specs import unknown
+from sayso.base.specs import Spec, unknown
 from sayso.base.values import Json, JsonObject
 from sayso.config import unresolved
 from sayso.config.catalog import Catalog
@@ -28,9 +28,15 @@ def problems_of(name: str, catalog: Catalog, limits: Limits) -> list[Problem]:
     return problems or unresolved.in_definition(definition, catalog)
 
 
+def _blank_guard(written: Spec, key: str, fix: str) -> Iterator[Problem]:
+    if key in written.model_fields_set and getattr(written, key) is None:
+        yield Problem(f"is blank, so it would guard nothing. {fix}", (key,))
+
+
 def _action_problems(action: Action, catalog: Catalog) -> Iterator[Problem]:
     name = action.action_name
     yield from action.problems()
+    yield from _blank_guard(action, "approval", "Name a policy, or write `none`.")
     if name in catalog.definitions or name in _BUILT_IN_STEPS:
         yield Problem(f"{name!r} is already taken. Choose another name.")
     for policy in action.approval.policies if action.approval else []:
@@ -51,6 +57,7 @@ def _action_problems(action: Action, catalog: Catalog) -> Iterator[Problem]:
 
 def _definition_problems(definition: Definition, catalog: Catalog, limits: Limits) -> list[Problem]:
     problems = [each for use in definition.uses() for each in _use_problems(use, catalog, limits)]
+    problems += _blank_guard(definition, "started_by", "List who may start it, or remove it.")
     if definition.name in _BUILT_IN_STEPS:
         taken = f"{definition.name!r} is already a type of step. Choose another name."
         problems.append(Problem(taken, ("name",)))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from sayso.actions.base import Action
-from sayso.actions.python import declaration, is_action
+from sayso.actions.python import PythonAction, declaration, is_action
 from sayso.actions.registry import parse_action
 from sayso.base.errors import Invalid, Problem
 from sayso.base.limits import Limits
@@ -116,7 +116,7 @@ class _Builder:
     ) -> None:
         source = self.copy(declaration(given) if callable(given) else given)
         action = parse_action(source)
-        if source["kind"] == "python" and not callable(given):
+        if isinstance(action, PythonAction) and not callable(given):
             raise Invalid("A Python action is a function marked @sayso.action, in a .py file.")
         self.register(action.action_name, document)
         self.actions[action.action_name] = Written(source, action)

@@ -15,6 +15,7 @@ from ruamel.yaml.nodes import MappingNode, SequenceNode
 from ruamel.yaml.tokens import BlockEntryToken, FlowEntryToken, ScalarToken, ValueToken
 
 from sayso.base.errors import Invalid, LimitPassed, Place, Problem
+from sayso.base.json_faults import json_fault
 from sayso.base.limits import Limits
 from sayso.base.values import Json, plain, read_decimal, read_number, without_repeats
 
@@ -89,7 +90,7 @@ class Document:
             self._refuse_misread_values(text)
             return _yaml().load(text)
         except json.JSONDecodeError as error:
-            raise self._syntax_error(error.lineno, f"This is not JSON: {error.msg}.") from None
+            raise self._at_line(error.lineno, f"This is not JSON: {json_fault(error)}") from None
         except YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             cause = getattr(error, "problem", None) or str(error).splitlines()[0]

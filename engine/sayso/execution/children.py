@@ -14,6 +14,7 @@ def admit(effects: OpenEffects, effect: Effect, request: StartChild) -> None:
     limits, definition = effects.config.limits, effects.config.pinned.definition(request.definition)
     limits.check("child_depth", len(effects.run.chain), "Child runs are nested too deeply")
     request.input = definition.accept(request.input, limits)
+    definition.rehearse(request.input, effects.config.pinned, limits)
     if not definition.converses:
         start(effects, effect, None)
 

@@ -85,6 +85,9 @@ class Definition(Spec):
             raise Invalid(problems)
         return conform(input, self.inputs, limits) if self.inputs else input
 
+    def rehearse(self, input: JsonObject, toolbox: Toolbox, limits: Limits) -> None:
+        """Raise `Invalid` if a run with this accepted input would ask people, only to fail."""
+
     def reserved_inputs(self) -> set[str]:
         return set()
 

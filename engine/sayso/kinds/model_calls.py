@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sayso.base.errors import SaysoError
 from sayso.base.files import described
+from sayso.base.json_faults import why_not_json
 from sayso.base.values import JsonObject, as_text, loads, plain, shorten
 from sayso.kinds.transition import Transition
 from sayso.records.effects import Outcome
@@ -42,7 +43,10 @@ def read_calls(reply: Reply, turn: int, now: Transition) -> list[ProposedCall]:
 def _read_arguments(call: ToolCall, now: Transition) -> tuple[JsonObject | None, str | None]:
     try:
         arguments = plain(loads(call.arguments.strip() or "{}"), "the arguments", now.limits)
-    except (ValueError, SaysoError) as error:
+    except ValueError as error:
+        cause = why_not_json(call.arguments, error)
+        return None, f"Not run: the arguments are not valid JSON: {shorten(cause, 200)}"
+    except SaysoError as error:
         return None, f"Not run: the arguments are not valid JSON: {shorten(str(error), 200)}"
     if not isinstance(arguments, dict):
         return None, "Not run: the arguments must be a JSON object."

@@ -125,7 +125,7 @@ class Condition:
                 return False
             return True
         if self.operands:
-            left, right = (_Operand(each, each.render(scope)) for each in self.operands)
+            left, right = (_Operand(each, each.exactly(scope)) for each in self.operands)
             return self._compare(left, right, limits)
         results = (part._holds(scope, limits) for part in self.parts)
         if self.operator == "not":

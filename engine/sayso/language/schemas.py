@@ -13,8 +13,9 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from sayso.base.errors import Invalid, Problem
+from sayso.base.json_faults import why_not_json
 from sayso.base.limits import Limits
-from sayso.base.specs import Mistake, unknown
+from sayso.base.specs import BLANK, Mistake, unknown
 from sayso.base.values import (
     Json,
     JsonObject,
@@ -27,18 +28,37 @@ from sayso.base.values import (
     to_decimal,
 )
 from sayso.language.conditions import search
+from sayso.language.optional import with_defaults
 
 _NUMBER = re.compile(r"[$€£]?([+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?)[$€£]?")
 # Those that jsonschema can check without a further package.
 _FORMATS = FormatChecker(["date", "email", "ipv4", "ipv6", "uuid"])
+_MAY_BE_BLANK = ("description", "title", "examples", "properties", "required")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def _check_schema(schema: JsonObject) -> JsonObject:
+def _as_meant(schema: Json) -> Json:
+    """Without the blank keywords that restrict nothing, and with each type in small letters."""
+    if not isinstance(schema, dict):
+        return schema
+    tidy = {key: x for key, x in schema.items() if x is not None or key not in _MAY_BE_BLANK}
+    if isinstance(tidy.get("type"), str):
+        tidy["type"] = tidy["type"].lower()
+    if "items" in tidy:
+        tidy["items"] = _as_meant(tidy["items"])
+    for key in ("properties", "$defs"):
+        if isinstance(tidy.get(key), dict):
+            tidy[key] = {name: _as_meant(each) for name, each in tidy[key].items()}
+    return tidy
+
+
+def _check_schema(written: JsonObject) -> JsonObject:
+    schema = _as_meant(written)
     try:
         Draft202012Validator.check_schema(schema)
     except SchemaError as error:
-        raise Mistake(f"is not valid JSON Schema: {error.message}.", *error.path) from None
+        cause = BLANK if error.instance is None else f"is not valid JSON Schema: {error.message}."
+        raise Mistake(cause, *error.path) from None
     known = {*Draft202012Validator.VALIDATORS, "title", "description", "$schema", "$id", "$defs"}
     for key in schema.keys() - known - {"then", "else", "examples", "$comment"}:
         raise Mistake(f"{unknown('keyword', key, known)} Fields go under `properties`.", key)
@@ -76,12 +96,7 @@ def conform(
     data: JsonObject, schema: JsonObject, limits: Limits, *, formats: bool = True
 ) -> JsonObject:
     """The data with its defaults filled in, or `Invalid` with a problem for each wrong field."""
-    defaults = {
-        name: field["default"]
-        for name, field in schema.get("properties", {}).items()
-        if isinstance(field, dict) and "default" in field and name not in data
-    }
-    data = data | defaults
+    data = dict(with_defaults(data, schema))
     errors = _validator(dumps(schema), limits, formats).iter_errors(data)
     try:
         problems = [each for error in itertools.islice(errors, 20) for each in _explain(error)]
@@ -184,6 +199,8 @@ def _read(text: str, field: JsonObject) -> Json:
     kind = field.get("type")
     if isinstance(kind, list):
         kind = next((each for each in kind if each != "null"), None)
+    if kind in ("number", "integer", "object") and not text.strip():
+        return text  # `conform` gives a blank its default.
     if kind in ("number", "integer"):
         return _number(text)
     if kind == "boolean" and text.casefold() in _TRUTHS:
@@ -201,13 +218,13 @@ def _number(text: str) -> Json:
 
 
 def _structure(text: str, field: JsonObject) -> Json:
-    if field.get("type") == "array" and not text.lstrip().startswith("["):
+    if field.get("type") == "array" and not text.lstrip().startswith(("[", "```")):
         item = field["items"] if isinstance(field.get("items"), dict) else {"type": "string"}
         return [_read(part.strip(), item) for part in text.split(",") if part.strip()]
     try:
         return loads(text)
     except ValueError as error:
-        raise ValueError(f"is not JSON: {error}. Use straight double quotes.") from None
+        raise ValueError(f"is not JSON: {why_not_json(text, error)}") from None
 
 
 def _guess(text: str) -> Json:

@@ -7,6 +7,7 @@ came from a person, a model or a tool is never expanded again.
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, Self, TypeAlias
 
 from pydantic_core import core_schema
@@ -15,6 +16,7 @@ from sayso.base.errors import Invalid, Place
 from sayso.base.files import described
 from sayso.base.specs import Mistake, nearest
 from sayso.base.values import Json, as_text, dumps, loads
+from sayso.language.optional import Declaring
 
 Scope: TypeAlias = Mapping[str, Json]
 View: TypeAlias = Callable[[Json], Json]
@@ -31,11 +33,17 @@ _SEGMENT = re.compile(
 # Spaces around it are a slip only where it cannot be somebody's handle.
 _WHOLE = re.compile(rf"@{_PATH}|\s*@(?=input[.\[]|__){_PATH}\s*")
 _ESCAPED = re.compile(f"@@{_PATH}")
+_LEFT_OUT = object()
 _INDEX = re.compile(r"-?\d{1,18}")
 
 
 class Missing(Invalid):
     """A reference leads nowhere."""
+
+    def __init__(self, message: str, absent: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.absent = absent
+        """The start of its path that has no value."""
 
 
 @dataclass(frozen=True)
@@ -64,12 +72,27 @@ class Reference:
                 raise self._missing(depth, value)
         return value
 
+    def look_up(self, scope: Scope, left_out: Json = None) -> Json:
+        """Like `resolve`, but an optional value may be left out."""
+        try:
+            return self.resolve(scope)
+        except Missing as missing:
+            if _is_optional(missing.absent, scope):
+                return left_out
+            raise
+
+    def for_text(self, scope: Scope) -> Json:
+        """An optional value that is null or left out is blank."""
+        value = self.look_up(scope, "")
+        return "" if value is None and _is_optional(self.path, scope) else value
+
     def _missing(self, depth: int, found: Json) -> Missing:
         part = self.path[depth]
         cause = f"{Reference(self.path[:depth])} has no {part!r}" if depth else "nothing has set it"
         close = nearest(part, found) if isinstance(found, Mapping) else None
         hint = f" Did you mean {close!r}?" if close else ""
-        return Missing(f"{self} has no value: {cause}.{hint}")
+        absent = self.path[: depth if found is None else depth + 1]
+        return Missing(f"{self} has no value: {cause}.{hint}", absent)
 
     def write(self, value: Json) -> str:
         """The value, as part of a longer text."""
@@ -82,8 +105,15 @@ class _InJson(Reference):
 
     quoted: bool = False
 
+    def for_text(self, scope: Scope) -> Json:
+        return super().for_text(scope) if self.quoted else self.look_up(scope)
+
     def write(self, value: Json) -> str:
         return dumps(as_text(value))[1:-1] if self.quoted else dumps(value)
+
+
+def _is_optional(path: tuple[str, ...], scope: Scope) -> bool:
+    return isinstance(scope, Declaring) and scope.is_optional(path)
 
 
 def _spell(part: str) -> str:
@@ -121,7 +151,7 @@ class Text:
         parts = []
         for segment in self.segments:
             if isinstance(segment, Reference):
-                value = segment.resolve(scope)
+                value = segment.for_text(scope)
                 parts.append(segment.write(view(value) if view else value))
             elif isinstance(segment, Secret) and secrets is not None:
                 parts.append(secrets[segment.key])
@@ -168,8 +198,14 @@ class Template:
     def render(self, scope: Scope, secrets: Mapping[str, str] | None = None) -> Json:
         return _fill(self._tree, scope, secrets, None)
 
+    def exactly(self, scope: Scope) -> Json:
+        """For a condition, in which nothing may stand in for a value that is left out."""
+        return self.render(MappingProxyType(scope))  # The proxy declares nothing optional.
+
     def text(self, scope: Scope) -> str:
         """For a person or a model to read, so files are described."""
+        if isinstance(self._tree, Reference):
+            return as_text(described(self._tree.for_text(scope)))
         return as_text(described(_fill(self._tree, scope, None, described)))
 
     @classmethod
@@ -238,12 +274,23 @@ def strings(source: Json, at: Place = ()) -> Iterator[tuple[Place, str, bool]]:
 
 def _fill(node: Any, scope: Scope, secrets: Mapping[str, str] | None, view: View | None) -> Json:
     if isinstance(node, Reference):
-        return node.resolve(scope)
+        return node.look_up(scope)
     if isinstance(node, Text):
         return node.render(scope, secrets, view)
     if isinstance(node, dict):
-        return {key: _fill(item, scope, secrets, view) for key, item in node.items()}
-    return [_fill(x, scope, secrets, view) for x in node] if isinstance(node, list) else node
+        kept = ((key, item) for key, item in node.items() if not _is_left_out(item, scope))
+        return {key: _fill(item, scope, secrets, view) for key, item in kept}
+    if isinstance(node, list):
+        # Items keep their places, since a query's parameters go by position.
+        return [None if _is_left_out(x, scope) else _fill(x, scope, secrets, view) for x in node]
+    return node
+
+
+def _is_left_out(node: Any, scope: Scope) -> bool:
+    """Whether it is only a reference, in either spelling, to an optional value that is left out."""
+    parts = [each for each in node.segments if each] if isinstance(node, Text) else [node]
+    alone = parts[0] if len(parts) == 1 else None
+    return isinstance(alone, Reference) and alone.look_up(scope, _LEFT_OUT) is _LEFT_OUT
 
 
 def _compile(source: Json) -> Any:

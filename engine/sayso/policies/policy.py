@@ -22,6 +22,8 @@ class Stage(Spec):
 
 
 class Policy(Spec):
+    inherits = True
+
     approvers: list[Principal] = Field(min_length=1)
     exclude: list[Principal] = []
     self_approval: bool = False

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from sayso.actions.python import PythonAction
 from sayso.actions.registry import parse_action
 from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, NotFound, Problem, Refused, TooLate
@@ -80,7 +81,7 @@ def _parse(type: Registered, source: Json) -> tuple[str, Catalog]:
         definition = parse_definition(source)
         return definition.name, Catalog({}, {definition.name: Written(source, definition)}, {})
     action = parse_action(source)
-    if source["kind"] == "python":
+    if isinstance(action, PythonAction):
         message = "A Python action is a function in a file under config/actions."
         raise Invalid([Problem(message, ("kind",))])
     return action.action_name, Catalog({action.action_name: Written(source, action)}, {}, {})

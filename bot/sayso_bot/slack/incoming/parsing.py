@@ -4,6 +4,7 @@ import json
 import re
 
 from sayso.base.errors import Invalid
+from sayso.base.json_faults import why_not_json
 from sayso.base.values import shorten
 
 _STRAIGHT = str.maketrans("“”„«»‘’‚\u00a0\u202f\u2009", '"""""\'\'\'   ', "\u200b\ufeff")
@@ -88,8 +89,10 @@ def _value(key: str, text: str, *, spaced: bool) -> tuple[str, str]:
     if text.startswith(("{", "[")):
         try:
             end = json.JSONDecoder().raw_decode(text)[1]
-        except (ValueError, RecursionError):
-            pass
+        except (ValueError, RecursionError) as error:
+            # Unlike [urgent] or {name}, it can only have been meant as JSON.
+            if re.match(r'[\[{\s]+"', text):
+                raise Invalid(f"{key} is not JSON: {why_not_json(text, error)}") from None
         else:
             return text[:end], text[end:]
     word = text.split(maxsplit=1)[0]

@@ -39,7 +39,7 @@ class Agent(Definition, AgentSettings):
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
         machine = Machine(self, self.policy, State.from_json(state or {}), now)
         if state is None:
-            machine.start()
+            machine.start(self.inputs)
         machine.advance(events)
         return machine.state.to_json()
 

@@ -14,6 +14,7 @@ from sayso.kinds.agent.stuck import StuckDetector
 from sayso.kinds.definition import policy_for
 from sayso.kinds.model_calls import ProposedCall, read_calls, record_observation, record_turn
 from sayso.kinds.transition import Ending, Events, Transition, Undone
+from sayso.language.optional import Arguments
 from sayso.language.schemas import conform
 from sayso.records.effects import Ask, CallAction, CallModel, Outcome, Request, StartChild, Verdicts
 from sayso.records.runs import EndStatus
@@ -47,10 +48,10 @@ class Machine:
     def __init__(self, agent: AgentSettings, policy: str | None, state: State, now: Transition):
         self.agent, self.policy, self.state, self.now = agent, policy, state, now
 
-    def start(self) -> None:
+    def start(self, inputs: JsonObject | None) -> None:
         given = self.now.input
         try:
-            objective = self.agent.objective.text({**given, "input": given})
+            objective = self.agent.objective.text(Arguments(given, inputs))
         except SaysoError as error:
             return self.stop("failed", f"The objective: {error}")
         rest = self.agent.unnamed(given)

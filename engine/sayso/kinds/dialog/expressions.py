@@ -35,7 +35,7 @@ class Expression:
         written = source if isinstance(source, dict) else {"type": "jp", "expression": source}
         if "case" in written:
             raise Mistake("`case` expressions are not supported. Use JMESPath or CEL.")
-        kind, text = written.get("type"), written.get("expression")
+        kind, text = str(written.get("type")).lower(), written.get("expression")
         if kind not in ("jp", "jmespath", "cel") or not isinstance(text, str) or len(written) > 2:
             raise Mistake("is JMESPath in quotes, or {type: cel, expression: …}.")
         self.text, self.is_cel = text, kind == "cel"

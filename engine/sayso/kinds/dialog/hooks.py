@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from sayso.base.specs import Mistake, Spec, unknown
+from sayso.base.specs import Mistake, Spec, spelling, unknown
 from sayso.base.values import Json, JsonObject
 from sayso.kinds.dialog.expressions import ABSENT, Expression, fill_all
 
@@ -121,7 +121,7 @@ _ACTS |= {"say": Say, "call": Call}
 
 
 def _read_act(written: Any, info: ValidationInfo) -> Act:
-    name = str(written.get("action")) if isinstance(written, dict) else ""
+    name = spelling(str(written.get("action")), _ACTS) if isinstance(written, dict) else ""
     if name not in _ACTS:
         raise Mistake(unknown("action", name, _ACTS), "action")
     if name not in (allowed := _ALLOWED[info.field_name or ""]):

@@ -79,9 +79,7 @@ class StepRunner:
 
     def validate(self, task: int) -> list[Job]:
         inputs = self.state.tasks[task].current_step_inputs
-        try:
-            conform(inputs, self.step(task).form({}), self.now.limits, formats=False)
-        except Invalid as error:
+        if error := self._input_fault(task):
             given = (x for x in error.problems if x.at and x.at[0] in inputs)
             self.state.rejected = [str(each) for each in given]
             known = {each.name for each in self.step(task).inputs}
@@ -91,6 +89,14 @@ class StepRunner:
             return []
         self.state.submitted |= inputs
         return [*self._hook(task, "submit"), Job(do="route", task=task)]
+
+    def _input_fault(self, task: int) -> Invalid | None:
+        inputs = self.state.tasks[task].current_step_inputs
+        try:
+            conform(inputs, self.step(task).form({}), self.now.limits, formats=False)
+        except Invalid as error:
+            return error
+        return None
 
     def route(self, task: int) -> list[Job]:
         progress, scope = self.state.tasks[task], self.scope(task)
@@ -117,6 +123,17 @@ class StepRunner:
         return act
 
     def act(self, job: Job) -> list[Job] | CallAction:
+        try:
+            return self._act(job)
+        except Invalid:
+            if job.hook != "presubmit" or not self._input_fault(job.task):
+                raise
+        # It met inputs that validation will refuse. The hook's other actions may rest on this one.
+        agenda = self.state.agenda
+        del agenda[1 : agenda.index(Job(do="validate", task=job.task))]
+        return []
+
+    def _act(self, job: Job) -> list[Job] | CallAction:
         act, task, scope = self.act_of(job), job.task, self.scope(job.task)
         if not act.applies(scope):
             return []

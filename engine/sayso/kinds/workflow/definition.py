@@ -2,8 +2,9 @@
 
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
-from sayso.base.errors import Invalid, Problem
+from sayso.base.errors import Invalid, Problem, SaysoError
 from sayso.base.limits import Limits
 from sayso.base.masking import for_display
 from sayso.base.values import JsonObject, as_text, shorten
@@ -12,8 +13,10 @@ from sayso.kinds.trace_lines import Line, Told, note, step_line
 from sayso.kinds.transition import Events, NotLoaded, Toolbox, Transition
 from sayso.kinds.workflow.body import Body
 from sayso.kinds.workflow.checks import Checker
+from sayso.kinds.workflow.declared import Declared
 from sayso.kinds.workflow.machine import Machine
-from sayso.kinds.workflow.scope import follow
+from sayso.kinds.workflow.rehearsal import Known, Rehearsal
+from sayso.kinds.workflow.scope import BUILT_IN, follow
 from sayso.kinds.workflow.state import State
 from sayso.kinds.workflow.step import address, inside, walk
 from sayso.kinds.workflow.steps.approval import Approval
@@ -33,8 +36,13 @@ class Workflow(Definition):
 
     definition: Body
 
+    @cached_property
+    def declared(self) -> Declared:
+        return Declared(self.inputs, self.definition)
+
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
-        machine = Machine(self, self.definition, State.from_json(state or {}), events, now)
+        saved = State.from_json(state or {})
+        machine = Machine(self, self.definition, self.declared, saved, events, now)
         try:
             if state is None:
                 machine.start()
@@ -55,12 +63,16 @@ class Workflow(Definition):
         values = (each for frame in saved.frames() for each in frame.values.items())
         return {seq for name, (seq, _) in values if name in names}
 
-    def accept(self, input: JsonObject, limits: Limits) -> JsonObject:
-        input = super().accept(input, limits)
-        for step in self.definition.actions:
-            if step.filter is None and self.definition.condition is None:
-                step.properties.rehearse(input)
-        return input
+    def rehearse(self, input: JsonObject, toolbox: Toolbox, limits: Limits) -> None:
+        body, rehearsal = self.definition, Rehearsal(toolbox, limits)
+        known = Known({"input": input}, self.declared, unknown=set(BUILT_IN))
+        try:
+            if not rehearsal.holds(body.condition, known):
+                return
+        except SaysoError:  # The run fails on it at once.
+            return
+        rehearsal.go_through(body.actions, known)
+        rehearsal.go_through(body.cleanup, known, "finally ")
 
     def uses(self) -> Iterator[Use]:
         yield from super().uses()

@@ -7,12 +7,14 @@ whose effect has no outcome yet.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sayso.base.errors import Invalid, Place, SaysoError
+from sayso.base.errors import Place, SaysoError
 from sayso.kinds.definition import Definition, policy_for
 from sayso.kinds.model_calls import record_step
 from sayso.kinds.transition import STARTED_SEQ, Ending, Events, Transition, Undone
 from sayso.kinds.workflow import results
 from sayso.kinds.workflow.body import Body
+from sayso.kinds.workflow.declared import Declared
+from sayso.kinds.workflow.rehearsal import Known, Rehearsal
 from sayso.kinds.workflow.scope import Pointer, StepScope, follow
 from sayso.kinds.workflow.state import Frame, Loop, State, Stop
 from sayso.kinds.workflow.step import Foreach, Step, address, inside
@@ -41,9 +43,15 @@ class Block:
 
 class Machine:
     def __init__(
-        self, workflow: Definition, body: Body, state: State, events: Events, now: Transition
+        self,
+        workflow: Definition,
+        body: Body,
+        declared: Declared,
+        state: State,
+        events: Events,
+        now: Transition,
     ):
-        self.workflow, self.body = workflow, body
+        self.workflow, self.body, self.declared = workflow, body, declared
         self.state, self.events, self.now = state, events, now
         self.items_left = _ITEMS_PER_TRANSITION
 
@@ -52,7 +60,7 @@ class Machine:
         main.values["input"] = (STARTED_SEQ, ("input",))
         if self.body.condition is None:
             return
-        scope = StepScope(self.now, [main.values], 0)
+        scope = StepScope(self.now, [main.values], 0, self.declared.is_optional)
         try:
             if not self.body.condition.holds(scope, self.now.limits):
                 self.now.end("condition_not_met")
@@ -127,6 +135,7 @@ class Machine:
 
     def launch(self, frame: Frame, block: Block, scope: StepScope) -> Done | None:
         step, at = self.current(frame, block)
+        self.look_ahead(step, frame, block, scope)
         if isinstance(step.properties, Foreach):
             frame.loop = self.open_loop(step.properties, scope)
             return self.resume(frame, block)
@@ -138,6 +147,15 @@ class Machine:
             return self.conclude(frame, block, begun)
         frame.effect = self.now.request(begun, cleanup=block.cleanup)
         return None
+
+    def look_ahead(self, step: Step, frame: Frame, block: Block, scope: StepScope) -> None:
+        """Before people are asked, rehearse the later steps with what has been learnt so far."""
+        # The first step's rehearsal came with the input, and a clean-up does whatever it can.
+        first = block.top_step is None and frame.index == 0
+        if not (first or block.cleanup or frame.stop) and step.may_ask(self.now.toolbox):
+            known = Known(scope, self.declared, unknown={"now", "__step"})
+            rehearsal = Rehearsal(self.now.toolbox, self.now.limits)
+            rehearsal.go_through(block.steps, known, block.label, frame.index)
 
     def resume(self, frame: Frame, block: Block) -> Done | None:
         if frame.loop:
@@ -176,12 +194,8 @@ class Machine:
         return done
 
     def open_loop(self, foreach: Foreach, scope: StepScope) -> Loop:
-        reference = Reference.parse(foreach.items_path)
-        items = reference.resolve(scope)
-        if not isinstance(items, list):
-            raise Invalid(f"{reference} is not a list, so there is nothing to go through.")
-        self.now.limits.check("foreach_items", len(items), f"{reference} has {len(items):,} items")
-        return Loop(items=scope.locate(reference), total=len(items))
+        total = len(foreach.items(scope, self.now.limits))
+        return Loop(items=scope.locate(Reference.parse(foreach.items_path)), total=total)
 
     def drive_loop(self, frame: Frame, block: Block, loop: Loop) -> Outcome | None:
         step, at = self.current(frame, block)
@@ -246,7 +260,9 @@ class Machine:
             self.halt(item, Stop(status="cancelled", error="The loop was stopped."))
 
     def scope(self, frame: Frame, block: Block) -> StepScope:
-        return StepScope(self.now, [frame.values, *block.outer], self.top_step(block))
+        return StepScope(
+            self.now, [frame.values, *block.outer], self.top_step(block), self.declared.is_optional
+        )
 
     def top_step(self, block: Block) -> int:
         return len(self.state.statuses) if block.top_step is None else block.top_step

@@ -1,11 +1,12 @@
 """A workflow's named values. They live in the journal, and the checkpoint only points at them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from sayso.base.clock import iso
 from sayso.base.values import Json
 from sayso.kinds.transition import Transition
+from sayso.language.optional import Declaring
 from sayso.language.templates import Reference
 
 Pointer: TypeAlias = tuple[int, tuple[str, ...]]
@@ -14,11 +15,20 @@ Pointer: TypeAlias = tuple[int, tuple[str, ...]]
 BUILT_IN = ("__run_id", "__step", "__requester", "now")
 
 
-class StepScope(Mapping[str, Json]):
+class StepScope(Mapping[str, Json], Declaring):
     """What one step can refer to. An item of a foreach sees its own values first."""
 
-    def __init__(self, now: Transition, frames: Sequence[dict[str, Pointer]], step: int) -> None:
-        self.now, self.frames, self.step = now, frames, step
+    def __init__(
+        self,
+        now: Transition,
+        frames: Sequence[dict[str, Pointer]],
+        step: int,
+        optional: Callable[[Sequence[str]], bool],
+    ) -> None:
+        self.now, self.frames, self.step, self._optional = now, frames, step, optional
+
+    def is_optional(self, path: Sequence[str]) -> bool:
+        return self._optional(path)
 
     def __getitem__(self, name: str) -> Json:
         if pointer := self._pointer(name):

@@ -13,9 +13,10 @@ from pydantic import (
     model_validator,
 )
 
-from sayso.base.errors import Place
-from sayso.base.specs import ContextKey, Mistake, Name, Spec, unknown
-from sayso.base.values import JsonObject
+from sayso.base.errors import Invalid, Place
+from sayso.base.limits import Limits
+from sayso.base.specs import ContextKey, Mistake, Name, Spec, spelling, unknown
+from sayso.base.values import Json, JsonObject
 from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.steps.approval import Approval
 from sayso.kinds.workflow.steps.base import Done, StepContext, StepType
@@ -27,7 +28,7 @@ from sayso.kinds.workflow.steps.react import React
 from sayso.kinds.workflow.steps.wait import Waiting
 from sayso.language.conditions import Condition
 from sayso.language.schemas import closed
-from sayso.language.templates import Reference
+from sayso.language.templates import Reference, Scope
 from sayso.records.effects import Request
 
 
@@ -57,6 +58,14 @@ class Foreach(StepType):
 
     def begin(self, context: StepContext) -> Request | Done:
         raise AssertionError("The machine drives a foreach.")
+
+    def items(self, scope: Scope, limits: Limits) -> list[Json]:
+        reference = Reference.parse(self.items_path)
+        items = reference.resolve(scope)
+        if not isinstance(items, list):
+            raise Invalid(f"{reference} is not a list, so there is nothing to go through.")
+        limits.check("foreach_items", len(items), f"{reference} has {len(items):,} items")
+        return items
 
     def guards(self, type: str, toolbox: Toolbox) -> bool:
         return any(x.guards(toolbox) for x, _ in walk(self.actions_to_execute, ()))
@@ -109,7 +118,7 @@ class Step(Spec):
         type = info.data.get("type", "")
         if type != "loop":
             return STEP_TYPES.get(type, Call).model_validate(properties)
-        mode = str(properties.get("mode", ""))
+        mode = spelling(str(properties.get("mode") or ""), LOOP_MODES)
         if mode not in LOOP_MODES:
             raise Mistake(unknown("loop mode", mode, LOOP_MODES), "mode")
         return LOOP_MODES[mode].model_validate(properties)
@@ -149,6 +158,11 @@ class Step(Spec):
 
     def guards(self, toolbox: Toolbox) -> bool:
         return bool(self.approval) or self.properties.guards(self.type, toolbox)
+
+    def may_ask(self, toolbox: Toolbox) -> bool:
+        inner = self.properties.actions_to_execute if isinstance(self.properties, Foreach) else []
+        types = [self.type, *(step.type for step, _ in walk(inner, ()))]
+        return self.guards(toolbox) or any(map(toolbox.is_gated, types))
 
     def branches(self, at: Place = ()) -> Iterator[tuple["Step", Place]]:
         """This step, then its `onFalse`, then that one's."""

@@ -25,10 +25,11 @@ class Approval(StepType):
     on_deny: Literal["end", "continue"] = "end"
 
     def begin(self, context: StepContext) -> Ask:
-        payload = self.request_payload.render(context.scope) if self.request_payload else {}
+        payload = self.request_payload.render(context.scope) if self.request_payload else None
+        payload = {} if payload is None else payload
         return Ask(
             purpose="approval",
-            text=self.comment.text(context.scope),
+            text=self.comment.text(context.scope) or "Approve?",
             fields=payload if isinstance(payload, dict) else {"details": payload},
             options=["Approve", "Deny"],
             free_data=True,

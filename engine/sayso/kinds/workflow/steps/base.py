@@ -1,17 +1,17 @@
 """What a type of step has to provide."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
 
 from sayso.base.errors import Place
+from sayso.base.limits import Limits
 from sayso.base.specs import Spec
-from sayso.base.values import JsonObject
 from sayso.kinds.definition import Use
 from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.scope import StepScope
-from sayso.language.templates import Reference, Template
+from sayso.language.templates import Reference, Scope, Template
 from sayso.records.effects import Outcome, Request
 
 
@@ -24,6 +24,18 @@ class StepContext:
     address: str
     policy: str | None
     approval: str | None
+
+
+@dataclass(slots=True)
+class Foresight:
+    """What can be told of a step that has not begun."""
+
+    type: str
+    scope: Scope
+    tells: Callable[[Iterable[Reference]], bool]
+    """Whether the values of these references are settled already."""
+    toolbox: Toolbox
+    limits: Limits
 
 
 @dataclass(slots=True)
@@ -51,8 +63,11 @@ class StepType(Spec):
     def finish(self, outcome: Outcome) -> Done:
         return Done(outcome)
 
-    def rehearse(self, input: JsonObject) -> None:
-        """Raise `Invalid` if the run's input is sure to fail the step."""
+    def rehearse(self, ahead: Foresight) -> None:
+        """Raise if the step is sure to fail."""
+        for _, reference in self.references():
+            if ahead.tells([reference]):
+                reference.look_up(ahead.scope)
 
     def guards(self, type: str, toolbox: Toolbox) -> bool:
         """Whether the steps after it may be counting on a person's answer to it."""

@@ -6,9 +6,12 @@ from typing import Any
 from pydantic import model_validator
 
 from sayso.base.errors import Place
+from sayso.base.values import JsonObject
 from sayso.kinds.definition import Use
 from sayso.kinds.transition import Toolbox
-from sayso.kinds.workflow.steps.base import StepContext, StepType
+from sayso.kinds.workflow.steps.base import Foresight, StepContext, StepType
+from sayso.language.optional import names_null
+from sayso.language.schemas import conform
 from sayso.language.templates import Reference, Scope, Secret, Text, TransportTemplate
 from sayso.records.effects import CallAction, Request, SecretSlot, StartChild
 
@@ -26,7 +29,7 @@ class Call(StepType):
         return {"arguments": data}
 
     def begin(self, context: StepContext) -> Request:
-        arguments = self.arguments.render(context.scope)
+        arguments = _fill(self.arguments, context.scope, context.type, context.scope.now.toolbox)
         if not context.scope.now.toolbox.is_action(context.type):
             return StartChild(definition=context.type, input=arguments)
         return CallAction(
@@ -36,6 +39,23 @@ class Call(StepType):
             approval=context.approval,
             step=context.scope.step,
         )
+
+    def rehearse(self, ahead: Foresight) -> None:
+        super().rehearse(ahead)
+        unknown = {at[0] for at, each in self.references() if not ahead.tells([each])}
+        rest = {key: value for key, value in self.arguments.source.items() if key not in unknown}
+        written = TransportTemplate(rest) if unknown else self.arguments
+        arguments = _fill(written, ahead.scope, ahead.type, ahead.toolbox)
+        if not unknown:
+            return ahead.toolbox.rehearse(ahead.type, arguments, ahead.limits)
+        schema = ahead.toolbox.tool(ahead.type).parameters
+        each_alone = {
+            "properties": schema["properties"],
+            "$defs": schema.get("$defs", {}),
+            "required": [name for name in schema.get("required", []) if name in rest],
+        }
+        conform(arguments, each_alone, ahead.limits)
+        return None
 
     def _slots(self, scope: Scope) -> Iterator[SecretSlot]:
         for at, leaf in self.arguments.leaves:
@@ -61,3 +81,13 @@ class Call(StepType):
         for at, leaf in self.arguments.leaves:
             segments = leaf.segments if isinstance(leaf, Text) else [leaf]
             yield from ((at, each) for each in segments if isinstance(each, Reference))
+
+
+def _fill(written: TransportTemplate, scope: Scope, name: str, toolbox: Toolbox) -> JsonObject:
+    """A value that is left out is passed as null only where it must be given, and may be null."""
+    arguments: JsonObject = written.render(scope)
+    for key in written.source.keys() - arguments.keys():
+        schema = toolbox.tool(name).parameters
+        if key in schema.get("required", []) and names_null(schema["properties"].get(key)):
+            arguments[key] = None
+    return arguments

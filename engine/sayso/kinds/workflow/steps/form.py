@@ -44,7 +44,7 @@ class Form(StepType):
         usual = f"Please fill in: {', '.join(self.expected_keys)}"
         return Ask(
             purpose="form",
-            text=self.comment.text(context.scope) if self.comment else usual,
+            text=(self.comment and self.comment.text(context.scope)) or usual,
             form=self.form,
             policy=context.policy,
             expire_after=self.ttl_seconds,

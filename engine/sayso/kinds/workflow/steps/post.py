@@ -6,7 +6,7 @@ from pydantic import AliasChoices, Field, model_validator
 
 from sayso.base.errors import Invalid
 from sayso.base.principals import check_channel, is_channel, is_user
-from sayso.kinds.workflow.steps.base import Done, StepContext, StepType
+from sayso.kinds.workflow.steps.base import Done, Foresight, StepContext, StepType
 from sayso.language.templates import Scope, TextTemplate
 from sayso.records.effects import Outcome
 
@@ -24,16 +24,25 @@ class Post(StepType):
         return self
 
     def begin(self, context: StepContext) -> Done:
-        try:
-            address = self._address(context.scope)
-        except ValueError as error:
-            raise Invalid(str(error)) from None
-        context.scope.now.say(self.text.text(context.scope), channel=address)
+        address = self._checked_address(context.scope)
+        if text := self.text.text(context.scope):
+            context.scope.now.say(text, channel=address)
         return Done(Outcome(status="ok"))
 
+    def rehearse(self, ahead: Foresight) -> None:
+        super().rehearse(ahead)
+        if self.channel and ahead.tells(self.channel.references):
+            self._checked_address(ahead.scope)
+
+    def _checked_address(self, scope: Scope) -> str | None:
+        try:
+            return self._address(scope)
+        except ValueError as error:
+            raise Invalid(str(error)) from None
+
     def _address(self, scope: Scope) -> str | None:
-        if self.channel is None:
+        if not (name := self.channel.text(scope) if self.channel else ""):
             return None
-        if is_user(name := self.channel.text(scope)):
+        if is_user(name):
             return name
         return check_channel(name if is_channel(name) else f"#{name}")

@@ -1,6 +1,5 @@
 """`wait`: go on after a while, or at a time."""
 
-from contextlib import suppress
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -8,9 +7,8 @@ from pydantic import Field, model_validator
 from sayso.base.clock import parse_duration, parse_moment
 from sayso.base.errors import Invalid
 from sayso.base.specs import Mistake
-from sayso.base.values import JsonObject
-from sayso.kinds.workflow.steps.base import StepContext, StepType
-from sayso.language.templates import Missing, Scope, Template
+from sayso.kinds.workflow.steps.base import Foresight, StepContext, StepType
+from sayso.language.templates import Scope, Template
 from sayso.records.effects import Wait
 
 
@@ -34,11 +32,10 @@ class Waiting(StepType):
         except ValueError as error:
             raise Invalid(str(error)) from None
 
-    def rehearse(self, input: JsonObject) -> None:
-        """Or access would be granted before its duration is found to be unreadable."""
+    def rehearse(self, ahead: Foresight) -> None:
         try:
-            with suppress(Missing):
-                self._end({"input": input}, 0)
+            if ahead.tells(reference for _, reference in self.references()):
+                self._end(ahead.scope, 0)
         except ValueError as error:
             raise Invalid(str(error)) from None
 
