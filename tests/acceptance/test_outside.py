@@ -38,7 +38,7 @@ async def test_a_gated_function_runs_with_the_edits_and_rides_out_a_restart(bot,
     calling = asyncio.create_task(
         anyio.to_thread.run_sync(refund, "A-1", Decimal(40), database, abandon_on_cancel=True)
     )
-    assert (await open_card(bot)).text == "Run refund?"
+    assert (await open_card(bot)).text.splitlines()[0] == "Run refund?"
     await bot.restart()
     await bot.click("Edit…")
     await bot.submit({"Amount": "12.5"})

@@ -30,7 +30,8 @@ async def test_three_gated_calls_get_three_cards_and_each_answer_reaches_its_own
     await bot.up(agent("refund"), **refunding(bot))
     await bot.type("run flow")
     first, second, third = bot.cards()
-    assert [card.text for card in bot.cards()] == ["Refund 40?", "Refund 40?", "Refund 90?"]
+    asked = [card.text.splitlines()[0] for card in bot.cards()]
+    assert asked == ["Refund 40?", "Refund 40?", "Refund 90?"]
     for part in ("The agent says: Due.", "amount  40", "started by @Requester"):
         assert part in first.content
     await bot.click("Approve", card=third)
@@ -63,7 +64,8 @@ async def test_an_edit_is_validated_judged_again_audited_and_told_to_the_model(b
     stale_copy = bot.card()
     await bot.click("Edit…")
     await bot.submit({"Amount": "900"})
-    assert (bot.card().text, (await bot.question()).policy) == ("Refund 900?", "large")
+    assert bot.card().text.splitlines()[0] == "Refund 900?"
+    assert (await bot.question()).policy == "large"
     await bot.click("Approve", FINANCE, stale_copy)
     assert "has changed the arguments" in bot.whispered(FINANCE)
     with pytest.raises(Invalid, match="not of type 'integer'"):

@@ -84,7 +84,8 @@ async def test_the_digest_comes_daily_when_something_is_stale_and_keeps_to_its_r
     await bot.type("run flow what=that", FINANCE, PRIVATE)
 
     def digests(channel):
-        return [each.text for each in bot.slack.messages(channel) if "digest" in each.text]
+        gists = [each.text.splitlines()[0] for each in bot.slack.messages(channel)]
+        return [each for each in gists if "digest" in each]
 
     for wait in ("1h", "23h", "1h", "1h"):
         await bot.later(wait)

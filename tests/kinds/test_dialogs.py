@@ -106,11 +106,11 @@ async def test_an_enum_offers_buttons_that_work_once(bot, model):
     model.will(says("Which?"), submit(size="Large"), says())
     await bot.up(dialog({"id": "A", "inputs": [{"name": "size", "enum": ["Small", "Large"]}]}))
     await bot.type("run flow")
-    (asking,) = thread(bot)[1]
+    _, asking = bot.direct(REQUESTER)
     await bot.click("Large", REQUESTER, asking)
     assert model.received[1].json["messages"][-1]["content"] == "Large"
     await bot.click("Small", REQUESTER, asking)
-    assert ("moved on" in bot.whispered(REQUESTER), thread(bot)[1][0].buttons) == (True, [])
+    assert ("moved on" in bot.whispered(REQUESTER), bot.direct(REQUESTER)[1].buttons) == (True, [])
 
 
 async def test_inputs_are_validated_and_add_up_over_http(bot, model):

@@ -28,7 +28,8 @@ async def test_a_command_brings_a_card_and_a_click_resumes_the_run(bot, over_htt
     await bot.up(GUARDED)
     await bot.type("run flow")
     card = bot.card()
-    assert (card.text, list(card.buttons)) == ("Ship it?", ["Approve", "Deny", "Deny with reason…"])
+    assert card.text == "Ship it?\nVersion  2.4"
+    assert card.buttons == ["Approve", "Deny", "Deny with reason…"]
     assert "Version  2.4" in card.content
     assert {APPROVER, FINANCE} <= card.pings
     assert bot.done == []
@@ -226,7 +227,7 @@ async def test_characters_that_hide_or_reorder_text_are_shown(bot):
     await bot.up(workflow(approval("Pay {{input.account}}?", request_payload="@input")))
     await bot.start(account="12\u202e34\u200b")
     assert "account  12\\u202e34\\u200b" in bot.card().content
-    assert bot.card().text == "Pay 12\\u202e34\\u200b?"
+    assert bot.card().text == "Pay 12\\u202e34\\u200b?\naccount  12\\u202e34\\u200b"
 
 
 async def test_options_too_many_for_a_card_are_chosen_from_a_list(bot, model):

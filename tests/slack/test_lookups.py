@@ -27,9 +27,9 @@ async def test_a_click_looks_up_one_person_however_many_addresses_are_listed(bot
 
 
 async def test_a_429_does_not_stop_the_start(bot):
-    bot.slack.fail("conversations.list", "ratelimited", retry_after=0)
+    bot.slack.fail("users.conversations", "ratelimited", retry_after=0)
     await bot.up(channel="#approvals")
-    assert asked(bot, "conversations.list") == 2
+    assert asked(bot, "users.conversations") == 2
 
 
 async def test_one_failed_lookup_hides_no_other_question(bot):

@@ -78,8 +78,7 @@ class Doctor:
         return f"works in {self.workspace.url}"
 
     async def connection(self) -> str:
-        socket = await connection.socket_url(self.client, self.environment)
-        return "Socket Mode" if socket else "HTTP; only a request from Slack can test its secret"
+        return await checks.way_in(self.client, self.environment)
 
     async def scopes(self) -> str:
         _require_none(checks.missing_scopes(self.workspace))

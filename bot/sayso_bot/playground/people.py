@@ -126,13 +126,24 @@ class People:
         closed = {"view": view.payload(), "is_cleared": cleared}
         return await self.deliver("interactive", self._interaction("view_closed", user) | closed)
 
-    async def say(self, user: str, channel: str, text: str, thread_ts: str | None = None) -> Ack:
-        """Post a message. The bot hears only those in its DMs."""
+    async def say(
+        self, user: str, channel: str, text: str, thread_ts: str | None = None, *, file: str = ""
+    ) -> Ack:
+        """Post a message, perhaps with a `file` so named. The bot hears only those in its DMs."""
         if refusal := self._cannot_write(user, channel):
             return refusal
         if thread_ts and not self._state.history.find(channel, thread_ts):
             raise LookupError(f"no message {thread_ts} in {channel}")
-        message = self._state.history.post(channel, Draft(text), user=user, thread_ts=thread_ts)
+        files = [{"id": f"F{uuid.uuid4().hex[:10].upper()}", "name": file, "title": file}] * bool(
+            file
+        )
+        message = self._state.history.post(
+            channel,
+            Draft(text),
+            user=user,
+            thread_ts=thread_ts,
+            files=[each | {"text": ""} for each in files],
+        )
         await self._state.archive.sync()
         if not self._channel(channel).is_im or "im:history" not in self._state.scopes:
             return Ack(True)
@@ -142,6 +153,8 @@ class People:
             "team": self.workspace.users[user].team_id,
             "client_msg_id": str(uuid.uuid4()),
         }
+        if files:
+            event |= {"subtype": "file_share", "files": files}
         return await self.deliver("events_api", payloads.event(event, message.ts))
 
     async def open_home(self, user: str) -> Ack:

@@ -152,6 +152,11 @@ class Playground(People):
 
     def heal(self) -> None:
         self._api.faults.heal()
+        self._sockets.blocked = False
+
+    def block_sockets(self) -> None:
+        """Refuse new sockets until `heal`, as a firewall might. The Web API still works."""
+        self._sockets.blocked = True
 
     def mute_socket(self) -> None:
         """Make the open sockets go silent without closing. New ones work."""

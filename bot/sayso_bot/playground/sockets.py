@@ -14,6 +14,7 @@ from .workspace import APP
 class Sockets:
     def __init__(self, state: State) -> None:
         self.opened = 0
+        self.blocked = False
         self._state = state
         self._tickets: set[str] = set()
         self._open: set[web.WebSocketResponse] = set()
@@ -59,6 +60,8 @@ class Sockets:
             del self._acks[id]
 
     async def _serve(self, request: web.Request) -> web.WebSocketResponse:
+        if self.blocked:
+            raise web.HTTPForbidden
         if request.match_info["ticket"] not in self._tickets:
             raise web.HTTPUnauthorized
         self._tickets.remove(request.match_info["ticket"])

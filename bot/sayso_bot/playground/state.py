@@ -8,9 +8,9 @@ from .about import About
 from .archive import Archive
 from .changes import Changes
 from .history import History
-from .protocol import SlackError
+from .protocol import Json, SlackError, string
 from .views import Views
-from .workspace import starter_workspace
+from .workspace import TEAM, starter_workspace
 
 # Without chat:write.public, which would let the bot post where it has not been invited.
 USUAL_SCOPES = frozenset(
@@ -41,6 +41,16 @@ class State:
         self.history = History(self.workspace, self.archive, self.changes, self.now)
         self.views = Views(self.workspace, self.archive, self.changes)
         self.uploads: dict[str, Upload] = {}
+
+    def team(self, args: Json) -> str:
+        """The workspace that a listing is of. Only an org-wide token has to say."""
+        if self.workspace.org_teams is None:
+            return TEAM
+        if not (team := string(args, "team_id", "")):
+            raise SlackError("missing_argument", arg="team_id")
+        if team not in self.workspace.org_teams:
+            raise SlackError("team_access_not_granted")
+        return team
 
     def require_scope(self, scope: str) -> None:
         if scope not in self.scopes:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 BOT_TOKEN = "xoxb-playground"
 APP_TOKEN = "xapp-playground"
 TEAM = "T0SAYSO"
+ORGANISATION = "E0SAYSO"
 DOMAIN = "playground"
 APP = "A0SAYSO"
 BOT = "B0SAYSO"
@@ -35,6 +36,7 @@ class Group:
     id: str
     handle: str
     members: list[str] = field(default_factory=list)
+    team_id: str = TEAM
 
 
 @dataclass
@@ -46,6 +48,8 @@ class Channel:
     is_private: bool = False
     is_archived: bool = False
     is_im: bool = False
+    is_mpim: bool = False
+    team_id: str = TEAM
 
 
 @dataclass
@@ -53,6 +57,8 @@ class Workspace:
     users: dict[str, User]
     groups: dict[str, Group]
     channels: dict[str, Channel]
+    org_teams: list[str] | None = None
+    """The workspaces that the token reaches, if the app is installed for a whole organisation."""
 
     def dm(self, user: str) -> Channel:
         """A person's conversation with the bot. Its id derives from theirs, so none is stored."""

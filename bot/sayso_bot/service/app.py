@@ -56,7 +56,8 @@ class Service:
             database = False
         else:
             database = True
-        return {"database": database, "slack": not self.socket or await self.socket.is_connected()}
+        hears = not self.socket or await self.socket.is_connected()
+        return {"database": database, "slack": hears and not await self.directory.is_locked_out()}
 
     async def slack_events(self, request: web.Request) -> web.StreamResponse:
         if self.socket:

@@ -7,7 +7,7 @@ from slack_sdk.errors import SlackRequestError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from sayso.base.values import JsonObject, fingerprint
-from sayso_bot.slack.connection import FAILURES, error_code, retry_after
+from sayso_bot.slack.errors import FAILURES, failure_of
 from sayso_bot.slack.rate_limits import RateLimits, TooSoon
 
 log = logging.getLogger(__name__)
@@ -39,9 +39,9 @@ class Attachments:
         except TooSoon as wait:  # Not passed on, or cards would wait behind a file.
             return wait.seconds
         except (*FAILURES, SlackRequestError) as error:
-            if (seconds := retry_after(error)) is not None:
-                return self.rate_limits.limited("upload", seconds).seconds
-            log.warning("Slack did not take the file of %s: %s", name, error_code(error))
+            if (failure := failure_of(error)).retry_after is not None:
+                return self.rate_limits.limited("upload", failure.retry_after).seconds
+            log.warning("Slack did not take the file of %s %s", name, failure)
             receipt["failed_uploads"] = receipt.get("failed_uploads", 0) + 1
             if receipt["failed_uploads"] < _ATTEMPTS:
                 return _RETRY_SECONDS

@@ -3,16 +3,18 @@
 import logging
 import math
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from typing import Any
+
+from slack_sdk.web.async_client import AsyncWebClient
 
 from sayso.base.errors import Problem, Unavailable
 from sayso.base.principals import CHANNEL, is_channel, is_email, is_group, is_user
 from sayso.config.config import Config
 from sayso.policies.policy import Policy
+from sayso_bot.environment import Environment
 from sayso_bot.slack import attachments
-from sayso_bot.slack.connection import Workspace
+from sayso_bot.slack.connection import Workspace, socket_url, try_socket
 from sayso_bot.slack.directory import SlackDirectory
 from sayso_bot.starter import manifest
 
@@ -24,6 +26,14 @@ def missing_scopes(workspace: Workspace) -> list[Problem]:
     absent = [] if workspace.scopes is None else sorted(needed - workspace.scopes)
     fix = "Add them on the app's page, OAuth & Permissions, and reinstall the app."
     return [Problem(f"The bot token lacks the scopes {', '.join(absent)}. {fix}")] if absent else []
+
+
+async def way_in(client: AsyncWebClient, environment: Environment) -> str:
+    """How Slack reaches sayso, tried as far as it can be from here."""
+    if not (url := await socket_url(client, environment)):
+        return "HTTP; only a request from Slack can test its secret"
+    others = await try_socket(client, url)
+    return "Socket Mode" + f"; sockets of this app already open: {others}" * (others > 0)
 
 
 async def channel_problems(config: Config, directory: SlackDirectory) -> list[Problem]:
@@ -63,9 +73,11 @@ async def _most_who_answer(
 
 async def warn_of_people(config: Config, directory: SlackDirectory) -> None:
     """Only a warning, so that one person's leaving cannot keep the service from starting."""
-    with suppress(Unavailable):
+    try:
         for problem in await people_problems(config, directory):
             log.warning("%s", problem)
+    except Unavailable as error:
+        log.warning("%s", error)
 
 
 async def _problems(

@@ -1,6 +1,7 @@
 """Reaching Slack: the Web API client, who the bot is, and the socket."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -9,20 +10,19 @@ from urllib.parse import urlsplit
 import aiohttp
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
-from slack_sdk.errors import SlackApiError
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.web.async_client import AsyncWebClient
 
 from sayso.base.errors import Invalid, Unavailable
 from sayso_bot.environment import Environment
+from sayso_bot.slack.errors import BOT_TOKEN_HOME, FAILURES, ROTATION, Kind, failure_of
+
+log = logging.getLogger(__name__)
 
 _TIMEOUT_SECONDS = 15
 PING_SECONDS = 5.0
 IN_THREAD = "thread"
 """The route of a message that was typed in a thread."""
-FAILURES = (SlackApiError, aiohttp.ClientError, TimeoutError)
-"""What a call of the Web API can raise."""
-_BOT_TOKEN_HOME = "Copy the Bot User OAuth Token (xoxb-…) from the app's page, OAuth & Permissions."
 _APP_TOKEN_HOME = (
     "Make an app-level token (xapp-…) with connections:write on the app's page, Basic Information."
 )
@@ -36,34 +36,21 @@ class Workspace:
     bot_user_id: str
     bot_id: str | None
     scopes: set[str] | None
+    org_teams: list[str]
+    """The workspaces that an org-wide token reaches. Empty for any other token."""
 
     def permalink(self, channel: str, ts: str) -> str:
         return f"{self.url.rstrip('/')}/archives/{channel}/p{ts.replace('.', '')}"
 
 
-def error_code(error: Exception) -> str:
-    """Slack's own word for an error, or the nearest thing to one."""
-    if not isinstance(error, SlackApiError):
-        return type(error).__name__
-    data = getattr(error.response, "data", None)
-    said = data.get("error") if isinstance(data, dict) else None
-    return str(said or f"HTTP {getattr(error.response, 'status_code', 'reply unreadable')}")
-
-
-def retry_after(error: Exception) -> float | None:
-    """How long Slack says to wait, if this is a 429."""
-    response = getattr(error, "response", None)
-    if response is None or getattr(response, "status_code", None) != 429:
-        return None
-    return float({k.lower(): v for k, v in response.headers.items()}.get("retry-after", 1))
-
-
 @asynccontextmanager
 async def web_client(environment: Environment) -> AsyncIterator[AsyncWebClient]:
     if not environment.slack_bot_token:
-        raise Invalid(f"SLACK_BOT_TOKEN is not set. {_BOT_TOKEN_HOME} Or try `sayso demo` first.")
+        raise Invalid(f"SLACK_BOT_TOKEN is not set. {BOT_TOKEN_HOME} Or try `sayso demo` first.")
     if not environment.slack_bot_token.startswith(("xoxb-", "xoxe.xoxb-")):
-        raise Invalid(f"SLACK_BOT_TOKEN is not a bot token. {_BOT_TOKEN_HOME}")
+        raise Invalid(f"SLACK_BOT_TOKEN is not a bot token. {BOT_TOKEN_HOME}")
+    if environment.slack_bot_token.startswith("xoxe."):
+        log.warning("SLACK_BOT_TOKEN will expire. %s", ROTATION)
     async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS)) as session:
         client = AsyncWebClient(
             environment.slack_bot_token,
@@ -80,8 +67,15 @@ async def web_client(environment: Environment) -> AsyncIterator[AsyncWebClient]:
 async def identify(client: AsyncWebClient) -> Workspace:
     try:
         reply = await client.auth_test()
+        org_wide = bool(reply.get("is_enterprise_install"))
+        pages = [page async for page in await client.auth_teams_list()] if org_wide else []
     except FAILURES as error:
-        raise _refused("SLACK_BOT_TOKEN", error, _BOT_TOKEN_HOME, client) from None
+        raise _refused("SLACK_BOT_TOKEN", error, BOT_TOKEN_HOME, client) from None
+    org_teams = [team["id"] for page in pages for team in page["teams"]]
+    if org_wide and not org_teams:
+        raise Invalid(
+            "The app is in none of the organisation's workspaces. Ask an admin to add it."
+        )
     scopes = {name.lower(): value for name, value in reply.headers.items()}.get("x-oauth-scopes")
     return Workspace(
         url=reply["url"],
@@ -90,6 +84,7 @@ async def identify(client: AsyncWebClient) -> Workspace:
         bot_user_id=reply["user_id"],
         bot_id=reply.get("bot_id"),
         scopes=None if scopes is None else {scope.strip() for scope in scopes.split(",")},
+        org_teams=org_teams,
     )
 
 
@@ -109,6 +104,27 @@ async def socket_url(client: AsyncWebClient, environment: Environment) -> str | 
         )
     except FAILURES as error:
         raise _refused("SLACK_APP_TOKEN", error, _APP_TOKEN_HOME, client) from None
+
+
+async def try_socket(client: AsyncWebClient, url: str) -> int:
+    """Open the socket until Slack greets it. Returns how many others the app has open."""
+    assert client.session
+    try:
+        async with (
+            asyncio.timeout(_TIMEOUT_SECONDS),
+            client.session.ws_connect(url, proxy=client.proxy) as opened,
+        ):
+            first = await opened.receive_json()
+    except (*FAILURES, TypeError, ValueError) as error:
+        raise Unavailable(
+            f"Could not open a WebSocket to {urlsplit(url).hostname} ({type(error).__name__}). "
+            "Let it through the firewall or proxy, or have Slack call over HTTP."
+        ) from None
+    if first.get("type") != "hello":
+        raise Invalid(
+            f"Slack closed the socket ({first.get('reason')}). Turn on the app's Socket Mode."
+        )
+    return int(first.get("num_connections", 1)) - 1
 
 
 @asynccontextmanager
@@ -133,7 +149,11 @@ async def _forget_spent_urls(client: SocketModeClient) -> None:
 
 
 def _refused(token: str, error: Exception, fix: str, client: AsyncWebClient) -> Exception:
-    code = error_code(error)
-    if isinstance(error, SlackApiError) and not code.startswith(("HTTP", "ratelimited")):
-        return Invalid(f"Slack refused {token} ({code}). {fix}")
-    return Unavailable(f"Could not reach Slack at {client.base_url} ({code}). Check the network.")
+    failure = failure_of(error)
+    if failure.kind is Kind.PASSING:
+        return Unavailable(
+            f"Could not reach Slack at {client.base_url} ({failure.code}). Check the network."
+        )
+    # The table's advice is about the bot token.
+    advice = failure.fix if token == "SLACK_BOT_TOKEN" else ""
+    return Invalid(f"Slack refused {token} ({failure.code}). {advice or fix}")

@@ -2,10 +2,12 @@
 
 import asyncio
 import copy
+import logging
 import time
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, TypeVar
 
 from cachetools import TTLCache
@@ -18,7 +20,10 @@ from sayso.base.principals import is_channel, is_email, is_group, is_user
 from sayso.base.values import JsonObject
 from sayso.policies.directory import Profile
 from sayso.records.effects import Person
-from sayso_bot.slack.connection import FAILURES, Workspace, error_code
+from sayso_bot.slack.connection import Workspace
+from sayso_bot.slack.errors import FAILURES, Failure, Kind, failure_of
+
+log = logging.getLogger(__name__)
 
 ResultT = TypeVar("ResultT")
 
@@ -26,7 +31,8 @@ _REMEMBER_SECONDS = 60
 ACK_SECONDS = 2.4
 """What lookups may take of the three seconds in which Slack wants an acknowledgement."""
 _DEADLINE = ContextVar[list[float]]("deadline")
-_ABSENT = ("user_not_found", "user_not_visible", "users_not_found", "channel_not_found")
+_LARGEST_PAGE = 999
+_PROBE_SECONDS = 0.5
 
 
 @contextmanager
@@ -73,7 +79,8 @@ class SlackDirectory:
         if (channel := await self.channel_id(name)) is None:
             return frozenset()
         fetch = self._client.conversations_members
-        return frozenset(await self._all("members", channel, fetch, channel=channel))
+        look_up = partial(_every_page, "members", fetch, channel=channel, limit=_LARGEST_PAGE)
+        return frozenset(await self._remembered(f"members:{channel}", channel, look_up) or [])
 
     async def identify(self, name: str) -> str:
         """The id of a user or a group that is named by e-mail or handle; else the name itself."""
@@ -97,10 +104,9 @@ class SlackDirectory:
             return name
 
     async def group(self, name: str) -> JsonObject:
-        groups = await self._all(
-            "usergroups", "user groups", self._client.usergroups_list, include_users=True
-        )
-        return next((each for each in groups if name in (each["id"], f"@{each['handle']}")), {})
+        fetch = self._client.usergroups_list
+        groups = await self._in_every_team("usergroups", "user groups", fetch, include_users=True)
+        return _only(name, [each for each in groups if name in (each["id"], f"@{each['handle']}")])
 
     async def channel(self, channel_id: str, *, afresh: bool = False) -> JsonObject:
         """Empty if it does not exist, or is private and the bot is not in it."""
@@ -110,31 +116,34 @@ class SlackDirectory:
             "channel", channel_id, lambda: self._client.conversations_info(channel=channel_id)
         )
 
-    async def channel_id(self, name: str) -> str | None:
-        # Listing a large workspace is slow, so a name is looked up once.
+    async def channel_id(self, name: str, *, afresh: bool = False) -> str | None:
+        """A name is looked for among the bot's own channels, until it has been found once."""
         if name.startswith("#") and name not in self._channel_ids:
-            kinds = "public_channel,private_channel"
-            listed = await self._all(
+            if afresh:
+                self._lookups.pop("channels:channels", None)
+            listed = await self._in_every_team(
                 "channels",
                 "channels",
-                self._client.conversations_list,
-                types=kinds,
+                self._client.users_conversations,
+                types="public_channel,private_channel",
                 exclude_archived=True,
+                limit=_LARGEST_PAGE,
             )
-            self._channel_ids |= {
-                f"#{each['name']}": each["id"] for each in listed if f"#{each['name']}" == name
-            }
+            if found := _only(name, [each for each in listed if f"#{each['name']}" == name]):
+                self._channel_ids[name] = found["id"]
         return self._channel_ids.get(name) if name.startswith("#") else name
 
     async def channel_fault(self, channel: str) -> str | None:
-        channel_id = await self.channel_id(channel)
+        if channel.startswith("D"):  # Only a post can tell, as no scope of the app reads these.
+            return None
+        channel_id = await self.channel_id(channel) or await self.channel_id(channel, afresh=True)
         found = await self.channel(channel_id) if channel_id else {}
         if channel_id and not found.get("is_member"):  # Someone may have just invited the bot.
             found = await self.channel(channel_id, afresh=True)
         if not found:
             return (
-                f"sayso cannot find {channel}. Check the name, and that it is not archived. "
-                "If it is private, /invite @sayso there."
+                f"sayso cannot find {channel} among its channels. Check the name, and that it is "
+                "neither archived nor a group message. Then type /invite @sayso there."
             )
         if found.get("is_archived"):
             return f"#{found['name']} is archived. Unarchive it, or name another channel."
@@ -150,18 +159,36 @@ class SlackDirectory:
         known = [each for each, found in self._channel_ids.items() if found == channel_id]
         return list({channel_id, *known, *([f"#{name}"] if name else [])})
 
+    async def is_locked_out(self) -> bool:
+        """Whether Slack has stopped taking the token. An open socket does not show that."""
+
+        async def look_up() -> bool:
+            try:
+                await self._client.auth_test()
+            except FAILURES as error:
+                if (failure := failure_of(error)).kind is Kind.LOCKED_OUT:
+                    log.error("Slack refused SLACK_BOT_TOKEN %s", failure)
+                    return True
+            return False
+
+        with suppress(Unavailable), lookups_within(_PROBE_SECONDS):
+            return bool(await self._remembered("token", "the token", look_up))
+        return False
+
     async def _one(self, field: str, name: str, fetch: Callable[[], Awaitable[Any]]) -> JsonObject:
         async def look_up() -> JsonObject:
             return dict((await fetch())[field])
 
         return await self._remembered(f"{field}:{name}", name, look_up) or {}
 
-    async def _all(
+    async def _in_every_team(
         self, field: str, name: str, fetch: Callable[..., Awaitable[Any]], **given: Any
     ) -> list[Any]:
         async def look_up() -> list[Any]:
-            paging = {} if field == "usergroups" else {"limit": 1_000}
-            return [each async for page in await fetch(**given, **paging) for each in page[field]]
+            # An org-wide token must say which workspace it means.
+            teams: list[Any] = self._workspace.org_teams or [None]
+            lists = [await _every_page(field, fetch, **given, team_id=team) for team in teams]
+            return list({each["id"]: each for listed in lists for each in listed}.values())
 
         return await self._remembered(f"{field}:{name}", name, look_up) or []
 
@@ -172,10 +199,10 @@ class SlackDirectory:
             try:
                 return await look_up()
             except FAILURES as error:
-                if error_code(error) in _ABSENT:
+                if (failure := failure_of(error)).kind is Kind.ABSENT:
                     return None
                 self._lookups.pop(key, None)
-                return _unavailable(name, error_code(error))
+                return _unavailable(name, failure)
 
         task = self._lookups.get(key) or self._lookups.setdefault(
             key, asyncio.create_task(attempt())
@@ -187,7 +214,7 @@ class SlackDirectory:
                 [task], timeout=deadline[0] - time.monotonic() if deadline else ACK_SECONDS
             )
         found: ResultT | Unavailable | None = (
-            task.result() if task.done() else _unavailable(name, "too slow")
+            task.result() if task.done() else _unavailable(name, Failure("too slow", Kind.PASSING))
         )
         if isinstance(found, Unavailable):
             raise found
@@ -198,5 +225,19 @@ class SlackDirectory:
             task.cancel()
 
 
-def _unavailable(name: str, cause: str) -> Unavailable:
-    return Unavailable(f"sayso could not look up {name} in Slack ({cause}). Please try again.")
+async def _every_page(field: str, fetch: Callable[..., Awaitable[Any]], **given: Any) -> list[Any]:
+    return [each async for page in await fetch(**given) for each in page[field]]
+
+
+def _only(name: str, found: list[JsonObject]) -> JsonObject:
+    """A guess between two workspaces could let the wrong people approve."""
+    if len(found) > 1:
+        ids = ", ".join(each["id"] for each in found)
+        raise Unavailable(f"Several workspaces have a {name}. Name one by its id: {ids}.")
+    return found[0] if found else {}
+
+
+def _unavailable(name: str, failure: Failure) -> Unavailable:
+    """Also when it is permanent, so that nothing is decided without the answer."""
+    again = " Please try again." * (failure.kind is Kind.PASSING)
+    return Unavailable(f"sayso could not look up {name} in Slack {failure}{again}")

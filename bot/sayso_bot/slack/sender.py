@@ -4,7 +4,6 @@ import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from sayso.base.principals import is_channel, is_user
@@ -12,9 +11,11 @@ from sayso.base.values import JsonObject, fingerprint
 from sayso.interface.sending import NoticeView
 from sayso.interface.views import QuestionSummary
 from sayso.records.notices import Notice
+from sayso.records.questions import Question
 from sayso.records.sending import Alert, Later, Refused, SendResult, Sent, Spread
 from sayso_bot.slack import attachments
-from sayso_bot.slack.connection import FAILURES, IN_THREAD, error_code, retry_after
+from sayso_bot.slack.connection import IN_THREAD
+from sayso_bot.slack.errors import FAILURES, Kind, failure_of, named
 from sayso_bot.slack.rate_limits import RateLimits, TooSoon
 from sayso_bot.slack.views import blocks, cards, review, run_messages
 from sayso_bot.slack.views.blocks import Message, context
@@ -23,24 +24,8 @@ from sayso_bot.slack.views.presenter import Presenter
 log = logging.getLogger(__name__)
 
 _RETRY_UNDELIVERED_SECONDS = 60
-# A bad token is among these, so that nothing is lost while an operator replaces it.
-_PASSING = {
-    *("service_unavailable", "request_timeout", "team_added_to_org", "message_limit_exceeded"),
-    *("internal_error", "fatal_error", "rate_limited", "ratelimited"),
-    *("invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"),
-}
-_FROZEN = ("message_not_found", "edit_window_closed", "cant_update_message")
-_NO_THREAD = (
-    "cannot_reply_to_message",
-    "restricted_action_non_threadable_channel",
-    "restricted_action_thread_locked",
-)
+_RETRY_CLOSED_FOR_SECONDS = 7 * 86_400
 _WORTH_REPORTING = {"card": "a question", "said": "a message", "result": "the result"}
-_FIXES = {
-    "not_in_channel": "Type /invite @sayso there.",
-    "channel_not_found": "Check the name; if it is private, type /invite @sayso there.",
-    "is_archived": "Unarchive it.",
-}
 
 
 class Undeliverable(Exception):
@@ -78,7 +63,7 @@ class SlackSender:
             return Later(pause.seconds)
         except Undeliverable as refusal:
             log.warning("Slack refused %s in %s: %s", notice.key, notice.address, refusal)
-            return await self._refused(notice, str(refusal))
+            return await self._refused(view, str(refusal))
         # The file goes in a turn of its own, once the card's receipt is safe.
         return Sent(receipt, again_in=0 if message.attachment else None)
 
@@ -137,46 +122,57 @@ class SlackSender:
         notice = view.notice
         if notice.receipt:
             return {"channel": notice.receipt["channel"], "ts": notice.receipt["ts"]}
-        if view.thread and (head := view.thread.receipt) and notice.error not in _NO_THREAD:
+        if view.thread and (head := view.thread.receipt) and not _lost_its_thread(notice):
             # A dialog is shown in the main conversation too, until its partner types in the thread.
             also = bool(notice.data.get("to_partner")) and view.last_typed_in != IN_THREAD
+            if also and view.offers_options:  # Slack shows a broadcast without its buttons.
+                return {"channel": head["channel"]}
             return {"channel": head["channel"], "thread_ts": head["ts"], "reply_broadcast": also}
         if (channel := await self._directory.channel_id(notice.address)) is None:
             raise Undeliverable("channel_not_found")
         return {"channel": channel}
 
     def _classify(self, error: Exception, method: str, address: str) -> Exception:
-        code = error_code(error)
-        if (wait := retry_after(error)) is not None:
-            return self._rate_limits.limited(method, wait)
-        if (
-            isinstance(error, SlackApiError)
-            and code not in _PASSING
-            and not code.startswith("HTTP")
-        ):
-            return Undeliverable(code)
+        failure = failure_of(error)
+        if failure.retry_after is not None:
+            return self._rate_limits.limited(method, failure.retry_after)
+        if failure.kind not in (Kind.PASSING, Kind.LOCKED_OUT):
+            return Undeliverable(failure.code)
         # The post may have gone through. A card posted twice is harmless, and one lost is not.
-        log.warning("Slack did not take a message for %s (%s). Trying again.", address, code)
+        log.warning("Slack did not take a message for %s %s Trying again.", address, failure)
         return self._rate_limits.failed(method, address)
 
-    async def _refused(self, notice: Notice, why: str) -> Refused:
+    async def _refused(self, view: NoticeView, why: str) -> Refused:
         """Tell the requester and the operators, and keep offering an open question's card."""
+        notice = view.notice
         if _has_another_way(notice, why):
             return Refused(why, receipt=None, again_in=0)
+        if notice.receipt and notice.type == "card" and view.question:
+            return Refused(why, notice.receipt, self._next_update(view.question.question))
         if notice.receipt or (what := _WORTH_REPORTING.get(notice.type)) is None:
             return Refused(why, notice.receipt)
         place, again_in = await self._directory.label(notice.address), None
-        text = f"sayso could not post {what} of {notice.root_id} to {place} ({why})."
-        text += f" {_FIXES[why]}" if why in _FIXES else ""
+        text = f"sayso could not post {what} of {notice.root_id} to {place} {named(why)}"
         if notice.type == "card":
             text += " It keeps trying, and approvers can answer with /sayso pending."
             again_in = _RETRY_UNDELIVERED_SECONDS
         key = f"{notice.root_id}:undelivered:{notice.address}"
         return Refused(why, again_in=again_in, alert=Alert(key, text, to_requesters=True))
 
+    def _next_update(self, question: Question) -> float | None:
+        """A closed card must lose its buttons once Slack lets it. Each wait doubles the last."""
+        closed_for = self._presenter.clock.now() - question.closed_at if question.closed_at else 0
+        if closed_for > _RETRY_CLOSED_FOR_SECONDS:
+            return None
+        return max(closed_for, _RETRY_UNDELIVERED_SECONDS)
+
+
+def _lost_its_thread(notice: Notice) -> bool:
+    return named(notice.error or "").kind is Kind.NO_THREAD
+
 
 def _has_another_way(notice: Notice, refusal: str) -> bool:
     """A card that cannot be updated is posted again, and a reply goes outside its thread."""
     if notice.receipt:
-        return notice.type == "card" and refusal in _FROZEN
-    return refusal in _NO_THREAD and notice.error not in _NO_THREAD
+        return notice.type == "card" and named(refusal).kind is Kind.FROZEN
+    return named(refusal).kind is Kind.NO_THREAD and not _lost_its_thread(notice)

@@ -63,6 +63,12 @@ class Overviews(Area):
         """Its status messages, under which its threads are."""
         return await self._summaries.posted((await self._rights.readable(run)).id)
 
+    async def offers(self, run: Run) -> list[Notice]:
+        """Its latest messages that offered options."""
+        run = await self._rights.readable(run)
+        said = await self._summaries.store.journal(run.id, ["said"], last=50)
+        return await self._summaries.posted(*(f"{run.id}:{each.seq}" for each in said))
+
     async def _require(self, here: list[str] | None) -> None:
         self._require_person()
         is_there = here is not None and self._caller.channel in here

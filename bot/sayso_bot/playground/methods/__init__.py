@@ -7,6 +7,7 @@ from ..state import State
 from . import chat, conversations, files, users, views
 
 METHODS: dict[str, Callable[[State, Json], Json]] = {
+    "auth.teams.list": users.teams,
     "auth.test": users.identify,
     "chat.delete": chat.delete,
     "chat.getPermalink": chat.permalink,
@@ -21,6 +22,7 @@ METHODS: dict[str, Callable[[State, Json], Json]] = {
     "files.getUploadURLExternal": files.upload_url,
     "usergroups.list": users.groups,
     "usergroups.users.list": users.group_members,
+    "users.conversations": conversations.list_joined,
     "users.info": users.info,
     "users.lookupByEmail": users.by_email,
     "views.open": views.open_modal,

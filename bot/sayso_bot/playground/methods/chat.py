@@ -42,6 +42,8 @@ def update(state: State, args: Json) -> Json:
     message = _message(state, args, "ts")
     if message.user != BOT_USER:
         raise SlackError("cant_update_message")
+    if visible_channel(state, message.channel).is_archived:
+        raise SlackError("is_inactive")
     draft = Draft.of({**args, "mrkdwn": True})
     if length(draft.text) > LONGEST_UPDATE:
         raise SlackError("msg_too_long")

@@ -6,8 +6,13 @@ from ..protocol import Json, SlackError, flag, string
 from ..state import State
 from ..workspace import BOT_USER, Channel
 
-READ_SCOPES = {"public_channel": "channels:read", "private_channel": "groups:read", "im": "im:read"}
-LARGEST_PAGE = 1000
+READ_SCOPES = {
+    "public_channel": "channels:read",
+    "private_channel": "groups:read",
+    "im": "im:read",
+    "mpim": "mpim:read",
+}
+LARGEST_PAGE = 999
 
 
 def info(state: State, args: Json) -> Json:
@@ -19,17 +24,28 @@ def members(state: State, args: Json) -> Json:
 
 
 def list_all(state: State, args: Json) -> Json:
+    return _page("channels", [_described(state, each) for each in _listed(state, args)], args)
+
+
+def list_joined(state: State, args: Json) -> Json:
+    joined = [_described(state, each) for each in _listed(state, args) if BOT_USER in each.members]
+    for each in joined:
+        each.pop("is_member", None)  # Slack leaves it out here.
+    return _page("channels", joined, args)
+
+
+def _listed(state: State, args: Json) -> list[Channel]:
     types = string(args, "types", "public_channel").split(",")
     for type in types:
         if type not in READ_SCOPES:
             raise SlackError("invalid_types")
         state.require_scope(READ_SCOPES[type])
-    workspace = state.workspace
+    workspace, team = state.workspace, state.team(args)
     dms = [workspace.dm(user.id) for user in workspace.users.values() if not user.is_bot]
     found = [c for c in [*workspace.channels.values(), *dms] if _type(c) in types and _visible(c)]
     if flag(args, "exclude_archived"):
         found = [channel for channel in found if not channel.is_archived]
-    return _page("channels", [_described(state, channel) for channel in found], args)
+    return [channel for channel in found if channel.team_id == team]
 
 
 def open_dm(state: State, args: Json) -> Json:
@@ -57,14 +73,16 @@ def _visible(channel: Channel) -> bool:
 
 
 def _readable(state: State, args: Json) -> Channel:
-    channel = visible_channel(state, string(args, "channel"))
-    state.require_scope(READ_SCOPES[_type(channel)])
-    return channel
+    if channel := state.workspace.channel(id := string(args, "channel")):
+        state.require_scope(READ_SCOPES[_type(channel)])
+    return visible_channel(state, id)
 
 
 def _type(channel: Channel) -> str:
     if channel.is_im:
         return "im"
+    if channel.is_mpim:
+        return "mpim"
     return "private_channel" if channel.is_private else "public_channel"
 
 

@@ -10,10 +10,14 @@ from slack_bolt.async_app import AsyncAck
 from sayso.base.errors import Invalid, TooLate, Unavailable
 from sayso.base.values import JsonObject
 from sayso.interface import Engine, Session
+from sayso.records.notices import Notice
 from sayso.records.runs import Caller, Run
 from sayso_bot.slack.connection import IN_THREAD
 from sayso_bot.slack.incoming import parsing
 from sayso_bot.slack.incoming.replies import Replies
+
+_NO_FILES = "sayso cannot read files, so yours was not passed on. Type or paste what matters in it."
+_FILE_NOTE = "\n[A file was attached, which could not be read.]"
 
 
 class Chat:
@@ -42,19 +46,26 @@ class Chat:
             await self._replies.post(event["channel"], text, event.get("thread_ts"))
 
     async def _tell(self, event: JsonObject) -> None:
-        route = IN_THREAD if event.get("thread_ts") else "message"
+        me = self._engine.session(Caller(who=event["user"], route="message"))
+        if await me.dialogs.has_said(key := f"{event['channel']}:{event['ts']}"):
+            return
+        run, route = await self._addressed(me, event.get("thread_ts"))
         me = self._engine.session(Caller(who=event["user"], route=route))
-        if not await me.dialogs.has_said(key := f"{event['channel']}:{event['ts']}"):
-            run = await self._addressed(me, event)
-            await me.dialogs.say(run.id, parsing.unlinked(event.get("text", "")), key=key)
+        text, has_files = parsing.unlinked(event.get("text", "")), bool(event.get("files"))
+        if text.strip() or not has_files:
+            await me.dialogs.say(run.id, text + _FILE_NOTE * has_files, key=key)
+        if has_files:
+            raise Invalid(_NO_FILES)
 
-    async def _addressed(self, me: Session, event: JsonObject) -> Run:
+    async def _addressed(self, me: Session, thread: str | None) -> tuple[Run, str]:
+        """The dialog, and the route by which the message came to it."""
         runs = await me.dialogs.open()
-        if thread := event.get("thread_ts"):
+        if thread:
             for run in runs:
-                heads = await me.overviews.posted(run)
-                if any(head.receipt and head.receipt["ts"] == thread for head in heads):
-                    return run
+                if _is_among(thread, await me.overviews.posted(run)):
+                    return run, IN_THREAD
+                if _is_among(thread, await me.overviews.offers(run)):
+                    return run, "message"  # Its buttons stood in the main conversation.
             raise TooLate(
                 "No conversation is open in this thread. /sayso list shows what can start."
             )
@@ -65,7 +76,7 @@ class Chat:
             )
         if not runs:
             raise Invalid("No conversation is open. /sayso list shows what you can start.")
-        return (collecting or runs)[0]
+        return (collecting or runs)[0], "message"
 
     async def on_choice(self, ack: AsyncAck, body: JsonObject, action: JsonObject) -> None:
         await self._replies.to_click(ack, body, self._choose(action, body["user"]["id"]))
@@ -74,3 +85,7 @@ class Chat:
         run_id, seq, _ = action["block_id"].split(":")
         me = self._engine.session(Caller(who=user, route="button"))
         await me.dialogs.choose(run_id, int(seq), int(action["action_id"].partition(":")[2]))
+
+
+def _is_among(ts: str, posted: list[Notice]) -> bool:
+    return any(each.receipt and each.receipt["ts"] == ts for each in posted)

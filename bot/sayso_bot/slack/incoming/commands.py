@@ -71,8 +71,8 @@ class Commands:
         reply = await replying
         audience = "in_channel" if reply.public else "ephemeral"
         if prompt:
-            said = reply.message.arguments() | blocks.NO_UNFURLING if reply.message else {}
-            await ack(**said, response_type=audience if said else None)
+            how = blocks.INERT | {"response_type": audience}
+            await ack(reply.message.arguments() | how if reply.message else "")
         elif reply.message:
             await self._replies.respond(body, reply.message, response_type=audience)
         if reply.modal:
@@ -81,7 +81,8 @@ class Commands:
     async def _reply(self, body: JsonObject) -> Reply:
         user, channel = body["user_id"], body["channel_id"]
         # The bot cannot post in other people's direct messages, so it uses the person's own.
-        caller = Caller(who=user, route="command", channel=user if channel[0] == "D" else channel)
+        direct = channel[0] == "D" or body.get("channel_name", "").startswith("mpdm-")
+        caller = Caller(who=user, route="command", channel=user if direct else channel)
         try:
             word, rest = parsing.first_word(parsing.clean(body.get("text", "")))
             word = word.lower().strip("-–—") or "help"

@@ -17,7 +17,7 @@ from sayso.interface import Engine, Session
 from sayso.interface.views import RunSummary
 from sayso.records.events import Event
 from sayso.records.runs import Caller
-from sayso_bot.slack.connection import FAILURES, error_code, retry_after
+from sayso_bot.slack.errors import FAILURES, failure_of
 from sayso_bot.slack.rate_limits import RateLimits, TooSoon
 from sayso_bot.slack.views import blocks
 from sayso_bot.slack.views.blocks import Block, context, rich
@@ -102,9 +102,9 @@ class Home:
         try:
             await self._client.views_publish(user_id=user, view=view)
         except FAILURES as error:
-            log.warning("Slack refused a Home tab: %s", error_code(error))
-            if (wait := retry_after(error)) is not None:
-                self._rate_limits.limited("publish", wait)
+            log.warning("Slack refused a Home tab %s", failure := failure_of(error))
+            if failure.retry_after is not None:
+                self._rate_limits.limited("publish", failure.retry_after)
                 visit.drawn_at = 0
         else:
             visit.listed, visit.digest = listed_in(content), digest

@@ -14,8 +14,8 @@ from sayso.base.errors import SaysoError, Unavailable
 from sayso.base.principals import worth_naming
 from sayso.base.values import JsonObject
 from sayso.policies.approvers import NotAnApprover
-from sayso_bot.slack.connection import FAILURES, error_code
 from sayso_bot.slack.directory import ACK_SECONDS, SlackDirectory, lookups_within
+from sayso_bot.slack.errors import FAILURES, Failure, Kind, failure_of
 from sayso_bot.slack.views import blocks, modals
 from sayso_bot.slack.views.blocks import Block, Message
 
@@ -74,13 +74,13 @@ class Replies:
             body["response_url"], session=self.client.session, retry_handlers=[]
         )
         webhook.proxy = self.client.proxy
-        usual = {"response_type": "ephemeral", "replace_original": False} | blocks.NO_UNFURLING
+        usual = {"response_type": "ephemeral", "replace_original": False} | blocks.INERT
 
         async def send() -> None:
             if (await webhook.send_dict(message.arguments() | usual | how)).status_code != 200:
                 raise aiohttp.ClientError  # The SDK does not.
 
-        return await self.quietly(send())
+        return not await self.quietly(send())
 
     async def post(self, channel: str, text: str, thread_ts: str | None = None) -> None:
         said = blocks.just_text(text).arguments() | blocks.INERT
@@ -92,23 +92,27 @@ class Replies:
         if body.get("response_url"):
             told = await self.respond(body, blocks.just_text(text))
         else:  # A click in the Home tab or in a modal.
-            told = await self._open(body, modals.explanation(text))
+            told = not await self._open(body, modals.explanation(text))
         if not told:
             await self.post(body.get("user_id") or body["user"]["id"], text)
 
     async def open(self, body: JsonObject, view: Block) -> None:
-        if not await self._open(body, view):
+        if not (failure := await self._open(body, view)):
+            return
+        if failure.kind is Kind.PASSING:
             again = "type the command" if "command" in body else "click"
             await self.tell(body, f"Slack did not open the form in time. Please {again} again.")
+        else:
+            await self.tell(body, f"Slack refused to open the form {failure}")
 
-    async def _open(self, body: JsonObject, view: Block) -> bool:
+    async def _open(self, body: JsonObject, view: Block) -> Failure | None:
         return await self.quietly(self.client.views_open(trigger_id=body["trigger_id"], view=view))
 
-    async def quietly(self, call: Awaitable[object]) -> bool:
-        """Whether a call worked. Its failure must not undo an acknowledgement."""
+    async def quietly(self, call: Awaitable[object]) -> Failure | None:
+        """Returns a call's failure, which if raised would undo an acknowledgement."""
         try:
             await call
         except FAILURES as error:
-            log.warning("Slack refused a reply: %s", error_code(error))
-            return False
-        return True
+            log.warning("Slack refused a reply %s", failure := failure_of(error))
+            return failure
+        return None

@@ -22,26 +22,41 @@ Span: TypeAlias = str | Block
 # Slack publishes no number for a whole message; it has been seen to refuse 11,341 characters.
 MESSAGE_ROOM = 9_000
 LONGEST_SUBMIT = 24
+_LONGEST_TEXT = 4_000
 
 # Only colours and styles, with the codes that grep puts after them and tput before them.
 # Any other terminal code is spelled out, as it could hide text.
 _COLOUR = re.compile(r"(?:\x1b\(B)?\x1b\[[0-9;:]{0,40}m(?:\x1b\[K)?")
 
-NO_UNFURLING: JsonObject = {"unfurl_links": False, "unfurl_media": False}
-INERT: JsonObject = NO_UNFURLING | {"parse": "none"}
+INERT: JsonObject = {"unfurl_links": False, "unfurl_media": False, "parse": "none"}
 """For every post, so that Slack makes nothing of the text in it."""
 
 
 @dataclass(frozen=True)
 class Message:
     text: str
-    """What a notification shows."""
+    """Its gist, which a notification shows first."""
     blocks: list[Block]
     attachment: str = ""
     """Text for a file in its thread."""
 
     def arguments(self) -> JsonObject:
-        return {"text": escape(clip(legible(self.text), 500)) or "sayso", "blocks": self.blocks}
+        return {"text": self._spoken() or "sayso", "blocks": self.blocks}
+
+    def _spoken(self) -> str:
+        """A screen reader gets only a message's `text`, so the gist is followed by the content."""
+        gist, lines = legible(self.text), list(_lines(self.blocks))
+        if lines and gist.endswith(lines[0][-1]):  # The first line is mostly the gist again.
+            del lines[0]
+        text = escape("\n".join([clip(gist, 2_800), *map("".join, lines)]))
+        return re.sub(r"&\w*…$", "…", clip(text, _LONGEST_TEXT))
+
+
+def _lines(blocks: list[Block]) -> Iterator[list[str]]:
+    for block in blocks:
+        if block["type"] == "rich_text":
+            for part in block["elements"]:
+                yield [span.get("text", " ") for span in part["elements"]]
 
 
 def legible(text: str) -> str:

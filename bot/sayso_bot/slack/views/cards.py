@@ -66,9 +66,17 @@ class Card:
         return max(self.policy.quorum - max(tally.values(), default=0), 1)
 
     def message(self, *, escalated: bool = False, room: int = blocks.MESSAGE_ROOM) -> Message:
-        lead = "Escalated: " if escalated and self.question.status == "open" else ""
         built = blocks.fit(lambda cutter: self._blocks(cutter, escalated, room), room)
-        return Message(lead + self.question.shown.text, built)
+        return Message(self._lead(escalated) + self.question.shown.text, built)
+
+    def _lead(self, escalated: bool) -> str:
+        """Its state in words, for those who do not see the icon and the small print."""
+        question = self.question
+        if decision := question.decision:
+            return f"{_verb(decision)} by {' and '.join(each.name for each in decision.by[:10])}: "
+        if question.status == "open":
+            return "Escalated: " * escalated
+        return "Expired: " if question.status == "expired" else "Withdrawn: "
 
     def _blocks(self, cutter: Cutter, escalated: bool, room: int) -> list[Block]:
         question = self.question
@@ -178,13 +186,7 @@ class Card:
 
     def _decision(self, decision: Decision, cutter: Cutter) -> Iterator[Block]:
         who = " and ".join(self._voter(person.id) for person in decision.by[:10])
-        if decision.approved is not None:
-            what = f"*{'Approved' if decision.approved else 'Denied'}* by {who}"
-        elif decision.declined:
-            what = f"*Not approved* by {who}"
-        else:
-            what = f"*Answered* by {who}"
-        yield context(what, blocks.when(decision.at))
+        yield context(f"*{_verb(decision)}* by {who}", blocks.when(decision.at))
         said = [decision.option] if decision.approved is None else []
         if words := "\n".join(filter(None, [*said, decision.text])):
             yield rich(quote(cutter.text(for_display(words))))
@@ -194,6 +196,12 @@ class Card:
     def _voter(self, who: str) -> str:
         seat = next((vote.seat for vote in self.question.votes if vote.by.id == who), who)
         return blocks.mention(who) + (f" (for {blocks.mention(seat)})" if seat != who else "")
+
+
+def _verb(decision: Decision) -> str:
+    if decision.approved is not None:
+        return "Approved" if decision.approved else "Denied"
+    return "Not approved" if decision.declined else "Answered"
 
 
 def is_cut(drawn: list[Block], question_id: str) -> bool:

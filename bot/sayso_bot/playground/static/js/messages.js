@@ -17,11 +17,19 @@ export function renderChannel(channel) {
     const day = dayOf(message.ts);
     if (day !== lastDay) rows.push(divider(day, ".day"));
     lastDay = day;
-    rows.push(messageRow(message, !message.ephemeral));
+    rows.push(messageRow(message.thread_ts ? asBroadcast(message) : message, !message.ephemeral));
     const replies = threads.get(message.ts);
     if (replies) rows.push(repliesRow(message, replies));
   }
   fill(byId("messages"), channel.id, rows);
+}
+
+// Outside its thread, Slack shows a reply without its buttons.
+function asBroadcast(message) {
+  const blocks = message.blocks
+    .filter((block) => !["actions", "input"].includes(block.type))
+    .map((block) => ({ ...block, accessory: undefined }));
+  return { ...message, blocks };
 }
 
 export function renderThread(channel, root) {
