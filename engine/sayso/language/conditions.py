@@ -88,7 +88,7 @@ class Condition:
             elif not is_key and (fault := lookalikes.operand_fault(text, names)):
                 yield fault
         for each in self.operands if self.operator in _ORDERINGS else []:
-            if not each.references and ordering.read(each.source) is None:
+            if not each.references and ordering.read(each.source, fixed=True) is None:
                 given = shorten(dumps(each.source), 60)
                 yield f"{self.operator} takes {ordering.WANTED}, not {given}."
 
@@ -206,6 +206,6 @@ class _Operand:
         return self.value
 
     def ordered(self) -> ordering.Ordered:
-        if (found := ordering.read(self.value)) is None:
+        if (found := ordering.read(self.value, fixed=not self.template.references)) is None:
             raise Invalid(f"Expected {ordering.WANTED}, but found {self}.")
         return found

@@ -13,14 +13,16 @@ Ordered: TypeAlias = Decimal | date | datetime | time
 WANTED = "a number, a date like 2030-01-31 or a time like 09:00 or 2030-01-31T09:00:00Z"
 RULE = "Both must be numbers, dates or times of day, and if one time has a zone, so must the other."
 
+_PLAIN_NUMBER, _ANY_NUMBER = r"[+-]?\d+(\.\d+)?", r"[+-]?\d+(_\d+)*(\.\d+)?(E[+-]?\d{1,3})?"
 _DATE = r"\d{4}-\d\d-\d\d"
 
 
-def read(value: Json) -> Ordered | None:
+def read(value: Json, *, fixed: bool = False) -> Ordered | None:
+    """Only a definition's `fixed` text may be like 9e-9, which a server could read as 9."""
     if not isinstance(value, str):
         return to_decimal(value) if is_number(value) else None
     text = value.strip().upper()
-    if re.fullmatch(r"[+-]?\d+(_\d+)*(\.\d+)?(E[+-]?\d{1,3})?", text):
+    if re.fullmatch(_ANY_NUMBER if fixed else _PLAIN_NUMBER, text):
         return Decimal(text)
     with suppress(ValueError):
         if re.fullmatch(_DATE, text):
