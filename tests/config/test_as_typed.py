@@ -106,6 +106,12 @@ def test_a_file_and_a_typed_value_name_why_they_are_not_json(tmp_path, text, cau
         from_typed({"data": text}, {"properties": {"data": {"type": "object"}}})
 
 
+def test_a_fence_around_yaml_is_named(tmp_path):
+    (path := tmp_path / "flow.yaml").write_text("```yaml\nname: flow\n```\n")
+    with pytest.raises(Invalid, match="Markdown fence"):
+        Document(path).read(load().settings.limits)
+
+
 def test_a_slash_command_names_why_a_value_is_not_json():
     with pytest.raises(Invalid, match="data is not JSON: A comma follows"):
         assignments('data={"a": 1, "b": 2,} note=x')

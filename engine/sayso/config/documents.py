@@ -126,6 +126,8 @@ class Document:
         written = "".join(text.splitlines()[line - 1 : line])
         if re.search(r"[“”‘’]", written):
             message += " The line has curly quotes; use straight ones."
+        elif written.startswith("```"):
+            message += " The line is a Markdown fence. Remove it."
         elif re.search(r"(^|[:\[,-])\s*(@|\{\{)", written):
             message += f" A value cannot start with @ or {{{{. {_UNQUOTED_HINT}"
         elif re.match(r"\s*[\t\u00a0]", written):
