@@ -31,6 +31,8 @@ class Limits(Spec):
     action_seconds: PositiveFloat = 30
     model_seconds: PositiveFloat = 120
     regex_seconds: PositiveFloat = 1
+    compute_seconds: PositiveFloat = 10
+    compute_bytes: PositiveInt = 512 * MIB
     shutdown_seconds: PositiveFloat = 25
     takeover_seconds: PositiveFloat = 15
     starts_per_person: PositiveInt = 60

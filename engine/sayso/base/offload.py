@@ -1,0 +1,187 @@
+"""Keeps work whose size others choose from holding up the event loop.
+
+`run` and `call` have a helper process do it, where a limit on time or memory can stop it.
+Work that needs this process's objects calls `pause` between its steps instead.
+
+The processes are plain subprocesses. multiprocessing, and the pools built on it, would import the
+embedding program's main module again, and so run a script's top level twice.
+"""
+
+import asyncio
+import atexit
+import math
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import ContextVar
+from queue import Empty, SimpleQueue
+from typing import TypeVar
+
+import greenback
+
+from sayso.base import offload_process
+from sayso.base.errors import LimitPassed, Unavailable
+from sayso.base.limits import Limits
+from sayso.base.values import Json, decode, encode
+
+T = TypeVar("T")
+
+SLICE_SECONDS = 0.01
+"""How long work may keep the loop to itself."""
+
+# Each thread waits for one process. What a click may wait for never queues behind an action.
+_CHECKS = ThreadPoolExecutor(2, "sayso-check")
+_ACTIONS = ThreadPoolExecutor(2, "sayso-action")
+_idle = SimpleQueue[subprocess.Popen[bytes]]()
+_slice_end = ContextVar("slice_end", default=math.inf)
+_booked_until = 0.0
+
+
+async def run(
+    function: Callable[..., T],
+    *arguments: Json,
+    what: str,
+    limits: Limits,
+    seconds: float | None = None,
+) -> T:
+    """An action's `function(*arguments)`, in a helper process, which cancelling ends.
+
+    The function is a module's own, and takes and gives JSON. sayso's errors come through.
+    It gets `limits.compute_bytes`, and `seconds` of the processor or else `limits.compute_seconds`.
+    """
+    job = _Job(function, arguments, what, limits, "compute_seconds", seconds)
+    result: T = await job.wait(_ACTIONS.submit(job.perform))
+    return result
+
+
+def call(
+    function: Callable[..., T],
+    *arguments: Json,
+    what: str,
+    limits: Limits,
+    time_limit: str = "compute_seconds",
+) -> T:
+    """As `run`, for code that cannot await. Under `sharing`, the loop goes on meanwhile."""
+    if offload_process.is_helper:
+        return function(*arguments)
+    job = _Job(function, arguments, what, limits, time_limit, None)
+    future = _CHECKS.submit(job.perform)
+    result: T = greenback.await_(job.wait(future)) if _is_sharing() else future.result()
+    return result
+
+
+async def sharing(work: Callable[..., Awaitable[T]], *arguments: object) -> T:
+    """`work(*arguments)`, within which `call` and `pause` let other tasks run."""
+    _slice_end.set(time.thread_time() + SLICE_SECONDS)
+    return await greenback.with_portal_run(work, *arguments)
+
+
+def pause() -> None:
+    """Under `sharing`, let other tasks run once this one has had its slice."""
+    global _booked_until
+    if time.thread_time() < _slice_end.get() or not _is_sharing():
+        return
+    # Slices follow one another with a gap, however many tasks want one: a click needs many turns.
+    now = time.monotonic()
+    begins = max(now, _booked_until) + SLICE_SECONDS / 5
+    _booked_until = begins + SLICE_SECONDS
+    greenback.await_(asyncio.sleep(begins - now))
+    _slice_end.set(time.thread_time() + SLICE_SECONDS)
+
+
+def _is_sharing() -> bool:
+    try:
+        task = asyncio.current_task()
+    except RuntimeError:  # This thread has no loop.
+        return False
+    return task is not None and greenback.has_portal(task)
+
+
+class _Job:
+    def __init__(
+        self,
+        function: Callable[..., Json],
+        arguments: tuple[Json, ...],
+        what: str,
+        limits: Limits,
+        time_limit: str,
+        seconds: float | None,
+    ) -> None:
+        self.what, self.limits, self.time_limit = what, limits, time_limit
+        self.seconds = seconds or getattr(limits, time_limit)
+        self.head = [function.__module__, function.__name__, self.seconds, limits.compute_bytes]
+        self.arguments = arguments
+        self.process: subprocess.Popen[bytes] | None = None
+        self.cancelled = False
+
+    async def wait(self, future: Future[Json]) -> Json:
+        try:
+            return await asyncio.wrap_future(future)
+        except asyncio.CancelledError:
+            self.cancelled = True
+            if process := self.process:
+                process.kill()
+            raise
+
+    def perform(self) -> Json:
+        request = encode(self.head) + b"\n" + encode(self.arguments) + b"\n"
+        process = self.process = _take_process()
+        assert process.stdin and process.stdout
+        reply = b""
+        if not self.cancelled:
+            with suppress(BrokenPipeError):
+                process.stdin.write(request)
+                process.stdin.flush()
+                reply = process.stdout.readline()
+        self.process = None
+        if self.cancelled or not reply.endswith(b"\n"):
+            raise self.why_ended(_end(process))
+        result, error, is_worn = decode(reply)
+        if is_worn:
+            _end(process)
+        else:
+            _idle.put(process)
+        if error:
+            raise offload_process.error_from(error)
+        return result
+
+    def why_ended(self, status: int) -> Exception:
+        if status == -signal.SIGPROF:
+            what = f"{self.what} ran for too many seconds"
+            return LimitPassed(what, self.time_limit, self.seconds)
+        # Not every library survives being refused memory.
+        if status in (offload_process.NO_MEMORY, -signal.SIGSEGV, -signal.SIGABRT):
+            what = f"{self.what} needs too many bytes of memory"
+            return LimitPassed(what, "compute_bytes", self.limits.compute_bytes)
+        return Unavailable(f"{self.what} was cut short: its process ended with status {status}.")
+
+
+def _take_process() -> subprocess.Popen[bytes]:
+    with suppress(Empty):
+        while (process := _idle.get_nowait()).poll() is not None:
+            _end(process)
+        return process
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", f"import {offload_process.__name__} as it; it.serve()"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        start_new_session=True,  # Ctrl-C is for the service, which then finishes its work.
+    )
+
+
+def _end(process: subprocess.Popen[bytes]) -> int:
+    with suppress(BrokenPipeError), process:
+        process.kill()
+    return process.wait()
+
+
+@atexit.register
+def _end_idle() -> None:
+    while not _idle.empty():
+        _end(_idle.get())

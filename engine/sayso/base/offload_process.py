@@ -1,0 +1,67 @@
+"""A helper process of `offload`. It reads a job as two lines of JSON, and answers with one."""
+
+import importlib
+import os
+import resource
+import signal
+import sys
+from contextlib import suppress
+
+from sayso.base import errors
+from sayso.base.values import Json, JsonObject, decode, encode
+
+NO_MEMORY = 3
+# After a job this long the process is ended, which gives its memory back.
+_WORN_SECONDS = 0.5
+
+is_helper = False
+
+
+def serve() -> None:
+    global is_helper
+    is_helper = True
+    jobs, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    try:
+        for head in jobs:
+            replies.write(_perform(jobs.readline(), *decode(head)) + b"\n")
+            replies.flush()
+    except MemoryError:
+        os._exit(NO_MEMORY)
+    except BrokenPipeError:  # The service has gone.
+        os._exit(0)
+
+
+def _perform(arguments: bytes, module: str, name: str, seconds: float, memory: int) -> bytes:
+    function = getattr(importlib.import_module(module), name)
+    with suppress(ValueError):  # The system has a lower limit, or takes none.
+        resource.setrlimit(resource.RLIMIT_AS, (memory, resource.getrlimit(resource.RLIMIT_AS)[1]))
+    # It counts processor time, so a busy machine fails no job. The signal ends the process.
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    result, error = None, None
+    try:
+        result = function(*decode(arguments))
+    except MemoryError:
+        raise
+    except Exception as raised:
+        error = _described(raised)
+    left, _ = signal.setitimer(signal.ITIMER_PROF, 0)
+    return encode([result, error, seconds - left > _WORN_SECONDS])
+
+
+def _described(error: Exception) -> JsonObject:
+    if not isinstance(error, errors.SaysoError):
+        return {"message": f"{type(error).__name__}: {error}"}
+    kind = next(each for each in type(error).__mro__ if each.__module__ == errors.__name__)
+    return {"kind": kind.__name__, "message": str(error), "fields": vars(error)}
+
+
+def error_from(described: Json) -> Exception:
+    if "kind" not in described:
+        return RuntimeError(described["message"])
+    kind, fields = getattr(errors, described["kind"]), described["fields"]
+    if kind is errors.Invalid:
+        problems = (each | {"at": tuple(each["at"])} for each in fields["problems"])
+        return errors.Invalid([errors.Problem(**each) for each in problems])
+    error: Exception = kind.__new__(kind, described["message"])
+    vars(error).update(fields)
+    return error
