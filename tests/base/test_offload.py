@@ -8,6 +8,7 @@ import pytest
 from sayso.base import offload
 from sayso.base.errors import Invalid, LimitPassed
 from sayso.base.limits import Limits
+from sayso.base.sharing import pause, sharing
 from sayso.base.values import Written, loads, without_repeats
 
 JOB = {"what": "The job", "limits": Limits()}
@@ -36,7 +37,7 @@ async def test_a_check_passes_waiting_actions_and_cancelling_frees_their_places(
     async def check():
         return offload.call(abs, -1, **JOB)
 
-    checking = asyncio.ensure_future(offload.sharing(check))
+    checking = asyncio.ensure_future(sharing(check))
     await asyncio.sleep(0)
     assert not checking.done()  # The loop is ours while it waits.
     assert await checking == 1
@@ -50,7 +51,7 @@ async def test_long_work_that_pauses_lets_other_tasks_run():
 
     async def work():
         while not other.done():
-            offload.pause()
+            pause()
         return "done"
 
-    assert await offload.sharing(work) == "done"
+    assert await sharing(work) == "done"

@@ -110,9 +110,15 @@ def test_a_schema_refuses(text, field, message):
 
 def test_a_dialog_computes_with_a_price_and_says_it_as_written():
     scope = loads('{"price": 149.90, "all": [0.50, 2]}')
-    assert Expression("price > `100` && sum(all) == `2.5` && abs(price)").value(scope) == 149.9
-    assert Expression({"type": "cel", "expression": "price > 100.0"}).holds(scope)
-    assert fill("{{price}}", {"price": Expression("max([price, `1`])").value(scope)}) == "149.90"
+    assert (
+        Expression("price > `100` && sum(all) == `2.5` && abs(price)").value(scope, Limits())
+        == 149.9
+    )
+    assert Expression({"type": "cel", "expression": "price > 100.0"}).holds(scope, Limits())
+    assert (
+        fill("{{price}}", {"price": Expression("max([price, `1`])").value(scope, Limits())})
+        == "149.90"
+    )
 
 
 def holds(operator, left, right):

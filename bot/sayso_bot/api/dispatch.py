@@ -1,6 +1,5 @@
 """Takes a request to its handler: the key, then the scope, then the body, and errors as JSON."""
 
-import asyncio
 import json
 import logging
 from collections.abc import Awaitable, Callable, Mapping
@@ -12,6 +11,7 @@ from pydantic import BaseModel
 from sayso.base.errors import Invalid, LimitPassed, Refused, SaysoError, Unauthorized
 from sayso.base.json_faults import why_not_json
 from sayso.base.limits import Limits
+from sayso.base.sharing import pause, sharing, sharing_plain
 from sayso.base.specs import parse, unknown
 from sayso.base.values import Json, dumps, plain, read_number, without_repeats
 from sayso.interface import Engine, Key, Scope, Session
@@ -23,7 +23,6 @@ KEYLESS = web.AppKey("keyless", bool)
 """Set only by the demo."""
 
 _LONGEST_HEADER = 255
-_READ_INLINE = 50_000
 
 
 _STATUSES = {
@@ -85,7 +84,10 @@ def serving(route: Route, engine_of: Callable[[web.Request], Awaitable[Engine]])
         reply = await route.handler(me, **arguments)
         return web.json_response(reply, status=route.status, dumps=dumps)
 
-    return handle
+    async def shared(request: web.Request) -> web.Response:
+        return await sharing(handle, request)
+
+    return shared
 
 
 async def authenticate(request: web.Request, engine: Engine, *scopes: Scope) -> Session:
@@ -118,10 +120,14 @@ async def _body(request: web.Request, limits: Limits) -> Json:
         raw += chunk
         limits.check("value_bytes", len(raw), too_large)
 
+    def fields(pairs: list[tuple[str, Json]]) -> Json:
+        pause()
+        return without_repeats(pairs)
+
     def read() -> Json:
         try:
             value = json.loads(
-                raw.strip() or "{}", parse_float=read_number, object_pairs_hook=without_repeats
+                raw.strip() or "{}", parse_float=read_number, object_pairs_hook=fields
             )
         except ValueError as error:
             raise Invalid(f"The body is not JSON: {why_not_json(bytes(raw), error)}") from None
@@ -130,4 +136,4 @@ async def _body(request: web.Request, limits: Limits) -> Json:
             raise LimitPassed(what, "json_depth", limits.json_depth) from None
         return plain(value, "The request", limits)
 
-    return read() if len(raw) < _READ_INLINE else await asyncio.to_thread(read)
+    return await sharing_plain(read)

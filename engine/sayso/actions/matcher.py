@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import math
-import time
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Hashable, Iterator
 from datetime import UTC, datetime
@@ -16,13 +15,15 @@ from rapidfuzz import fuzz, utils
 from sayso.actions.base import Call
 from sayso.actions.built_in import BuiltInAction
 from sayso.actions.context import ActionContext
+from sayso.base import offload
 from sayso.base.errors import ActionFailed
 from sayso.base.limits import Limits
 from sayso.base.specs import ContextKey, Spec
-from sayso.base.values import Json, JsonObject, as_text, fingerprint, shorten
+from sayso.base.values import Json, JsonObject, as_text, encode, fingerprint, shorten
 
 # Among this many records that fit, the closest is taken. Looking at all would be quadratic.
 _COMPARED = 20
+_INLINE_BYTES = 4_000
 
 
 # With `items: true`, checking the schema costs almost nothing a row.
@@ -58,8 +59,25 @@ class MatcherAction(BuiltInAction[Matching]):
         return arguments
 
     async def perform(self, call: Call, context: ActionContext) -> Json:
-        deadline = time.monotonic() + self.seconds(context.limits) * 0.95
-        return await asyncio.to_thread(_Matcher(self.fields(call.arguments), deadline).result)
+        matching, limits = self.fields(call.arguments), context.limits
+        given, seconds = dict(matching), self.seconds(limits)
+        if len(encode(given)) <= _INLINE_BYTES:
+            return _Matcher(matching).result()
+        try:
+            # Before the action's own time is up, so that the message can name the fix.
+            async with asyncio.timeout(seconds * 0.95):
+                return await offload.run(
+                    _match, given, what="Matching", limits=limits, seconds=seconds
+                )
+        except TimeoutError:
+            raise ActionFailed(
+                "Matching took too long (its `timeout`, or limits.action_seconds). "
+                "Add a field to matchOn, so that fewer rows have to be compared."
+            ) from None
+
+
+def _match(given: JsonObject) -> JsonObject:
+    return _Matcher(Matching.model_construct(**given)).result()
 
 
 class _Point(NamedTuple):
@@ -71,8 +89,8 @@ class _Point(NamedTuple):
 
 
 class _Matcher:
-    def __init__(self, matching: Matching, deadline: float) -> None:
-        self.matching, self.deadline = matching, deadline
+    def __init__(self, matching: Matching) -> None:
+        self.matching = matching
         slack = {"amount": matching.tolerance, "date": matching.days}
         self.slack = {key: Decimal(str(each)) for key, each in slack.items() if each is not None}
         self.loose = [*self.slack, *([] if matching.threshold is None else [matching.text_key])]
@@ -124,11 +142,6 @@ class _Matcher:
             grid[next(self.cells(point))][index] = point
         pairs = {}
         for a, point in left.items():
-            if time.monotonic() > self.deadline:
-                raise ActionFailed(
-                    "Matching took too long (its `timeout`, or limits.action_seconds). "
-                    "Add a field to matchOn, so that fewer rows have to be compared."
-                )
             near = (each for cell in self.cells(point) for each in grid.get(cell, {}).items())
             fitting = ((gap, b) for b, other in near if (gap := self.gap(point, other)))
             if best := min(itertools.islice(fitting, _COMPARED), default=None):

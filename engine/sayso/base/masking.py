@@ -9,6 +9,7 @@ from urllib.parse import quote, quote_plus
 
 from sayso.base.errors import Invalid
 from sayso.base.files import CONTENT, File
+from sayso.base.sharing import pause
 from sayso.base.values import Json
 
 MASK = "[secret]"
@@ -61,6 +62,7 @@ class Masker:
     def mask(self, value: Json) -> Json:
         if self._pattern is None:
             return value
+        pause()
         if isinstance(value, str):
             return self._pattern.sub(MASK, value)
         if file := File.of(value):
@@ -93,6 +95,7 @@ def for_display(value: Json) -> Json:
 
     A file's content is described.
     """
+    pause()
     if isinstance(value, str):
         value = _URL_PASSWORD.sub(lambda m: m[0] if _is_address(m) else _hidden(m), value)
         value = _QUERY_PASSWORD.sub(_hidden, value)

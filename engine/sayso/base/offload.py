@@ -1,7 +1,7 @@
 """Keeps work whose size others choose from holding up the event loop.
 
 `run` and `call` have a helper process do it, where a limit on time or memory can stop it.
-Work that needs this process's objects calls `pause` between its steps instead.
+Work that needs this process's objects calls `sharing.pause` between its steps instead.
 
 The processes are plain subprocesses. multiprocessing, and the pools built on it, would import the
 embedding program's main module again, and so run a script's top level twice.
@@ -9,16 +9,13 @@ embedding program's main module again, and so run a script's top level twice.
 
 import asyncio
 import atexit
-import math
 import os
 import signal
 import subprocess
 import sys
-import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from contextvars import ContextVar
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
@@ -27,19 +24,15 @@ import greenback
 from sayso.base import offload_process
 from sayso.base.errors import LimitPassed, Unavailable
 from sayso.base.limits import Limits
+from sayso.base.sharing import sharing_task
 from sayso.base.values import Json, decode, encode
 
 T = TypeVar("T")
-
-SLICE_SECONDS = 0.01
-"""How long work may keep the loop to itself."""
 
 # Each thread waits for one process. What a click may wait for never queues behind an action.
 _CHECKS = ThreadPoolExecutor(2, "sayso-check")
 _ACTIONS = ThreadPoolExecutor(2, "sayso-action")
 _idle = SimpleQueue[subprocess.Popen[bytes]]()
-_slice_end = ContextVar("slice_end", default=math.inf)
-_booked_until = 0.0
 
 
 async def run(
@@ -71,35 +64,8 @@ def call(
         return function(*arguments)
     job = _Job(function, arguments, what, limits, time_limit, None)
     future = _CHECKS.submit(job.perform)
-    result: T = greenback.await_(job.wait(future)) if _is_sharing() else future.result()
+    result: T = greenback.await_(job.wait(future)) if sharing_task() else future.result()
     return result
-
-
-async def sharing(work: Callable[..., Awaitable[T]], *arguments: object) -> T:
-    """`work(*arguments)`, within which `call` and `pause` let other tasks run."""
-    _slice_end.set(time.thread_time() + SLICE_SECONDS)
-    return await greenback.with_portal_run(work, *arguments)
-
-
-def pause() -> None:
-    """Under `sharing`, let other tasks run once this one has had its slice."""
-    global _booked_until
-    if time.thread_time() < _slice_end.get() or not _is_sharing():
-        return
-    # Slices follow one another with a gap, however many tasks want one: a click needs many turns.
-    now = time.monotonic()
-    begins = max(now, _booked_until) + SLICE_SECONDS / 5
-    _booked_until = begins + SLICE_SECONDS
-    greenback.await_(asyncio.sleep(begins - now))
-    _slice_end.set(time.thread_time() + SLICE_SECONDS)
-
-
-def _is_sharing() -> bool:
-    try:
-        task = asyncio.current_task()
-    except RuntimeError:  # This thread has no loop.
-        return False
-    return task is not None and greenback.has_portal(task)
 
 
 class _Job:

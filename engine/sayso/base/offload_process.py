@@ -11,8 +11,8 @@ from sayso.base import errors
 from sayso.base.values import Json, JsonObject, decode, encode
 
 NO_MEMORY = 3
-# After a job this long the process is ended, which gives its memory back.
-_WORN_SECONDS = 0.5
+# A process that has grown this many times is ended, which gives its memory back.
+_MOST_GROWTH = 3
 
 is_helper = False
 
@@ -21,9 +21,12 @@ def serve() -> None:
     global is_helper
     is_helper = True
     jobs, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    most = _peak_memory() * _MOST_GROWTH
     try:
         for head in jobs:
-            replies.write(_perform(jobs.readline(), *decode(head)) + b"\n")
+            outcome = _perform(jobs.readline(), *decode(head))
+            replies.write(encode([*outcome, _peak_memory() > most]) + b"\n")
+            del outcome
             replies.flush()
     except MemoryError:
         os._exit(NO_MEMORY)
@@ -31,7 +34,7 @@ def serve() -> None:
         os._exit(0)
 
 
-def _perform(arguments: bytes, module: str, name: str, seconds: float, memory: int) -> bytes:
+def _perform(arguments: bytes, module: str, name: str, seconds: float, memory: int) -> Json:
     function = getattr(importlib.import_module(module), name)
     with suppress(ValueError):  # The system has a lower limit, or takes none.
         resource.setrlimit(resource.RLIMIT_AS, (memory, resource.getrlimit(resource.RLIMIT_AS)[1]))
@@ -44,8 +47,12 @@ def _perform(arguments: bytes, module: str, name: str, seconds: float, memory: i
         raise
     except Exception as raised:
         error = _described(raised)
-    left, _ = signal.setitimer(signal.ITIMER_PROF, 0)
-    return encode([result, error, seconds - left > _WORN_SECONDS])
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    return result, error
+
+
+def _peak_memory() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def _described(error: Exception) -> JsonObject:

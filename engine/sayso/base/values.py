@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from sayso.base.errors import Invalid, LimitPassed, Place, Problem
 from sayso.base.limits import Limits
+from sayso.base.sharing import pause
 
 Json: TypeAlias = Any
 JsonObject: TypeAlias = dict[str, Any]
@@ -157,27 +158,21 @@ def fingerprint(value: Json, *, as_written: bool = False) -> str:
     return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def plain(
-    value: object,
-    what: str,
-    limits: Limits,
-    size_limit: str = "value_bytes",
-    most: float = math.inf,
-) -> Json:
+def plain(value: object, what: str, limits: Limits, size_limit: str = "value_bytes") -> Json:
     """Copy outside data as plain JSON, or say which part of it cannot be stored.
 
     The size is counted on the way, so a YAML alias bomb is refused before it is expanded.
-    `most` lowers the limit.
     """
-    return _Copier(what, limits, size_limit, most).copy(value, ())
+    return _Copier(what, limits, size_limit).copy(value, ())
 
 
 class _Copier:
-    def __init__(self, what: str, limits: Limits, size_limit: str, most: float) -> None:
+    def __init__(self, what: str, limits: Limits, size_limit: str) -> None:
         self.what, self.limits, self.size_limit = what, limits, size_limit
-        self.room: float = min(getattr(limits, size_limit), most)
+        self.room: float = getattr(limits, size_limit)
 
     def copy(self, value: object, at: Place) -> Json:
+        pause()
         self.room -= 2
         if isinstance(value, str):
             self.room -= self.measure(value, at)

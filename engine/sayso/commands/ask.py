@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from sayso.approvals.questions import Questions
 from sayso.base.errors import Invalid, Unavailable
 from sayso.base.principals import Channel
+from sayso.base.sharing import sharing_plain
 from sayso.base.specs import Duration, Mistake, Name, Spec
 from sayso.base.values import JsonObject
 from sayso.commands.start import Starter
@@ -83,7 +84,8 @@ class Asking:
         """With the same `key`, the same caller gets the same question again."""
         wanted = new.as_ask(caller)
         if wanted.form and wanted.editable:
-            wanted.fields = conform(wanted.fields, wanted.form, self.catalogs.limits)
+            limits = self.catalogs.limits
+            wanted.fields = await sharing_plain(conform, wanted.fields, wanted.form, limits)
         if new.callback_url:
             await self.webhooks.require_reachable(new.callback_url)
         with suppress(Unavailable):  # Delivery reports what cannot be told now.

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from sayso.base.limits import Limits
 from sayso.base.records import Record
+from sayso.base.sharing import pause
 from sayso.base.values import Json, JsonObject
 from sayso.records.effects import Outcome, Request, Tool, Verdicts
 from sayso.records.runs import Effect, EndStatus, Entry, Heard, Run
@@ -102,6 +103,7 @@ class Transition:
         return seq
 
     def read(self, seq: int) -> JsonObject:
+        pause()
         if (data := self.entries[seq].data if seq in self.entries else self.loaded(seq)) is None:
             raise NotLoaded([seq])
         return data
@@ -134,6 +136,7 @@ class Transition:
 
     def request(self, request: Request, *, cleanup: bool = False) -> str:
         """Ask for an effect. Its outcome comes back under the id returned, exactly once."""
+        pause()
         self._requests += 1
         effect_id = f"{self.run.id}.{self.run.revision}.{self._requests}"
         self.requested.append(

@@ -8,14 +8,14 @@ import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-import regex
 from pydantic_core import core_schema
 
-from sayso.base.errors import Invalid, LimitPassed, Place
+from sayso.base.errors import Invalid, Place
 from sayso.base.limits import Limits
+from sayso.base.sharing import pause
 from sayso.base.specs import Mistake, unknown
 from sayso.base.values import Json, dumps, is_number, shorten
-from sayso.language import lookalikes, ordering
+from sayso.language import lookalikes, ordering, patterns
 from sayso.language.templates import Missing, Reference, Scope, Template, strings
 
 _ORDERINGS: dict[str, Callable[[Json, Json], bool]] = {
@@ -63,10 +63,9 @@ class Condition:
                 *at,
             )
         if self.operator == "matches" and not self.operands[1].references:
-            try:
-                regex.compile(given[1])
-            except (regex.error, TypeError) as error:
-                raise Mistake(f"is not a regular expression: {error}.", *at, 1) from None
+            fault = patterns.fault(given[1]) if isinstance(given[1], str) else "it is not text"
+            if fault:
+                raise Mistake(f"is not a regular expression: {fault}.", *at, 1)
 
     @property
     def references(self) -> list[Reference]:
@@ -118,6 +117,7 @@ class Condition:
         return inputs | {name: name for name in scope if name != "input"}
 
     def _holds(self, scope: Scope, limits: Limits) -> bool:
+        pause()
         if self.key:
             try:
                 self.key.resolve(scope)
@@ -138,7 +138,7 @@ class Condition:
                 raise Invalid(f"Cannot compare {left} with {right}. {ordering.RULE}")
             return _ORDERINGS[self.operator](*pair)
         if self.operator == "matches":
-            return search(right.expect("text"), left.expect("text"), limits)
+            return patterns.search(right.expect("text"), left.expect("text"), limits)
         if self.operator == "in":
             items = [_Operand(right.template, item) for item in right.expect("a list")]
             alike = [item for item in items if left.comparable(item)]
@@ -153,16 +153,6 @@ class Condition:
     def __get_pydantic_json_schema__(cls, *_: object) -> Json:
         operators: Json = {name: {} for name in _OPERATORS}
         return {"type": "object", "properties": operators, "additionalProperties": False}
-
-
-def search(pattern: str, text: str, limits: Limits) -> bool:
-    try:
-        return regex.search(pattern, text, timeout=limits.regex_seconds) is not None
-    except TimeoutError:
-        what = f"The regular expression {shorten(pattern, 60)!r} ran for too many seconds"
-        raise LimitPassed(what, "regex_seconds", limits.regex_seconds) from None
-    except regex.error as error:
-        raise Invalid(f"{shorten(pattern, 60)!r} is not a regular expression: {error}.") from None
 
 
 def _spell_length(operand: Json) -> Json:
@@ -193,6 +183,7 @@ class _Operand:
         return self.value is None and ours
 
     def comparable(self, other: "_Operand") -> bool:
+        pause()
         return self.type == other.type or self.expected_null or other.expected_null
 
     def equals(self, other: "_Operand") -> bool:

@@ -1,38 +1,29 @@
 """JSON Schema, which types inputs, arguments and forms."""
 
-import itertools
 import re
-from collections.abc import Iterator, Mapping
-from fractions import Fraction
-from functools import cache, lru_cache
-from typing import Annotated, Any
+from collections.abc import Mapping
+from typing import Annotated
 
-from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
+from jsonschema import Draft202012Validator
 from pydantic import AfterValidator
-from referencing import Registry
-from referencing.exceptions import Unresolvable
 
 from sayso.base.errors import Invalid, Problem
 from sayso.base.json_faults import why_not_json
 from sayso.base.limits import Limits
-from sayso.base.specs import BLANK, Mistake, unknown
+from sayso.base.specs import Mistake, unknown
 from sayso.base.values import (
     Json,
     JsonObject,
     as_text,
     dumps,
-    is_number,
     loads,
     read_decimal,
     shorten,
-    to_decimal,
 )
-from sayso.language.conditions import search
 from sayso.language.optional import with_defaults
+from sayso.language.validation import schema_fault, validate
 
 _NUMBER = re.compile(r"[$€£]?([+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?)[$€£]?")
-# Those that jsonschema can check without a further package.
-_FORMATS = FormatChecker(["date", "email", "ipv4", "ipv6", "uuid"])
 _MAY_BE_BLANK = ("description", "title", "examples", "properties", "required")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -54,11 +45,8 @@ def _as_meant(schema: Json) -> Json:
 
 def _check_schema(written: JsonObject) -> JsonObject:
     schema = _as_meant(written)
-    try:
-        Draft202012Validator.check_schema(schema)
-    except SchemaError as error:
-        cause = BLANK if error.instance is None else f"is not valid JSON Schema: {error.message}."
-        raise Mistake(cause, *error.path) from None
+    if fault := schema_fault(schema):
+        raise Mistake(*fault)
     known = {*Draft202012Validator.VALIDATORS, "title", "description", "$schema", "$id", "$defs"}
     for key in schema.keys() - known - {"then", "else", "examples", "$comment"}:
         raise Mistake(f"{unknown('keyword', key, known)} Fields go under `properties`.", key)
@@ -97,62 +85,8 @@ def conform(
 ) -> JsonObject:
     """The data with its defaults filled in, or `Invalid` with a problem for each wrong field."""
     data = dict(with_defaults(data, schema))
-    errors = _validator(dumps(schema), limits, formats).iter_errors(data)
-    try:
-        problems = [each for error in itertools.islice(errors, 20) for each in _explain(error)]
-    except Unresolvable as error:
-        raise Invalid(f"The schema refers to {error.ref!r}, which it does not hold.") from None
-    except RecursionError:
-        raise Invalid("The schema refers to itself without end.") from None
-    if problems:
-        raise Invalid(list(dict.fromkeys(problems))[:20])
+    validate(data, schema, limits, formats)
     return data
-
-
-@lru_cache(maxsize=1_024)
-def _validator(schema: str, limits: Limits, formats: bool) -> Any:
-    # An empty registry keeps `$ref` from fetching anything.
-    return _validator_class(limits)(
-        loads(schema), registry=Registry(), format_checker=_FORMATS if formats else None
-    )
-
-
-@cache
-def _validator_class(limits: Limits) -> Any:
-    def pattern(_: Any, wanted: str, value: Json, __: Any) -> Iterator[ValidationError]:
-        if isinstance(value, str) and not search(wanted, value, limits):
-            yield ValidationError(f"{value!r} does not match {wanted!r}")
-
-    return validators.extend(Draft202012Validator, {"pattern": pattern, "multipleOf": _multiple_of})
-
-
-def _multiple_of(_: Any, step: float, value: Json, __: Any) -> Iterator[ValidationError]:
-    # In decimal, since as binary fractions 19.99 is no multiple of 0.01.
-    if is_number(value) and Fraction(to_decimal(value)) % Fraction(to_decimal(step)):
-        yield ValidationError(f"{value!r} is not a multiple of {step!r}")
-
-
-def _explain(error: Any) -> list[Problem]:
-    at = tuple(error.absolute_path)
-    if error.validator == "required":
-        absent = [name for name in error.validator_value if name not in error.instance]
-        return [Problem("is required.", (*at, name)) for name in absent]
-    if error.validator == "additionalProperties":
-        known = error.schema.get("properties", {})
-        extra = [name for name in error.instance if name not in known]
-        return [Problem(unknown("field", name, known), at) for name in extra[:20]]
-    value = repr(error.instance)
-    if error.validator == "enum":
-        choices = shorten(", ".join(map(as_text, error.validator_value)), 500)
-        return [Problem(f"{shorten(value, 80)} is not one of: {choices}.", at)]
-    wants_text = error.validator == "type" and error.validator_value == "string"
-    if wants_text and is_number(error.instance):
-        return [Problem(f"{shorten(value, 80)} is not of type 'string'. Put it in quotes.", at)]
-    if error.validator == "format":
-        wanted = {"date": "a date like 2030-01-31", "email": "an e-mail address"}
-        name = wanted.get(error.validator_value, f"a valid {error.validator_value}")
-        return [Problem(f"{shorten(value, 80)} is not {name}.", at)]
-    return [Problem(error.message.replace(value, shorten(value, 80)) + ".", at)]
 
 
 def from_typed(typed: Mapping[str, str], schema: JsonObject | None) -> JsonObject:

@@ -55,13 +55,14 @@ class Catalogs:
     def live(self, org: str) -> Catalog:
         stamp, catalog = self._live.get(org, (0, None))
         if catalog is None or stamp != self._resources.stamp:
-            files = self.files(org)
+            # Other tasks may run during parsing, and change either.
+            files, stamp, live = self.files(org), self._resources.stamp, self._live
             catalog = Catalog(
                 {**self._registered(org, "action", parse_action), **files.actions},
                 {**self._registered(org, "definition", parse_definition), **files.definitions},
                 files.policies,
             )
-            self._live[org] = (self._resources.stamp, catalog)
+            live[org] = (stamp, catalog)
         return catalog
 
     def _registered(
@@ -69,7 +70,7 @@ class Catalogs:
     ) -> dict[str, Written[Any]]:
         """Less those whose names a file has taken since."""
         found, files = {}, self.files(org)
-        for name, resource in self._resources.of(org, type).items():
+        for name, resource in list(self._resources.of(org, type).items()):
             if resource.data and not files.has(name):
                 if resource.stamp not in self._parsed:
                     self._parsed[resource.stamp] = Written(resource.data, parse(resource.data))

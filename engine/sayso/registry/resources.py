@@ -52,8 +52,9 @@ class Resources:
 
         async def decide(change: Change) -> None:
             await self.refresh()
+            stamp = self.stamp  # Other tasks may run, and refresh it, during `make`.
             data, now = make(change), self._clock.now()
-            change.register(Resource(self.stamp + 1, org, type, name, data, now))
+            change.register(Resource(stamp + 1, org, type, name, data, now))
 
         await self._store.transact(decide)
         await self.refresh()

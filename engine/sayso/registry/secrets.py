@@ -1,21 +1,21 @@
 """Each org's secrets: stored encrypted, and masked in all that comes from outside."""
 
-import asyncio
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from sayso.base.errors import Invalid, LimitPassed
+from sayso.base.errors import Invalid
 from sayso.base.limits import Limits
 from sayso.base.masking import SHORTEST_SECRET, Masker
+from sayso.base.sharing import sharing_plain
 from sayso.base.values import Json, JsonObject, plain
 from sayso.language.templates import SECRET_KEY
 from sayso.registry.cipher import Cipher
 from sayso.registry.resources import Resources
 from sayso.store.change import Change
 
-_LONGEST_SECRET = _COPIED_INLINE = 20_000
+_LONGEST_SECRET = 20_000
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,7 @@ class OrgSecrets:
 
     async def admit(self, value: object, what: str, limits: Limits) -> Json:
         """Outside data as sayso keeps it: plain JSON, within the limits, with no secret in it."""
-
-        try:
-            return self.masker.mask(plain(value, what, limits, most=_COPIED_INLINE))
-        except LimitPassed:
-            # Walking a large value takes long enough to hold up clicks.
-            return await asyncio.to_thread(lambda: self.masker.mask(plain(value, what, limits)))
+        return await sharing_plain(lambda: self.masker.mask(plain(value, what, limits)))
 
 
 class Secrets:

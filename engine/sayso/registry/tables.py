@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, TooLate
+from sayso.base.sharing import pause, sharing_plain
 from sayso.base.specs import unknown
 from sayso.base.values import Json, JsonObject
 from sayso.records.events import TableChanged, table_subject
@@ -59,7 +60,12 @@ class Tables:
 
     async def insert(self, name: str, rows: list[JsonObject]) -> list[JsonObject]:
         table = self.get(name)[1]
-        checked = [table.read(row, whole=True) for row in rows]
+
+        def read(row: JsonObject) -> JsonObject:
+            pause()
+            return table.read(row, whole=True)
+
+        checked = await sharing_plain(lambda: list(map(read, rows)))
         return await self._edit(name, "write", None, {}, lambda: checked)
 
     async def perform(self, asked: Operation) -> Json:

@@ -53,6 +53,8 @@ def writes(dialect: str) -> dict[str, Write]:
             resources, ["org", "type", "name"], ["data"], only="resources.data IS NOT NULL"
         ),
         "register": insert(resources),
+        "add_cell": insert(table_cells),
+        "drop_cell": _delete(table_cells, "table_id", "mark", "row_id"),
         "drop_cells": _delete(table_cells, "table_id"),
         "drop_rows": _delete(table_rows, "table_id"),
         "delivered": _update(notices, ["key"], ["receipt", "error"]),

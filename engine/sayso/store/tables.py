@@ -1,22 +1,22 @@
 """The rows of custom tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, TypeAlias
 
 import sqlalchemy as sa
 
 from sayso.base.errors import NotFound
-from sayso.base.values import JsonObject, fingerprint
+from sayso.base.sharing import pause
+from sayso.base.values import Json, JsonObject, fingerprint
 from sayso.records.events import TableChanged
 from sayso.store.change import Change
 from sayso.store.database import Database
 from sayso.store.schema import resources, table_cells, table_rows
+from sayso.store.statements import writes
 
-_DROP_CELL = table_cells.delete().where(
-    *(column == sa.bindparam(column.name) for column in table_cells.c)
-)
+_Marks: TypeAlias = Callable[[str, Json], str]
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,17 @@ class TableStore:
     def edit(self, change: Change, edit: Edit) -> list[JsonObject]:
         """Once the change is committed, the list returned holds the rows as they then are."""
         rows: list[JsonObject] = []
-        change.locked_work.append(partial(_edit, edit, rows))
+        mark = lru_cache(maxsize=None, typed=True)(_mark)
+        # Worked out now, and not while every other write waits.
+        for row in edit.new_rows() if edit.where is None else []:
+            pause()
+            for item in row.items():
+                mark(*item)
+        change.locked_work.append(partial(_edit, edit, mark, rows))
         return rows
 
 
-def _edit(edit: Edit, result: list[JsonObject], connection: sa.Connection) -> Change:
+def _edit(edit: Edit, mark: _Marks, result: list[JsonObject], connection: sa.Connection) -> Change:
     # The table's own row is locked, so that two upserts cannot both find nothing.
     table = sa.select(resources.c.data).where(resources.c.stamp == edit.table_id)
     if connection.scalar(table.with_for_update()) is None:
@@ -59,8 +65,11 @@ def _edit(edit: Edit, result: list[JsonObject], connection: sa.Connection) -> Ch
             row.id: row.data for row in connection.execute(_select(edit.table_id, edit.where))
         }
     after = _update(edit, before, connection) if before else _insert(edit, connection)
-    if cells := _cells(edit.table_id, after):
-        connection.execute(table_cells.insert(), cells)
+    statements = writes(connection.dialect.name)
+    changed = edit.values.keys() if before else None
+    for verb, rows in (("drop_cell", before), ("add_cell", after)):
+        if cells := _cells(edit.table_id, rows, mark, changed):
+            statements[verb](connection, cells)
     result[:], change = after.values(), Change()
     for id, row in after.items():
         what = edit.event.what | {"row": id, "before": before.get(id), "after": row}
@@ -74,7 +83,6 @@ def _update(
     after = {id: row | edit.values for id, row in before.items()}
     update = table_rows.update().where(table_rows.c.id == sa.bindparam("row"))
     connection.execute(update, [{"row": id, "data": row} for id, row in after.items()])
-    connection.execute(_DROP_CELL, _cells(edit.table_id, before))
     return after
 
 
@@ -94,9 +102,16 @@ def _select(table_id: int, where: JsonObject) -> Any:
     return query if where else query.where(table_rows.c.table_id == table_id)
 
 
-def _cells(table_id: int, rows: dict[int, JsonObject]) -> list[dict[str, Any]]:
+def _mark(name: str, value: Json) -> str:
+    return fingerprint((name, value))
+
+
+def _cells(
+    table_id: int, rows: dict[int, JsonObject], mark: _Marks, only: Container[str] | None
+) -> list[dict[str, Any]]:
     return [
-        {"table_id": table_id, "mark": fingerprint(item), "row_id": id}
+        {"table_id": table_id, "mark": mark(name, value), "row_id": id}
         for id, row in rows.items()
-        for item in row.items()
+        for name, value in row.items()
+        if only is None or name in only
     ]

@@ -11,9 +11,11 @@ from jmespath import functions
 from jmespath.exceptions import JMESPathError
 from pydantic_core import core_schema
 
+from sayso.base import offload
 from sayso.base.errors import Invalid
+from sayso.base.limits import Limits
 from sayso.base.specs import Mistake
-from sayso.base.values import Json, JsonObject, Written, as_text, shorten
+from sayso.base.values import Json, JsonObject, Written, as_text, plain, shorten
 from sayso.language.templates import LITERAL, Missing, Reference, strings
 
 _NAME = r"[A-Za-z_][\w.]*"
@@ -24,6 +26,15 @@ _SLOT = re.compile(
     rf"|\{{(?P<kept>{_NAME})\}}"
 )
 ABSENT = object()
+_QUICK_FUNCTIONS = {
+    "length",
+    "contains",
+    "starts_with",
+    "ends_with",
+    "not_null",
+    "to_number",
+    "type",
+}
 
 # JMESPath's functions know a number by the name of its class.
 functions.TYPES_MAP[Written.__name__] = "number"
@@ -40,8 +51,16 @@ class Expression:
             raise Mistake("is JMESPath in quotes, or {type: cel, expression: …}.")
         self.text, self.is_cel = text, kind == "cel"
         self._program = _compile_cel(text) if self.is_cel else _compile_jmespath(text)
+        self._is_quick = not self.is_cel and all(map(_is_quick, _nodes(self._program.parsed)))
 
-    def value(self, scope: JsonObject) -> Json:
+    def value(self, scope: JsonObject, limits: Limits) -> Json:
+        if self._is_quick:
+            return self._evaluate(scope)
+        what = f"The expression {shorten(self.text, 60)!r}"
+        given = (self.text, self.is_cel, scope, limits.model_dump())
+        return offload.call(_value_apart, *given, what=what, limits=limits)
+
+    def _evaluate(self, scope: JsonObject) -> Json:
         try:
             return _run_cel(self._program, scope) if self.is_cel else self._program.search(scope)
         except (ValueError, TypeError) as error:
@@ -52,14 +71,26 @@ class Expression:
         """The variables that would read as null if nothing set them. CEL fails on such a one."""
         return iter(()) if self.is_cel else _names(self._program.parsed)
 
-    def holds(self, scope: JsonObject) -> bool:
+    def holds(self, scope: JsonObject, limits: Limits) -> bool:
         """As in JMESPath, where 0 is true."""
-        value = self.value(scope)
+        value = self.value(scope, limits)
         return value is not None and value is not False and value not in ("", [], {})
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
         return core_schema.no_info_after_validator_function(cls, core_schema.any_schema())
+
+
+def _is_quick(node: JsonObject) -> bool:
+    """Whether it only looks values up and compares them. Loops and copies can multiply."""
+    if node["type"] == "function_expression":
+        return node["value"] in _QUICK_FUNCTIONS
+    return not node["type"].startswith("multi_select") and not node["type"].endswith("projection")
+
+
+def _value_apart(text: str, is_cel: bool, scope: JsonObject, limits: JsonObject) -> Json:
+    value = Expression({"type": "cel" if is_cel else "jp", "expression": text})._evaluate(scope)
+    return plain(value, "The expression's value", Limits.model_validate(limits))
 
 
 def _compile_jmespath(text: str) -> Any:

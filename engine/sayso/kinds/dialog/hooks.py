@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from sayso.base.limits import Limits
 from sayso.base.specs import Mistake, Spec, spelling, unknown
 from sayso.base.values import Json, JsonObject
 from sayso.kinds.dialog.expressions import ABSENT, Expression, fill_all
@@ -40,8 +41,8 @@ Variable = Annotated[str, AfterValidator(_check_variable)]
 class Guarded(Spec):
     when: Expression | None = Field(None, alias="if")
 
-    def applies(self, scope: JsonObject) -> bool:
-        return self.when is None or self.when.holds(scope)
+    def applies(self, scope: JsonObject, limits: Limits) -> bool:
+        return self.when is None or self.when.holds(scope, limits)
 
 
 class Valued(Spec):
@@ -60,8 +61,10 @@ class Valued(Spec):
     def has_value(self) -> bool:
         return self.value is not None or self.value_from is not None
 
-    def evaluate(self, scope: JsonObject) -> Json:
-        value = self.value_from.value(scope) if self.value_from else fill_all(self.value, scope)
+    def evaluate(self, scope: JsonObject, limits: Limits) -> Json:
+        value = (
+            self.value_from.value(scope, limits) if self.value_from else fill_all(self.value, scope)
+        )
         return None if value is ABSENT else value
 
 

@@ -46,7 +46,11 @@ class StepRunner:
 
     def instructions(self, task: int) -> list[str]:
         scope = self.scope(task)
-        return [fill(x.text, scope) for x in self.step(task).instructions if x.applies(scope)]
+        return [
+            fill(x.text, scope)
+            for x in self.step(task).instructions
+            if x.applies(scope, self.now.limits)
+        ]
 
     def activate(self, task: int) -> list[Job]:
         if task in self.state.tasks:
@@ -56,7 +60,7 @@ class StepRunner:
         for declared in self.tasks[task].variables:
             scope = self.scope(task)
             if declared.has_value and look_up(declared.name, scope) is ABSENT:
-                self._write(task, declared.name, declared.evaluate(scope))
+                self._write(task, declared.name, declared.evaluate(scope, self.now.limits))
         return [*self._hook(task, "start"), Job(do="enter", task=task, step=first)]
 
     def enter(self, task: int, step: str) -> list[Job]:
@@ -101,7 +105,9 @@ class StepRunner:
     def route(self, task: int) -> list[Job]:
         progress, scope = self.state.tasks[task], self.scope(task)
         for route in self.step(task).next:
-            if progress.current_step_inputs.keys() >= set(route.requires) and route.applies(scope):
+            if progress.current_step_inputs.keys() >= set(route.requires) and route.applies(
+                scope, self.now.limits
+            ):
                 break
         else:
             progress.completed_steps.append(progress.current_step_id)
@@ -135,11 +141,11 @@ class StepRunner:
 
     def _act(self, job: Job) -> list[Job] | CallAction:
         act, task, scope = self.act_of(job), job.task, self.scope(job.task)
-        if not act.applies(scope):
+        if not act.applies(scope, self.now.limits):
             return []
         match act:
             case hooks.Set():
-                self._write(task, act.name, act.evaluate(scope))
+                self._write(task, act.name, act.evaluate(scope, self.now.limits))
             case hooks.Inc():
                 self._write(task, act.name, _number(act.name, scope) + act.by)
             case hooks.Get():
@@ -159,7 +165,7 @@ class StepRunner:
         assert isinstance(act, hooks.Call)
         for saved in act.result.save:
             body = result if isinstance(result, dict) or not saved.source.is_cel else {}
-            self._write(job.task, saved.to, saved.source.value(body))
+            self._write(job.task, saved.to, saved.source.value(body, self.now.limits))
 
     def _hook(self, task: int, hook: HookName) -> list[Job]:
         count = len(getattr(self.step(task).on, hook))
@@ -168,7 +174,11 @@ class StepRunner:
     def _get(self, task: int, act: hooks.Get, scope: JsonObject) -> None:
         inputs = self.state.tasks[task].current_step_inputs
         for name in act.inputs or [each.name for each in self.step(task).inputs]:
-            value = act.evaluate(scope) if act.has_value else self.state.variables.get(name)
+            value = (
+                act.evaluate(scope, self.now.limits)
+                if act.has_value
+                else self.state.variables.get(name)
+            )
             if value not in (None, "") and (act.overwrite or name not in inputs):
                 self._write(task, f"inputs.{name}", value)
 

@@ -1,0 +1,56 @@
+"""Lets plain functions share the event loop, so that a kind or a check need not be a coroutine.
+
+Whatever calls `pause` or `offload.call` is, under `sharing`, a point at which other tasks run.
+"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import greenback
+
+T = TypeVar("T")
+
+SLICE_SECONDS = 0.01
+"""How long one task may keep the loop to itself."""
+
+_holder: int | None = None
+"""The id of the task whose slice is under way."""
+_slice_end = _booked_until = 0.0
+
+
+def sharing(work: Callable[..., Awaitable[T]], *arguments: object) -> Awaitable[T]:
+    return greenback.with_portal_run(work, *arguments)
+
+
+def sharing_plain(work: Callable[..., T], *arguments: object) -> Awaitable[T]:
+    return greenback.with_portal_run_sync(work, *arguments)
+
+
+def sharing_task() -> asyncio.Task[object] | None:
+    try:
+        task = asyncio.current_task()
+    except RuntimeError:  # This thread has no loop.
+        return None
+    return task if task and greenback.has_portal(task) else None
+
+
+def pause() -> None:
+    """Let other tasks run, if this one has had its slice. It is cheap enough for any loop."""
+    global _holder, _slice_end, _booked_until
+    now = time.monotonic()
+    if now < _slice_end or not (task := sharing_task()):
+        return
+    if _holder == id(task):
+        # Slices follow one another with a gap, however many want one: a click needs many turns.
+        begins = max(now, _booked_until) + SLICE_SECONDS / 5
+        _booked_until = begins + SLICE_SECONDS
+        greenback.await_(asyncio.sleep(begins - now))
+    _holder, _slice_end = id(task), time.monotonic() + SLICE_SECONDS
+    task.get_loop().call_soon(_end_slice)
+
+
+def _end_slice() -> None:
+    global _holder, _slice_end
+    _holder, _slice_end = None, 0.0
