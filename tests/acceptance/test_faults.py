@@ -174,7 +174,7 @@ async def test_a_socket_url_that_has_expired_is_not_tried_for_ever(bot, monkeypa
 
 
 async def test_metrics_count_what_waits_what_was_answered_and_what_failed(bot):
-    await bot.up(workflow(approval(), step("do", what="@input.absent")))
+    await bot.up(workflow(approval(), step("do", what="@__approval_data.absent")))
     for _ in range(2):
         await bot.start()
     await bot.later("25h")

@@ -8,7 +8,7 @@ import asyncpg
 import pytest
 
 from sayso.actions.db import DbAction
-from sayso.base.errors import ActionFailed, Invalid
+from sayso.base.errors import ActionFailed, Invalid, NotDone, OutcomeUnknown
 from sayso.base.limits import Limits
 from sayso.base.values import dumps, loads
 from tests.kit.definitions import step, workflow
@@ -92,7 +92,7 @@ async def wrong_cells(url, table):
                 )
                 got = dumps(rows[0]["x"])
             except ActionFailed as error:
-                got = REFUSED if type(error) is ActionFailed else repr(error)
+                got = repr(error) if isinstance(error, NotDone | OutcomeUnknown) else REFUSED
             if got != (given if wanted == SAME else wanted):
                 wrong.append((column, given, got))
     return wrong

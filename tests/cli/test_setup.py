@@ -42,7 +42,7 @@ async def test_serve_warns_of_an_approver_who_is_not_there(terminal, slack):
         ({"SLACK_BOT_TOKEN": "xoxb-wrong"}, {}, "refused SLACK_BOT_TOKEN (invalid_auth). Copy"),
         ({"OPENAI_API_KEY": "“sk-1”"}, {}, "OPENAI_API_KEY: holds characters that no key has"),
         ({"SLACK_APP_TOKEN": "xapp-wrong"}, {}, "refused SLACK_APP_TOKEN"),
-        ({}, {"sayso.yaml": "channel: '#random'"}, "not in #random. Type /invite @sayso"),
+        ({}, {"sayso.yaml": "channel: '#random'"}, "Then type /invite @sayso there"),
         ({}, {"workflows/a.yaml": "name: a\ndefinitoin: {}"}, "a.yaml:2: definitoin: There is no"),
     ],
     ids=["no token", "bot token", "curly quotes", "app token", "channel", "file"],

@@ -85,17 +85,18 @@ class Rehearsal:
     def _try(self, step: Step, known: Known, where: str) -> bool | None:
         """Whether the step's filter lets it run."""
         properties, items = step.properties, []
+        # What was granted before a wait would be taken back at once, whoever was asked.
+        matters = self.asks or isinstance(properties, Waiting)
         try:
             runs = self.holds(step.filter.condition if step.filter else None, known)
             if runs and isinstance(properties, Foreach):
                 items = self._items(properties, known)
-            elif runs:
+            elif runs and matters:
                 properties.rehearse(
                     Foresight(step.type, known, known.tells, self.toolbox, self.limits)
                 )
         except SaysoError as error:
-            # What was granted before a wait would be taken back at once, whoever was asked.
-            if self.asks or isinstance(properties, Waiting):
+            if matters:
                 title = properties.title or step.type
                 raise Invalid(f"{where.capitalize()} ({title}) would fail: {error}") from None
             self.steps_left = 0  # The run fails here by itself, before it asks.

@@ -43,6 +43,8 @@ class Call(StepType):
     def rehearse(self, ahead: Foresight) -> None:
         super().rehearse(ahead)
         unknown = {at[0] for at, each in self.references() if not ahead.tells([each])}
+        if unknown and unknown.issuperset(at[0] for at, _ in self.arguments.leaves):
+            return None  # The others are fixed, and were checked when it was saved.
         rest = {key: value for key, value in self.arguments.source.items() if key not in unknown}
         written = TransportTemplate(rest) if unknown else self.arguments
         arguments = _fill(written, ahead.scope, ahead.type, ahead.toolbox)
