@@ -7,9 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from sayso.base.errors import Invalid
+from sayso.base.threads import in_own_thread
 from sayso.base.values import fingerprint, shorten
-from sayso.config.config import Config
+from sayso.config.config import Config, python_files
 from sayso.interface import Engine
+from sayso_bot.service.trial_import import require_importable
 from sayso_bot.slack import checks
 from sayso_bot.slack.directory import SlackDirectory
 
@@ -50,7 +52,8 @@ class Reloader:
         if now != before or now == self._judged:
             return
         try:
-            config = await asyncio.to_thread(self._source.load)
+            if (config := await self._load(now)) is None:
+                return
             if problems := await checks.channel_problems(config, self._directory):
                 raise Invalid(problems)
         except Invalid as error:
@@ -62,6 +65,23 @@ class Reloader:
             log.info("Reloaded %s", self._source.folder)
             await checks.warn_of_people(config, self._directory)
         self._judged = now
+
+    async def _load(self, stamp: str) -> Config | None:
+        """None if the files change meanwhile, so that a fix does not wait behind a hang."""
+
+        async def load() -> Config:
+            await require_importable(await asyncio.to_thread(python_files, self._source.folder))
+            return await in_own_thread(self._source.load)
+
+        loading = asyncio.create_task(load())
+        try:
+            while not (await asyncio.wait([loading], timeout=1))[0]:
+                if await asyncio.to_thread(self._source.stamp) != stamp:
+                    return None
+            return loading.result()
+        finally:
+            loading.cancel()
+            await asyncio.wait([loading])
 
     async def _report(self, key: str, error: Invalid) -> None:
         text = f"The configuration is wrong, so sayso keeps the last good one.\n{error}"

@@ -19,3 +19,8 @@ class ActionContext:
     use_table: Callable[[Operation], Awaitable[Json]]
     functions: Mapping[str, Callable[..., Json]]
     """The bodies of Python actions. They are live: a run pins only how they are declared."""
+    unsent: bool = False
+    """Set by an action for as long as it knows that nothing has left."""
+
+    def sending(self) -> None:
+        self.unsent = False

@@ -12,7 +12,7 @@ from sayso.actions.context import ActionContext
 from sayso.actions.http_reply import read_reply
 from sayso.actions.http_request import NO_BODY, ContentType, build_request
 from sayso.actions.http_templates import Filling
-from sayso.actions.network import basic_credentials
+from sayso.actions.network import basic_credentials, on_sending
 from sayso.base.errors import ActionFailed, Invalid, LimitPassed, Problem, ResultLost
 from sayso.base.files import has_file_keys
 from sayso.base.limits import Limits
@@ -100,6 +100,8 @@ class HttpAction(Action):
             request = self._request(call.arguments, call.secrets, call.idempotency_key)
         except Invalid as error:
             raise ActionFailed(str(error)) from None
+        context.unsent = True
+        request.extensions["trace"] = on_sending(context.sending)
         try:
             response = await context.network.send(request, harmless=self.harmless(call.approved))
         except LimitPassed as error:

@@ -9,9 +9,9 @@ import base64
 import ipaddress
 import socket
 import ssl
-from collections.abc import Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import httpx
 
@@ -138,7 +138,11 @@ class Network:
                 request.url.copy_with(host=each, userinfo=b""),
                 headers=request.headers,
                 content=request.content,
-                extensions={"timeout": {"connect": _CONNECT_SECONDS}, **named},
+                extensions={
+                    **request.extensions,
+                    "timeout": {"connect": _CONNECT_SECONDS},
+                    **named,
+                },
             )
             try:
                 return await self._read(await self._transport(proxy).handle_async_request(pinned))
@@ -183,6 +187,25 @@ def _redirected(request: httpx.Request, response: httpx.Response) -> httpx.Reque
     if same_origin and response.status_code in (307, 308):
         return httpx.Request(request.method, url, headers=headers, content=request.content)
     return None
+
+
+def on_sending(tell: Callable[[], None]) -> Callable[[str, dict[str, Any]], Awaitable[None]]:
+    """A request's `trace` extension, which tells just before its first byte is written."""
+    connected: list[Any] = []
+
+    async def trace(event: str, details: dict[str, Any]) -> None:
+        if event.endswith("connect_tcp.complete"):
+            connected.append(details["return_value"])
+        elif event.endswith("start_tls.failed"):
+            await connected[-1].aclose()  # httpcore leaves it open if the handshake is cancelled.
+        # A CONNECT only asks a proxy for a tunnel.
+        if (
+            event.endswith("send_request_headers.started")
+            and details["request"].method != b"CONNECT"
+        ):
+            tell()
+
+    return trace
 
 
 def basic_credentials(url: httpx.URL) -> str:

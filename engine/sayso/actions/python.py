@@ -6,8 +6,7 @@ import inspect
 import threading
 import traceback
 import typing
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, Literal, TypeVar, overload
 
@@ -18,10 +17,12 @@ from sayso.actions.context import ActionContext
 from sayso.actions.doubt import leaves_doubt
 from sayso.base.errors import ActionFailed, Invalid, OutcomeUnknown, SaysoError
 from sayso.base.specs import parse
+from sayso.base.threads import in_own_thread, on_second_loop
 from sayso.base.values import Json, JsonObject, decode, encode
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 _SETTINGS = "__sayso_action__"
+_FROM_FILE = "__sayso_from_file__"
 
 
 @overload
@@ -44,6 +45,12 @@ def action(function: Callable[..., Any] | None = None, /, **settings: Json) -> A
 
 def is_action(value: object) -> bool:
     return inspect.isfunction(value) and hasattr(value, _SETTINGS)
+
+
+def from_file(function: FunctionT) -> FunctionT:
+    """One that a program hands over may share that program's event loop. This one shares none."""
+    setattr(function, _FROM_FILE, True)
+    return function
 
 
 def declaration(function: Callable[..., Any]) -> JsonObject:
@@ -87,16 +94,18 @@ class PythonAction(Action):
         arguments = vars(parse(model, decode(encode(call.arguments))))
         arguments |= dict.fromkeys(wants_call, call)
         try:
-            if inspect.iscoroutinefunction(function):
-                return await function(**arguments)
-            return await _in_own_thread(lambda: function(**arguments))
+            if not inspect.iscoroutinefunction(function):
+                return await in_own_thread(lambda: function(**arguments))
+            if hasattr(function, _FROM_FILE):
+                return await _apart(lambda: function(**arguments), context)
+            return await function(**arguments)
         except SaysoError:
             raise
         except asyncio.CancelledError:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
             raise OutcomeUnknown("Something that the function waited for was cancelled.") from None
-        except (Exception, SystemExit, BaseExceptionGroup) as error:
+        except (Exception, SystemExit, KeyboardInterrupt, BaseExceptionGroup) as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             # A TimeoutError from a thread arrives without its own frames.
             place = f" ({Path(frame.filename).name}:{frame.lineno})" * (frame.filename != __file__)
@@ -110,16 +119,15 @@ def _signature(function: Callable[..., Any]) -> tuple[Any, list[str]]:
     return _arguments_model(function), [name for name, hint in hints.items() if hint is Call]
 
 
-def _in_own_thread(work: Callable[[], Json]) -> "asyncio.Future[Json]":
-    """Not in a pool: slow functions would fill it, and one that hangs would block shutdown."""
-    future: Future[Json] = Future()
+async def _apart(work: Callable[[], Awaitable[Json]], context: ActionContext) -> Json:
+    """Another function may block that loop. This one then has not begun, and must not later."""
+    first = threading.Lock()
 
-    def run() -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(work())
-            except (Exception, SystemExit, BaseExceptionGroup) as error:
-                future.set_exception(error)
+    async def begin() -> Json:
+        return await work() if first.acquire(blocking=False) else None
 
-    threading.Thread(target=run, daemon=True).start()
-    return asyncio.wrap_future(future)
+    try:
+        return await on_second_loop(begin())
+    except asyncio.CancelledError:
+        context.unsent = first.acquire(blocking=False)
+        raise

@@ -10,8 +10,21 @@ _LONGEST = 3_650 * _UNITS["d"]
 
 
 class Clock:
+    """When the machine's clock steps back, this one runs on, a tenth slow, until the two meet.
+
+    Otherwise every deadline, and every message that is due at once, would wait out the step.
+    """
+
+    _last = (0.0, 0.0)
+    """What it read, and `time.monotonic` at that moment."""
+
     def now(self) -> float:
-        return time.time()
+        (before, then), wall, steady = self._last, time.time(), time.monotonic()
+        lead = before + (steady - then) * 0.9 - wall
+        # A step of more than a day corrects a wrong date, which is not worth keeping.
+        now = wall + lead if 0 < lead <= _UNITS["d"] else wall
+        self._last = now, steady
+        return now
 
 
 def backoff(failures: int, longest: float) -> float:

@@ -15,6 +15,7 @@ class Limits(Spec):
     child_depth: PositiveInt = 10
     foreach_items: PositiveInt = 10_000
     foreach_concurrency: PositiveInt = 50
+    concurrent_calls: PositiveInt = 200
     matcher_rows: PositiveInt = 100_000
     run_effects: PositiveInt = 100_000
     run_open_questions: PositiveInt = 1_000

@@ -1,6 +1,7 @@
 """Starting a run, once, for someone who may."""
 
 from collections import deque
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
@@ -51,8 +52,9 @@ class Starter:
         input = await self.secrets.of(caller.org).admit(input, "The input", self.catalogs.limits)
         request = [name if isinstance(what, str) else what, input, requested_by]
         once = self._once(caller, name, key, fingerprint(request)) if key else None
-        decide = partial(self._begin, catalog, name, input, caller, requested_by)
-        return await self.store.transact(decide, once)
+        with ExitStack() as stack:
+            decide = partial(self._begin, catalog, name, input, caller, requested_by, stack)
+            return await self.store.transact(decide, once)
 
     def _once(self, caller: Caller, name: str, key: str, asked: str) -> Once[Run]:
         async def recall(kept: JsonObject) -> Run:
@@ -75,6 +77,7 @@ class Starter:
         input: JsonObject,
         caller: Caller,
         requested_by: str | None,
+        stack: ExitStack,
         change: Change,
     ) -> Run:
         pinned, definition = catalog.pin(name), catalog.definition(name)
@@ -105,7 +108,7 @@ class Starter:
             # What people say about themselves stays out of the channel that they started it in.
             run.channel = next(filter(is_user, [run.requester, run.partner]), run.channel)
         self._count(caller, now)
-        if not (self.worker and await self.worker.begin(change, run, input)):
+        if not (self.worker and await self.worker.begin(change, run, input, stack)):
             begin_run(change, run, input)
         if is_new:
             change.pin(pinned.version, pinned.source)

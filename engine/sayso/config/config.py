@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from sayso.actions.base import Action
-from sayso.actions.python import PythonAction, declaration, is_action
+from sayso.actions.python import PythonAction, declaration, from_file, is_action
 from sayso.actions.registry import parse_action
 from sayso.base.errors import Invalid, Problem
 from sayso.base.limits import Limits
@@ -103,9 +103,9 @@ class _Builder:
             if document.path.suffix.lower() != ".py":
                 self.add_action(document.read(self.settings.limits), document)
                 return
-            for function in _marked_functions(document.path):
+            for function in marked_functions(document.path):
                 try:
-                    self.add_action(function, document)
+                    self.add_action(from_file(function), document)
                 except Invalid as error:
                     source = f"{document.path}:{function.__code__.co_firstlineno}"
                     self.problems += [replace(each, source=source) for each in error.problems]
@@ -155,6 +155,10 @@ class _Builder:
         return Config(self.settings, catalog, self.functions)
 
 
+def python_files(folder: Path) -> list[Path]:
+    return _files(folder / "actions", (".py",))
+
+
 def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     found = [path for path in folder.glob("*") if not path.name.startswith((".", "_"))]
     for path in found:
@@ -163,7 +167,7 @@ def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     return sorted(path for path in found if path.suffix.lower() in suffixes)
 
 
-def _marked_functions(path: Path) -> list[Callable[..., Json]]:
+def marked_functions(path: Path) -> list[Callable[..., Json]]:
     name = f"sayso_actions_{fingerprint(str(path.resolve()))[:8]}_{path.stem}"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec
@@ -171,7 +175,7 @@ def _marked_functions(path: Path) -> list[Callable[..., Json]]:
     try:
         # Compiled afresh: cached bytecode can hide an edit made within the same second.
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    except Exception as error:
+    except BaseException as error:  # Also sys.exit(), which must not end the service.
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]
         line = lines[-1] if lines else getattr(error, "lineno", 1)

@@ -11,11 +11,13 @@ from sayso.execution import children, failures
 from sayso.execution.calls import Calls
 from sayso.execution.lifecycle import interrupt
 from sayso.execution.open_effects import OpenEffects
+from sayso.execution.turns import Reservation
 from sayso.kinds.transition import Ending, Events, Transition
 from sayso.records.effects import Ask, CallAction, CallModel, Listen, StartChild, Verdicts, Wait
 from sayso.records.events import RunEnded
 from sayso.records.runs import (
     CHECKPOINT_FORMAT,
+    QUEUED,
     Cancelled,
     Closed,
     Effect,
@@ -38,12 +40,17 @@ class UnknownFormat(Exception):
 
 class Advance:
     def __init__(
-        self, effects: OpenEffects, inbox: list[InboxEvent], results: list[InboxEvent], process: str
+        self,
+        effects: OpenEffects,
+        inbox: list[InboxEvent],
+        results: list[InboxEvent],
+        process: str,
+        turns: Reservation,
     ) -> None:
         """`results` are of calls that this `process` has made. They are in no inbox yet."""
         self.effects, self.inbox, self.results = effects, inbox, results
         self.run, self.change, self.now = effects.run, effects.change, effects.now
-        self.calls = Calls(effects, process)
+        self.calls = Calls(effects, process, turns)
         self.events = effects.events = Events()
         self.entries: list[Entry] = []
         self.checkpoint_bytes = 0
@@ -248,7 +255,7 @@ class Advance:
     def waits_for_people(self) -> bool:
         waits = False
         for effect in self.effects.open.values():
-            if effect.status == "started":
+            if effect.status == "started" or effect.due == QUEUED:
                 return False
             waits |= effect.status == "awaiting" or isinstance(effect.request, Listen)
         return waits and all(to != self.run.id for to, _ in self.change.sent)

@@ -47,6 +47,10 @@ MODEL_KEY = "api:llm_api_key"
 _NO_SECRETS = OrgSecrets({}, Masker())
 
 
+class StoppedUnsent(asyncio.CancelledError):
+    """The service is stopping, and nothing of this attempt has left."""
+
+
 @dataclass(frozen=True)
 class Attempts:
     """What every attempt works with."""
@@ -119,10 +123,14 @@ class _Attempt:
                     return await _fault_in_trial(action, call, context)
                 return await action.perform(call, context)
         except TimeoutError:
-            raise OutcomeUnknown(
-                f"{request.action} gave no result within {seconds:g} s (its `timeout`, or "
-                f"limits.{action.time_limit})."
-            ) from None
+            within = f"within {seconds:g} s (its `timeout`, or limits.{action.time_limit})."
+            if context.unsent:
+                raise NotDone(f"{request.action} could not be sent {within}") from None
+            raise OutcomeUnknown(f"{request.action} gave no result {within}") from None
+        except asyncio.CancelledError:
+            if context.unsent:
+                raise StoppedUnsent from None
+            raise
 
     async def _require_secret(self, key: str) -> None:
         if key not in self.secrets.values:  # Another process may just have set it.

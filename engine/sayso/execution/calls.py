@@ -14,9 +14,10 @@ from sayso.base.errors import Refused
 from sayso.execution import failures
 from sayso.execution.fate import AskPeople, End, Retry, Rules, after_attempt
 from sayso.execution.open_effects import OpenEffects
+from sayso.execution.turns import Reservation
 from sayso.records.effects import CallAction, CallModel, Decision
 from sayso.records.events import CallPerformed
-from sayso.records.runs import Closed, Effect, Returned
+from sayso.records.runs import QUEUED, Closed, Effect, Returned
 
 _CLEANUP_RETRIES = 20
 """About an hour, since giving up leaves behind what should have been undone."""
@@ -25,8 +26,8 @@ _LOOKUP_RETRIES = 10
 
 
 class Calls:
-    def __init__(self, effects: OpenEffects, process: str) -> None:
-        self._process = process
+    def __init__(self, effects: OpenEffects, process: str, turns: Reservation) -> None:
+        self._process, self.turns = process, turns
         self.effects, self.run, self.config = effects, effects.run, effects.config
         self._free_slots: dict[str, Iterator[str]] = {}
 
@@ -64,6 +65,8 @@ class Calls:
 
     def dispatch(self, effect: Effect) -> None:
         """Claim a ready call, unless a gate, judged at this moment, still wants an approval."""
+        if effect.due == QUEUED and not self.turns.has_room():
+            return None
         call = effect.request
         if isinstance(call, CallAction):
             gates = Gates.of(self.config, call.action)
@@ -72,10 +75,17 @@ class Calls:
             for policy in required:
                 if policy not in effect.approved_under:
                     return self._ask_approval(effect, call, gates, policy)
-        effect.attempt += 1
         return self._claim(effect)
 
-    def _claim(self, effect: Effect) -> None:
+    def _claim(self, effect: Effect, *, trial: bool = False) -> None:
+        if not self.turns.has_room():
+            self._make_ready(effect, QUEUED)
+            return
+        self.turns.take()
+        if trial:
+            effect.tried = True
+        else:
+            effect.attempt += 1
         effect.status, effect.due, effect.process = "started", None, self._process
         self.effects.keep(effect)
         self.effects.claimed.append(effect)
@@ -85,8 +95,7 @@ class Calls:
             error = "This same call was already denied in this run, so nobody was asked again."
             self.effects.end(effect, "denied", error=error)
         elif isinstance(gates.pinned, TriedAction) and not (effect.tried or effect.attempt):
-            effect.tried = True
-            self._claim(effect)
+            self._claim(effect, trial=True)
         else:
             # A revoke of what was asked for would miss what an edit granted.
             ask = gates.ask_approval(call, policy, editable=not self._will_be_undone(effect))

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 from sayso.base.errors import Unavailable
 from sayso.base.tasks import RUN_ID, Tasks
+from sayso.execution.attempt import StoppedUnsent
 from sayso.execution.worker import Worker
 from sayso.records.effects import Outcome
 from sayso.records.runs import Effect, InboxEvent, Returned, Run
@@ -64,14 +65,16 @@ class Dispatch:
         RUN_ID.set(run.id)
         try:
             returned = await self._attempt(run, effect)
-        except asyncio.CancelledError:
+        except asyncio.CancelledError as stop:
             with suppress(Unavailable):
-                await write_off(self._store, [effect])
+                await write_off(self._store, [effect], unsent=isinstance(stop, StoppedUnsent))
             raise
+        finally:
+            self._worker.turns.release(run.root_id)
         await self._worker.hand_in(run.id, InboxEvent(key, returned))
 
 
-async def write_off(store: Store, effects: list[Effect]) -> None:
+async def write_off(store: Store, effects: list[Effect], *, unsent: bool = False) -> None:
     """Report attempts that will never report themselves. For one that has, this does nothing."""
     change = Change()
     for effect in effects:
@@ -79,7 +82,11 @@ async def write_off(store: Store, effects: list[Effect]) -> None:
             status="failed", error="The service stopped while the call was under way."
         )
         returned = Returned(
-            effect_id=effect.id, attempt=effect.attempt, outcome=outcome, trouble="interrupted"
+            effect_id=effect.id,
+            attempt=effect.attempt,
+            outcome=outcome,
+            trouble="interrupted",
+            unsent=unsent,
         )
         change.send(effect.run_id, effect.attempt_key, returned)
     if effects:

@@ -48,7 +48,8 @@ def after_attempt(effect: Effect, returned: Returned, rules: Rules) -> tuple[Fat
         return End(status), effect.replace(went_through=not rules.harmless, in_doubt=False)
     if returned.trouble is None and (status == "ok" or not rules.must_work):
         return End(status), effect
-    sent, most = returned.trouble in ("unknown", "interrupted"), returned.most_retries
+    sent = returned.trouble in ("unknown", "interrupted") and not returned.unsent
+    most = returned.most_retries
     effect = effect.replace(
         # A crash is no fault of the call's, so it uses up none of its retries.
         failures=effect.failures + (returned.trouble != "interrupted"),

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 
 from sayso.base.clock import Clock
@@ -16,8 +17,9 @@ from sayso.execution.lifecycle import create_run
 from sayso.execution.open_effects import OpenEffects
 from sayso.execution.reads import Reads
 from sayso.execution.run_cache import CachedRun, RunCache
+from sayso.execution.turns import Reservation, Turns
 from sayso.kinds.transition import NotLoaded
-from sayso.records.runs import Cancelled, Effect, InboxEvent, Run
+from sayso.records.runs import Cancelled, Closed, Effect, InboxEvent, Run
 from sayso.registry.catalogs import Catalogs, RunConfig
 from sayso.registry.secrets import Secrets
 from sayso.store.change import Change
@@ -36,6 +38,7 @@ class Worker:
         self._results: dict[str, dict[str, InboxEvent]] = {}
         """Of calls, until they are durable."""
         self.runs = Tasks[str](self._advance)
+        self.turns = Turns(lambda: catalogs.limits.concurrent_calls, self.runs.wake)
         self.on_claimed: Callable[[Run, Effect], None] = lambda run, effect: None
 
     def on_commit(self, change: Change) -> None:
@@ -51,18 +54,20 @@ class Worker:
                 self._forget(run_id)
             self.runs.wake(run_id)
 
-    async def begin(self, change: Change, run: Run, input: JsonObject) -> bool:
+    async def begin(self, change: Change, run: Run, input: JsonObject, stack: ExitStack) -> bool:
         """Fill an empty change with a new root run and its first transition, to save a commit.
 
-        If that cannot be done, the change is left empty.
+        If that cannot be done, the change is left empty. `stack` closes after the commit.
         """
         if self.runs.closed or not self._catalogs.is_stored(run.version):
             return False
         config = await self._catalogs.for_run(run.org, run.version)
         cached = CachedRun.of_new(run, create_run(change, run, input))
+        turns = self.turns.reserve(run.id)
+        stack.callback(turns.close)
         try:
             # It has no marks or questions yet, so whatever it assumes of them is so.
-            advance = self._transition(Loaded(run, [], []), run, config, Reads(), change)
+            advance = self._transition(Loaded(run, [], []), run, config, Reads(), change, turns)
             advance.compute(cached.journal.get)
         except Exception:  # It will be met again, and the run parked.
             change.clear()
@@ -71,7 +76,13 @@ class Worker:
         return True
 
     async def sweep(self) -> None:
-        for run_id in await self._store.runnable(self._clock.now()):
+        self.turns.share()  # The limit may have been raised.
+        queued = await self._store.queued_runs() - self.turns.waiting
+        for run_id in (
+            *await self._store.runnable(self._clock.now()),
+            *queued,
+            *self.turns.granted,
+        ):
             self._forget(run_id)  # Another process may have written to its inbox.
             self.runs.wake(run_id)
 
@@ -105,21 +116,28 @@ class Worker:
     async def _advance(self, run_id: str) -> None:
         RUN_ID.set(run_id)
         self._outdated.discard(run_id)
-        cached = self._cache.take(run_id)
+        cached, turns = self._cache.take(run_id), self.turns.reserve(run_id)
         try:
             try:
-                advance = await self._store.transact(partial(self._compute, run_id, cached))
+                advance = await self._store.transact(partial(self._compute, run_id, cached, turns))
             except Unavailable:
                 raise
             except Exception as error:
-                advance = await self._store.transact(partial(self._park, run_id, error))
+                advance = await self._store.transact(partial(self._park, run_id, error, turns))
             if advance:
                 self._act_on(advance, cached)
         finally:
+            turns.close()
             self._outdated.discard(run_id)
 
     async def _compute(
-        self, run_id: str, cached: CachedRun, change: Change, *, gives_up: bool = False
+        self,
+        run_id: str,
+        cached: CachedRun,
+        turns: Reservation,
+        change: Change,
+        *,
+        gives_up: bool = False,
     ) -> Advance | None:
         reads = Reads()
         # Each further round knows more than the one before, so this ends.
@@ -133,7 +151,7 @@ class Worker:
             unreadable = gives_up and not self._catalogs.is_stored(run.version)
             config = await self._catalogs.for_run(run.org, None if unreadable else run.version)
             root = run if run.id == run.root_id else await self._store.run(run.root_id) or run
-            advance = self._transition(loaded, root, config, reads, change)
+            advance = self._transition(loaded, root, config, reads, change, turns)
             try:
                 advance.compute(None if gives_up else cached.journal.get)
             except NotLoaded as missed:
@@ -144,13 +162,20 @@ class Worker:
             change.clear()
 
     def _transition(
-        self, loaded: Loaded, root: Run, config: RunConfig, reads: Reads, change: Change
+        self,
+        loaded: Loaded,
+        root: Run,
+        config: RunConfig,
+        reads: Reads,
+        change: Change,
+        turns: Reservation,
     ) -> Advance:
         run, now = loaded.run.replace(), self._clock.now()
         masker = self._secrets.of(run.org).masker
         effects = OpenEffects(run, loaded.effects, root, config, masker, reads, change, now)
         results = list(self._results.get(run.id, {}).values())
-        return Advance(effects, loaded.inbox, results, self.process)
+        turns.begin(run.root_id)
+        return Advance(effects, loaded.inbox, results, self.process, turns)
 
     def _has_work(self, loaded: Loaded) -> bool:
         if loaded.inbox or self._results.get(loaded.run.id):
@@ -158,13 +183,15 @@ class Worker:
         now = self._clock.now()
         return any(effect.due is not None and effect.due <= now for effect in loaded.effects)
 
-    async def _park(self, run_id: str, error: Exception, change: Change) -> Advance | None:
+    async def _park(
+        self, run_id: str, error: Exception, turns: Reservation, change: Change
+    ) -> Advance | None:
         """Set the run aside with its inbox whole, so that a fixed release can take it up."""
         loaded = await self._store.load(run_id)
         assert loaded
         run, now = loaded.run, self._clock.now()
         if any(isinstance(each.event, Cancelled) for each in loaded.inbox):
-            return await self._compute(run_id, CachedRun(loaded), change, gives_up=True)
+            return await self._compute(run_id, CachedRun(loaded), turns, change, gives_up=True)
         log.error("The run is parked", exc_info=error)
         reason = f"{type(error).__name__}: {error}"[:500]
         text = (
@@ -188,5 +215,7 @@ class Worker:
             if run.id not in self._outdated:
                 cached.loaded = Loaded(run, [], list(effects.open.values()))
             self._cache.put(run.id, cached)
+        answered = any(isinstance(each.event, Closed) for each in advance.inbox)
+        advance.calls.turns.committed(answered=answered)
         for effect in effects.claimed:
             self.on_claimed(run, effect.replace())

@@ -132,6 +132,10 @@ class Entry(Record):
     data: JsonObject
 
 
+QUEUED = -1.0
+"""The `due` of a call that is ready, and waits for its turn."""
+
+
 class Effect(Record):
     """An effect that has not ended. Only its run's transitions write it."""
 
@@ -190,6 +194,8 @@ class Returned(Record, tag="returned", kw_only=True, omit_defaults=True):
     outcome: Outcome
     trouble: Literal["not_done", "unknown", "interrupted"] | None = None
     """Why a failure may not be final: nothing was done yet, or nobody knows."""
+    unsent: bool = False
+    """It was interrupted before anything had left."""
     went_through: bool = False
     """It failed only because its result cannot be kept."""
     retry_after: float | None = None

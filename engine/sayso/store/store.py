@@ -15,7 +15,7 @@ from sayso.base.ids import new_id
 from sayso.base.values import Json, JsonObject
 from sayso.records.questions import Question
 from sayso.records.resources import Resource
-from sayso.records.runs import Effect, Entry, InboxEvent, Run
+from sayso.records.runs import QUEUED, Effect, Entry, InboxEvent, Run
 from sayso.store import writer
 from sayso.store.batcher import Batcher
 from sayso.store.change import Change, Conflict
@@ -36,6 +36,9 @@ _ATTEMPTS = 200
 _RUNS = ByKey(runs.select(), runs.c.id)
 _PARKED = runs.select().where(runs.c.parked.is_not(None))
 _PARKED_UNDER = ByKey(_PARKED, runs.c.root_id)
+_QUEUED = sa.select(effects.c.run_id).where(
+    effects.c.due == QUEUED, effects.c.run_id.not_in(_PARKED.with_only_columns(runs.c.id))
+)
 _INBOX = ByKey(inbox.select().order_by(inbox.c.id), inbox.c.run_id)
 _EFFECTS = ByKey(effects.select(), effects.c.run_id)
 _QUESTIONS = ByKey(questions.select(), questions.c.id)
@@ -258,9 +261,13 @@ class Store:
         cancel = inbox.c.key == "cancel"
         waiting = sa.select(inbox.c.run_id).where(cancel | inbox.c.run_id.not_in(parked))
         due = sa.select(effects.c.run_id).where(
-            effects.c.due <= now, effects.c.run_id.not_in(parked)
+            effects.c.due > QUEUED, effects.c.due <= now, effects.c.run_id.not_in(parked)
         )
         return [row["run_id"] for row in await self.database.rows(waiting.union(due).limit(_SWEEP))]
+
+    async def queued_runs(self) -> set[str]:
+        """Those with a call that waits for its turn. So many may that they have their own query."""
+        return {row["run_id"] for row in await self.database.rows(_QUEUED)}
 
     async def due_questions(self, now: float) -> list[str]:
         query = sa.select(questions.c.id).where(questions.c.due <= now).order_by(questions.c.due)
