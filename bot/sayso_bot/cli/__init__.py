@@ -1,5 +1,7 @@
 """The `sayso` command. Each command imports what it needs, so that all of them start quickly."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -41,6 +43,9 @@ def _options(
 
 
 def main() -> None:
+    # Most objects are the libraries', and live until the end. Walking them is wasted time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except (SaysoError, OSError) as error:

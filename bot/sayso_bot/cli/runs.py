@@ -84,7 +84,7 @@ def runs(
         found = await me.runs.newest(filters[status] if status else RunFilter(org), limit)
         return [await me.runs.view(each) for each in found]
 
-    found = with_engine(config, read)
+    found = with_engine(config, read, reads=True)
     if as_json:
         return print_json(found)
     rows = (
@@ -112,7 +112,7 @@ def show(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> No
         found = await me.runs.find(run)
         return await me.runs.details(found), await me.runs.trace(found)
 
-    details, lines = with_engine(config, read)
+    details, lines = with_engine(config, read, reads=True)
     if as_json:
         return print_json(details.model_dump() | {"trace": lines})
     print_trace(lines)

@@ -45,9 +45,16 @@ def with_database(
 
 
 def with_engine(
-    config: Path | None, work: Callable[[Engine], Awaitable[ResultT]], *, people: bool = False
+    config: Path | None,
+    work: Callable[[Engine], Awaitable[ResultT]],
+    *,
+    people: bool = False,
+    reads: bool = False,
 ) -> ResultT:
-    """With `people`, Slack is asked who is who, if there is a token for it."""
+    """With `people`, Slack is asked who is who, if there is a token for it.
+
+    One that only `reads` runs imports no action and compiles no definition.
+    """
 
     async def run() -> ResultT:
         async with AsyncExitStack() as stack:
@@ -63,7 +70,7 @@ def with_engine(
             return await work(await stack.enter_async_context(opening))
 
     environment = Environment.read(config)
-    loaded = Config.load(environment.sayso_config)
+    loaded = (Config.load_settings if reads else Config.load)(environment.sayso_config)
     return asyncio.run(run())
 
 

@@ -39,19 +39,18 @@ class Config:
     def load(cls, folder: Path | str) -> "Config":
         """Read a configuration folder, or raise `Invalid` with all its problems."""
         folder = Path(folder)
-        document = Document(folder / SETTINGS_FILE)
-        if not document.path.exists():
-            raise Invalid(
-                f"There is no {document.path}. Run `sayso init`, or name your folder with --config."
-            )
-        with document.blamed():
-            builder = _Builder.begin(document.read(Limits()))
+        builder = _Builder.in_folder(folder)
         for path in _files(folder / "actions", (*_DATA, ".py")):
             builder.read_actions(Document(path))
         for path in _files(folder / "workflows", (*_DATA, ".sns")):
             with builder.collecting(open_document(path)) as found:
                 builder.add_definition(found.read(builder.settings.limits), found)
         return builder.finish()
+
+    @classmethod
+    def load_settings(cls, folder: Path) -> "Config":
+        """Without actions and definitions. That is enough to read runs, which pin their own."""
+        return _Builder.in_folder(folder).finish()
 
     @classmethod
     def of(
@@ -80,6 +79,16 @@ class _Builder:
     documents: dict[str, Document | None] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     broken: list[Document] = field(default_factory=list)
+
+    @classmethod
+    def in_folder(cls, folder: Path) -> Self:
+        document = Document(folder / SETTINGS_FILE)
+        if not document.path.exists():
+            raise Invalid(
+                f"There is no {document.path}. Run `sayso init`, or name your folder with --config."
+            )
+        with document.blamed():
+            return cls.begin(document.read(Limits()))
 
     @classmethod
     def begin(cls, source: Json) -> Self:
