@@ -69,6 +69,7 @@ async def test_changes_made_while_slack_is_away_become_one_update(bot):
     await bot.up(ASKING)
     await bot.start(n=1)
     bot.slack.fail("chat.update", "service_unavailable", times=None)
+    bot.slack.fail("response_url", "http_503", times=None)
     bot.clock.advance("25h")
     await bot.engine.settle()
     await bot.slack.click(APPROVER, bot.card(), "Approve")
@@ -82,7 +83,7 @@ async def test_a_deleted_card_holds_nothing_up(bot):
     await bot.up(ASKING)
     await bot.start(n=1)
     bot.slack.fail("chat.update", "message_not_found", times=None)
-    await bot.click("Approve")
+    await bot.answer()
     await bot.start(n=2)
     assert (bot.done, len(bot.cards())) == ([1], 2)
 
@@ -103,7 +104,7 @@ def test_posts_are_paced_for_each_channel_and_decisions_keep_a_reserve():
         rate_limits.take("post", "C1", urgent=True)
     rate_limits.take("post", "C2", urgent=True)
 
-    for _ in range(15):
+    for _ in range(5):
         rate_limits.take("update", "C1", urgent=False)
     with pytest.raises(TooSoon):
         rate_limits.take("update", "C2", urgent=False)
@@ -114,7 +115,7 @@ async def test_an_open_card_that_was_deleted_is_posted_again(bot):
     await bot.up(ASKING, default={"quorum": 2})
     await bot.start(n=1)
     bot.slack.fail("chat.update", "message_not_found")
-    await bot.click("Approve")
+    await bot.answer()
     assert "1 of 2" in bot.cards()[1].content
 
 
@@ -122,7 +123,7 @@ async def test_a_card_that_cannot_be_updated_is_posted_again(bot):
     await bot.up(workflow(approval()), default={"quorum": 2})
     await bot.start()
     bot.slack.fail("chat.update", "edit_window_closed")
-    await bot.click("Approve")
+    await bot.answer()
     assert ["1 of 2" in each.content for each in bot.cards()] == [False, True]
 
 

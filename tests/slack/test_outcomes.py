@@ -21,7 +21,7 @@ async def pay(amount: int):
 
 
 def channel_line(bot):
-    return next(each for each in bot.slack.messages(APPROVALS) if each not in bot.cards()).content
+    return bot.slack.messages(APPROVALS)[0].content
 
 
 def thread(bot):

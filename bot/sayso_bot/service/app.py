@@ -102,7 +102,7 @@ async def running(
         listeners = Listeners()
         stack.push_async_callback(listeners.finish)
         signing_secret, socket = environment.slack_signing_secret, None
-        bolt = bolt_app(engine, client, presenter, home, listeners, signing_secret)
+        bolt = bolt_app(engine, client, presenter, sender, home, listeners, signing_secret)
         if socket_url and environment.slack_app_token:
             connecting = connection.socket(bolt, environment.slack_app_token, socket_url)
             socket = await stack.enter_async_context(connecting)

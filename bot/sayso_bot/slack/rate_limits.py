@@ -33,20 +33,24 @@ class _Bucket:
 class RateLimits:
     """Slack allows about one post a second in a channel, and 50 updates a minute in all.
 
+    A burst and a minute at the steady rate stay within that together.
     Of uploads and Home tabs it allows 100 a minute. Half of that is left for people's clicks.
     """
 
     def __init__(self, speed: float = 1) -> None:
         self._speed = speed
-        self._methods = {"post": _Bucket(5 * speed, 30)} | {
-            method: _Bucket(50 / 60 * speed, 30) for method in ("update", "upload", "publish")
+        self._methods = {
+            "post": _Bucket(5 * speed, 30),
+            "update": _Bucket(40 / 60 * speed, 10),
+            "upload": _Bucket(50 / 60 * speed, 30),
+            "publish": _Bucket(50 / 60 * speed, 30),
         }
         self._places = LRUCache[tuple[str, str], _Bucket](10_000)
 
     def take(self, method: str, address: str, *, urgent: bool) -> None:
         """Raises `TooSoon` if it is too soon. What is not urgent leaves room for what is."""
         overall, local = self._methods[method], self._place(method, address)
-        wait = max(overall.wait(1 if urgent else 0.5), local.wait(1))
+        wait = max(each.wait(1 if urgent else 0.5) for each in (overall, local))
         if wait > 0:
             raise TooSoon(wait)
         overall.used += 1
@@ -55,8 +59,10 @@ class RateLimits:
     def succeeded(self, method: str, address: str) -> None:
         self._place(method, address).failures = 0
 
-    def limited(self, method: str, seconds: float) -> TooSoon:
-        self._methods[method].closed_until = time.monotonic() + seconds
+    def limited(self, method: str, seconds: float, address: str = "") -> TooSoon:
+        """Slack counts posts for each channel, and every other method for the workspace."""
+        bucket = self._place(method, address) if method == "post" else self._methods[method]
+        bucket.closed_until = time.monotonic() + seconds
         return TooSoon(seconds)
 
     def failed(self, method: str, address: str) -> TooSoon:

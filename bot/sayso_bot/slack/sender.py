@@ -9,20 +9,24 @@ from slack_sdk.web.async_client import AsyncWebClient
 from sayso.base.principals import is_channel, is_user
 from sayso.base.values import JsonObject, fingerprint
 from sayso.interface.sending import NoticeView
-from sayso.interface.views import QuestionSummary
-from sayso.records.notices import Notice
+from sayso.interface.views import QuestionSummary, RunSummary
+from sayso.records.notices import BULK, Notice
 from sayso.records.questions import Question
 from sayso.records.sending import Alert, Later, Refused, SendResult, Sent, Spread
 from sayso_bot.slack import attachments
 from sayso_bot.slack.connection import IN_THREAD
 from sayso_bot.slack.errors import FAILURES, Kind, failure_of, named
 from sayso_bot.slack.rate_limits import RateLimits, TooSoon
+from sayso_bot.slack.shown import Shown, ShownMessages
 from sayso_bot.slack.views import blocks, cards, review, run_messages
 from sayso_bot.slack.views.blocks import Message, context
 from sayso_bot.slack.views.presenter import Presenter
 
 log = logging.getLogger(__name__)
 
+_ASKS_WITHIN_SECONDS = 1.5
+"""How long a new run's status holds back, in case a card can stand for it."""
+_MOMENT = 0.05
 _RETRY_UNDELIVERED_SECONDS = 60
 _RETRY_CLOSED_FOR_SECONDS = 7 * 86_400
 _WORTH_REPORTING = {"card": "a question", "said": "a message", "result": "the result"}
@@ -43,35 +47,73 @@ class SlackSender:
         self._client, self._presenter, self._rate_limits = client, presenter, rate_limits
         self._directory, self._digest = presenter.directory, digest
         self._attachments = attachments.Attachments(client, rate_limits)
+        self.messages = ShownMessages()
 
     async def send(self, view: NoticeView) -> SendResult:
         notice = view.notice
         if not is_user(notice.address) and not is_channel(notice.address):
             return Spread(sorted(await self._directory.members(notice.address)))
-        message, receipt = await self._draw(view), dict(notice.receipt or {})
+        if notice.type == "status" and (result := await self._leave_to_card(view)):
+            return result
+        shown = self.messages.at(notice.receipt) if notice.receipt else Shown()
+        if shown.clicks:
+            return Later(_MOMENT)
+        async with shown.writing:
+            return await self._write(view, shown)
+
+    async def _leave_to_card(self, view: NoticeView) -> SendResult | None:
+        """A run that asks at once, where it was started, has its card for its only message."""
+        notice, card, now = view.notice, view.card, self._presenter.clock.now()
+        if card and (notice.receipt or await self._is_beside(card, notice)):
+            if place := card.receipt or notice.receipt:
+                receipt = {"channel": place["channel"], "ts": place["ts"], "card": card.key}
+                return Sent(receipt | {"question": card.subject}, shown_by=card.subject)
+            if card.due is not None and card.due <= now and not card.error:
+                return Later(_MOMENT)
+        elif view.run and not (notice.receipt or view.has_spoken):
+            run, situation = view.run.run, view.run.situation
+            is_busy = situation.phase.name == "running" and not situation.delay[0]
+            wait = min(run.created_at + _ASKS_WITHIN_SECONDS - now, _ASKS_WITHIN_SECONDS)
+            if is_busy and wait > 0 and notice.address == run.origin.caller.channel:
+                return Sent(None, again_in=wait)
+        return None
+
+    async def _is_beside(self, card: Notice, status: Notice) -> bool:
+        return is_channel(card.address) and await self._channel(card) == status.address
+
+    async def _channel(self, notice: Notice) -> str | None:
+        if notice.receipt:
+            return str(notice.receipt["channel"])
+        return await self._directory.channel_id(notice.address)
+
+    async def _write(self, view: NoticeView, shown: Shown) -> SendResult:
+        notice = view.notice
+        message, receipt = await self.draw(view), dict(notice.receipt or {})
         if message is None:
             return Sent(notice.receipt)
         drawn = fingerprint(arguments := message.arguments())
-        if receipt.get("digest") == drawn:
+        if shown.latest(receipt) == drawn:
+            receipt["digest"] = drawn
             if not message.attachment:
                 return Sent(receipt)
             wait = await self._attachments.attach(message.attachment, notice.subject or "", receipt)
             return Sent(receipt, wait)
         try:
-            receipt |= await self._post_or_update(view, arguments) | {"digest": drawn}
+            receipt |= await self._post_or_update(view, arguments, shown) | {"digest": drawn}
         except TooSoon as pause:
             return Later(pause.seconds)
         except Undeliverable as refusal:
             log.warning("Slack refused %s in %s: %s", notice.key, notice.address, refusal)
             return await self._refused(view, str(refusal))
+        shown.digest = drawn
         # The file goes in a turn of its own, once the card's receipt is safe.
         return Sent(receipt, again_in=0 if message.attachment else None)
 
-    async def _draw(self, view: NoticeView) -> Message | None:
+    async def draw(self, view: NoticeView) -> Message | None:
         notice = view.notice
         match notice.type:
             case "card" if view.question:
-                return await self._card(notice, view.question)
+                return await self._card(notice, view.question, view.run)
             case "nudge" if view.question:
                 return self._presenter.nudge(view.question, notice.address)
             case "status" if view.run:
@@ -89,7 +131,9 @@ class SlackSender:
                     more.append(context(f"Until {blocks.when(until - 1)}"))
                 return Message(text, [*blocks.just_text(text).blocks, *more])
 
-    async def _card(self, notice: Notice, summary: QuestionSummary) -> Message | None:
+    async def _card(
+        self, notice: Notice, summary: QuestionSummary, run: RunSummary | None
+    ) -> Message | None:
         question = summary.question
         escalated = notice.data.get("why") == "escalated"
         # A channel's first card is also the record of a decision, so it is posted even if late.
@@ -98,16 +142,25 @@ class SlackSender:
         )
         if notice.receipt is None and question.status != "open" and not record:
             return None
-        message = (await self._presenter.card(summary)).message(escalated=escalated)
+        card = await self._presenter.card(summary)
+        if run:
+            status = await self._presenter.status(run, run.gist, on_card=True)
+            below = [{"type": "divider"}, *status.blocks]
+            above = card.message(room=blocks.MESSAGE_ROOM - blocks.size(below))
+            return replace(above, blocks=[*above.blocks, *below])
+        message = card.message(escalated=escalated)
         may_upload = attachments.SCOPE in (self._presenter.workspace.scopes or ())
         if may_upload and question.status == "open" and cards.is_cut(message.blocks, question.id):
             return replace(message, attachment=review.file_text(question))
         return message
 
-    async def _post_or_update(self, view: NoticeView, arguments: JsonObject) -> JsonObject:
+    async def _post_or_update(
+        self, view: NoticeView, arguments: JsonObject, shown: Shown
+    ) -> JsonObject:
         notice, place = view.notice, await self._place(view)
-        method, address = "update" if notice.receipt else "post", notice.address
-        self._rate_limits.take(method, address, urgent=notice.type == "card")
+        method, address = "update" if notice.receipt else "post", place["channel"]
+        self._rate_limits.take(method, address, urgent=_may_use_reserve(view))
+        shown.digest = ""
         try:
             if notice.receipt:
                 reply = await self._client.chat_update(**place, **arguments, parse="none")
@@ -135,7 +188,7 @@ class SlackSender:
     def _classify(self, error: Exception, method: str, address: str) -> Exception:
         failure = failure_of(error)
         if failure.retry_after is not None:
-            return self._rate_limits.limited(method, failure.retry_after)
+            return self._rate_limits.limited(method, failure.retry_after, address)
         if failure.kind not in (Kind.PASSING, Kind.LOCKED_OUT):
             return Undeliverable(failure.code)
         # The post may have gone through. A card posted twice is harmless, and one lost is not.
@@ -165,6 +218,12 @@ class SlackSender:
         if closed_for > _RETRY_CLOSED_FOR_SECONDS:
             return None
         return max(closed_for, _RETRY_UNDELIVERED_SECONDS)
+
+
+def _may_use_reserve(view: NoticeView) -> bool:
+    if view.notice.receipt:
+        return bool(view.question and view.question.question.status == "settled")
+    return view.notice.priority > BULK
 
 
 def _lost_its_thread(notice: Notice) -> bool:

@@ -54,7 +54,7 @@ def present(change: Change, config: RunConfig, run: Run, question: Question, now
     question.channel = channel
     question.run_channel = None if run.channel == channel else run.channel
     if channel and not policy.direct:
-        notices.show_card(change, question, channel, now)
+        notices.show_card(change, question, channel, now, priority=notices.priority_of(run))
     summon_approvers(question, policy)
     schedule(question, policy, now)
 

@@ -5,10 +5,16 @@ from collections.abc import Iterable
 from sayso.base.masking import for_display
 from sayso.base.principals import is_key
 from sayso.base.values import Json, JsonObject, fingerprint, shorten
-from sayso.records.notices import Notice
+from sayso.records.notices import AWAITED, BULK, URGENT, Notice
 from sayso.records.questions import Question
 from sayso.records.runs import Entry, Run
 from sayso.store.change import Change
+
+
+def priority_of(run: Run) -> int:
+    """The same for all that goes into its thread, which keeps that in order."""
+    caller = run.origin.caller
+    return AWAITED if caller.channel and not (caller.key or is_key(caller.who)) else BULK
 
 
 def show_status(change: Change, run: Run, now: float) -> None:
@@ -20,7 +26,7 @@ def _open_thread(change: Change, run: Run, subject: str, address: str | None, no
     key = f"{subject}@{address}"
     if address:
         head = Notice(key=key, type="status", root_id=run.root_id, subject=subject, address=address)
-        change.notify(head, now)
+        change.notify(head.replace(priority=priority_of(run)), now)
 
 
 def show_said(change: Change, run: Run, said: Entry) -> None:
@@ -30,6 +36,7 @@ def show_said(change: Change, run: Run, said: Entry) -> None:
         address = data["channel"]
     elif address and not is_key(address):
         _open_thread(change, run, thread, address, said.at)
+        change.refresh(thread, said.at)  # Its head may be holding back for a card.
         data = data | {"thread": thread}
     else:
         return
@@ -37,7 +44,7 @@ def show_said(change: Change, run: Run, said: Entry) -> None:
     notice = Notice(
         key=key, type="said", root_id=run.root_id, subject=subject, address=address, data=data
     )
-    change.notify(notice, said.at)
+    change.notify(notice.replace(priority=priority_of(run)), said.at)
 
 
 def show_result(change: Change, run: Run, now: float) -> None:
@@ -45,7 +52,7 @@ def show_result(change: Change, run: Run, now: float) -> None:
         key = f"{run.id}:result"
         data = {"thread": run.id}
         notice = Notice(key=key, type="result", root_id=run.id, address=run.channel, data=data)
-        change.notify(notice, now)
+        change.notify(notice.replace(priority=priority_of(run)), now)
 
 
 def show_failure(change: Change, run: Run, operators: list[str], now: float) -> None:
@@ -60,7 +67,15 @@ def show_failure(change: Change, run: Run, operators: list[str], now: float) -> 
     alert(change, people, f"{run.id}:failed", run.root_id, text, now)
 
 
-def show_card(change: Change, question: Question, address: str, now: float, **data: Json) -> None:
+def show_card(
+    change: Change,
+    question: Question,
+    address: str,
+    now: float,
+    *,
+    priority: int = BULK,
+    **data: Json,
+) -> None:
     key = f"{question.id}:{data.get('round', 0)}@{address}"
     card = Notice(
         key=key,
@@ -69,6 +84,7 @@ def show_card(change: Change, question: Question, address: str, now: float, **da
         subject=question.id,
         address=address,
         data=data,
+        priority=URGENT if question.ask.urgency == "high" else priority,
     )
     change.notify(card, now)
 

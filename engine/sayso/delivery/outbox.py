@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
@@ -22,6 +22,7 @@ from sayso.store.store import Store
 log = logging.getLogger(__name__)
 
 _LONGEST_PAUSE = 60
+_TURNS_REMEMBERED = 20
 _DUTIES: dict[Audience, str] = {"people": "delivery", "programs": "webhooks"}
 
 
@@ -40,6 +41,9 @@ class Outbox:
         self._audience, self._send = audience, send
         self._finder, self._lanes = Tasks[str](self._find_lanes), Tasks[Lane](self._send_next)
         self._outages = Counter[Lane]()
+        self._served: dict[Lane, deque[str]] = {}
+        self._unrecorded: dict[Lane, tuple[Notice, Sent | Refused | Spread]] = {}
+        """Results that the database has not taken. Their lanes send nothing until it has."""
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -70,13 +74,19 @@ class Outbox:
             self._finder.wake("Delivery")
 
     async def _find_lanes(self, _: str) -> None:
+        for lane in self._unrecorded:
+            self._lanes.wake(lane)
         if await self._is_mine():
             for lane in await self._store.outbox.lanes(self._audience, self._clock.now()):
                 self._lanes.wake(lane)
 
     async def _send_next(self, lane: Lane) -> None:
-        notice = await self._store.outbox.next(lane, self._clock.now())
+        if lane in self._unrecorded:
+            await self._record_last(lane)
+        served = tuple(self._served.get(lane, ()))
+        notice = await self._store.outbox.next(lane, self._clock.now(), served)
         if notice is None or not await self._is_mine():
+            self._served.pop(lane, None)
             return
         RUN_ID.set(notice.root_id)
         try:
@@ -94,8 +104,15 @@ class Outbox:
             await self._pause(lane, min(result.seconds, 1))
             return
         del self._outages[lane]
-        await self._record(notice, result)
+        if self._audience == "people":  # Programs get their events in the order they happened.
+            self._served.setdefault(lane, deque(maxlen=_TURNS_REMEMBERED)).append(notice.root_id)
+        self._unrecorded[lane] = notice, result
+        await self._record_last(lane)
         self._lanes.wake(lane)
+
+    async def _record_last(self, lane: Lane) -> None:
+        await self._record(*self._unrecorded[lane])
+        del self._unrecorded[lane]
         self._finder.wake("Delivery")  # A card that changed meanwhile is now due in another lane.
 
     async def _pause(self, lane: Lane, seconds: float) -> None:
@@ -108,7 +125,9 @@ class Outbox:
         match result:
             case Spread(addresses):
                 notices.spread(change, notice, addresses, now)
-            case Sent(receipt, again_in):
+            case Sent(receipt, again_in, shown_by):
+                if shown_by:
+                    change.refresh(shown_by, now)
                 notice = notice.replace(receipt=receipt, error=None if receipt else notice.error)
             case Refused(why, receipt, again_in, alert):
                 notice = notice.replace(receipt=receipt, error=why)
@@ -124,9 +143,13 @@ class Outbox:
         return [*(run.requesters if run else []), *self._catalogs.settings.operators]
 
 
+def copy_at(copies: list[Notice], receipt: JsonObject) -> Notice | None:
+    return next((each for each in copies if receipt.items() <= (each.receipt or {}).items()), None)
+
+
 async def adopt(store: Store, subject: str, address: str, receipt: JsonObject, now: float) -> None:
     """Keep current a copy of a card whose posting was never confirmed."""
     copies = await store.outbox.about(subject)
-    if copies and not any(receipt.items() <= (each.receipt or {}).items() for each in copies):
+    if copies and not copy_at(copies, receipt):
         notices.adopt(change := Change(), copies[0], address, receipt, now)
         await store.commit(change)

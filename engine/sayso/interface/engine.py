@@ -27,7 +27,7 @@ from sayso.execution.sweeps import Sweeps
 from sayso.execution.worker import Worker
 from sayso.interface.maintenance import Maintenance
 from sayso.interface.parts import Parts
-from sayso.interface.sending import Sender, view_of
+from sayso.interface.sending import NoticeView, Sender, view_of
 from sayso.interface.session import Session
 from sayso.policies.directory import Directory, NoDirectory
 from sayso.queries.health import Health, health
@@ -198,6 +198,13 @@ class Engine:
     async def adopt(self, question_id: str, address: str, receipt: JsonObject) -> None:
         """Keep current a card that someone has clicked, if its posting was never confirmed."""
         await outbox.adopt(self._parts.store, question_id, address, receipt, self.clock.now())
+
+    async def card_at(self, question_id: str, receipt: JsonObject) -> NoticeView | None:
+        """What a sender would be given now for the copy of a card that is there."""
+        parts = self._parts
+        summaries = Summaries(parts.store, parts.questions, parts.status)
+        card = outbox.copy_at(await summaries.posted(question_id), receipt)
+        return await view_of(card, summaries, parts.conversations) if card else None
 
     async def alert(self, key: str, text: str) -> None:
         """Tell the operators, once for each key."""

@@ -6,7 +6,9 @@ from typing import Protocol
 from sayso.commands.chat import Conversations
 from sayso.queries.summaries import QuestionSummary, RunSummary, Summaries
 from sayso.records.notices import Notice
+from sayso.records.runs import Run
 from sayso.records.sending import SendResult
+from sayso.store.store import Store
 
 
 @dataclass
@@ -15,7 +17,11 @@ class NoticeView:
     question: QuestionSummary | None = None
     """Of a card or a nudge."""
     run: RunSummary | None = None
-    """Of a status or a result."""
+    """Of a status or a result, and of a closed card that stands for its run's status."""
+    card: Notice | None = None
+    """Of a status: the card that stands for it, or that could."""
+    has_spoken: bool = False
+    """Of a status that is not posted: its run has said something."""
     thread: Notice | None = None
     """The message that it goes under, if that has been posted."""
     offers_options: bool = False
@@ -36,9 +42,13 @@ async def view_of(notice: Notice, summaries: Summaries, chats: Conversations) ->
         case "card" | "nudge":
             question = await summaries.questions.get(notice.subject or data["question_id"])
             view.question = await summaries.question(question)
+            if question.status != "open" and await _stands_for_status(notice, summaries):
+                view.run = await summaries.run(await summaries.status.run(notice.root_id))
         case "status" | "result":
             run = await summaries.status.run(notice.subject or notice.root_id)
             view.run = await summaries.run(run)
+            if notice.type == "status":
+                await _add_card(view, run, summaries.store)
         case "said" if notice.subject:
             run_id, _, seq = notice.key.partition(":")
             view.offers_options = int(seq) == await chats.offer(run_id)
@@ -50,3 +60,18 @@ async def view_of(notice: Notice, summaries: Summaries, chats: Conversations) ->
             typed = [each.data["route"] for each in heard if not each.data["clicked"]]
             view.last_typed_in = typed[-1] if typed else None
     return view
+
+
+async def _stands_for_status(card: Notice, summaries: Summaries) -> bool:
+    heads = await summaries.posted(card.root_id)
+    return any((each.receipt or {}).get("card") == card.key for each in heads)
+
+
+async def _add_card(view: NoticeView, run: Run, store: Store) -> None:
+    receipt = view.notice.receipt
+    if receipt and "card" in receipt:
+        copies = await store.outbox.about(receipt["question"])
+        view.card = next((each for each in copies if each.key == receipt["card"]), None)
+    elif not receipt and view.notice.address == run.origin.caller.channel and not run.partner:
+        view.card = await store.outbox.only_card(run.id)
+        view.has_spoken = bool(await store.journal(run.id, ["said"], last=1))

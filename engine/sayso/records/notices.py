@@ -9,6 +9,9 @@ NoticeType: TypeAlias = Literal[
     "card", "nudge", "status", "said", "result", "alert", "digest", "event"
 ]
 
+BULK, AWAITED, URGENT = range(3)
+"""Priorities. What is awaited comes of a command that a person typed."""
+
 
 class Notice(Record, kw_only=True):
     """Something to show at an address and to keep current. The engine never knows how.
@@ -29,6 +32,7 @@ class Notice(Record, kw_only=True):
     error: str | None = None
     revision: int = 0
     due: float | None = None
+    priority: int = BULK
 
 
 class AuditEntry(Record):

@@ -12,6 +12,8 @@ class Sent:
     """Where it is, for the next update. None if there was nothing to show."""
     again_in: float | None = None
     """Seconds until the sender wants the notice back, changed or not."""
+    shown_by: str | None = None
+    """The question whose card shows it, in place of a message of its own. That falls due."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """Reads the notices that are waiting to be delivered."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import sqlalchemy as sa
 
 from sayso.records.notices import Notice
 from sayso.store.database import Database, fetch
 from sayso.store.rows import from_rows
-from sayso.store.schema import notices
+from sayso.store.schema import notices, questions
 
 Audience: TypeAlias = Literal["people", "programs"]
 
@@ -38,6 +39,22 @@ class Lane(NamedTuple):
     unsent: bool
 
 
+def _order(lane: Lane, served: Sequence[str]) -> list[Any]:
+    """By priority, then run by run in turn, then the oldest first."""
+    places = {root_id: place for place, root_id in enumerate(served)}
+    turn = [sa.case(places, value=notices.c.root_id, else_=-1)] if places else []
+    if lane.unsent:
+        # A card may stand for its run's status, and a status heads the thread of the rest.
+        by_type = sa.case({"card": 0, "status": 1}, value=notices.c.type, else_=2)
+        return [notices.c.priority.desc(), *turn, by_type, notices.c.id]
+    # What people have decided, and what came of it, goes before cards that only grew older.
+    decided = sa.exists().where(
+        questions.c.id == notices.c.subject, questions.c.status == "settled"
+    )
+    news = sa.case((decided, 0), (notices.c.type == "status", 1), else_=2)
+    return [news, notices.c.priority.desc(), *turn, notices.c.id]
+
+
 class Outbox:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -46,20 +63,25 @@ class Outbox:
         rows = await self._database.read(lambda it: fetch(it, _LANES[audience], {"now": now}))
         return [Lane(row["address"], bool(row["unsent"])) for row in rows]
 
-    async def next(self, lane: Lane, now: float) -> Notice | None:
-        """The oldest, except that what asks for or shows a decision goes before the rest."""
-        first = ("card", "status") if lane.unsent else ("card",)
+    async def next(self, lane: Lane, now: float, served: Sequence[str] = ()) -> Notice | None:
+        """`served` are the runs that have just had a turn, the latest last."""
         query = (
             notices.select()
             .where(notices.c.address == lane.address, notices.c.due <= now)
             .where(_UNSENT if lane.unsent else ~_UNSENT)
-            .order_by(notices.c.type.not_in(first), notices.c.id)
+            .order_by(*_order(lane, served))
         )
         return next(iter(from_rows(Notice, await self._database.rows(query.limit(1)))), None)
 
     async def about(self, *subjects: str) -> list[Notice]:
         query = notices.select().where(notices.c.subject.in_(subjects)).order_by(notices.c.id)
         return from_rows(Notice, await self._database.rows(query))
+
+    async def only_card(self, root_id: str) -> Notice | None:
+        """The first card of a run that has asked exactly one question."""
+        asked = sa.select(questions.c.id).where(questions.c.root_id == root_id).limit(2)
+        ids = [row["id"] for row in await self._database.rows(asked)]
+        return next(iter(await self.about(*ids)), None) if len(ids) == 1 else None
 
     async def backlog(self, now: float) -> int:
         query = sa.select(sa.func.count().label("count")).where(notices.c.due <= now)

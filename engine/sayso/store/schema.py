@@ -168,6 +168,7 @@ notices = Table(
     Column("error", JsonText),
     _required("revision", Integer),
     Column("due", Double),
+    Column("priority", Integer, nullable=False, server_default="0"),
     sa.UniqueConstraint("key", name="notices_once"),
     _partial("notices_of_subject", "subject", where="subject IS NOT NULL"),
     _partial("notices_due", "address", "due", where="due IS NOT NULL"),

@@ -9,11 +9,13 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from sayso.interface import Engine
 from sayso_bot.slack.incoming.chat import Chat
+from sayso_bot.slack.incoming.clicked_cards import ClickedCards
 from sayso_bot.slack.incoming.clicks import Clicks
 from sayso_bot.slack.incoming.commands import Commands
 from sayso_bot.slack.incoming.home import Home
 from sayso_bot.slack.incoming.listeners import Listeners
 from sayso_bot.slack.incoming.replies import Replies
+from sayso_bot.slack.sender import SlackSender
 from sayso_bot.slack.views import modals, run_messages
 from sayso_bot.slack.views.pending import REFRESH
 from sayso_bot.slack.views.presenter import Presenter
@@ -23,6 +25,7 @@ def bolt_app(
     engine: Engine,
     client: AsyncWebClient,
     presenter: Presenter,
+    sender: SlackSender,
     home: Home,
     listeners: Listeners,
     signing_secret: str | None,
@@ -45,7 +48,7 @@ def bolt_app(
         name="sayso", client=client, signing_secret=signing_secret or "", authorize=authorize
     )
     replies = Replies(client, presenter.directory)
-    clicks = Clicks(engine, presenter, replies, home)
+    clicks = Clicks(engine, presenter, replies, home, ClickedCards(engine, sender, replies))
     commands = Commands(engine, presenter, replies)
     # Any name, so that a second deployment can be installed as /sayso-staging.
     app.command(re.compile(".*"))(listeners.tracked(commands.on_command))

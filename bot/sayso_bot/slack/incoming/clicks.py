@@ -12,6 +12,7 @@ from sayso.interface import SERVICE, Engine
 from sayso.policies.voting import NeedsInput
 from sayso.records.questions import Question, verdict
 from sayso.records.runs import Caller
+from sayso_bot.slack.incoming.clicked_cards import ClickedCards
 from sayso_bot.slack.incoming.home import Home
 from sayso_bot.slack.incoming.replies import Replies
 from sayso_bot.slack.views import cards, modals
@@ -28,24 +29,29 @@ class Clicks:
     presenter: Presenter
     replies: Replies
     home: Home
+    clicked: ClickedCards
 
     async def on_click(self, ack: AsyncAck, body: JsonObject, action: JsonObject) -> None:
         seen = Seen.read(action["block_id"])
-        view = await self.replies.to_click(ack, body, self._take(seen, action, body))
         again = listed_with(action["block_id"])
-        if view and action["action_id"].startswith(modals.TURN_PAGE):
+        async with self.clicked.redrawing(seen.question_id, {} if again else body):
+            if view := await self.replies.to_click(ack, body, self._take(seen, action, body)):
+                await self._show_modal(view, seen, action, body)
+        if again:
+            await self._redraw_list(body, again)
+
+    async def _show_modal(
+        self, view: Block, seen: Seen, action: JsonObject, body: JsonObject
+    ) -> None:
+        if action["action_id"].startswith(modals.TURN_PAGE):
             view = modals.keeping(view, home_list=_kept(body["view"]).get("home_list"))
             client = self.replies.client
             await self.replies.quietly(client.views_update(view_id=body["view"]["id"], view=view))
-        elif view:
+        else:
+            again = listed_with(action["block_id"])
+            self.clicked.remember(seen.question_id, body)
             from_home = body.get("view", {}).get("type") == "home"
             await self.replies.open(body, modals.keeping(view, home_list=from_home and again))
-        container = body["container"]
-        if again:
-            await self._redraw_list(body, again)
-        elif container["type"] == "message" and not container.get("is_ephemeral"):
-            receipt = {"channel": container["channel_id"], "ts": container["message_ts"]}
-            await self.engine.adopt(seen.question_id, container["channel_id"], receipt)
 
     async def _take(self, seen: Seen, action: JsonObject, body: JsonObject) -> Block | None:
         """Commit the click's answer, or return the modal that it needs first."""
@@ -89,7 +95,9 @@ class Clicks:
 
     async def on_submit(self, ack: AsyncAck, body: JsonObject, view: JsonObject) -> None:
         kept, user = _kept(view), body["user"]["id"]
-        await self.replies.to_submission(ack, self._submit(kept, view["state"]["values"], user))
+        id, state = Seen(*kept["seen"]).question_id, view["state"]["values"]
+        async with self.clicked.redrawing(id, self.clicked.recall(id, user)):
+            await self.replies.to_submission(ack, self._submit(kept, state, user))
         if again := kept.get("home_list"):
             await self.home.publish(user, again)
 

@@ -50,13 +50,15 @@ class Presenter:
             f"Reminder: {text}", [rich(line("🔔 Still waiting: ", bold(text))), context(*ways)]
         )
 
-    async def status(self, summary: RunSummary, gist: str) -> Message:
+    async def status(self, summary: RunSummary, gist: str, *, on_card: bool = False) -> Message:
         run, (until, retrying) = summary.run, summary.situation.delay
         aside = f"waits until {blocks.when(until)}" if until else await self._elsewhere(summary)
         if run.finished and (cleanup := summary.report.cleanup):
             cleaned = all(each.status == "completed" for each in cleanup)
             aside = "cleaned up" if cleaned else "*its clean-up did not finish*"
-        return run_messages.status(run, summary.situation.phase, gist, aside, retrying)
+        return run_messages.status(
+            run, summary.situation.phase, gist, aside, retrying, on_card=on_card
+        )
 
     async def _elsewhere(self, summary: RunSummary) -> str:
         """Where the card is, if it is not beside the run's own message."""

@@ -66,19 +66,23 @@ def headline(phase: Phase) -> tuple[str, str]:
     return icon, f"is waiting for {phase.waiting} answers" if several else words
 
 
-def status(run: Run, phase: Phase, gist: str, aside: str, retrying: str | None) -> Message:
+def status(
+    run: Run, phase: Phase, gist: str, aside: str, retrying: str | None, *, on_card: bool = False
+) -> Message:
+    """`on_card` leaves out what the card above it says already."""
     icon, words = headline(phase)
     inputs = [line(blocks.code(blocks.clip(gist, 300)))] if gist else []
     took = f"took {format_duration(run.ended_at - run.created_at)}" if run.ended_at else ""
+    origin = [] if on_card else [run.id, f"started by {blocks.mention(run.requester)}"]
     small_print = context(
-        run.id,
-        f"started by {blocks.mention(run.requester)}",
+        *origin,
         took,
         aside,
         words=f"retrying {retrying}" if retrying else "",
     )
     heading = line(f"{icon} ", bold(run.chain[-1]), f" {words}")
-    return Message(f"{run.chain[-1]} {words}", [rich(heading, *inputs), small_print])
+    below = [small_print] if origin or took or aside or retrying else []
+    return Message(f"{run.chain[-1]} {words}", [rich(heading, *inputs), *below])
 
 
 def said(data: JsonObject, offer: str | None) -> Message:
