@@ -6,6 +6,7 @@ import pytest
 
 import sayso
 from sayso.base.errors import Unavailable
+from sayso.commands.ask import NewQuestion
 from sayso.records.sending import Sent
 from sayso.store.store import Store
 from sayso_bot.slack.rate_limits import RateLimits, TooSoon
@@ -27,6 +28,10 @@ WRITES = ("chat.postMessage", "chat.update", "response_url")
 @sayso.action(approval=True)
 async def pay():
     return "paid"
+
+
+async def decline():
+    raise sayso.ActionFailed("Declined.")
 
 
 def writes(bot):
@@ -51,7 +56,7 @@ async def test_a_run_that_asks_at_once_has_one_message(bot, model, definition):
     await bot.type("run flow")
     await bot.click("Approve")
     (message,) = in_channel(bot)
-    assert "Approved by @Approver" in message.content
+    assert "*Approved* by @Approver" in message.content
     assert "✅ flow completed" in message.content
     (result,) = bot.slack.messages(APPROVALS, thread_ts=message.ts)
     assert "flow completed" in result.content
@@ -59,15 +64,15 @@ async def test_a_run_that_asks_at_once_has_one_message(bot, model, definition):
 
 
 async def test_the_card_follows_its_run_to_a_failure_even_after_a_restart(bot):
-    later = [step("wait", **{"for": "1h"}), step("do", what="@input.absent")]
-    await bot.up(workflow(approval(), *later))
+    later = [step("wait", **{"for": "1h"}), step("decline")]
+    await bot.up(workflow(approval(), *later), actions=[decline])
     await bot.type("run flow")
     await bot.click("Approve")
     assert "waits until" in bot.card().content
     await bot.restart()
     await bot.later("1h")
     (message,) = in_channel(bot)
-    assert "Approved by @Approver" in message.content
+    assert "*Approved* by @Approver" in message.content
     assert "❌ flow failed" in message.content
 
 
@@ -125,13 +130,12 @@ class Recorder:
 async def test_urgent_cards_go_first_then_typed_commands_then_each_run_in_turn(rig):
     await rig.up(
         workflow(foreach("@input.all", approval("{{each}}"), max_concurrency=3)),
-        workflow(approval("urgent", urgency="high"), name="urgent"),
     )
     await rig.start(all=["a"] * 3)
     await rig.start(all=["b"] * 2)
     typed = sayso.Caller(who=REQUESTER, route="command", channel=APPROVALS)
     await rig.engine.start("flow", {"all": ["typed"]}, typed)
-    await rig.start("urgent")
+    await rig.me.questions.ask(NewQuestion(question="urgent", urgency="high"))
     async with rig.engine.add_sender(recorder := Recorder()):
         await rig.engine.flush()
     assert recorder.sent == ["urgent", "typed", "a", "b", "a", "b", "a"]

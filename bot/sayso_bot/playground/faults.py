@@ -1,13 +1,15 @@
-"""Failures on demand, and Slack's limit on the pace of posting."""
+"""Failures on demand, and Slack's limits on the pace of posts and updates."""
 
 import asyncio
 import math
 import time
+from collections import deque
 from dataclasses import dataclass
 
 from .protocol import RateLimited
 
 BURST = 5
+UPDATES_A_MINUTE = 50
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Faults:
         self._planned: list[Fault] = []
         self._healed = asyncio.Event()
         self._busy_until: dict[str, float] = {}
+        self._updates = deque[float](maxlen=UPDATES_A_MINUTE)
 
     def plan(self, fault: Fault) -> None:
         self._planned.append(fault)
@@ -55,3 +58,11 @@ class Faults:
         if booked > BURST:
             raise RateLimited(math.ceil(booked - BURST))
         self._busy_until[channel] = now + booked
+
+    def pace_update(self) -> None:
+        if not self.enforce_rates:
+            return
+        now = time.monotonic()
+        if len(self._updates) == UPDATES_A_MINUTE and (wait := self._updates[0] + 60 - now) > 0:
+            raise RateLimited(math.ceil(wait))
+        self._updates.append(now)

@@ -164,7 +164,7 @@ class Playground(People):
 
     @property
     def enforce_rates(self) -> bool:
-        """Whether posting faster than once a second in a channel, after a burst, gives 429."""
+        """Whether over a post a second in a channel, or 50 updates a minute, gives 429."""
         return self._api.faults.enforce_rates
 
     @enforce_rates.setter

@@ -71,6 +71,8 @@ class WebApi:
             return {"url": self._sockets.new_url()}
         if method == "chat.postMessage":
             self.faults.pace(str(args.get("channel")))
+        elif method == "chat.update":
+            self.faults.pace_update()
         return METHODS[method](self._state, args)
 
     async def _serve(
