@@ -16,7 +16,7 @@ async def main(folder):
             await person.type("/sayso run deploy service=checkout version=2.4.1")
             await person.act_as("Approver")
             await person.click("Approve")
-            await person.message("deploy completed").first.wait_for()
+            await person.message("deploy completed").wait_for()
             await person.act_as("Requester")
             await person.type("/sayso run refund order=ORD-12345 amount=150")
             await person.act_as("Approver")

@@ -26,7 +26,7 @@ async def test_a_settled_card_loses_its_buttons_after_an_error_that_nobody_knows
     await bot.up(ASKING)
     await bot.start()
     bot.slack.fail("chat.update", "something_new", times=None)
-    await bot.click("Approve")
+    await bot.answer()
     assert bot.card().buttons
     bot.slack.heal()
     await bot.later("1m")

@@ -16,7 +16,7 @@ async def test_a_stale_question_reaches_the_escalation_once_and_they_may_then_an
     (copy,) = bot.direct(COLLEAGUE)
     assert copy.text == "Escalated: Ship it?"
     assert "Stale" in bot.card().content
-    assert "flow is stale" in bot.slack.messages(APPROVALS)[0].content
+    assert "*Stale*" in bot.slack.messages(APPROVALS)[0].content
 
     await bot.click("Approve", COLLEAGUE, copy)
     assert bot.done == ["ship"]
