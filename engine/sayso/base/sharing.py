@@ -5,7 +5,9 @@ Whatever calls `pause` or `offload.call` is, under `sharing`, a point at which o
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 import greenback
@@ -18,6 +20,7 @@ SLICE_SECONDS = 0.01
 _holder: int | None = None
 """The id of the task whose slice is under way."""
 _slice_end = _booked_until = 0.0
+_undivided = ContextVar("undivided", default=False)
 
 
 def sharing(work: Callable[..., Awaitable[T]], *arguments: object) -> Awaitable[T]:
@@ -28,12 +31,22 @@ def sharing_plain(work: Callable[..., T], *arguments: object) -> Awaitable[T]:
     return greenback.with_portal_run_sync(work, *arguments)
 
 
+@contextmanager
+def undivided() -> Iterator[None]:
+    """No other task runs within this, as in any plain code."""
+    before = _undivided.set(True)
+    try:
+        yield
+    finally:
+        _undivided.reset(before)
+
+
 def sharing_task() -> asyncio.Task[object] | None:
     try:
         task = asyncio.current_task()
     except RuntimeError:  # This thread has no loop.
         return None
-    return task if task and greenback.has_portal(task) else None
+    return task if task and greenback.has_portal(task) and not _undivided.get() else None
 
 
 def pause() -> None:

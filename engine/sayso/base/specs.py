@@ -26,6 +26,7 @@ from pydantic_core import ErrorDetails
 
 from sayso.base.clock import parse_duration
 from sayso.base.errors import Invalid, Problem
+from sayso.base.sharing import pause
 
 _MOST_PROBLEMS = 20
 BLANK = "is blank. Give it a value, or remove it if it is optional."
@@ -59,6 +60,7 @@ class Spec(BaseModel):
     @classmethod
     def _read_as_meant(cls, data: Any) -> Any:
         """A blank text, list or section is an empty one, and a choice has any letter case."""
+        pause()
         if not isinstance(data, dict):
             return data
         choices, may_be_blank = cls._leeway()

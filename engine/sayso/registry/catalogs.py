@@ -8,7 +8,8 @@ from cachetools import LRUCache
 
 from sayso.actions.registry import parse_action
 from sayso.base.limits import Limits
-from sayso.base.values import Json
+from sayso.base.sharing import undivided
+from sayso.base.values import Json, encode
 from sayso.config.catalog import Catalog, Written
 from sayso.config.config import Config
 from sayso.config.settings import Settings
@@ -41,6 +42,7 @@ class Catalogs:
         self._store, self._resources = store, resources
         self._pinned: dict[str, Catalog] = {}
         self._parsed = LRUCache[int, Written[Any]](maxsize=10_000)
+        self._expected = LRUCache[bytes, Written[Any]](maxsize=8)
         self.configure(config)
 
     def configure(self, config: Config) -> None:
@@ -55,25 +57,34 @@ class Catalogs:
     def live(self, org: str) -> Catalog:
         stamp, catalog = self._live.get(org, (0, None))
         if catalog is None or stamp != self._resources.stamp:
-            # Other tasks may run during parsing, and change either.
-            files, stamp, live = self.files(org), self._resources.stamp, self._live
+            files = self.files(org)
+            with undivided():  # Or every task that came by meanwhile would parse it all again.
+                actions = self._registered(org, "action", parse_action)
+                definitions = self._registered(org, "definition", parse_definition)
             catalog = Catalog(
-                {**self._registered(org, "action", parse_action), **files.actions},
-                {**self._registered(org, "definition", parse_definition), **files.definitions},
-                files.policies,
+                {**actions, **files.actions}, {**definitions, **files.definitions}, files.policies
             )
-            live[org] = (stamp, catalog)
+            self._live[org] = (self._resources.stamp, catalog)
         return catalog
+
+    def expect(self, added: Catalog) -> None:
+        """What is about to be registered, so that it need not be parsed again."""
+        every: list[Written[Any]] = [*added.actions.values(), *added.definitions.values()]
+        for each in every:
+            self._expected[encode(each.source)] = each
 
     def _registered(
         self, org: str, type: ResourceType, parse: Callable[[Json], Any]
     ) -> dict[str, Written[Any]]:
         """Less those whose names a file has taken since."""
         found, files = {}, self.files(org)
-        for name, resource in list(self._resources.of(org, type).items()):
+        for name, resource in self._resources.of(org, type).items():
             if resource.data and not files.has(name):
                 if resource.stamp not in self._parsed:
-                    self._parsed[resource.stamp] = Written(resource.data, parse(resource.data))
+                    known = self._expected.pop(encode(resource.data), None)
+                    self._parsed[resource.stamp] = known or Written(
+                        resource.data, parse(resource.data)
+                    )
                 found[name] = self._parsed[resource.stamp]
         return found
 

@@ -52,6 +52,7 @@ class Definitions:
                 raise Invalid(problems)
             what = {type: name, "version": fingerprint(source)}
             change.record(events.Registered(at=self.clock.now(), by=caller, what=what))
+            self.catalogs.expect(added)
             return dict(source)
 
         await self.resources.save(caller.org, type, name, checked)

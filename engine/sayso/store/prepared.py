@@ -5,6 +5,7 @@ SQLAlchemy would otherwise spend more on each row than the database does.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -17,6 +18,7 @@ from sayso.store.schema import JsonText
 Row: TypeAlias = dict[str, Any]
 Given: TypeAlias = dict[str, sa.ColumnElement[Any]]
 _GIVEN = "given_"  # SQLAlchemy keeps the names of columns for itself.
+_ROWS_AT_ONCE = 250
 
 
 class Write:
@@ -34,7 +36,8 @@ class Write:
     ) -> None:
         self._build, self._types = build, types
         self._key = itemgetter(*key) if key else None
-        self._sql, self._order = "", list[tuple[str, bool]]()
+        self._sql = self._sql_for_many = ""
+        self._order: list[tuple[str, bool]] = []
 
     def __call__(self, connection: sa.Connection, rows: list[Row]) -> None:
         as_arrays = connection.dialect.name == "postgresql"
@@ -45,7 +48,16 @@ class Write:
             for part in self._without_repeats(rows):
                 connection.exec_driver_sql(self._sql, tuple(self._columns(part)))
         else:
-            connection.exec_driver_sql(self._sql, list(zip(*self._columns(rows), strict=True)))
+            self._write_to_sqlite(connection, list(zip(*self._columns(rows), strict=True)))
+
+    def _write_to_sqlite(self, connection: sa.Connection, rows: list[tuple[Any, ...]]) -> None:
+        # After each execution this thread waits for the interpreter, which a busy loop holds.
+        whole = len(rows) // _ROWS_AT_ONCE * _ROWS_AT_ONCE if self._sql_for_many else 0
+        for start in range(0, whole, _ROWS_AT_ONCE):
+            values = tuple(chain.from_iterable(rows[start : start + _ROWS_AT_ONCE]))
+            connection.exec_driver_sql(self._sql_for_many, values)
+        if rest := rows[whole:]:
+            connection.exec_driver_sql(self._sql, rest)
 
     def _compile(self, dialect: sa.Dialect, as_arrays: bool) -> None:
         given: Given = {
@@ -59,6 +71,9 @@ class Write:
         names = [each.removeprefix(_GIVEN) for each in compiled.positiontup]
         self._order = [(name, isinstance(self._types[name], JsonText)) for name in names]
         self._sql = str(compiled)
+        row = f"({', '.join('?' * len(names))})"
+        if f"VALUES {row}" in self._sql:
+            self._sql_for_many = self._sql.replace(row, ", ".join([row] * _ROWS_AT_ONCE))
 
     def _columns(self, rows: list[Row]) -> list[list[Any]]:
         return [

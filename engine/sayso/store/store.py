@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from sayso.base.errors import TooLate, Unavailable
 from sayso.base.ids import new_id
+from sayso.base.sharing import sharing
 from sayso.base.values import Json, JsonObject
 from sayso.records.questions import Question
 from sayso.records.resources import Resource
@@ -136,7 +137,7 @@ class Store:
                         f"That idempotency key was used for a different {once.what}. Use another."
                     )
                 return await once.recall(used["value"])
-            result = await decide(change := Change())
+            result = await sharing(decide, change := Change())
             if once and (kept := once.remember(result)):
                 change.claim(once.scope, once.key, *kept)
             try:

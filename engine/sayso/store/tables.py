@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import sqlalchemy as sa
@@ -69,7 +70,7 @@ def _edit(edit: Edit, mark: _Marks, result: list[JsonObject], connection: sa.Con
     changed = edit.values.keys() if before else None
     for verb, rows in (("drop_cell", before), ("add_cell", after)):
         if cells := _cells(edit.table_id, rows, mark, changed):
-            statements[verb](connection, cells)
+            statements[verb](connection, sorted(cells, key=itemgetter("mark")))
     result[:], change = after.values(), Change()
     for id, row in after.items():
         what = edit.event.what | {"row": id, "before": before.get(id), "after": row}
