@@ -1,5 +1,6 @@
 """Commands that operate on runs: run, runs, show, answer and cancel."""
 
+import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -82,7 +83,7 @@ def runs(
     async def read(engine: "Engine") -> list["RunOutcome"]:
         me = terminal(engine, org)
         found = await me.runs.newest(filters[status] if status else RunFilter(org), limit)
-        return [await me.runs.view(each) for each in found]
+        return await asyncio.gather(*map(me.runs.view, found))
 
     found = with_engine(config, read, reads=True)
     if as_json:

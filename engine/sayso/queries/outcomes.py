@@ -11,7 +11,6 @@ from sayso.queries.phases import Phase
 from sayso.records.questions import Question
 from sayso.records.runs import Run
 from sayso.records.views import EditView
-from sayso.store.listings import QuestionFilter
 from sayso.store.store import Store
 
 T = TypeVar("T")
@@ -37,8 +36,7 @@ async def failed_gated_calls(store: Store, run: Run) -> int:
 
 
 async def phase_with_result(store: Store, run: Run) -> Phase:
-    every = QuestionFilter(None, root_id=run.root_id, status=None)
-    asked = await under(store, run, await store.listings.questions(every, None), asker)
+    asked = await under(store, run, await store.asked_under(run.root_id), asker)
     return Phase.with_result(
         run, asked, await failed_gated_calls(store, run), await undone(store, run)
     )
@@ -48,11 +46,13 @@ async def denials(store: Store, run: Run) -> list[str]:
     """The reasons that people gave, other than in private. A denied run has its own error."""
     if run.status != "completed":
         return []
-    settled = QuestionFilter(None, root_id=run.root_id, status="settled")
     explained = [
         (each.run_id, f"Denied by {decision.by[0].name}: {for_display(decision.text)}")
-        for each in reversed(await store.listings.questions(settled, None))
-        if (decision := each.decision) and decision.approved is False and decision.text
+        for each in reversed(await store.asked_under(run.root_id))
+        if each.status == "settled"
+        and (decision := each.decision)
+        and decision.approved is False
+        and decision.text
     ]
     tree = await store.listings.subtree(run) if explained else {}
     return [text for id, text in explained if id in tree and not tree[id].private]

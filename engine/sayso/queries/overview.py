@@ -119,10 +119,10 @@ class Overviews:
         return under_way, [await self.summaries.run(each) for each in finished]
 
     async def questions(self, found: list[Question], total: int) -> Some[QuestionSummary]:
-        return Some([await self.summaries.question(each) for each in found[:_QUESTIONS]], total)
+        return Some(await asyncio.gather(*map(self.summaries.question, found[:_QUESTIONS])), total)
 
     async def _runs(self, found: list[Run], total: int) -> Some[RunSummary]:
-        return Some([await self.summaries.run(each) for each in found], total)
+        return Some(await asyncio.gather(*map(self.summaries.run, found)), total)
 
 
 def _without(runs: list[Run], shown: list[Run]) -> list[Run]:

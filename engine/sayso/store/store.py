@@ -50,6 +50,11 @@ _OPEN_QUESTIONS = ByKey(
     .order_by(questions.c.stage.desc(), questions.c.asked_at),
     questions.c.root_id,
 )
+_ASKED_UNDER = ByKey(
+    questions.select().order_by(questions.c.asked_at.desc(), questions.c.id.desc()),
+    questions.c.root_id,
+)
+_SCOPES = ByKey(marks.select(), marks.c.scope)
 _MARKS = marks.select().where(
     *(marks.c[x].in_(sa.bindparam(f"{x}s", expanding=True)) for x in ("scope", "key"))
 )
@@ -100,6 +105,10 @@ class Store:
         self.parked_under = Batcher[str, list[Run]](partial(self._of_roots, Run, _PARKED_UNDER))
         self.mark = Batcher[tuple[str, str], Row | None](self._marks)
         """A mark by its scope and key."""
+        self.marks = Batcher[str, dict[str, Json]](self._scopes)
+        """All the marks of a scope."""
+        self.asked_under = Batcher[str, list[Question]](self._asked_under)
+        """All the questions of a root run, newest first."""
         self.resources_after = Batcher[int, list[Resource]](self._resources)
 
     async def close(self) -> None:
@@ -229,9 +238,13 @@ class Store:
         query = query.where(journal.c.type.in_(types)) if types else query
         return from_rows(Entry, reversed(await self.database.rows(query.limit(last or None))))
 
-    async def marks(self, scope: str) -> dict[str, Json]:
-        rows = await self.database.rows(marks.select().where(marks.c.scope == scope))
-        return {row["key"]: row["value"] for row in rows}
+    async def _scopes(self, scopes: list[str]) -> list[dict[str, Json]]:
+        found = _grouped(await self.database.read(lambda it: _SCOPES(it, scopes)), "scope")
+        return [{row["key"]: row["value"] for row in found[scope]} for scope in scopes]
+
+    async def _asked_under(self, ids: list[str]) -> list[list[Question]]:
+        found = _grouped(await self.database.read(lambda it: _ASKED_UNDER(it, ids)), "root_id")
+        return [from_rows(Question, found[id]) for id in ids]
 
     async def numbered_marks(self, scope: str) -> range | set[int]:
         """The keys of a scope whose keys are numbers."""

@@ -1,5 +1,7 @@
 """Starting, reading and cancelling runs."""
 
+import asyncio
+
 from sayso.base.specs import Name, Spec
 from sayso.base.values import JsonObject
 from sayso.interface import RunFilter, Session
@@ -41,7 +43,7 @@ async def execute_workflow(me: Session, id: str, body: Execute, once: str | None
 async def list_runs(me: Session, query: RunQuery) -> Runs:
     """List the runs that have no parent."""
     found, cursor = await page_of_runs(me, query)
-    return Runs(runs=[await me.runs.view(run) for run in found], next_cursor=cursor)
+    return Runs(runs=await asyncio.gather(*map(me.runs.view, found)), next_cursor=cursor)
 
 
 async def page_of_runs(
