@@ -53,6 +53,7 @@ def writes(dialect: str) -> dict[str, Write]:
             resources, ["org", "type", "name"], ["data"], only="resources.data IS NOT NULL"
         ),
         "register": insert(resources),
+        "add_row": insert(table_rows),
         "add_cell": insert(table_cells),
         "drop_cell": _delete(table_cells, "table_id", "mark", "row_id"),
         "drop_cells": _delete(table_cells, "table_id"),

@@ -88,10 +88,16 @@ def _update(
 
 
 def _insert(edit: Edit, connection: sa.Connection) -> dict[int, JsonObject]:
-    if not (rows := [{"table_id": edit.table_id, "data": row} for row in edit.new_rows()]):
+    if not (rows := edit.new_rows()):
         return {}
-    insert = table_rows.insert().returning(table_rows.c.id, table_rows.c.data)
-    return dict(sorted((row.id, row.data) for row in connection.execute(insert, rows)))
+    # The table is locked, so its rows after `last` are these. One text is quicker than many rows.
+    id, ours = table_rows.c.id, table_rows.c.table_id == edit.table_id
+    last = connection.scalar(sa.select(sa.func.max(id)).where(ours)) or 0
+    added = [{"table_id": edit.table_id, "data": row} for row in rows]
+    writes(connection.dialect.name)["add_row"](connection, added)
+    listed = sa.select(sa.func.aggregate_strings(sa.cast(id, sa.Text), ",")).where(ours, id > last)
+    ids = connection.execute(listed).scalar_one().split(",")
+    return dict(zip(sorted(map(int, ids)), rows, strict=True))
 
 
 def _select(table_id: int, where: JsonObject) -> Any:
