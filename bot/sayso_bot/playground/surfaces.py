@@ -62,6 +62,8 @@ class View(Surface):
     definition: Json = field(repr=False)
     errors: dict[str, str] = field(default_factory=dict)
     """What is shown under the inputs, by block id."""
+    previous_id: str | None = None
+    """The modal that it was pushed onto."""
 
     @property
     def title(self) -> str:
@@ -75,6 +77,7 @@ class View(Surface):
             **self.definition,
             "id": self.id,
             "hash": self.hash,
+            "previous_view_id": self.previous_id,
             "state": {"values": values or {}},
             "team_id": TEAM,
             "app_installed_team_id": TEAM,

@@ -73,7 +73,7 @@ class Views:
             raise SlackError("not_found")
         if len(stack) >= DEEPEST_STACK:
             raise SlackError("push_limit_reached")
-        view = self._build(user, definition, "modal")
+        view = replace(self._build(user, definition, "modal"), previous_id=stack[-1].id)
         self._restack(user, [*stack, view])
         return view
 
@@ -121,6 +121,7 @@ class Views:
             user=user,
             hash=secrets.token_hex(8),
             definition=accepted,
+            previous_id=old.previous_id if old else None,
             blocks=accepted["blocks"],
             content=Reader(self._workspace).blocks(accepted["blocks"]),
         )

@@ -18,7 +18,7 @@ from sayso_bot.slack.connection import IN_THREAD
 from sayso_bot.slack.errors import FAILURES, Kind, failure_of, named
 from sayso_bot.slack.rate_limits import RateLimits, TooSoon
 from sayso_bot.slack.shown import Shown, ShownMessages
-from sayso_bot.slack.views import blocks, cards, review, run_messages
+from sayso_bot.slack.views import blocks, cards, folds, review, run_messages
 from sayso_bot.slack.views.blocks import Message, context
 from sayso_bot.slack.views.presenter import Presenter
 
@@ -112,6 +112,8 @@ class SlackSender:
     async def draw(self, view: NoticeView) -> Message | None:
         notice = view.notice
         match notice.type:
+            case "card" if view.fold:
+                return await folds.message(self._presenter, notice, view.fold)
             case "card" if view.question:
                 return await self._card(notice, view.question, view.run)
             case "nudge" if view.question:

@@ -22,6 +22,7 @@ from sayso.commands.triggers import Schedules
 from sayso.config.config import Config
 from sayso.config.settings import Settings
 from sayso.delivery import notices, outbox
+from sayso.delivery.folding import Folding
 from sayso.execution.dispatch import Dispatch
 from sayso.execution.sweeps import Sweeps
 from sayso.execution.worker import Worker
@@ -172,7 +173,11 @@ class Engine:
         parts = self._parts
         summaries = Summaries(parts.store, parts.questions, parts.status)
 
+        folding = Folding(parts.store, self.clock)
+
         async def send(notice: Notice) -> SendResult:
+            if folded := await folding.take(notice):
+                return folded
             return await sender.send(await view_of(notice, summaries, parts.conversations))
 
         return self._delivering("people", send)

@@ -8,7 +8,9 @@ from sayso.queries import overview
 from sayso.queries.overview import Overview, Pending, Some, Trouble
 from sayso.queries.summaries import QuestionSummary, RunSummary, Summaries
 from sayso.records.notices import Notice
+from sayso.records.questions import Question
 from sayso.records.runs import Run
+from sayso.store import folds
 
 
 class Overviews(Area):
@@ -47,6 +49,18 @@ class Overviews(Area):
         questions += [each for each in found if each.id not in again]
         first = [await self._summaries.question(each) for each in questions[:limit]]
         return Pending(first, [each.id for each in found], complete)
+
+    async def to_review(self, fold_id: str | None) -> list[Question]:
+        """What waits on the caller: of a fold's questions, or of all."""
+        self._require_person()
+        if fold_id is None:
+            return (await self._rights.pending())[0]
+        who, found = self._caller.who, []
+        for each in await folds.members(self._parts.store.database, fold_id):
+            awaited = each.status == "open" and all(vote.by.id != who for vote in each.votes)
+            if awaited and await (await self._parts.questions.approvers(each)).may_answer(who):
+                found.append(each)
+        return found
 
     async def own_runs(self, limit: int) -> tuple[Some[RunSummary], list[RunSummary]]:
         """Those under way and, if they leave room, the latest that have finished."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from sayso.commands.chat import Conversations
-from sayso.queries.summaries import QuestionSummary, RunSummary, Summaries
+from sayso.queries.summaries import FoldSummary, QuestionSummary, RunSummary, Summaries
 from sayso.records.notices import Notice
 from sayso.records.runs import Run
 from sayso.records.sending import SendResult
@@ -16,6 +16,8 @@ class NoticeView:
     notice: Notice
     question: QuestionSummary | None = None
     """Of a card or a nudge."""
+    fold: FoldSummary | None = None
+    """Of a card that stands for many questions."""
     run: RunSummary | None = None
     """Of a status or a result, and of a closed card that stands for its run's status."""
     card: Notice | None = None
@@ -39,6 +41,8 @@ class Sender(Protocol):
 async def view_of(notice: Notice, summaries: Summaries, chats: Conversations) -> NoticeView:
     view, data = NoticeView(notice), notice.data
     match notice.type:
+        case "card" if notice.is_fold:
+            view.fold = await summaries.fold(notice.key)
         case "card" | "nudge":
             question = await summaries.questions.get(notice.subject or data["question_id"])
             view.question = await summaries.question(question)
@@ -73,5 +77,6 @@ async def _add_card(view: NoticeView, run: Run, store: Store) -> None:
         copies = await store.outbox.about(receipt["question"])
         view.card = next((each for each in copies if each.key == receipt["card"]), None)
     elif not receipt and view.notice.address == run.origin.caller.channel and not run.partner:
-        view.card = await store.outbox.only_card(run.id)
+        card = await store.outbox.only_card(run.id)
+        view.card = None if card and card.folded_into else card
         view.has_spoken = bool(await store.journal(run.id, ["said"], last=1))

@@ -4,13 +4,14 @@ from sayso.kinds.definition import Definition
 from sayso.queries.overview import Overview, Pending, Some, Trouble
 from sayso.queries.phases import Phase
 from sayso.queries.status import Report
-from sayso.queries.summaries import QuestionSummary, RunSummary
+from sayso.queries.summaries import FoldSummary, QuestionSummary, RunSummary
 from sayso.queries.trace import Line
 from sayso.store.listings import MOST_COUNTED
 
 __all__ = [
     "MOST_COUNTED",
     "Definition",
+    "FoldSummary",
     "Line",
     "Overview",
     "Pending",

@@ -8,6 +8,7 @@ from sayso.queries.status import Report, Situation, Status
 from sayso.records.notices import Notice
 from sayso.records.questions import Question
 from sayso.records.runs import Run
+from sayso.store import folds
 from sayso.store.store import Store
 
 
@@ -19,6 +20,14 @@ class QuestionSummary:
     """As the policy names them at the question's stage."""
     posted: list[Notice]
     """Its cards, oldest first."""
+
+
+@dataclass(frozen=True)
+class FoldSummary:
+    questions: list[Question]
+    samples: list[QuestionSummary]
+    """An open question for each policy and stage, to tell whom they wait for."""
+    replaced: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,13 @@ class Summaries:
         approvers, posted = await self.questions.approvers(question), await self.posted(question.id)
         return QuestionSummary(question, approvers.policy, list(approvers.names), posted)
 
+    async def fold(self, fold_id: str) -> FoldSummary:
+        if await self.store.mark((folds.REPLACED, fold_id)):
+            return FoldSummary([], [], replaced=True)
+        members = await folds.members(self.store.database, fold_id)
+        alike = {(each.policy, each.stage): each for each in members if each.status == "open"}
+        return FoldSummary(members, [await self.question(each) for each in alike.values()])
+
     async def run(self, run: Run) -> RunSummary:
         status, situation = self.status, await self.status.situation(run)
         return RunSummary(
@@ -57,4 +73,12 @@ class Summaries:
         )
 
     async def posted(self, *subjects: str) -> list[Notice]:
-        return [each for each in await self.store.outbox.about(*subjects) if each.receipt]
+        """A card that was folded is where its fold is."""
+        found = await self.store.outbox.about(*subjects)
+        if fold_ids := [each.folded_into for each in found if each.folded_into]:
+            places = {each.key: each.receipt for each in await self.store.outbox.about(*fold_ids)}
+            found = [
+                each.replace(receipt=places.get(each.folded_into)) if each.folded_into else each
+                for each in found
+            ]
+        return [each for each in found if each.receipt]

@@ -34,6 +34,16 @@ class Notice(Record, kw_only=True):
     due: float | None = None
     priority: int = BULK
 
+    @property
+    def is_fold(self) -> bool:
+        """A card that stands for many questions."""
+        return self.type == "card" and "folds" in self.data
+
+    @property
+    def folded_into(self) -> str | None:
+        """The fold that shows it, in place of a message of its own."""
+        return self.receipt.get("fold") if self.receipt else None
+
 
 class AuditEntry(Record):
     """One fact about who was asked or who decided. It outlives its run."""

@@ -3,10 +3,11 @@
 import os
 import re
 
-from slack_bolt.async_app import AsyncApp
+from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
+from sayso.base.values import JsonObject
 from sayso.interface import Engine
 from sayso_bot.slack.incoming.chat import Chat
 from sayso_bot.slack.incoming.clicked_cards import ClickedCards
@@ -15,8 +16,9 @@ from sayso_bot.slack.incoming.commands import Commands
 from sayso_bot.slack.incoming.home import Home
 from sayso_bot.slack.incoming.listeners import Listeners
 from sayso_bot.slack.incoming.replies import Replies
+from sayso_bot.slack.incoming.review_list import ReviewList
 from sayso_bot.slack.sender import SlackSender
-from sayso_bot.slack.views import modals, run_messages
+from sayso_bot.slack.views import modals, review_list, run_messages
 from sayso_bot.slack.views.pending import REFRESH
 from sayso_bot.slack.views.presenter import Presenter
 
@@ -57,7 +59,16 @@ def bolt_app(
     app.event("message", middleware=[chat.take_message])(listeners.tracked(chat.explain_refusal))
     app.action(re.compile(f"^{run_messages.CHOICE}:"))(listeners.tracked(chat.on_choice))
     app.action(REFRESH)(listeners.tracked(clicks.on_refresh))
+    lists = ReviewList(engine, replies)
+    app.action(re.compile(f"^{review_list.PREFIX}"))(listeners.tracked(lists.on_action))
+    app.view(review_list.MARKED)(listeners.tracked(lists.on_marked))
+    app.view(review_list.CHECKED)(listeners.tracked(lists.on_checked))
     app.action(re.compile(".*"))(listeners.tracked(clicks.on_click))
-    app.view(modals.ANSWER)(listeners.tracked(clicks.on_submit))
+
+    async def on_answer(ack: AsyncAck, body: JsonObject, view: JsonObject) -> None:
+        await clicks.on_submit(ack, body, view)
+        await lists.uncovered(body, view)
+
+    app.view(modals.ANSWER)(listeners.tracked(on_answer))
     app.event("app_home_opened")(listeners.tracked(home.on_opened))
     return app

@@ -89,9 +89,9 @@ class Card:
         outcome = list(self._outcome(cutter))
         buttons += [blocks.button("Show all", SHOW_ALL)] if cutter.has_cut else []
         rows = blocks.button_rows(buttons, f"{question.id}:{question.revision}")
-        return [*top, *body, context(*self._origin()), *rows, *outcome]
+        return [*top, *body, context(*self.origin()), *rows, *outcome]
 
-    def _origin(self) -> Iterator[str]:
+    def origin(self) -> Iterator[str]:
         question, ask = self.question, self.question.ask
         yield " › ".join(f"`{name}`" for name in filter(None, [*question.chain, ask.action]))
         yield question.root_id
@@ -118,12 +118,8 @@ class Card:
         if blocks.size(options) > room * 0.6:
             options = [*options[:2], blocks.button("More options…", CHOOSE)]
         yield from options
-        if ask.form and not ask.options:
-            yield blocks.button("Fill in…", FILL, "primary")
-        elif ask.words:
-            if ask.editable and ask.fields and form_of(self.question).fields:
-                yield blocks.button("Edit…", EDIT)
-            yield blocks.button("Deny with reason…" if ask.words_decline else "Reply…", REPLY)
+        for action_id, label in form_buttons(self.question).items():
+            yield blocks.button(label, action_id, "primary" if action_id == FILL else None)
 
     def _option(self, index: int, label: str) -> Block:
         approves = verdict(label)
@@ -212,6 +208,17 @@ def is_cut(drawn: list[Block], question_id: str) -> bool:
         if block["type"] == "actions" and block["block_id"].startswith(f"{question_id}:")
         for element in block["elements"]
     )
+
+
+def form_buttons(question: Question) -> dict[str, str]:
+    """The labels, by action id, of the answers that are typed into a modal."""
+    ask = question.shown
+    if ask.form and not ask.options:
+        return {FILL: "Fill in…"}
+    if not ask.words:
+        return {}
+    edit = {EDIT: "Edit…"} if ask.editable and ask.fields and form_of(question).fields else {}
+    return edit | {REPLY: "Deny with reason…" if ask.words_decline else "Reply…"}
 
 
 def form_of(question: Question) -> Form:

@@ -27,7 +27,7 @@ class Opened(NamedTuple):
     page: int = 0
 
 
-def _modal(
+def modal(
     title: str, content: list[Block], submit: str = "", callback: str = "", **kept: Json
 ) -> Block:
     view = {"type": "modal", "title": plain(title, 24), "blocks": content}
@@ -48,7 +48,7 @@ def keeping(view: Block, **more: Json) -> Block:
 
 
 def explanation(text: str) -> Block:
-    return _modal("sayso", blocks.just_text(text).blocks)
+    return modal("sayso", blocks.just_text(text).blocks)
 
 
 def answering(question: Question, policy: Policy, opened: Opened) -> Block:
@@ -70,10 +70,10 @@ def answering(question: Question, policy: Policy, opened: Opened) -> Block:
     content, kept = _page(question, pages, opened.page), opened._asdict()
     if opened.page < len(pages) - 1:
         return keeping(
-            _modal(title, [*content, context("You can answer on the last page.")]), **kept
+            modal(title, [*content, context("You can answer on the last page.")]), **kept
         )
     seen = Seen(question.id, question.revision)
-    return _modal(title, [*content, *inputs], submit, ANSWER, seen=seen, **kept)
+    return modal(title, [*content, *inputs], submit, ANSWER, seen=seen, **kept)
 
 
 def _summary(question: Question, cutter: Cutter) -> list[Block]:
@@ -129,7 +129,7 @@ def _text_input(label: str, *, optional: bool = False) -> Block:
 
 
 def whole_text(question: Question, page: int) -> Block:
-    return _modal("The whole question", _page(question, review.pages(question), page))
+    return modal("The whole question", _page(question, review.pages(question), page))
 
 
 def _page(question: Question, pages: list[list[Block]], page: int) -> list[Block]:
@@ -151,4 +151,4 @@ def starting(definition: Definition, given: JsonObject, channel: str) -> Block:
     )
     inputs = Form(definition.inputs or {}, given).inputs()
     kept = {"name": definition.name, "channel": channel}
-    return _modal(f"Run {definition.name}", [*about, *inputs], "Start", START, **kept)
+    return modal(f"Run {definition.name}", [*about, *inputs], "Start", START, **kept)

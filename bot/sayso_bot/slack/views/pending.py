@@ -1,13 +1,14 @@
 """The cards that wait on one person, as a list in which they can be answered."""
 
 from sayso.interface.views import Pending
-from sayso_bot.slack.views import blocks
+from sayso_bot.slack.views import blocks, review_list
 from sayso_bot.slack.views.blocks import Block, Message, bold, line, rich
 from sayso_bot.slack.views.presenter import Presenter
 
 REFRESH = "refresh"
 # Their ids travel in a block id, which holds 255 characters.
 MOST_CARDS = 12
+_WORTH_A_LIST = 6
 
 
 def listed_with(block_id: str) -> list[str]:
@@ -48,6 +49,8 @@ async def pending(
     for block in content:
         if block["type"] == "actions":
             block["block_id"] += f":{','.join(shown)}"
+    if len(waiting) >= _WORTH_A_LIST:
+        content.insert(1, review_list.opener("Review all…"))
     if not set(waiting) <= set(shown):
         more = [blocks.button("Show the next ones" if again else "Refresh", REFRESH)]
         content += [

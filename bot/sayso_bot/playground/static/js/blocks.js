@@ -45,7 +45,8 @@ const BLOCKS = {
   section,
   header: (block) => h("h3", {}, block.text.text),
   context: (block) => h("div.context", {}, block.elements.map(text)),
-  actions: (block, control) => h("div.actions", {}, block.elements.map(control)),
+  actions: (block, control) =>
+    h("div.actions", { "data-block": block.block_id }, block.elements.map(control)),
   divider: () => h("hr"),
   input: field,
   rich_text: richText,

@@ -81,10 +81,10 @@ export function valueOf(control) {
   return control.matches("[role=group]") ? checked : (checked[0] ?? null);
 }
 
-/** What the input blocks under `root` hold, by block id. */
+/** What the controls under `root` hold, by block id. Slack sends those outside input blocks too. */
 export function entriesOf(root) {
-  const fields = [...root.querySelectorAll(".field")];
+  const controls = [...root.querySelectorAll("[data-block] .control")];
   return Object.fromEntries(
-    fields.map((f) => [f.dataset.block, valueOf(f.querySelector(".control"))]),
+    controls.map((control) => [control.closest("[data-block]").dataset.block, valueOf(control)]),
   );
 }
