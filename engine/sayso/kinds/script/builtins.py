@@ -6,7 +6,7 @@ from collections.abc import Callable
 from sayso.kinds.script import members, operators, values
 from sayso.kinds.script.call_site import LATER, VIA, CallSite
 from sayso.kinds.script.errors import ScriptError
-from sayso.kinds.script.heap import CELL, Value
+from sayso.kinds.script.heap import CELL, Value, length
 from sayso.kinds.script.tasks import ENDED
 
 _TRAILING_LIST = re.compile(r"[(\[]([^()\[\]/]{1,40}(?:/[^()\[\]/]{1,40})+)[)\]][\s?:.]*$")
@@ -27,12 +27,15 @@ def _range(site: CallSite, first: Value, last: Value = LATER, step: Value = 1) -
     start, stop, step = (site.expect(each, "Int", "A bound of range") for each in bounds)
     if step == 0:
         raise ScriptError("The step of range cannot be 0.")
-    site.heap.reserve(max(0, (stop - start) // step) * CELL)
+    site.heap.reserve(
+        max(0, (stop - start) // step) * (CELL + max(length(start), length(stop)) // CELL * CELL)
+    )
     return site.heap.array(list(range(start, stop, step)))
 
 
 def _number(convert: type) -> Callable[[CallSite, Value], Value]:
     def built_in(site: CallSite, value: Value) -> Value:
+        site.heap.reserve(length(value))
         try:
             return operators.bounded(site.heap, convert(value))
         except (ValueError, TypeError, OverflowError):
@@ -79,6 +82,7 @@ def _pause(site: CallSite, reason: Value = None, options: Value = None) -> objec
         labels = [each.strip() for each in listed[1].split("/")] if listed and is_list else []
     if len(labels) > _MOST_OPTIONS:
         raise ScriptError(f"A question can have {_MOST_OPTIONS} options at most.")
+    site.heap.reserve(sum(map(len, labels)))
     site.tasks.pause(reason, text=text, options=[x for x in dict.fromkeys(labels) if x.strip()])
     return LATER
 
@@ -164,7 +168,7 @@ def _ask(site: CallSite, prompt: Value) -> Value:
 
 def _has(site: CallSite, record: Value, key: Value) -> bool:
     entries = site.heap[site.expect(record, "Record", "The first argument of has")]["entries"]
-    return values.KEY + site.expect(key, "String", "The key") in entries
+    return values.key_of(site.heap, key, "The key") in entries
 
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {

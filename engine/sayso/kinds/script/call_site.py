@@ -40,6 +40,7 @@ class CallSite:
         around = [names[VIA] for names in self.heap.scopes(self.task["scope"]) if VIA in names]
         via = f" (via {' > '.join(reversed(around))})" if around else ""
         log.append(f"[line {self.line}] " * lined + f"{kind} '{subject['name']}' -> {event}{via}")
+        self.heap.visit(log[-1])
 
     def bind(self, function: Object, arguments: list[Value], via: str | None = None) -> Value:
         """A scope that holds a call's arguments."""

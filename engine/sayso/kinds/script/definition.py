@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import model_validator
 
+from sayso.base.errors import LimitPassed
 from sayso.base.specs import Mistake
 from sayso.base.values import JsonObject
 from sayso.kinds.definition import Definition, Use
@@ -40,7 +41,11 @@ class Script(Definition):
 
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
         if state is None:
-            machine = first_state(self.program, now.input, now.limits)
+            try:
+                machine = first_state(self.program, now.input, now.limits)
+            except LimitPassed as passed:
+                now.end("failed", error=f"{now.run.chain[-1]}, its input: {passed}")
+                return {}
             state = {
                 "machine": machine,
                 "program": now.record("program", {"code": self.program.code}),

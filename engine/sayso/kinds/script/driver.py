@@ -1,5 +1,8 @@
 """Runs the machine inside a run: its needs become effects, and their outcomes meet them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from sayso.base.errors import SaysoError
 from sayso.base.records import Record
 from sayso.base.values import Json, JsonObject, loads, plain
@@ -34,22 +37,28 @@ class Driver:
         state, machine = self.state, self.machine
         if events.cancelled_by:
             self.stop(Ending(status="cancelled", error=f"Cancelled by {events.cancelled_by}."))
-        try:
-            for effect_id, outcome in events.outcomes.items():
+        for effect_id, outcome in events.outcomes.items():
+            with self.failing():
                 self.take(effect_id, outcome)
-            if not state.ending:
+        if not state.ending:
+            with self.failing():
                 machine.run()
                 if machine.ended:
                     result = plain(machine.result(), "The result", self.now.limits)
                     self.stop(Ending(status="completed", result=result))
-        except SaysoError as error:
-            self.stop(Ending(status="failed", error=f"{self.now.run.chain[-1]}, {error}"))
         if state.ending or not machine.tasks.ready:
             self.print(machine.take_output())
         if not state.ending:
             self.request()
         elif not state.effects:
             self.now.ending, state.ending, state.machine = state.ending, None, None
+
+    @contextmanager
+    def failing(self) -> Iterator[None]:
+        try:
+            yield
+        except SaysoError as error:
+            self.stop(Ending(status="failed", error=f"{self.now.run.chain[-1]}, {error}"))
 
     def take(self, effect_id: str, outcome: Outcome) -> None:
         state = self.state

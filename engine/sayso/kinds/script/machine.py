@@ -1,8 +1,9 @@
 """The stack machine. Between any two instructions its state is plain JSON."""
 
+from itertools import chain
+
 from sayso.base.errors import LimitPassed
 from sayso.base.limits import Limits
-from sayso.base.specs import unknown
 from sayso.kinds.script import members, operators, values
 from sayso.kinds.script.builtins import FUNCTIONS
 from sayso.kinds.script.call_site import LATER, CallSite
@@ -12,7 +13,7 @@ from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.heap import CELL, Heap, Object, Value
 from sayso.kinds.script.tasks import Tasks
 
-_SLICE = 10_000
+_SLICE, _LONGEST_SLICE = 10_000, 40_000
 _TURN = 5_000
 """After this many instructions another task gets a turn, so that one may poll another."""
 
@@ -48,7 +49,7 @@ class Machine:
     def run(self, steps: int | None = None) -> None:
         """Run one slice. The more there is to save, the longer it is, so saving stays cheap."""
         state, ready = self.state, self.tasks.ready
-        end = state["steps"] + (steps or max(_SLICE, state["size"] // CELL))
+        end = state["steps"] + (steps or min(max(_SLICE, state["size"] // CELL), _LONGEST_SLICE))
         try:
             while ready and state["steps"] < end:
                 self._step(self.heap[ready[0]])
@@ -73,6 +74,7 @@ class Machine:
             self.state["steps"] = 0
             if (start := values.start_of(value)) not in self.state["answers"]:
                 self.state["answers"].append(start)
+        self.heap.begin_instruction()
         if need["type"] == "model":
             value = members.answer(self.heap, need["asked"], value)
         else:
@@ -97,9 +99,11 @@ class Machine:
         if main["status"] != "completed":
             line = self.code[main["pc"] - 1][1]
             raise ScriptError("This waits for an agent that waits for ever.", line)
+        self.heap.begin_instruction()
         return values.to_json(self.heap, main["result"])
 
     def _step(self, task: Object) -> None:
+        self.heap.begin_instruction()
         try:
             if "doomed" in task:
                 raise ScriptError(**task.pop("doomed"))
@@ -109,6 +113,8 @@ class Machine:
             getattr(self, f"do_{name}")(task, task["stack"], *operands)
         except ScriptError as fault:
             fault.line = fault.line or self.line
+            self.heap.begin_instruction()
+            self.heap.visit(fault.cause)
             while task["frames"]:
                 self._leave_frame(task, fault)
             self.tasks.fail({"cause": fault.cause, "line": fault.line})
@@ -135,10 +141,9 @@ class Machine:
 
     def do_load(self, task: Object, stack: list[Value], name: str) -> None:
         if (names := self.heap.holder(task["scope"], name)) is None:
-            known = [x for names in self.heap.scopes(task["scope"]) for x in names if " " not in x]
-            raise ScriptError(
-                unknown("variable", name, {*known, *FUNCTIONS, "true", "false", "nil"})
-            )
+            known = (x for names in self.heap.scopes(task["scope"]) for x in names if " " not in x)
+            words = chain(FUNCTIONS, ("true", "false", "nil"), known)
+            raise values.misspelt(self.heap, "variable", name, words)
         stack.append(names[name])
 
     def do_store(self, task: Object, stack: list[Value], name: str) -> None:

@@ -8,7 +8,7 @@ from sayso.kinds.script.call_site import LATER, CallSite
 from sayso.kinds.script.errors import ScriptError
 from sayso.kinds.script.heap import Heap, Object, Value
 from sayso.kinds.script.tasks import ENDED
-from sayso.kinds.script.values import KEY, type_of
+from sayso.kinds.script.values import KEY, key_of, type_of
 
 _FIELDS = {
     "agent": ("status", "name", "pause_reason", "doc"),
@@ -28,6 +28,7 @@ def member(heap: Heap, owner: Value, name: str) -> Value:
         return heap[owner]["status"] in ENDED if name == "done" else heap[owner].get(name)
     if name in methods:
         label = f"{heap[owner]['name']}.{name}"
+        heap.reserve(len(label))
         return heap.new({"is": "builtin", "name": label, "owner": owner, "method": name})
     if kind == "agent" and (names := heap.holder(heap[owner].get("top"), name)):
         return names[name]
@@ -95,7 +96,7 @@ def _entries(site: CallSite, memory: Value) -> Object:
 
 
 def _key(site: CallSite, key: Value) -> str:
-    return KEY + str(site.expect(key, "String", "A memory's key"))
+    return key_of(site.heap, key, "A memory's key")
 
 
 def _remember(site: CallSite, memory: Value, key: Value, value: Value) -> None:
@@ -108,14 +109,16 @@ def _forget(site: CallSite, memory: Value, key: Value) -> None:
 
 def _keys(site: CallSite, owner: Value) -> Value:
     site.heap.spend(len(entries := _entries(site, owner)))
+    site.heap.reserve(sum(map(len, entries)))
     return site.heap.array([key.removeprefix(KEY) for key in entries])
 
 
 def ask(site: CallSite, reference: Value, prompt: Value) -> Value:
     model, prompt = site.heap[reference], site.expect(prompt, "String", "The prompt")
     if model["provider"] == "mock":
-        site.heap.reserve(model["template"].count("{prompt}") * len(prompt))
-        return answer(site.heap, reference, model["template"].replace("{prompt}", prompt))
+        template = model["template"]
+        site.heap.reserve(len(template) + template.count("{prompt}") * len(prompt))
+        return answer(site.heap, reference, template.replace("{prompt}", prompt))
     site.permit(model, f"model.{model['provider']}")
     settings = {key: model[key] for key in ("temperature", "max_tokens")}
     request = {"model": model["id"], "prompt": prompt, **settings}

@@ -4,11 +4,10 @@ import math
 import operator
 from collections.abc import Callable
 
-from sayso.base.specs import unknown
 from sayso.base.values import is_number
 from sayso.kinds.script.errors import ScriptError
-from sayso.kinds.script.heap import CELL, Heap, Value
-from sayso.kinds.script.values import KEY, equal, expect, type_of
+from sayso.kinds.script.heap import CELL, Heap, Value, length
+from sayso.kinds.script.values import KEY, equal, expect, key_of, misspelt, type_of
 
 _OPERATORS: dict[str, Callable[[Value, Value], Value]] = {
     "+": operator.add,
@@ -27,6 +26,7 @@ def binary(heap: Heap, sign: str, left: Value, right: Value) -> Value:
     if sign in ("==", "!="):
         return equal(heap, left, right) == (sign == "==")
     if is_number(left) and is_number(right):
+        heap.reserve(length(left) + length(right))
         try:
             return bounded(heap, _OPERATORS[sign](left, right))
         except ZeroDivisionError:
@@ -65,9 +65,9 @@ def index(heap: Heap, owner: Value, key: Value) -> Value:
         items = sequence(heap, owner, "Indexing")
         return items[position(heap, items, key)]
     entries = heap[owner]["entries"]
-    if KEY + expect(heap, key, "String", "A record's key") not in entries:
-        raise ScriptError(unknown("field", key, [each.removeprefix(KEY) for each in entries]))
-    return entries[KEY + key]
+    if (stored := key_of(heap, key, "A record's key")) not in entries:
+        raise misspelt(heap, "field", key, (each[:100].removeprefix(KEY) for each in entries))
+    return entries[stored]
 
 
 def position(heap: Heap, items: Value, key: Value) -> int:
