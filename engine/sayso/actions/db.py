@@ -16,9 +16,10 @@ from sayso.actions import db_values
 from sayso.actions.base import Call
 from sayso.actions.context import ActionContext
 from sayso.actions.trial import TriedAction
-from sayso.base.errors import ActionFailed, Invalid, NotDone, OutcomeUnknown, Problem
+from sayso.base.errors import ActionFailed, Invalid, LimitPassed, NotDone, OutcomeUnknown, Problem
 from sayso.base.limits import Limits
 from sayso.base.postgres_url import PostgresUrl, is_postgres
+from sayso.base.sizes import Room
 from sayso.base.specs import Mistake
 from sayso.base.values import Json, JsonObject, dumps
 from sayso.language import lookalikes
@@ -119,20 +120,35 @@ async def _sqlite(
 ) -> Json:
     deadline = time.monotonic() + seconds
     bound = _bound_for_sqlite(params)
+    room, too_large = Room("The result"), "A value or a row has too many bytes"
+
+    class Bounded(sqlite3.Connection):
+        def cursor(self, *_: Any) -> Any:
+            self.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, min(limits.value_bytes, 2**31 - 1))
+            cursor = super().cursor()
+            # Rows are fetched many at a time, so they are counted as each is made.
+            cursor.row_factory = lambda _, row: tuple(map(room.take, row))
+            return cursor
+
     try:
-        async with aiosqlite.connect(f"{_uri(path)}?mode=rw", uri=True, timeout=seconds) as db:
+        async with aiosqlite.connect(
+            f"{_uri(path)}?mode=rw", uri=True, timeout=seconds, factory=Bounded
+        ) as db:
             await db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
             await db.set_authorizer(_no_other_file)
             if await db.execute_fetchall("SELECT 1 FROM sqlite_master WHERE name=?", [_OUR_INDEX]):
                 raise ActionFailed(_OURS)
-            cursor = await db.execute(query, bound)
+            cursor = await (await db.cursor()).execute(query, bound)
             names = [column[0] for column in cursor.description or []]
             rows = await _rows(names, [db_values.from_sqlite] * len(names), cursor, limits)
             await db.commit()
             return rows if names else {"rows_affected": max(cursor.rowcount, 0)}
     except (sqlite3.Error, OverflowError) as error:
-        busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
-        raise (NotDone if busy else ActionFailed)(f"The database said: {error}.") from None
+        if (code := getattr(error, "sqlite_errorcode", None)) == sqlite3.SQLITE_TOOBIG:
+            raise LimitPassed(too_large, "value_bytes", limits.value_bytes) from None
+        raise (NotDone if code == sqlite3.SQLITE_BUSY else ActionFailed)(
+            f"The database said: {error}."
+        ) from None
 
 
 def _bound_for_sqlite(params: list[Json]) -> dict[str, object]:
@@ -189,10 +205,11 @@ async def _run(db: Any, query: str, params: list[Json], limits: Limits) -> Json:
     takes, columns = described.get_parameters(), described.get_attributes()
     if len(takes) != len(params):
         raise ActionFailed(f"The query takes {len(takes)} `params`, and got {len(params)}.")
+    room = Room("The result")  # Rows are fetched many at a time, so each cell is counted.
     for each in {*takes, *(column.type for column in columns)}:
         # What `set_type_codec` calls. That itself refuses arrays, ranges and domains.
         db.get_settings().add_python_codec(
-            each.oid, each.name, each.schema, [], "scalar", str, str, "text"
+            each.oid, each.name, each.schema, [], "scalar", str, room.take, "text"
         )
     statement = await db.prepare(query, name="")
     bound = [

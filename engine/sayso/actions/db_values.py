@@ -11,6 +11,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
 
+from sayso.base.sizes import check_json
 from sayso.base.values import Json, as_text, dumps, loads
 
 TEXT_FORMS = (
@@ -85,7 +86,7 @@ def from_postgres(text: str | None, kind: str) -> Json:
     if kind.endswith("[]") and kind != "box[]" and "{" in text:  # Boxes hold bare commas.
         return _items(text[text.index("{") :], kind[:-2])
     if kind in ("json", "jsonb") or (kind in _NUMBERS and text[-1].isdigit()):
-        return loads(text)
+        return loads(check_json(text, "A JSON column"))
     if kind == "bool":
         return text == "t"
     if kind == "bytea":

@@ -7,9 +7,10 @@ import httpx
 
 from sayso.actions.http_request import ContentType
 from sayso.actions.network import retry_after
-from sayso.base.errors import ActionFailed, NotDone, OutcomeUnknown
+from sayso.base.errors import ActionFailed, LimitPassed, NotDone, OutcomeUnknown, ResultLost
 from sayso.base.files import File
 from sayso.base.masking import Masker
+from sayso.base.sizes import check_json
 from sayso.base.values import Json, loads, shorten
 
 _TEXT_ENDINGS = (
@@ -54,7 +55,9 @@ def _value(response: httpx.Response, read_as: str | None) -> Json:
         return _file(response, stated)  # No byte is replaced.
     if type.is_json or (not type.name and text.lstrip().startswith(("{", "["))):
         try:
-            return loads(text.removeprefix("\ufeff"))
+            return loads(check_json(text, "its reply").removeprefix("\ufeff"))
+        except LimitPassed as error:
+            raise ResultLost(f"The call went through, but {error}") from None
         except ValueError:
             pass  # The work is done, and some servers call a bare OK JSON.
     return text

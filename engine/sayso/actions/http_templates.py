@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from sayso.actions.http_request import scalar_text
 from sayso.base.errors import Invalid
 from sayso.base.files import has_file_keys
+from sayso.base.sizes import Room
 from sayso.base.values import Json, JsonObject, as_text
 from sayso.language.templates import Reference, Scope, Secret, Segment, Template, Text
 
@@ -21,6 +22,7 @@ class Filling:
     scope: Scope
     secrets: Mapping[str, str] | None
     """None while a call is only checked."""
+    room: Room = field(default_factory=lambda: Room("The URL with its headers"))
 
     def headers(self, template: Template) -> JsonObject:
         return {name: self._header(type(template)(each)) for name, each in template.source.items()}
@@ -29,10 +31,10 @@ class Filling:
         if isinstance(template.source, str):
             match _segments(template):
                 case [Reference() as whole]:
-                    return whole.resolve(self.scope)
+                    return self.room.take(whole.resolve(self.scope))
             for each in template.references:
                 self._text(each, "part of a header")
-        return template.render(self.scope, self.secrets)
+        return self.room.take(template.render(self.scope, self.secrets))
 
     def url(self, template: Template) -> str:
         segments = _segments(template)
@@ -61,7 +63,7 @@ class Filling:
     def _path_part(self, part: str, segments: list[Segment]) -> str:
         def fill(slot: re.Match[str]) -> str:
             each = _reference(slot, segments)
-            return quote(scalar_text(str(each), each.resolve(self.scope), "a URL's path"), safe="")
+            return self._quoted(scalar_text(str(each), each.resolve(self.scope), "a URL's path"))
 
         if (filled := _SLOT.sub(fill, part)) in ("", ".", "..") and filled != part:
             raise Invalid(f"{filled!r} cannot stand in a URL, because it would change the path.")
@@ -72,8 +74,11 @@ class Filling:
         if whole and _reference(whole, segments).resolve(self.scope) is None:
             return None
         return _SLOT.sub(
-            lambda slot: quote(self._text(_reference(slot, segments), "a query"), safe=""), pair
+            lambda slot: self._quoted(self._text(_reference(slot, segments), "a query")), pair
         )
+
+    def _quoted(self, text: str) -> str:
+        return quote(self.room.take(text), safe="")
 
     def _text(self, reference: Reference, place: str) -> str:
         value = reference.resolve(self.scope)

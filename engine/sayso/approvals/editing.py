@@ -6,6 +6,7 @@ from sayso.approvals import lifecycle
 from sayso.approvals.gates import Gates
 from sayso.base.errors import Invalid, TooLate
 from sayso.base.masking import unmasked
+from sayso.base.sizes import LIMITS
 from sayso.base.values import JsonObject, with_changes
 from sayso.language.schemas import conform
 from sayso.records.effects import CallAction, Person
@@ -24,6 +25,7 @@ class Editing:
     now: float
 
     async def apply(self, question: Question, answer: Answer, by: Person) -> None:
+        LIMITS.set(self.catalogs.limits)
         shown, ask = question.shown.fields, question.ask
         # A masked value that comes back as it was shown is no change.
         given = {

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from sayso.base.errors import Invalid, Problem, Refused
+from sayso.base.errors import Invalid, LimitPassed, Problem, Refused
+from sayso.base.sizes import LIMITS
 from sayso.base.specs import parse
 from sayso.base.values import JsonObject, as_text, shorten
 from sayso.commands.start import Starter
@@ -15,7 +16,6 @@ from sayso.queries.status import Status
 from sayso.records.runs import Run
 from sayso.registry.catalogs import Catalogs
 from sayso.registry.keys import Key
-from sayso.store.store import Store
 
 NAME = "ad-hoc-agent"
 
@@ -24,7 +24,6 @@ _RECALLED_CALLS = 20
 
 @dataclass(frozen=True)
 class Agents:
-    store: Store
     catalogs: Catalogs
     access: Access
     status: Status
@@ -57,6 +56,7 @@ class Agents:
         if found := lookalikes.find_in_prose(written_text(agent.objective.source)):
             fix = 'Write it like {{input.name}}, or keep it as text inside {{"…"}}.'
             raise Invalid([Problem(f"{found} would be passed on as text. {fix}", ("objective",))])
+        LIMITS.set(self.catalogs.limits)
         # The objective travels as input, so it is masked and pruned like any, and pins no version.
         input = agent.unnamed(input) | {
             "objective": agent.objective.text({**input, "input": input})
@@ -70,14 +70,17 @@ class Agents:
         definition = await self.status.definition(run)
         given = (await self.status.context(run))["input"]
         assert isinstance(definition, Agent)
+        LIMITS.set(self.catalogs.limits)
         try:
             return definition.objective.text({**given, "input": given})
-        except Invalid:  # The run has failed for the same reason.
+        except (Invalid, LimitPassed):  # The run has failed for the same reason.
             return str(definition.objective.source)
 
     async def trace(self, run: Run) -> list[JsonObject]:
         return reasoning_trace(
-            await self.store.journal(run.id, ("turn", "observation", "whole_observation"))
+            await self.status.excerpts().journal(
+                run.id, ("turn", "observation", "whole_observation")
+            )
         )
 
     async def _recalled(self, run: Run) -> JsonObject:

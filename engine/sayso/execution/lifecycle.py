@@ -1,5 +1,6 @@
 """What is written when a run begins, and when it is told to stop, whoever causes that."""
 
+from sayso.base.sizes import size_of
 from sayso.base.values import JsonObject
 from sayso.delivery import notices
 from sayso.kinds.transition import STARTED_SEQ
@@ -11,6 +12,7 @@ from sayso.store.change import Change
 def create_run(change: Change, run: Run, input: JsonObject) -> Entry:
     """`input` is what its definition has accepted. Returns the journal entry that holds it."""
     run.journal_length = STARTED_SEQ + 1
+    run.stored_bytes = size_of(input)  # A child's root has counted it, as an effect.
     first = Entry(run.id, STARTED_SEQ, run.created_at, "started", {"input": input})
     change.create_run(run, first)
     change.record(RunStarted(at=run.created_at, run=run))

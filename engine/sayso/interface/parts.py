@@ -60,7 +60,7 @@ class Parts:
         self.status = Status(store, catalogs, clock)
         self.waiting = Waiting()
         self.starter = Starter(store, catalogs, secrets, self.access, clock)
-        self.agents = Agents(store, catalogs, self.access, self.status, self.starter)
+        self.agents = Agents(catalogs, self.access, self.status, self.starter)
         self.asking = Asking(
             store,
             catalogs,

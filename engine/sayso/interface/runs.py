@@ -107,7 +107,8 @@ class Runs(Area):
         return await self._parts.status.definition(await self._rights.readable(run))
 
     async def trace(self, run: Run) -> list[Line]:
-        return await trace(self._parts.store, await self._rights.readable(run))
+        excerpts = self._parts.status.excerpts()
+        return await trace(self._parts.store, excerpts, await self._rights.readable(run))
 
     async def child_ids(self, run: Run) -> list[str]:
         return await self._parts.store.listings.child_ids(await self._rights.readable(run))

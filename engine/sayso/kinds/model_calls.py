@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sayso.base.errors import SaysoError
 from sayso.base.files import described
 from sayso.base.json_faults import why_not_json
+from sayso.base.sizes import check_json
 from sayso.base.values import JsonObject, as_text, loads, plain, shorten
 from sayso.kinds.transition import Transition
 from sayso.records.effects import Outcome
@@ -42,7 +43,8 @@ def read_calls(reply: Reply, turn: int, now: Transition) -> list[ProposedCall]:
 
 def _read_arguments(call: ToolCall, now: Transition) -> tuple[JsonObject | None, str | None]:
     try:
-        arguments = plain(loads(call.arguments.strip() or "{}"), "the arguments", now.limits)
+        text = check_json(call.arguments.strip() or "{}", "the call")
+        arguments = plain(loads(text), "the arguments", now.limits)
     except ValueError as error:
         cause = why_not_json(call.arguments, error)
         return None, f"Not run: the arguments are not valid JSON: {shorten(cause, 200)}"

@@ -14,6 +14,7 @@ from pydantic_core import core_schema
 
 from sayso.base.errors import Invalid, Place
 from sayso.base.files import described
+from sayso.base.sizes import Room
 from sayso.base.specs import Mistake, nearest
 from sayso.base.values import Json, as_text, dumps, loads
 from sayso.language.optional import Declaring
@@ -34,6 +35,7 @@ _SEGMENT = re.compile(
 _WHOLE = re.compile(rf"@{_PATH}|\s*@(?=input[.\[]|__){_PATH}\s*")
 _ESCAPED = re.compile(f"@@{_PATH}")
 _LEFT_OUT = object()
+FILLED = "A template, once filled in,"
 _INDEX = re.compile(r"-?\d{1,18}")
 
 
@@ -146,9 +148,10 @@ class Text:
         scope: Scope,
         secrets: Mapping[str, str] | None = None,
         view: View | None = None,
+        room: Room | None = None,
     ) -> str:
         """Without `secrets`, each one reads as its mask. `view` applies to looked-up data."""
-        parts = []
+        parts, room = [], room or Room(FILLED)
         for segment in self.segments:
             if isinstance(segment, Reference):
                 value = segment.for_text(scope)
@@ -157,6 +160,7 @@ class Text:
                 parts.append(secrets[segment.key])
             else:
                 parts.append(str(segment))
+            room.take(parts[-1])
         return "".join(parts)
 
 
@@ -196,7 +200,9 @@ class Template:
             yield from leaf.segments if isinstance(leaf, Text) else [leaf]
 
     def render(self, scope: Scope, secrets: Mapping[str, str] | None = None) -> Json:
-        return _fill(self._tree, scope, secrets, None)
+        if isinstance(self._tree, Reference):  # Nothing is made, so there is nothing to count.
+            return self._tree.look_up(scope)
+        return _fill(self._tree, scope, secrets, None, Room(FILLED))
 
     def exactly(self, scope: Scope) -> Json:
         """For a condition, in which nothing may stand in for a value that is left out."""
@@ -206,7 +212,7 @@ class Template:
         """For a person or a model to read, so files are described."""
         if isinstance(self._tree, Reference):
             return as_text(described(self._tree.for_text(scope)))
-        return as_text(described(_fill(self._tree, scope, None, described)))
+        return as_text(described(_fill(self._tree, scope, None, described, Room(FILLED))))
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
@@ -272,17 +278,21 @@ def strings(source: Json, at: Place = ()) -> Iterator[tuple[Place, str, bool]]:
             yield from strings(item, (*at, key))
 
 
-def _fill(node: Any, scope: Scope, secrets: Mapping[str, str] | None, view: View | None) -> Json:
+def _fill(
+    node: Any, scope: Scope, secrets: Mapping[str, str] | None, view: View | None, room: Room
+) -> Json:
     if isinstance(node, Reference):
-        return node.look_up(scope)
+        return room.take(node.look_up(scope))
     if isinstance(node, Text):
-        return node.render(scope, secrets, view)
+        return node.render(scope, secrets, view, room)
     if isinstance(node, dict):
         kept = ((key, item) for key, item in node.items() if not _is_left_out(item, scope))
-        return {key: _fill(item, scope, secrets, view) for key, item in kept}
+        return {key: _fill(item, scope, secrets, view, room) for key, item in kept}
     if isinstance(node, list):
         # Items keep their places, since a query's parameters go by position.
-        return [None if _is_left_out(x, scope) else _fill(x, scope, secrets, view) for x in node]
+        return [
+            None if _is_left_out(x, scope) else _fill(x, scope, secrets, view, room) for x in node
+        ]
     return node
 
 

@@ -8,7 +8,6 @@ from sayso.base.clock import Clock, iso
 from sayso.base.errors import NotFound
 from sayso.base.masking import for_display
 from sayso.base.values import Json, JsonObject, as_text
-from sayso.execution.run_cache import CachedRun
 from sayso.kinds.definition import Definition
 from sayso.kinds.registry import BY_KIND
 from sayso.kinds.transition import PASSED, STARTED_SEQ, NotLoaded, Transition
@@ -19,6 +18,7 @@ from sayso.records.questions import Question
 from sayso.records.runs import Run
 from sayso.records.views import QuestionView, RunDetails, StepView
 from sayso.registry.catalogs import Catalogs
+from sayso.store.excerpts import Excerpts
 from sayso.store.store import Store
 
 T = TypeVar("T")
@@ -67,6 +67,10 @@ class Status:
         if run is None or org not in (None, run.org):
             raise NotFound(f"There is no run {run_id[:100]!r}.")
         return run
+
+    def excerpts(self) -> Excerpts:
+        """With room for an input and a result of the largest size."""
+        return Excerpts(self.store.database, 2 * self.catalogs.limits.value_bytes)
 
     async def open_questions(self, run: Run) -> list[Question]:
         """What a run and the runs under it are waiting on, the most urgent first."""
@@ -124,7 +128,7 @@ class Status:
         return await self._read(run, lambda kind, state, now: kind.cleanup(state, now)) or []
 
     async def details(self, run: Run) -> RunDetails:
-        printed = await self.store.journal(run.id, ["printed"])
+        printed = await self.excerpts().journal(run.id, ["printed"])
         phase, parked, waiting, (until, retrying) = await self.situation(run)
         report = await self.report(run)
         return RunDetails.of(
@@ -148,7 +152,7 @@ class Status:
         )
 
     async def messages(self, run: Run) -> list[JsonObject]:
-        entries = await self.store.journal(run.id, ("heard", "said"), _MOST_SHOWN)
+        entries = await self.excerpts().journal(run.id, ("heard", "said"), _MOST_SHOWN)
         return [
             {
                 "role": "user" if entry.type == "heard" else "assistant",
@@ -203,10 +207,13 @@ class Status:
             return None
         catalog = await self.catalogs.pinned(run.version)
 
-        cached = CachedRun()
-        view = Transition(run, self.clock.now(), self.catalogs.limits, catalog, cached.journal.get)
+        journal: dict[int, JsonObject] = {}
+        view = Transition(run, self.clock.now(), self.catalogs.limits, catalog, journal.get)
+        excerpts = self.excerpts()
         while True:
             try:
                 return look(catalog.definition(run.name), checkpoint["state"], view)
             except NotLoaded as missed:
-                await cached.fetch(self.store, run.id, missed)
+                if not (entries := await excerpts.entries(run.id, missed.seqs)):
+                    raise LookupError(f"The journal of {run.id} has lost entries.") from None
+                journal.update((each.seq, each.data) for each in entries)

@@ -12,6 +12,7 @@ from sayso.kinds.transition import STARTED_SEQ
 from sayso.queries.outcomes import phase_with_result
 from sayso.records.notices import AuditEntry
 from sayso.records.runs import Entry, Run
+from sayso.store.excerpts import Excerpts
 from sayso.store.store import Store
 
 _MOST_CHILDREN = 50
@@ -23,13 +24,13 @@ _QUESTION_NOTES = {
 }
 
 
-async def trace(store: Store, run: Run) -> list[Line]:
+async def trace(store: Store, excerpts: Excerpts, run: Run) -> list[Line]:
     """The latest entries of a very long run, and its first children."""
     tree = dict(list((await store.listings.subtree(run)).items())[: _MOST_CHILDREN + 1])
     answers = [x.result for x in tree.values() if BY_KIND[x.kind].answer(x.result) is not None]
     told: list[tuple[Run, Line]] = []
     for each in tree.values():
-        entries = await store.journal(each.id, last=_MOST_ENTRIES)
+        entries = await excerpts.journal(each.id, last=_MOST_ENTRIES)
         told += ((each, _started(each, x)) for x in entries[:1] if x.seq == STARTED_SEQ)
         told += ((each, x) for x in BY_KIND[each.kind].trace_lines(entries, answers.__contains__))
     for entry in await store.listings.audit(root_id=run.root_id, limit=_MOST_ENTRIES):

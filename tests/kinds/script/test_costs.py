@@ -13,9 +13,12 @@ INPUT = {"text": "1" * SIZE, "same": "1" * SIZE, "keyed": {"1" * SIZE: 1}, "too"
 SHARED = "a = [1]\nb = [1]\nfor n in range(60):\n    a = [a, a]\n    b = [b, b]\n"
 
 
-def ran(source, given=INPUT):
-    program, limits = compile_script(source), Limits(script_bytes=2**20)
-    machine = Machine(program.code, first_state(program, given, limits), limits)
+def ran(source):
+    program, limits = (
+        compile_script(f"from actions import refund\n{source}"),
+        Limits(script_bytes=2**20),
+    )
+    machine = Machine(program.code, first_state(program, INPUT, limits), limits)
     while machine.tasks.ready:
         machine.run()
     return machine
@@ -63,7 +66,7 @@ async def test_an_input_or_a_result_that_a_script_cannot_hold_fails_it(rig):
     async def rows():
         return [0] * 5_000
 
-    both = "async tool get(): rows()\na = get()\nb = get()\nawait(a)\nawait(b)\ninput"
+    both = "from actions import rows\nasync tool get(): rows()\n[get(), get(), input]"
     await rig.up({"name": "flow", "script": both}, actions=[rows], limits={"script_bytes": 200_000})
     for run in (await rig.start(), await rig.start(rows=[0] * 5_000)):
         assert run.status == "failed"

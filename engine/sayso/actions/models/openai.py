@@ -5,7 +5,10 @@ import json
 import re
 from typing import TYPE_CHECKING
 
+import httpx2
+
 from sayso.actions import network
+from sayso.actions.bodies import Garbled, read_body
 from sayso.actions.models import chat, responses
 from sayso.actions.models.base import (
     GARBLED_RETRIES,
@@ -16,13 +19,15 @@ from sayso.actions.models.base import (
 )
 from sayso.actions.models.endpoint import Endpoint
 from sayso.actions.models.failures import failure
-from sayso.base.errors import ActionFailed, NotDone
+from sayso.base.errors import ActionFailed, NotDone, SaysoError
+from sayso.base.sizes import LIMITS, check_json
 from sayso.base.values import JsonObject, shorten
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
 UNNAMED = "No model is named. Add `model: NAME` to sayso.yaml; `sayso doctor` lists the names."
+_LONGEST_ERROR = 100_000
 _TOOL_FIELDS = ("tool_choice", "parallel_tool_calls")
 _ABOUT_A_NAME = re.compile(
     r"(provide|specify|missing|required)\b.{0,40}model"
@@ -67,7 +72,7 @@ class OpenAIModel:
         try:
             listed = json.loads((await client.models.with_raw_response.list()).text)["data"]
             return [str(m["id"]) for m in sorted(listed, key=lambda m: -(m.get("created") or 0))]
-        except (openai.APIError, ValueError, LookupError, TypeError, AttributeError):
+        except (openai.APIError, SaysoError, ValueError, LookupError, TypeError, AttributeError):
             return []
 
     async def close(self) -> None:
@@ -97,7 +102,7 @@ class OpenAIModel:
         text = await self._post(body, extra, settings, key)
         # The package checks nothing in a reply, so read it as the untrusted JSON that it is.
         try:
-            reply = json.loads(text)
+            reply = json.loads(check_json(text, "The model's reply"))
             if reply.get("error"):
                 raise failure(reply["error"])
             completion: Completion = wire.completion(reply)
@@ -125,6 +130,8 @@ class OpenAIModel:
             wait = network.retry_after(error.response.headers)
             raise failure(error.body, error.status_code, wait) from None
         except openai.APIConnectionError as error:
+            if isinstance(error.__cause__, SaysoError):
+                raise error.__cause__ from None
             raise NotDone(f"Could not reach the model at {client.base_url.host}: {error}") from None
         return str(raw.text)
 
@@ -136,7 +143,7 @@ class OpenAIModel:
         return self._client.with_options(api_key=key, default_headers=headers)
 
     def _connect(self) -> "AsyncOpenAI":
-        from openai import AsyncOpenAI
+        from openai import AsyncOpenAI, DefaultAsyncHttpxClient
 
         # The runtime owns retries and deadlines, so that they survive a restart.
         client = AsyncOpenAI(
@@ -145,6 +152,22 @@ class OpenAIModel:
             default_query=self._endpoint.query,
             max_retries=0,
             timeout=None,
+            http_client=DefaultAsyncHttpxClient(event_hooks={"response": [_read_within_limit]}),
         )
         _ = client.chat.completions, client.responses  # These import more on first use.
         return client
+
+
+async def _read_within_limit(response: httpx2.Response) -> None:
+    """The package would read every body whole, also that of an error or a redirect."""
+    raw, encoding = response.stream, response.headers.pop("content-encoding", "")
+    assert isinstance(raw, httpx2.AsyncByteStream)
+    most = LIMITS.get().value_bytes if response.is_success else _LONGEST_ERROR
+    try:
+        body = await read_body(response.status_code, encoding, raw, most)
+    except Garbled as error:
+        said = f"The model's reply cannot be decompressed: {error}"
+        raise NotDone(said, most_retries=GARBLED_RETRIES) from None
+    finally:
+        await raw.aclose()
+    response.stream = httpx2.ByteStream(body)

@@ -1,5 +1,6 @@
 """What steps and loops leave behind."""
 
+from sayso.base.sizes import size_of
 from sayso.base.values import Json, JsonObject
 from sayso.kinds.transition import Transition
 from sayso.kinds.workflow.scope import follow
@@ -25,6 +26,9 @@ def note_item(loop: Loop, foreach: Foreach, index: int, item: Frame, now: Transi
         return
     own = item.values.keys() - {"item", foreach.item_variable_name}
     values = {name: pointer for name, pointer in item.values.items() if name in own}
+    pointers = {each for each in (item.last, *values.values()) if each}
+    now.read_many({seq for seq, _ in pointers})
+    loop.collected_bytes += sum(size_of(follow(each, now)) for each in pointers)
     error = item.stop.error if item.stop else None
     entry = {"index": index, "status": status, "error": error, "last": item.last, "values": values}
     loop.ended.append(now.record("item", entry))
@@ -38,6 +42,8 @@ def of_loop(loop: Loop, foreach: Foreach, now: Transition) -> Outcome:
         return Outcome(status=loop.stop.status, error=loop.stop.error)
     if not foreach.collect_results:
         return Outcome(status="ok", value={"total": loop.total, "completed": 0, **loop.counts})
+    what = "Every item has run, but their results are too many bytes for collect_results"
+    now.limits.check("value_bytes", loop.collected_bytes, what)
     seqs = [seq for page in now.read_many(loop.pages) for seq in page["seqs"]] + loop.ended
     items = sorted(now.read_many(seqs), key=lambda item: item["index"])
     pointers = [each for item in items for each in (item["last"], *item["values"].values())]

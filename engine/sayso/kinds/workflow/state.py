@@ -31,6 +31,7 @@ class Loop(Record, omit_defaults=True):
     """Journal entries of the items that ended lately."""
     pages: list[int] = []
     """Journal entries that each list earlier ones."""
+    collected_bytes: int = 0
     stop: Stop | None = None
 
 
