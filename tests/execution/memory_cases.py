@@ -15,6 +15,7 @@ from pathlib import Path
 
 from aiohttp import web
 
+from sayso.base.ids import new_id
 from sayso.base.limits import MIB
 from sayso_bot.playground import Playground
 from tests.kit.definitions import agent, foreach, step, workflow
@@ -76,7 +77,7 @@ def run(definition, reply=None, query="SELECT 1", url="", limits=None, then=None
 def posts(path, body, **headers):
     async def case(rig, _):
         await rig.up(workflow(step("do")))
-        key = {"Authorization": f"Bearer {(await rig.api()).token}"}
+        key = {"Authorization": f"Bearer {(await rig.api(name=new_id('key'))).token}"}
         async with rig.http.post(path, data=body, headers=key | headers) as reply:
             return f"{reply.status} {await reply.text()}"
 
