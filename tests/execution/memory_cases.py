@@ -69,7 +69,7 @@ def run(definition, reply=None, query="SELECT 1", url="", limits=None, then=None
         await rig.up(definition, actions=actions, allow_hosts=hosts, limits=limits or {})
         given = {"text": TEXT, "items": list(range(20))} if "definition" in definition else {}
         ended = await rig.start(**given)
-        return await then(rig, ended) if then else ended.error or ended.status
+        return await then(rig, ended) if then else ended.error or ended.parked or ended.status
 
     return case
 
@@ -154,15 +154,18 @@ def megabytes(figure):
     return int(re.search(rf"{figure}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) // 1024
 
 
+def forget_peak():
+    Path("/proc/self/clear_refs").write_text("5")
+    return megabytes("VmRSS")
+
+
 async def main(folder, names):
     async with Server() as server, (slack := Playground()).serving():
         rig = SlackRig(f"sqlite:///{folder}/sayso.db", server, slack)
-        start = megabytes("VmRSS")
         for name in names:
-            Path("/proc/self/clear_refs").write_text("5")  # Forgets the last peak.
+            start = forget_peak()
             outcome = await CASES[name][0](rig, folder)
             print(json.dumps([name, outcome[:400], megabytes("VmHWM") - start]), flush=True)
-            start = megabytes("VmRSS")
         await rig.down()
 
 

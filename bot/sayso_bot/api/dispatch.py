@@ -12,6 +12,7 @@ from sayso.base.errors import Invalid, LimitPassed, Refused, SaysoError, Unautho
 from sayso.base.json_faults import why_not_json
 from sayso.base.limits import Limits
 from sayso.base.sharing import pause, sharing, sharing_plain
+from sayso.base.sizes import LIMITS, check_json
 from sayso.base.specs import parse, unknown
 from sayso.base.values import Json, dumps, plain, read_number, without_repeats
 from sayso.interface import Engine, Key, Scope, Session
@@ -69,6 +70,7 @@ def serving(route: Route, engine_of: Callable[[web.Request], Awaitable[Engine]])
 
     async def handle(request: web.Request) -> web.Response:
         engine = await engine_of(request)
+        LIMITS.set(engine.settings.limits)
         me = await authenticate(request, engine, *route.scopes)
         arguments: dict[str, object] = dict(request.match_info)
         if "once" in types:
@@ -125,6 +127,7 @@ async def _body(request: web.Request, limits: Limits) -> Json:
         return without_repeats(pairs)
 
     def read() -> Json:
+        check_json(raw.decode("latin-1"), "The request")
         try:
             value = json.loads(
                 raw.strip() or "{}", parse_float=read_number, object_pairs_hook=fields

@@ -1,14 +1,17 @@
 """One step of a run, as its kind sees it: what it may read, and what it leaves to be committed."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from sayso.base.errors import LimitPassed
 from sayso.base.limits import Limits
 from sayso.base.records import Record
 from sayso.base.sharing import pause
+from sayso.base.sizes import size_of
 from sayso.base.values import Json, JsonObject
-from sayso.records.effects import Outcome, Request, Tool, Verdicts
+from sayso.records.effects import CallModel, Outcome, Request, Tool, Verdicts
 from sayso.records.runs import Effect, EndStatus, Entry, Heard, Run
 
 STARTED_SEQ = 0
@@ -73,6 +76,11 @@ class Events:
     cancelled_by: str | None = None
 
 
+def request_size(request: Request) -> int:
+    # A model's instructions and tools come from the definition, and are the same at each turn.
+    return size_of(request.prompt if isinstance(request, CallModel) else request)
+
+
 @dataclass(slots=True)
 class Transition:
     run: Run
@@ -89,6 +97,10 @@ class Transition:
     ending: Ending | None = None
     early_result: Json = None
     """Of a run that has done its job and stays open."""
+    room: float = math.inf
+    """What was left of `limits.run_bytes` when it began."""
+    spent: int = 0
+    """The size of what it has recorded and requested."""
     _requests: int = 0
 
     @property
@@ -100,7 +112,13 @@ class Transition:
         """Append to the journal. The number returned is all that a checkpoint needs to keep."""
         seq = self.run.journal_length + len(self.entries)
         self.entries[seq] = Entry(self.run.id, seq, self.now, type, data)
+        self.spent += size_of(data)
         return seq
+
+    def require_room(self) -> None:
+        """Before work that may record something large and needs no effect, which would check."""
+        if self.spent >= self.room:
+            raise LimitPassed("The run has too many bytes", "run_bytes", self.limits.run_bytes)
 
     def read(self, seq: int) -> JsonObject:
         pause()
@@ -138,6 +156,7 @@ class Transition:
         """Ask for an effect. Its outcome comes back under the id returned, exactly once."""
         pause()
         self._requests += 1
+        self.spent += request_size(request)
         effect_id = f"{self.run.id}.{self.run.revision}.{self._requests}"
         self.requested.append(
             Effect(id=effect_id, run_id=self.run.id, request=request, cleanup=cleanup)

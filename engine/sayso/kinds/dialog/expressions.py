@@ -14,9 +14,10 @@ from pydantic_core import core_schema
 from sayso.base import offload
 from sayso.base.errors import Invalid
 from sayso.base.limits import Limits
+from sayso.base.sizes import Room
 from sayso.base.specs import Mistake
 from sayso.base.values import Json, JsonObject, Written, as_text, plain, shorten
-from sayso.language.templates import LITERAL, Missing, Reference, strings
+from sayso.language.templates import FILLED, LITERAL, Missing, Reference, strings
 
 _NAME = r"[A-Za-z_][\w.]*"
 _SLOT = re.compile(
@@ -169,8 +170,9 @@ def look_up(name: str, scope: JsonObject) -> Json:
     return ABSENT if found is None else found
 
 
-def fill(text: str, scope: JsonObject) -> str:
+def fill(text: str, scope: JsonObject, room: Room | None = None) -> str:
     """In one pass, so that what a person said is never expanded."""
+    room = room or Room(FILLED)
 
     def slot(found: re.Match[str]) -> str:
         if found["literal"]:
@@ -178,22 +180,25 @@ def fill(text: str, scope: JsonObject) -> str:
         value = look_up(found["blank"] or found["named"] or found["kept"], scope)
         if value is ABSENT:
             return found[0] if found["kept"] else found["fallback"] or ""
-        return as_text(value)
+        return room.take(as_text(value))
 
     return _SLOT.sub(slot, text)
 
 
-def fill_all(written: Json, scope: JsonObject) -> Json:
+def fill_all(written: Json, scope: JsonObject, room: Room | None = None) -> Json:
     """Text that is only `{{name}}` keeps the value's type, and is left out if there is none."""
+    room = room or Room(FILLED)
     if isinstance(written, dict):
-        filled = {key: fill_all(item, scope) for key, item in written.items()}
+        filled = {key: fill_all(item, scope, room) for key, item in written.items()}
         return {key: value for key, value in filled.items() if value is not ABSENT}
     if isinstance(written, list):
-        return [value for item in written if (value := fill_all(item, scope)) is not ABSENT]
+        return [value for item in written if (value := fill_all(item, scope, room)) is not ABSENT]
     if not isinstance(written, str):
         return written
     whole = _SLOT.fullmatch(written)
-    return look_up(whole["blank"], scope) if whole and whole["blank"] else fill(written, scope)
+    if not (whole and whole["blank"]):
+        return fill(written, scope, room)
+    return value if (value := look_up(whole["blank"], scope)) is ABSENT else room.take(value)
 
 
 def written_text(text: str) -> str:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import assert_never, cast
 
 from sayso.base.errors import Invalid
+from sayso.base.sizes import Room, size_of
 from sayso.base.values import Json, JsonObject, is_number, plain
 from sayso.kinds.dialog import hooks
 from sayso.kinds.dialog.expressions import ABSENT, fill, fill_all, look_up
@@ -45,9 +46,9 @@ class StepRunner:
         return self.state.variables | own | {"vars": {"session": session}}
 
     def instructions(self, task: int) -> list[str]:
-        scope = self.scope(task)
+        scope, room = self.scope(task), Room("What the model is told")
         return [
-            fill(x.text, scope)
+            fill(x.text, scope, room)
             for x in self.step(task).instructions
             if x.applies(scope, self.now.limits)
         ]
@@ -190,6 +191,7 @@ class StepRunner:
             self._write(task, target, inputs[name])
 
     def say(self, role: str, text: str) -> None:
+        self.now.require_room()
         if role == "assistant":
             self.now.say(text, to_partner=True)
             text = f"[You have just told the person this. Do not repeat it: {text}]"
@@ -219,7 +221,12 @@ class StepRunner:
             if not isinstance(holder.get(part), dict):
                 holder[part] = {}
             holder = holder[part]
-        holder[path[-1]] = plain(value, f"The variable {name}", self.now.limits)
+        value = plain(value, f"The variable {name}", self.now.limits)
+        # They are all in the checkpoint, which each transition writes.
+        others = size_of([self.state.variables, self.state.tasks]) - size_of(holder.get(path[-1]))
+        what = f"With {name}, the dialog's variables have too many bytes"
+        self.now.limits.check("value_bytes", others + size_of(value), what)
+        holder[path[-1]] = value
 
 
 def _number(name: str, scope: JsonObject) -> float:

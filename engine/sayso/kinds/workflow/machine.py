@@ -102,6 +102,10 @@ class Machine:
     def drive(self, frame: Frame, block: Block) -> bool:
         """Take a frame as far as it can go. True once it has reached its end."""
         while frame.index < len(block.steps):
+            # What has been made so far is stored, and leaves memory, before more is made.
+            if not frame.busy and self.now.spent > self.now.limits.value_bytes:
+                self.breathe(block)
+                return False
             try:
                 done = self.resume(frame, block) if frame.busy else self.begin(frame, block)
             except SaysoError as error:
@@ -135,6 +139,8 @@ class Machine:
 
     def launch(self, frame: Frame, block: Block, scope: StepScope) -> Done | None:
         step, at = self.current(frame, block)
+        if not block.cleanup:
+            self.now.require_room()
         self.look_ahead(step, frame, block, scope)
         if isinstance(step.properties, Foreach):
             frame.loop = self.open_loop(step.properties, scope)
@@ -242,9 +248,14 @@ class Machine:
 
     def may_begin_item(self, block: Block) -> bool:
         self.items_left -= 1
-        if self.items_left < 0 and self.state.breather is None:
-            self.state.breather = self.now.request(Wait(until=self.now.now), cleanup=block.cleanup)
+        if self.items_left < 0:
+            self.breathe(block)
         return self.items_left >= 0
+
+    def breathe(self, block: Block) -> None:
+        """Go on in the next transition."""
+        if self.state.breather is None:
+            self.state.breather = self.now.request(Wait(until=self.now.now), cleanup=block.cleanup)
 
     def halt(self, frame: Frame, stop: Stop) -> None:
         """Begin nothing more in a frame, and call off what it waits for."""
