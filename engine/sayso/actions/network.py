@@ -15,8 +15,9 @@ from typing import Any, TypeAlias
 
 import httpx
 
+from sayso.actions.bodies import Garbled, read_body
 from sayso.actions.proxies import port_of, proxy_for
-from sayso.base.errors import ActionFailed, LimitPassed, NotDone, OutcomeUnknown
+from sayso.base.errors import ActionFailed, NotDone, OutcomeUnknown
 
 Address: TypeAlias = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -150,25 +151,19 @@ class Network:
                 failure = str(error) or "it timed out"
             except httpx.LocalProtocolError:
                 raise ActionFailed("A header holds a character that HTTP forbids.") from None
-            except (httpx.TransportError, httpx.DecodingError) as error:
+            except (httpx.TransportError, Garbled) as error:
                 cause = str(error) or type(error).__name__
                 raise OutcomeUnknown(f"{host} gave no clear answer: {cause}") from None
         through = f" through the proxy {proxy.netloc.decode()}" if proxy else ""
         raise NotDone(f"Could not connect to {request.url.netloc.decode()}{through}: {failure}")
 
     async def _read(self, response: httpx.Response) -> httpx.Response:
-        body = bytearray()
+        raw, encoding = response.aiter_raw(), response.headers.pop("content-encoding", "")
         try:
-            async for chunk in response.aiter_bytes():
-                body += chunk
-                if len(body) > self._most_bytes:
-                    raise LimitPassed(
-                        "The reply has too many bytes", "value_bytes", self._most_bytes
-                    )
+            body = await read_body(response.status_code, encoding, raw, self._most_bytes)
         finally:
             await response.aclose()
-        response.headers.pop("content-encoding", None)
-        return httpx.Response(response.status_code, headers=response.headers, content=bytes(body))
+        return httpx.Response(response.status_code, headers=response.headers, content=body)
 
 
 def _redirected(request: httpx.Request, response: httpx.Response) -> httpx.Request | None:

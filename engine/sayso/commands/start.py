@@ -9,6 +9,7 @@ from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, Unavailable
 from sayso.base.ids import new_id
 from sayso.base.principals import is_key, is_user
+from sayso.base.sizes import LIMITS
 from sayso.base.values import JsonObject, fingerprint
 from sayso.config.catalog import Catalog
 from sayso.config.checks import problems_of
@@ -80,6 +81,7 @@ class Starter:
         stack: ExitStack,
         change: Change,
     ) -> Run:
+        LIMITS.set(self.catalogs.limits)
         pinned, definition = catalog.pin(name), catalog.definition(name)
         if is_new := not self.catalogs.is_stored(pinned.version):
             self._check(pinned, catalog)

@@ -5,6 +5,7 @@ from typing import TypeAlias, assert_never
 
 from sayso.approvals import lifecycle
 from sayso.base.errors import SaysoError
+from sayso.base.sizes import LIMITS
 from sayso.base.values import JsonObject
 from sayso.delivery import notices
 from sayso.execution import children, failures
@@ -12,7 +13,7 @@ from sayso.execution.calls import Calls
 from sayso.execution.lifecycle import interrupt
 from sayso.execution.open_effects import OpenEffects
 from sayso.execution.turns import Reservation
-from sayso.kinds.transition import Ending, Events, Transition
+from sayso.kinds.transition import Ending, Events, Transition, request_size
 from sayso.records.effects import Ask, CallAction, CallModel, Listen, StartChild, Verdicts, Wait
 from sayso.records.events import RunEnded
 from sayso.records.runs import (
@@ -53,12 +54,13 @@ class Advance:
         self.calls = Calls(effects, process, turns)
         self.events = effects.events = Events()
         self.entries: list[Entry] = []
-        self.checkpoint_bytes = 0
+        self.checkpoint_bytes = self.journal_bytes = 0
         self.verdicts = Verdicts()
         """A child's, for its parent."""
 
     def compute(self, reader: Reader | None) -> None:
         """Without a reader, the run is given up as cancelled and its kind is not consulted."""
+        LIMITS.set(self.effects.config.limits)
         if not self.run.finished:
             for each in (*self.inbox, *self.results):
                 self.receive(each.event)
@@ -146,6 +148,7 @@ class Advance:
             return None
         definition, decided = config.pinned.definition(run.name), (saved or {}).get("decided", [])
         step = Transition(run, self.now, config.limits, config.pinned, reader, list(decided))
+        step.room = self.effects.bytes_left
         if run.parent_effect or definition.lists_decisions:
             step.keep_verdicts(events)
         state = definition.advance(saved and saved["state"], events, step)
@@ -158,8 +161,8 @@ class Advance:
             run.result = step.early_result
             self.change.refresh(run.id, self.now)
         self.entries = list(step.entries.values())
-        for entry in self.entries:
-            self.effects.used.stored_bytes += self.change.append(entry)
+        self.journal_bytes = sum(map(self.change.append, self.entries))
+        self.effects.used.stored_bytes += self.journal_bytes
         self.take_requests(step)
         return step.ending
 
@@ -176,7 +179,10 @@ class Advance:
     def admit(self, effect: Effect) -> None:
         effects, request = self.effects, effect.request
         effects.check_room("run_effects", "effect_count", "effects", effect)
-        effects.check_room("run_bytes", "stored_bytes", "bytes", effect)
+        effects.check_room(
+            "run_bytes", "stored_bytes", "bytes", effect, size := request_size(request)
+        )
+        effects.used.stored_bytes += size
         effects.used.effect_count += 1
         effects.keep(effect)
         match request:

@@ -25,6 +25,7 @@ from sayso.base.errors import (
     Unavailable,
 )
 from sayso.base.masking import Masker
+from sayso.base.sizes import LIMITS
 from sayso.base.values import Json, JsonObject, shorten
 from sayso.execution.lifecycle import partner_named
 from sayso.policies.directory import Directory, find_person
@@ -78,6 +79,7 @@ class _Attempt:
     output_tokens: int = 0
 
     async def make(self) -> Returned:
+        LIMITS.set(self.using.catalogs.limits)
         began, outcome = time.monotonic(), Outcome(status="ok")
         returned = Returned(effect_id=self.effect.id, attempt=self.effect.attempt, outcome=outcome)
         try:

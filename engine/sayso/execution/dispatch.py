@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from sayso.base.errors import Unavailable
+from sayso.base.limits import MIB
+from sayso.base.sizes import size_of
 from sayso.base.tasks import RUN_ID, Tasks
 from sayso.execution.attempt import StoppedUnsent
 from sayso.execution.worker import Worker
@@ -26,6 +28,7 @@ class Dispatch:
         self._store, self._catalogs = store, catalogs
         self._worker, self._attempt = worker, attempt
         self._claimed: dict[str, tuple[Run, Effect]] = {}
+        self._storing_large = asyncio.Lock()
         self.calls = Tasks[str](self._perform)
 
     @asynccontextmanager
@@ -63,15 +66,19 @@ class Dispatch:
     async def _perform(self, key: str) -> None:
         run, effect = self._claimed.pop(key)
         RUN_ID.set(run.id)
-        try:
-            returned = await self._attempt(run, effect)
-        except asyncio.CancelledError as stop:
-            with suppress(Unavailable):
-                await write_off(self._store, [effect], unsent=isinstance(stop, StoppedUnsent))
-            raise
-        finally:
-            self._worker.turns.release(run.root_id)
-        await self._worker.hand_in(run.id, InboxEvent(key, returned))
+        async with AsyncExitStack() as stack:
+            try:
+                returned = await self._attempt(run, effect)
+                if size_of(returned.outcome.value) > MIB:
+                    # Storing a result copies it several times, so large ones go one by one.
+                    await stack.enter_async_context(self._storing_large)
+            except asyncio.CancelledError as stop:
+                with suppress(Unavailable):
+                    await write_off(self._store, [effect], unsent=isinstance(stop, StoppedUnsent))
+                raise
+            finally:
+                self._worker.turns.release(run.root_id)
+            await self._worker.hand_in(run.id, InboxEvent(key, returned))
 
 
 async def write_off(store: Store, effects: list[Effect], *, unsent: bool = False) -> None:

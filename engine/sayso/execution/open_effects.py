@@ -1,5 +1,7 @@
 """A run's open effects during one transition, and the rows that change with them."""
 
+import math
+
 from sayso.approvals import lifecycle
 from sayso.base.errors import LimitPassed
 from sayso.base.masking import Masker
@@ -82,10 +84,15 @@ class OpenEffects:
     def cleans_up(self, effect: Effect) -> bool:
         return effect.cleanup or self.run.cleanup
 
-    def check_room(self, limit: str, figure: str, what: str, effect: Effect) -> None:
-        """Refuse an effect once the run, with all its children, is at one of its limits."""
+    @property
+    def bytes_left(self) -> float:
+        used = self._root.stored_bytes + self.used.stored_bytes
+        return math.inf if self.run.cleanup else self.config.limits.run_bytes - used
+
+    def check_room(self, limit: str, figure: str, what: str, effect: Effect, more: int = 1) -> None:
+        """Refuse an effect that would take the run, with all its children, past a limit."""
         allowed = getattr(self.config.limits, limit)
-        full = getattr(self._root, figure) + getattr(self.used, figure) >= allowed
+        full = getattr(self._root, figure) + getattr(self.used, figure) + more > allowed
         if full and not self.cleans_up(effect):
             raise LimitPassed(f"The run has too many {what}", limit, allowed)
 

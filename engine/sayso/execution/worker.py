@@ -210,7 +210,7 @@ class Worker:
         for result in advance.results:
             self._results.get(run.id, {}).pop(result.key, None)
         if not run.finished:
-            cached.add(advance.entries, effects.used.stored_bytes)
+            cached.add(advance.entries, advance.journal_bytes)
             cached.checkpoint_bytes = advance.checkpoint_bytes
             if run.id not in self._outdated:
                 cached.loaded = Loaded(run, [], list(effects.open.values()))
