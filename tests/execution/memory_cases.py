@@ -113,7 +113,7 @@ CASES = {
     "model reply": (run(agent(), endless()), VALUE),
     "model reply, compressed": (run(agent(), sends(BOMB, **GZIP)), VALUE),
     "model reply, many values": (run(agent(), sends(EMPTY_OBJECTS)), VALUE),
-    "model error": (run(agent(), endless(400)), "HTTP 400"),
+    "model error": (run(agent(), endless(400)), "server said: xxx"),
     "reply": (run(GET, endless()), VALUE),
     "reply, compressed twice": (
         run(GET, sends(gzip.compress(BOMB), **{"Content-Encoding": "gzip, gzip"})),
@@ -136,6 +136,7 @@ CASES = {
         VALUE,
     ),
     "arguments": (run(each_at_once(step("do", what=TEN)), limits=SMALL_RUN), RUN),
+    "messages": (run(each_at_once(step("slack_post", text=TEN)), limits=SMALL_RUN), RUN),
     "input": (run(workflow(step("do")), limits={"run_bytes": MIB}), RUN),
     "script": (
         run({"name": "flow", "script": "a = []\nfor n in range(60): a = [a, a]\nprint(a)"}),

@@ -1,5 +1,6 @@
 """What steps and loops leave behind."""
 
+from sayso.base.errors import LimitPassed
 from sayso.base.sizes import size_of
 from sayso.base.values import Json, JsonObject
 from sayso.kinds.transition import Transition
@@ -42,8 +43,9 @@ def of_loop(loop: Loop, foreach: Foreach, now: Transition) -> Outcome:
         return Outcome(status=loop.stop.status, error=loop.stop.error)
     if not foreach.collect_results:
         return Outcome(status="ok", value={"total": loop.total, "completed": 0, **loop.counts})
-    what = "Every item has run, but their results are too many bytes for collect_results"
-    now.limits.check("value_bytes", loop.collected_bytes, what)
+    if loop.collected_bytes > (most := now.limits.value_bytes):
+        what = "Every item has run, but their results are too many bytes for collect_results"
+        return Outcome(status="failed", error=str(LimitPassed(what, "value_bytes", most)))
     seqs = [seq for page in now.read_many(loop.pages) for seq in page["seqs"]] + loop.ended
     items = sorted(now.read_many(seqs), key=lambda item: item["index"])
     pointers = [each for item in items for each in (item["last"], *item["values"].values())]
