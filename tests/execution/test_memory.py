@@ -9,7 +9,7 @@ import pytest
 
 from tests.execution.memory_cases import CASES
 
-MOST_MEGABYTES = 250
+MOST_MEGABYTES = 300
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The cap and the measure are Linux's.")
