@@ -9,9 +9,13 @@ import apscheduler.schedulers.base
 import pytest
 
 from sayso.base.clock import Clock
+from sayso.base.errors import Unavailable
+from sayso.delivery import progress
 from sayso.execution import sweeps
+from sayso.store.store import Store
 from sayso_bot.service import trial_import
 from sayso_bot.service.reloading import Source
+from sayso_bot.slack.sender import SlackSender
 from tests.kit.definitions import LEAD, settings, step, workflow
 
 ACTIONS = """
@@ -113,3 +117,28 @@ def test_deadlines_still_come_after_a_step_back(monkeypatch):
     assert [reading(0, 0), reading(0, -3_600), reading(100, -3_500)] == [0, 0, 90]
     assert reading(40_000, 36_400) == 36_400  # They have met.
     assert [reading(40_000, 9e6), reading(40_000, 36_400)] == [9e6, 36_400]
+
+
+@pytest.mark.parametrize(
+    ("check", "module", "part", "method"),
+    [("timers", sweeps, Store, "due_questions"), ("delivery", progress, SlackSender, "send")],
+)
+async def test_readiness_is_bad_while_it_stalls(bot, monkeypatch, check, module, part, method):
+    async def fail(*_):
+        raise Unavailable("It is away.")
+
+    async def until(good):
+        while True:
+            async with bot.http.get("/health/ready") as reply:
+                if (await reply.json())["checks"][check] is good:
+                    return reply.status
+            await asyncio.sleep(0.05)
+
+    await bot.up(workflow(step("slack_post", text="Hello")))
+    monkeypatch.setattr(module, "STALL_SECONDS", 1.5)
+    assert await until(True) == 200
+    with monkeypatch.context() as patch:
+        patch.setattr(part, method, fail)
+        await bot.engine.start("flow", {}, bot.requester)
+        assert await until(False) == 503
+    assert await until(True) == 200

@@ -52,12 +52,18 @@ class Service:
     async def readiness(self) -> dict[str, bool]:
         try:
             await asyncio.wait_for(self.engine.probe(), 2)
+            delivery = await asyncio.wait_for(self.engine.delivers(), 2)
         except (Unavailable, TimeoutError):
-            database = False
+            database = delivery = False
         else:
             database = True
         hears = not self.socket or await self.socket.is_connected()
-        return {"database": database, "slack": hears and not await self.directory.is_locked_out()}
+        return {
+            "database": database,
+            "slack": hears and not await self.directory.is_locked_out(),
+            "timers": self.engine.keeps_time(),
+            "delivery": delivery,
+        }
 
     async def slack_events(self, request: web.Request) -> web.StreamResponse:
         if self.socket:

@@ -23,6 +23,7 @@ from sayso.config.config import Config
 from sayso.config.settings import Settings
 from sayso.delivery import notices, outbox
 from sayso.delivery.folding import Folding
+from sayso.delivery.progress import Progress
 from sayso.execution.dispatch import Dispatch
 from sayso.execution.sweeps import Sweeps
 from sayso.execution.worker import Worker
@@ -53,6 +54,7 @@ class Engine:
         self._sweeps = Sweeps()
         self._outboxes: list[outbox.Outbox] = []
         self._tasks: list[Tasks[str]] = []
+        self._sending = Progress()
 
     @classmethod
     @asynccontextmanager
@@ -134,7 +136,7 @@ class Engine:
                     self._delivering("programs", self._parts.webhooks.send)
                 )
             for name, sweep in sweeps.items():
-                stack.enter_context(self._sweeps.including(name, sweep))
+                stack.enter_context(self._sweeps.including(name, sweep, vital=True))
             yield
 
     def session(self, caller: Caller | Key) -> Session:
@@ -180,7 +182,7 @@ class Engine:
                 return folded
             return await sender.send(await view_of(notice, summaries, parts.conversations))
 
-        return self._delivering("people", send)
+        return self._delivering("people", self._sending.watch(send))
 
     @asynccontextmanager
     async def _delivering(
@@ -190,7 +192,7 @@ class Engine:
         self._outboxes.append(box)
         try:
             async with box.running():
-                with self.every_second(f"Delivering to {audience}", box.sweep):
+                with self._sweeps.including(f"Delivering to {audience}", box.sweep, vital=True):
                     yield
         finally:
             self._outboxes.remove(box)
@@ -218,6 +220,16 @@ class Engine:
 
     async def health(self) -> Health:
         return await health(self._parts.store, self.clock.now())
+
+    def keeps_time(self) -> bool:
+        """False while the sweeps that act on deadlines have stalled."""
+        return not self._sweeps.stalled()
+
+    async def delivers(self) -> bool:
+        """False while notices are due, and the sender has for long hung or found no way out."""
+        return not (
+            self._sending.stalled() and await self._parts.store.outbox.backlog(self.clock.now())
+        )
 
     async def probe(self) -> None:
         """Raises `Unavailable` unless the database takes a write."""
