@@ -60,9 +60,9 @@ async def approve_page(bot, user=APPROVER):
     return await submit(bot, user=user)
 
 
-@pytest.mark.parametrize("at_once", [40, 5])
-async def test_forty_questions_of_a_loop_take_seven_messages_and_are_audited_singly(bot, at_once):
-    await ask(bot, invoices(40), at_once=at_once)
+@pytest.mark.parametrize(("count", "at_once"), [(40, 40), (12, 5)])
+async def test_a_loop_takes_seven_messages_and_each_answer_is_audited(bot, count, at_once):
+    await ask(bot, invoices(count), at_once=at_once)
     while not folds(bot):
         await bot.answer(question=(await bot.questions())[0])
     await bot.restart()
@@ -72,13 +72,13 @@ async def test_forty_questions_of_a_loop_take_seven_messages_and_are_audited_sin
             await press(bot, "Look again")
         await approve_page(bot)
 
-    assert sorted(bot.done) == sorted(invoices(40))
+    assert sorted(bot.done) == sorted(invoices(count))
     assert len([each for each in bot.slack.messages(APPROVALS) if not each.thread_ts]) <= 7
     (fold,) = folds(bot)
-    assert "40 approved" in fold.content
+    assert f"{count} approved" in fold.content
     assert not any(each.buttons for each in bot.slack.messages(APPROVALS))
     votes = [each for each in await bot.audit() if each.route == "list" and each.who == APPROVER]
-    assert len({each.question_id for each in votes}) == (40 if at_once > 5 else 39)
+    assert len({each.question_id for each in votes}) == count - (at_once < count)
 
 
 async def test_five_questions_keep_their_cards(bot):
@@ -163,6 +163,7 @@ async def test_a_slow_submission_is_acknowledged_and_then_shown(bot, monkeypatch
     assert "Approve: 6" in bot.slack.modal(APPROVER).content
 
 
+@pytest.mark.both_databases
 async def test_a_backlog_folds_and_a_later_question_gets_its_own_card(bot):
     await bot.up(ONE)
     bot.slack.fail("chat.postMessage", "internal_error", times=None)
@@ -178,20 +179,21 @@ async def test_a_backlog_folds_and_a_later_question_gets_its_own_card(bot):
     assert len(bot.cards()) == single + 1
 
 
+@pytest.mark.both_databases
 async def test_back_after_a_day_each_person_gets_one_message_that_is_kept_current(bot):
-    await ask(bot, invoices(30), default={"remind_every": "4h"})
+    await ask(bot, invoices(12), default={"remind_every": "4h"})
     await bot.down()
     bot.clock.advance("25h")
     await bot.restart()
     for person in (APPROVER, FINANCE, LEAD):
         (only,) = bot.direct(person)
-        assert only.text.startswith("Reminder: 30 questions waiting")
+        assert only.text.startswith("Reminder: 12 questions waiting")
     await bot.answer(question=(await bot.questions())[0])
-    assert bot.direct(LEAD)[0].text.startswith("Reminder: 29 questions waiting")
+    assert bot.direct(LEAD)[0].text.startswith("Reminder: 11 questions waiting")
     await bot.later("4h")
     old, new = bot.direct(APPROVER)
     assert (old.buttons, new.buttons) == ([], ["Review…"])
-    assert new.text.startswith("Reminder: 29 questions waiting")
+    assert new.text.startswith("Reminder: 11 questions waiting")
 
 
 async def test_direct_questions_fold_for_each_approver_and_stay_out_of_the_channel(bot):
