@@ -130,8 +130,7 @@ def holds(operator, left, right):
     [
         (loads("19.90"), "19.91"),
         (loads("12345678901234567.88"), loads(LONG)),
-        ("007", "1_000"),
-        (999_999, "1e6"),
+        ("007", "1000"),
         ("2031-02-28", "2031-03-01"),
         ("2031-03-01T10:00:00+02:00", "2031-03-01T09:00:00.000Z"),
         ("2031-03-01 09:00", "2031-03-01T09:00:01"),
@@ -169,3 +168,10 @@ def test_what_has_no_order_fails(left, right, message):
 def test_a_bound_that_has_no_order_is_found_before_a_run():
     (fault,) = Condition({"lessThan": ["@input.due", "1 March"]}).faults({})
     assert "lessThan takes a number, a date" in fault
+
+
+@pytest.mark.parametrize("text", ["1_000", "1e6"])
+def test_only_a_definition_may_write_a_number_in_a_form_that_servers_misread(text):
+    assert Condition({"lessThan": ["@a", text]}).holds({"a": 999}, LIMITS)
+    with pytest.raises(Invalid, match="Expected a number"):
+        holds("lessThan", 999, text)
