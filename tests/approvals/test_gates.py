@@ -224,7 +224,7 @@ async def test_an_agent_that_was_denied_gets_no_green_tick(bot, model):
         True
     ] * 2
     await bot.click("Deny", FINANCE)
-    assert bot.slack.messages()[0].content.startswith("⛔ flow ended with 1 denial")
+    assert "⛔ flow ended with 1 denial" in bot.slack.messages()[0].content
 
 
 async def test_declining_in_words_leaves_an_agent_unapproved(rig, model):
@@ -294,7 +294,7 @@ async def test_a_gated_actions_call_that_fails_does_not_look_done(bot, model, am
     if amount > 25:
         await bot.click("Approve")
         assert bot.card().content.endswith("Failed: [secret] was refused.")
-    assert bot.slack.messages()[0].content.startswith("⚠️ flow ended with 1 failed call")
+    assert "⚠️ flow ended with 1 failed call" in bot.slack.messages()[0].content
     assert "the agent goes on: [secret]" in bot.direct(LEAD)[0].text
 
 

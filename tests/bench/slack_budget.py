@@ -133,6 +133,7 @@ async def full_disk(bot):
         bot.slack.heal()
         await asyncio.sleep(WATCHED_SECONDS)
         while_full = len(bot.cards())
+        assert (await bot.engine.health()).delivery_backlog, "The receipt was stored."
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
     await bot.settle()
