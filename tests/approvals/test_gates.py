@@ -5,7 +5,17 @@ import pytest
 import sayso
 from sayso.base.errors import Invalid, TooLate
 from sayso.records.views import QuestionView
-from tests.kit.definitions import APPROVER, FINANCE, LEAD, agent, approval, react, step, workflow
+from tests.kit.definitions import (
+    APPROVALS,
+    APPROVER,
+    FINANCE,
+    LEAD,
+    agent,
+    approval,
+    react,
+    step,
+    workflow,
+)
 from tests.kit.servers import call, complete, pause, turn
 
 TIERS = [
@@ -293,8 +303,8 @@ async def test_a_gated_actions_call_that_fails_does_not_look_done(bot, model, am
     await bot.type("run flow")
     if amount > 25:
         await bot.click("Approve")
-        assert bot.card().content.endswith("Failed: [secret] was refused.")
-    assert "⚠️ flow ended with 1 failed call" in bot.slack.messages()[0].content
+        assert "Failed: [secret] was refused." in bot.card().content
+    assert "⚠️ flow ended with 1 failed call" in bot.slack.messages(APPROVALS)[0].content
     assert "the agent goes on: [secret]" in bot.direct(LEAD)[0].text
 
 

@@ -106,18 +106,19 @@ async def behind_bulk(bot):
 
 
 async def forty_questions(bot):
-    await up(bot, workflow(foreach(list(range(40)), approval("{{each}}?"), max_concurrency=40)))
+    asking = foreach("@input.all", approval("{{each}}?"), max_concurrency=40)
+    await up(bot, workflow(asking, inputs={"properties": {"all": {"default": list(range(40))}}}))
     await bot.type("run flow")
     await asyncio.sleep(3)
     return {"questions": len(await bot.questions()), "messages": len(bot.slack.messages())}
 
 
 async def back_after_a_day(bot):
-    await up(bot, ASKING, cards=200)
+    await up(bot, ASKING, cards=200, default={"remind_every": "4h"})
     await bot.down()
     bot.clock.skipped += 25 * HOUR
     await bot.open()
-    await asyncio.sleep(3 * WATCHED_SECONDS)
+    await asyncio.sleep(2 * WATCHED_SECONDS)
     return {"direct_messages": [len(bot.direct(who)) for who in (APPROVER, FINANCE)]}
 
 

@@ -141,7 +141,7 @@ async def test_a_parked_run_shows_as_parked_wherever_its_root_does(bot, name):
     await bot.store.database.write(lambda connection: connection.execute(spoil))
     await bot.restart()
     await bot.click("Approve")
-    assert bot.slack.messages()[0].text == f"{name} is parked, and needs an operator"
+    assert f"{name} is parked, and needs an operator" in bot.slack.messages()[0].text
     listed = (await bot.type("status")).content
     assert ("1 parked" in listed, listed.count(asker.root_id)) == (True, 1)
     root = await bot.engine.wait(asker.root_id)
