@@ -1,53 +1,7 @@
-"""The `sayso` command. Each command imports what it needs, so that all of them start quickly."""
-
-import atexit
-import gc
-import sys
-from typing import Annotated
-
-import typer
-
-from sayso.base.errors import SaysoError
-from sayso_bot.cli import credentials, outside, records, runs, setup
-
-app = typer.Typer(
-    help="Agents and workflows that act only on a person's say-so, given in Slack.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-app.add_typer(setup.app)
-app.add_typer(runs.app)
-app.add_typer(outside.app)
-app.add_typer(records.app)
-app.add_typer(credentials.keys, name="key")
-app.add_typer(credentials.secrets, name="secret")
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"sayso {version('sayso')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    _: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
+"""The `sayso` command. Its commands are listed in `app.py`."""
 
 
 def main() -> None:
-    # Most objects are the libraries', and live until the end. Walking them is wasted time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    try:
-        app()
-    except (SaysoError, OSError) as error:
-        typer.secho(str(error), err=True, fg="red")
-        sys.exit(1)
+    from sayso_bot.cli.app import run
+
+    run()
