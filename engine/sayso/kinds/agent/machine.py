@@ -220,7 +220,7 @@ class Machine:
             self.stop("failed" if outcome.status == "failed" else "expired", outcome.error)
         elif outcome.status == "ok" and name in self.agent.declared:
             shown = self.now.toolbox.observation(name, outcome.value)
-            outcome = outcome.replace(value=described(shown))
+            outcome = outcome.replace(value=shown)
         self.state.watch.see_result([outcome.value, outcome.error])
         self.record(index, outcome)
 
