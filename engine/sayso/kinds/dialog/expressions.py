@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -17,6 +17,7 @@ from sayso.base.limits import Limits
 from sayso.base.sizes import Room
 from sayso.base.specs import Mistake
 from sayso.base.values import Json, JsonObject, Written, as_text, plain, shorten
+from sayso.language.optional import Declaring
 from sayso.language.templates import FILLED, LITERAL, Missing, Reference, strings
 
 _NAME = r"[A-Za-z_][\w.]*"
@@ -26,6 +27,7 @@ _SLOT = re.compile(
     rf"|\$\{{(?P<named>{_NAME})(?:=(?P<fallback>[^}}]*))?\}}"
     rf"|\{{(?P<kept>{_NAME})\}}"
 )
+_INPUT = re.compile(r"(?<![\w.'\"])inputs\.(\w+)")
 ABSENT = object()
 _QUICK_FUNCTIONS = {
     "length",
@@ -40,6 +42,17 @@ _QUICK_FUNCTIONS = {
 # JMESPath's functions know a number by the name of its class.
 functions.TYPES_MAP[Written.__name__] = "number"
 functions.REVERSE_TYPES_MAP["number"] += (Written.__name__,)
+
+
+class StepScope(dict[str, Json], Declaring):
+    """A scope that knows the optional inputs of its step."""
+
+    def __init__(self, values: JsonObject, optional: set[str]) -> None:
+        super().__init__(values)
+        self._optional = optional
+
+    def is_optional(self, path: Sequence[str]) -> bool:
+        return len(path) == 2 and path[0] == "inputs" and path[1] in self._optional
 
 
 class Expression:
@@ -58,8 +71,19 @@ class Expression:
         if self._is_quick:
             return self._evaluate(scope)
         what = f"The expression {shorten(self.text, 60)!r}"
-        given = (self.text, self.is_cel, scope, limits.model_dump())
-        return offload.call(_value_apart, *given, what=what, limits=limits)
+        given = (self.text, self.is_cel, dict(scope), limits.model_dump())
+        try:
+            return offload.call(_value_apart, *given, what=what, limits=limits)
+        except Invalid:
+            if self.is_cel and self._reads_left_out(scope):
+                return None  # As it is in JMESPath.
+            raise
+
+    def _reads_left_out(self, scope: JsonObject) -> bool:
+        return isinstance(scope, Declaring) and any(
+            scope.is_optional(("inputs", name)) and scope["inputs"].get(name) is None
+            for name in _INPUT.findall(self.text)
+        )
 
     def _evaluate(self, scope: JsonObject) -> Json:
         try:

@@ -8,7 +8,7 @@ from sayso.base.errors import Invalid
 from sayso.base.sizes import Room, size_of
 from sayso.base.values import Json, JsonObject, is_number, plain
 from sayso.kinds.dialog import hooks
-from sayso.kinds.dialog.expressions import ABSENT, fill, fill_all, look_up
+from sayso.kinds.dialog.expressions import ABSENT, StepScope, fill, fill_all, look_up
 from sayso.kinds.dialog.hooks import Act, HookName
 from sayso.kinds.dialog.state import Hint, Job, Progress, State
 from sayso.kinds.dialog.task import DialogStep, Task
@@ -43,7 +43,8 @@ class StepRunner:
             "target": "sayso",
         }
         own = {"local": progress.local, "inputs": progress.current_step_inputs}
-        return self.state.variables | own | {"vars": {"session": session}}
+        optional = {each.name for each in self.step(task).inputs if not each.required}
+        return StepScope(self.state.variables | own | {"vars": {"session": session}}, optional)
 
     def instructions(self, task: int) -> list[str]:
         scope, room = self.scope(task), Room("What the model is told")
