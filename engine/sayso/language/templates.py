@@ -4,11 +4,13 @@ A definition's text is compiled once into segments. Rendering only looks values 
 came from a person, a model or a tool is never expanded again.
 """
 
+import html
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Self, TypeAlias
+from urllib.parse import quote_plus
 
 from pydantic_core import core_schema
 
@@ -36,6 +38,8 @@ _WHOLE = re.compile(rf"@{_PATH}|\s*@(?=input[.\[]|__){_PATH}\s*")
 _ESCAPED = re.compile(f"@@{_PATH}")
 _LEFT_OUT = object()
 FILLED = "A template, once filled in,"
+_XML = re.compile(r"\s*<[A-Za-z_?!].*(</[\w:.-]+\s*|/)>\s*", re.DOTALL)
+_FORM = re.compile(r"[\w.%\[\]-]+=[^\s&]*(&[\w.%\[\]-]+=[^\s&]*)*\n?")
 _INDEX = re.compile(r"-?\d{1,18}")
 
 
@@ -112,6 +116,16 @@ class _InJson(Reference):
 
     def write(self, value: Json) -> str:
         return dumps(as_text(value))[1:-1] if self.quoted else dumps(value)
+
+
+@dataclass(frozen=True)
+class _Escaped(Reference):
+    """A reference in a body that is written as XML or as a form. Its value stays text."""
+
+    escape: Callable[[str], str] = html.escape
+
+    def write(self, value: Json) -> str:
+        return self.escape(as_text(value))
 
 
 def _is_optional(path: tuple[str, ...], scope: Scope) -> bool:
@@ -237,13 +251,30 @@ class TransportTemplate(Template):
     def __init__(self, source: Json) -> None:
         super().__init__(source)
         if isinstance(self._tree, dict) and isinstance(body := self._tree.get("body"), Text):
-            self._tree["body"] = _as_json_text(body)
+            self._tree["body"] = _as_body(body)
             self.leaves = list(_leaves(self._tree, ()))
 
 
-def _as_json_text(text: Text) -> Text:
-    """If it is written as JSON, the same with each reference knowing where it stands."""
+def _as_body(text: Text) -> Text:
+    """If it is written as JSON, XML or a form, the same with each reference knowing its place."""
     shape = "".join(each if isinstance(each, str) else "0" for each in text.segments)
+    is_form = _FORM.fullmatch(shape)
+    if not (is_form or _XML.fullmatch(shape)):
+        return _as_json_text(text, shape)
+    segments: list[Segment] = []
+    escape: Callable[[str], str] = quote_plus if is_form else html.escape
+    for each in text.segments:
+        if isinstance(each, str) and (marks := re.findall(r"<!\[CDATA\[|\]\]>", each)):
+            escape = escape if is_form else html.escape if marks[-1] == "]]>" else _in_cdata
+        segments.append(_Escaped(each.path, escape) if isinstance(each, Reference) else each)
+    return Text(tuple(segments))
+
+
+def _in_cdata(text: str) -> str:
+    return f"]]>{html.escape(text)}<![CDATA["
+
+
+def _as_json_text(text: Text, shape: str) -> Text:
     try:
         if '"' not in shape or not isinstance(loads(shape), dict | list):
             return text
