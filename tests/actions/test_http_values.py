@@ -38,6 +38,7 @@ class Recorder:
     """In place of an action's context: it hands back the request."""
 
     network = property(lambda self: self)
+    sending = None
 
     async def send(self, request, harmless):
         raise Sent(request)
