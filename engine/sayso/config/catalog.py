@@ -137,6 +137,9 @@ class Catalog:
         action = self.action(name)
         return action.as_tool().replace(read_only=action.harmless(approved=False))
 
+    def sends_requests(self, name: str) -> bool:
+        return name in self.actions and self.action(name).takes_secrets
+
     def is_gated(self, name: str) -> bool:
         gate = self.actions[name].parsed.approval if name in self.actions else None
         return bool(gate and gate.policies)

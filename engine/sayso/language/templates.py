@@ -248,6 +248,10 @@ class TransportTemplate(Template):
 
     holds_secrets = True
 
+
+class RequestTemplate(TransportTemplate):
+    """An HTTP action's arguments. A value in a `body` that is written as text is escaped."""
+
     def __init__(self, source: Json) -> None:
         super().__init__(source)
         if isinstance(self._tree, dict) and isinstance(body := self._tree.get("body"), Text):

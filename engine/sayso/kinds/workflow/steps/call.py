@@ -1,6 +1,7 @@
 """A step whose type names an action, or another definition to run as a child."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from pydantic import model_validator
@@ -12,7 +13,14 @@ from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.steps.base import Foresight, StepContext, StepType
 from sayso.language.optional import names_null
 from sayso.language.schemas import conform
-from sayso.language.templates import Reference, Scope, Secret, Text, TransportTemplate
+from sayso.language.templates import (
+    Reference,
+    RequestTemplate,
+    Scope,
+    Secret,
+    Text,
+    TransportTemplate,
+)
 from sayso.records.effects import CallAction, Request, SecretSlot, StartChild
 
 
@@ -29,13 +37,15 @@ class Call(StepType):
         return {"arguments": data}
 
     def begin(self, context: StepContext) -> Request:
-        arguments = _fill(self.arguments, context.scope, context.type, context.scope.now.toolbox)
-        if not context.scope.now.toolbox.is_action(context.type):
+        toolbox = context.scope.now.toolbox
+        written = self._written_for(context.type, toolbox)
+        arguments = _fill(written, context.scope, context.type, toolbox)
+        if not toolbox.is_action(context.type):
             return StartChild(definition=context.type, input=arguments)
         return CallAction(
             action=context.type,
             arguments=arguments,
-            secrets=list(self._slots(context.scope)),
+            secrets=list(_slots(written, context.scope)),
             approval=context.approval,
             step=context.scope.step,
         )
@@ -46,7 +56,8 @@ class Call(StepType):
         if unknown and unknown.issuperset(at[0] for at, _ in self.arguments.leaves):
             return None  # The others are fixed, and were checked when it was saved.
         rest = {key: value for key, value in self.arguments.source.items() if key not in unknown}
-        written = TransportTemplate(rest) if unknown else self.arguments
+        written = self._written_for(ahead.type, ahead.toolbox)
+        written = type(written)(rest) if unknown else written
         arguments = _fill(written, ahead.scope, ahead.type, ahead.toolbox)
         if not unknown:
             return ahead.toolbox.rehearse(ahead.type, arguments, ahead.limits)
@@ -59,16 +70,12 @@ class Call(StepType):
         conform(arguments, each_alone, ahead.limits)
         return None
 
-    def _slots(self, scope: Scope) -> Iterator[SecretSlot]:
-        for at, leaf in self.arguments.leaves:
-            if isinstance(leaf, Text) and any(isinstance(each, Secret) for each in leaf.segments):
-                parts = [""]
-                for segment in leaf.segments:
-                    if isinstance(segment, Secret):
-                        parts += [segment.key, ""]
-                    else:
-                        parts[-1] += Text((segment,)).render(scope)
-                yield SecretSlot(at=list(at), parts=parts)
+    def _written_for(self, name: str, toolbox: Toolbox) -> TransportTemplate:
+        return self._as_request if toolbox.sends_requests(name) else self.arguments
+
+    @cached_property
+    def _as_request(self) -> RequestTemplate:
+        return RequestTemplate(self.arguments.source)
 
     def guards(self, type: str, toolbox: Toolbox) -> bool:
         return not toolbox.is_action(type)
@@ -93,3 +100,15 @@ def _fill(written: TransportTemplate, scope: Scope, name: str, toolbox: Toolbox)
         if key in schema.get("required", []) and names_null(schema["properties"].get(key)):
             arguments[key] = None
     return arguments
+
+
+def _slots(written: TransportTemplate, scope: Scope) -> Iterator[SecretSlot]:
+    for at, leaf in written.leaves:
+        if isinstance(leaf, Text) and any(isinstance(each, Secret) for each in leaf.segments):
+            parts = [""]
+            for segment in leaf.segments:
+                if isinstance(segment, Secret):
+                    parts += [segment.key, ""]
+                else:
+                    parts[-1] += Text((segment,)).render(scope)
+            yield SecretSlot(at=list(at), parts=parts)
