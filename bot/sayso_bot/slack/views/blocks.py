@@ -14,7 +14,8 @@ from typing import Any, TypeAlias
 from sayso.base.clock import readable
 from sayso.base.masking import visible
 from sayso.base.principals import is_group, is_user
-from sayso.base.values import JsonObject, as_text
+from sayso.base.values import JsonObject
+from sayso_bot.slack.views.diffs import field_texts
 
 Block: TypeAlias = dict[str, Any]
 Span: TypeAlias = str | Block
@@ -155,22 +156,22 @@ def rich(*parts: Block) -> Block:
     return {"type": "rich_text", "elements": list(parts)}
 
 
-def fits_beside_label(value: str) -> bool:
-    """Set apart, a value with several lines cannot pass for several fields."""
-    return len(value.splitlines()) <= 1 and len(value) <= 120
+def fits_beside_label(label: str, value: str) -> bool:
+    """Set apart, several lines cannot pass for several fields, and a command keeps its spacing."""
+    return len(value.splitlines()) <= 1 and len(value) <= 120 and label != "command"
 
 
 def field_lines(fields: JsonObject, cutter: Cutter) -> Iterator[Block]:
-    names = cutter.some(list(fields))
-    for name in names:
-        value = cutter.text(as_text(fields[name])) or '""'
-        label = bold(cutter.text(" ".join(name.split())))
-        if fits_beside_label(value):
+    texts = field_texts(fields)
+    shown = cutter.some(texts)
+    for name, text in shown:
+        label, value = bold(cutter.text(name)), cutter.text(text) or '""'
+        if fits_beside_label(name, value):
             yield line(label, f"  {value}")
         else:
             yield from (line(label), preformatted(value))
-    if len(names) < len(fields):
-        yield line(styled(f"[cut: {len(fields) - len(names):,} more fields]", "italic"))
+    if len(shown) < len(texts):
+        yield line(styled(f"[cut: {len(texts) - len(shown):,} more fields]", "italic"))
 
 
 def plain(text: str, most: int) -> Block:

@@ -8,6 +8,7 @@ from sayso.base.values import as_text
 from sayso.records.questions import Question
 from sayso_bot.slack.views import blocks
 from sayso_bot.slack.views.blocks import Block, bold, line
+from sayso_bot.slack.views.diffs import field_texts
 
 # Even if every character takes six bytes, a page stays under Slack's 250 kB for a view.
 _PAGE_ROOM, _BLOCK_ROOM = 36_000, 4_000
@@ -34,8 +35,7 @@ def _asked(question: Question) -> Iterator[tuple[str, str]]:
     yield "Question", ask.text
     if ask.summary:
         yield "The agent says" if ask.by_model else "Summary", ask.summary
-    for name, value in ask.fields.items():
-        yield " ".join(name.split()), as_text(value) or '""'
+    yield from field_texts(ask.fields)
     if any(blocks.length(label) > blocks.LONGEST_SUBMIT for label in ask.options):
         yield "Options", "\n".join(f"{n}. {label}" for n, label in enumerate(ask.options, 1))
 
@@ -56,7 +56,7 @@ def _history(question: Question) -> Iterator[tuple[str, str]]:
 def _lines(label: str, text: str) -> Iterator[Block]:
     *start, last = _CHUNK.findall(blocks.legible(label)) or [""]
     yield from (line(bold(chunk)) for chunk in start)
-    if blocks.fits_beside_label(text):
+    if blocks.fits_beside_label(label, text):
         yield line(bold(last), f"  {text}")
     else:
         yield line(bold(last))
