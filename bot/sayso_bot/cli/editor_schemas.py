@@ -7,6 +7,7 @@ from typing import Any, Union
 from pydantic import TypeAdapter
 
 from sayso.actions.registry import KINDS as ACTION_KINDS
+from sayso.actions.registry import SOURCES
 from sayso.base.values import JsonObject
 from sayso.config.settings import Settings
 from sayso.kinds.registry import KINDS
@@ -16,7 +17,7 @@ def schemas() -> dict[str, JsonObject]:
     in_files = [kind for name, kind in ACTION_KINDS.items() if name != "python"]
     written: dict[str, Any] = {
         "sayso": Settings,
-        "action": Union[*in_files],
+        "action": Union[*in_files, *SOURCES.values()],
         "definition": Union[*KINDS.values()],
     }
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

@@ -95,6 +95,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> N
 @app.command()
 def check(config: ConfigFolder = None) -> None:
     """Validate the configuration, offline."""
+    from sayso.config.catalog import Deferred
     from sayso.config.config import Config
     from sayso.config.model_uses import model_uses, users
     from sayso_bot.environment import Environment
@@ -103,7 +104,8 @@ def check(config: ConfigFolder = None) -> None:
     catalog = (loaded := Config.load(folder)).catalog
     counts = {
         "definitions": catalog.definitions,
-        "actions": catalog.actions,
+        "actions": [x for x, each in catalog.actions.items() if not isinstance(each, Deferred)],
+        **({"sources of tools": catalog.sources} if catalog.sources else {}),
         "policies": catalog.policies,
     }
     print(f"{folder} is valid.")

@@ -40,6 +40,8 @@ class Action(Spec):
     takes_secrets: ClassVar[bool] = False
     """Whether a step may put a secret among the arguments."""
     time_limit: ClassVar[str] = "action_seconds"
+    offered: ClassVar[tuple[str, ...]] = ()
+    """The fields that a source's server wrote, in which `{{name}}` is nobody's mistake."""
 
     action_name: Name = Field(validation_alias=AliasChoices("action_name", "name"))
     description: str = ""

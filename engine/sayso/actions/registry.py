@@ -6,6 +6,7 @@ from sayso.actions.http import HttpAction
 from sayso.actions.llm import LlmAction
 from sayso.actions.matcher import MatcherAction
 from sayso.actions.python import PythonAction
+from sayso.actions.source import Source
 from sayso.actions.table import TableAction
 from sayso.base.errors import Invalid, Problem
 from sayso.base.specs import parse, spelling, unknown
@@ -20,13 +21,31 @@ KINDS: dict[str, type[Action]] = {
     "python": PythonAction,
 }
 
+SOURCES: dict[str, type[Source]] = {}
+"""Files that bring many tools."""
+
+TOOLS: dict[str, type[Action]] = {}
+"""The kinds of action that only a source makes."""
+
+
+def kind_of(written: Json) -> str:
+    if not isinstance(written, dict):
+        raise Invalid("An action is a mapping, with `action_name` and `kind`.")
+    return str(spelling(str(written.get("kind") or ""), [*KINDS, *SOURCES, *TOOLS]))
+
 
 def parse_action(source: Json) -> Action:
-    if not isinstance(source, dict):
-        raise Invalid("An action is a mapping, with `action_name` and `kind`.")
-    kind = spelling(str(source.get("kind") or ""), KINDS)
+    """Of any kind. What people write goes through `parse_written`."""
+    kind = kind_of(source)
+    return parse(TOOLS[kind], source) if kind in TOOLS else parse_written(source)
+
+
+def parse_written(source: Json) -> Action:
+    if (kind := kind_of(source)) in SOURCES:
+        message = "A source of tools is a file under config/actions, and comes from nowhere else."
+        raise Invalid([Problem(message, ("kind",))])
     if kind not in KINDS:
-        raise Invalid([Problem(unknown("kind of action", kind, KINDS), ("kind",))])
+        raise Invalid([Problem(unknown("kind of action", kind, [*KINDS, *SOURCES]), ("kind",))])
     return parse(KINDS[kind], source)
 
 

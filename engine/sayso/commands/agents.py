@@ -42,7 +42,7 @@ class Agents:
         """`settings` are those of an agent's file. It is told what a `previous` agent did."""
         agent, caller = parse(Agent, settings | {"name": NAME}), api_key.caller("http")
         catalog = self.catalogs.live(caller.org)
-        for tool in agent.declared:
+        for tool in agent.declared(catalog):
             if catalog.is_action(tool) and not api_key.may_use(tool):
                 raise Refused(
                     f"This key may not use {tool} outside a definition. Run a definition that has "

@@ -4,18 +4,19 @@ A run pins the part of the catalog that it can reach. That part is a catalog too
 is a hash of its content.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 
 from sayso.actions.base import Action
 from sayso.actions.registry import BUILT_IN, parse_action
+from sayso.actions.source import Source, matching
 from sayso.base.errors import NotFound
 from sayso.base.limits import Limits
 from sayso.base.specs import parse, unknown
 from sayso.base.values import Json, JsonObject, fingerprint
-from sayso.kinds.definition import Definition
+from sayso.kinds.definition import Definition, Use
 from sayso.kinds.outside_question import OutsideQuestion
 from sayso.kinds.registry import parse_definition
 from sayso.policies.policy import Policy
@@ -32,11 +33,28 @@ class Written(Generic[ParsedT]):
     parsed: ParsedT
 
 
+class Deferred(Written[Action]):
+    """A source's tool. There may be thousands, so each is read when it is first needed."""
+
+    def __init__(self, read: Callable[[], JsonObject]) -> None:
+        self.read = read
+
+    @cached_property
+    def source(self) -> JsonObject:
+        return self.read()
+
+    @cached_property
+    def parsed(self) -> Action:
+        return parse_action(self.source)
+
+
 @dataclass(frozen=True)
 class Catalog:
     actions: Mapping[str, Written[Action]]
     definitions: Mapping[str, Written[Definition]]
     policies: Mapping[str, Written[Policy]]
+    sources: Mapping[str, Written[Source]] = field(default_factory=dict)
+    """Their tools are among the actions, and need nothing else. So no run pins a source."""
     _pinned: dict[str, "Catalog"] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -64,23 +82,40 @@ class Catalog:
 
     def plus(self, other: "Catalog") -> "Catalog":
         actions = {**self.actions, **other.actions}
-        return Catalog(actions, {**self.definitions, **other.definitions}, self.policies)
+        return Catalog(
+            actions, {**self.definitions, **other.definitions}, self.policies, self.sources
+        )
 
     def with_definition(self, source: JsonObject) -> "Catalog":
         written = Written(source, parse_definition(source))
         actions = {key: each for key, each in self.actions.items() if key != written.parsed.name}
-        return Catalog(actions, {**self.definitions, written.parsed.name: written}, self.policies)
+        return Catalog(
+            actions, {**self.definitions, written.parsed.name: written}, self.policies, self.sources
+        )
 
     def has(self, name: str) -> bool:
         return name in self.actions or name in self.definitions
+
+    def part(self, type: Literal["action", "definition"]) -> Mapping[str, Written[Any]]:
+        return self.actions if type == "action" else self.definitions
+
+    def expand(self, name: str) -> list[str]:
+        if self.has(name) or name in BUILT_IN:
+            return [name]
+        return matching(name, self.actions) or [name]
+
+    def named_by(self, use: Use) -> list[str]:
+        """The actions and definitions that it refers to."""
+        if use.what == "policy":
+            return []
+        return self.expand(use.name) if use.many else [use.name]
 
     def users(self, name: str) -> list[str]:
         """The other definitions that refer to this action or definition."""
         return [
             user
             for user, each in self.definitions.items()
-            if user != name
-            and any(u.name == name and u.what != "policy" for u in each.parsed.uses())
+            if user != name and any(name in self.named_by(use) for use in each.parsed.uses())
         ]
 
     def pin(self, name: str) -> "Catalog":
@@ -99,8 +134,9 @@ class Catalog:
         yield name
         if name in self.definitions:
             for use in self.definitions[name].parsed.uses():
-                if use.what != "policy" and use.name not in seen:
-                    yield from self._reach(use.name, seen)
+                for used in self.named_by(use):
+                    if used not in seen:
+                        yield from self._reach(used, seen)
 
     def spelling(self, name: str) -> str:
         """A definition's name as the catalog has it, whatever the letter case."""

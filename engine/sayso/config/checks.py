@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sayso.actions.base import Action, argument_name
 from sayso.actions.registry import BUILT_IN
+from sayso.actions.source import SEPARATOR, Source, ToolRule, is_glob
 from sayso.base.errors import Invalid, Problem
 from sayso.base.limits import Limits
 from sayso.base.specs import Spec, unknown
@@ -20,6 +21,8 @@ _UNSUPPORTED = ("gmail_", "outlook_")
 
 
 def problems_of(name: str, catalog: Catalog, limits: Limits) -> list[Problem]:
+    if name in catalog.sources:
+        return list(_source_problems(catalog.sources[name].parsed, catalog))
     if name in catalog.actions:
         action = catalog.actions[name].parsed
         return list(_action_problems(action, catalog)) or unresolved.in_action(action)
@@ -28,20 +31,41 @@ def problems_of(name: str, catalog: Catalog, limits: Limits) -> list[Problem]:
     return problems or unresolved.in_definition(definition, catalog)
 
 
+def tool_problems(name: str, catalog: Catalog, limits: Limits) -> list[Problem]:
+    """Those of a source's tool, which is parsed for it, as problems of the source's file."""
+    try:
+        found = problems_of(name, catalog, limits)
+    except Invalid as error:
+        found = error.problems
+    return [Problem(f"{name}: {each}", ("tools",)) for each in found]
+
+
 def _blank_guard(written: Spec, key: str, fix: str) -> Iterator[Problem]:
     if key in written.model_fields_set and getattr(written, key) is None:
         yield Problem(f"is blank, so it would guard nothing. {fix}", (key,))
 
 
+def _gate_problems(gated: Action | Source | ToolRule, catalog: Catalog) -> Iterator[Problem]:
+    yield from _blank_guard(gated, "approval", "Name a policy, or write `none`.")
+    for policy in gated.approval.policies if gated.approval else []:
+        if policy not in catalog.policies:
+            yield Problem(unknown("policy", policy, catalog.policies), ("approval",))
+
+
+def _source_problems(source: Source, catalog: Catalog) -> Iterator[Problem]:
+    yield from source.problems()
+    yield from _gate_problems(source, catalog)
+    for key, rule in source.tools.items():
+        for problem in _gate_problems(rule, catalog):
+            yield Problem(problem.message, ("tools", key, *problem.at))
+
+
 def _action_problems(action: Action, catalog: Catalog) -> Iterator[Problem]:
     name = action.action_name
     yield from action.problems()
-    yield from _blank_guard(action, "approval", "Name a policy, or write `none`.")
+    yield from _gate_problems(action, catalog)
     if name in catalog.definitions or name in _BUILT_IN_STEPS:
         yield Problem(f"{name!r} is already taken. Choose another name.")
-    for policy in action.approval.policies if action.approval else []:
-        if policy not in catalog.policies:
-            yield Problem(unknown("policy", policy, catalog.policies), ("approval",))
     schema = action.arguments_schema()
     if schema["additionalProperties"] is not False:
         return
@@ -69,7 +93,7 @@ def _definition_problems(definition: Definition, catalog: Catalog, limits: Limit
 
 def lacking(definition: Definition, catalog: Catalog) -> list[str]:
     """The actions and definitions that it uses, and that are not there."""
-    used = (use.name for use in definition.uses() if use.what != "policy")
+    used = (name for use in definition.uses() for name in catalog.named_by(use))
     return [name for name in used if not catalog.has(name) and name not in BUILT_IN]
 
 
@@ -85,6 +109,13 @@ def _use_problems(use: Use, catalog: Catalog, limits: Limits) -> Iterator[Proble
     if use.name in known:
         if use.arguments:
             yield from _argument_problems(use, use.arguments, catalog, limits)
+    elif use.many and catalog.expand(use.name) != [use.name]:
+        return
+    elif use.many and (is_glob(use.name) or use.name in catalog.sources):
+        yield Problem(f"{use.name!r} matches no action. `sayso tools` lists them.", use.at)
+    elif use.name in catalog.sources:
+        fix = f"Name one, like {use.name}{SEPARATOR}TOOL. `sayso tools` lists them."
+        yield Problem(f"{use.name} is a source of tools. {fix}", use.at)
     elif use.name.startswith(_UNSUPPORTED):
         yield Problem(f"{use.name!r} is an OAuth mail tool, which sayso does not support.", use.at)
     else:

@@ -11,16 +11,18 @@ from typing import Self
 
 from sayso.actions.base import Action
 from sayso.actions.python import PythonAction, declaration, from_file, is_action
-from sayso.actions.registry import parse_action
+from sayso.actions.registry import SOURCES, kind_of, parse_written
+from sayso.actions.source import SEPARATOR, Source
 from sayso.base.errors import Invalid, Problem
 from sayso.base.limits import Limits
 from sayso.base.specs import parse
 from sayso.base.values import Json, JsonObject, fingerprint, plain
 from sayso.config import unresolved
-from sayso.config.catalog import Catalog, Written
-from sayso.config.checks import lacking, problems_of
+from sayso.config.catalog import Catalog, Deferred, Written
+from sayso.config.checks import lacking, problems_of, tool_problems
 from sayso.config.documents import Document, open_document
 from sayso.config.settings import Settings
+from sayso.config.tool_sources import SYNCED_SUFFIX, SourceFile
 from sayso.kinds.definition import Definition
 from sayso.kinds.registry import parse_definition
 from sayso.policies.policy import DEFAULT_POLICY
@@ -75,6 +77,9 @@ class _Builder:
     policies: JsonObject
     actions: dict[str, Written[Action]] = field(default_factory=dict)
     definitions: dict[str, Written[Definition]] = field(default_factory=dict)
+    sources: dict[str, Written[Source]] = field(default_factory=dict)
+    to_check: dict[str, list[str]] = field(default_factory=dict)
+    """The actions of each source that its file says something about."""
     functions: dict[str, Callable[..., Json]] = field(default_factory=dict)
     documents: dict[str, Document | None] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
@@ -124,13 +129,30 @@ class _Builder:
         self, given: JsonObject | Callable[..., Json], document: Document | None
     ) -> None:
         source = self.copy(declaration(given) if callable(given) else given)
-        action = parse_action(source)
+        if kind_of(source) in SOURCES:
+            self.add_source(
+                SourceFile.of(source, document.path.parent if document else None), document
+            )
+            return
+        action = parse_written(source)
         if isinstance(action, PythonAction) and not callable(given):
             raise Invalid("A Python action is a function marked @sayso.action, in a .py file.")
         self.register(action.action_name, document)
         self.actions[action.action_name] = Written(source, action)
         if callable(given):
             self.functions[action.action_name] = given
+
+    def add_source(self, file: SourceFile, document: Document | None) -> None:
+        offers = file.read()
+        if problems := list(file.idle_rules(offers)):
+            raise Invalid(problems)
+        self.register(file.name, document)
+        self.sources[file.name], self.to_check[file.name] = file.written, []
+        for tool, name, action in file.actions(offers):
+            self.register(name, document)
+            self.actions[name] = action
+            if file.names_arguments(tool):
+                self.to_check[file.name].append(name)
 
     def add_definition(self, given: JsonObject, document: Document | None) -> None:
         source = self.copy(given)
@@ -150,18 +172,36 @@ class _Builder:
     def finish(self) -> Config:
         parsed = self.settings.policies
         policies = {name: Written(each, parsed[name]) for name, each in self.policies.items()}
-        catalog = Catalog(self.actions, self.definitions, policies)
+        catalog = Catalog(self.actions, self.definitions, policies, self.sources)
         for name, document in self.documents.items():
+            if isinstance(self.actions.get(name), Deferred):
+                continue
             lost = lacking(catalog.definition(name), catalog) if name in self.definitions else []
-            if any(broken.mentions(each) for each in lost for broken in self.broken):
+            if any(
+                broken.mentions(each.partition(SEPARATOR)[0])
+                for each in lost
+                for broken in self.broken
+            ):
                 continue  # A file that failed to load would be reported again by all that use it.
-            found = problems_of(name, catalog, self.settings.limits)
+            found = problems_of(name, catalog, self.settings.limits) or [
+                problem
+                for tool in self.to_check.get(name, [])
+                for problem in tool_problems(tool, catalog, self.settings.limits)
+            ]
             self.problems += (
                 document.locate(found) if document else [replace(p, source=name) for p in found]
             )
         if self.problems:
             raise Invalid(self.problems)
         return Config(self.settings, catalog, self.functions)
+
+
+def source_files(folder: Path, limits: Limits) -> Iterator[SourceFile]:
+    """Without the rest of the configuration, which may name tools that are not synced yet."""
+    for document in map(Document, _files(folder / "actions", _DATA)):
+        with document.blamed():
+            if kind_of(source := document.read(limits)) in SOURCES:
+                yield SourceFile.of(source, document.path.parent)
 
 
 def python_files(folder: Path) -> list[Path]:
@@ -173,6 +213,7 @@ def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     for path in found:
         if path.name.lower().endswith(tuple(f"{suffix}.txt" for suffix in suffixes)):
             raise Invalid(f"{path}: An editor has added .txt. Rename it to {path.stem}.")
+    found = [path for path in found if not path.name.endswith(SYNCED_SUFFIX)]
     return sorted(path for path in found if path.suffix.lower() in suffixes)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from sayso.actions.llm import LlmAction
+from sayso.config.catalog import Deferred
 from sayso.config.config import Config
 from sayso.kinds.agent.builtins import BUILT_INS
 from sayso.kinds.agent.definition import Agent
@@ -24,7 +25,7 @@ def model_uses(config: Config) -> Iterator[ModelUse]:
 
     def within(user: str, definition: Definition) -> Iterator[ModelUse]:
         if isinstance(definition, Agent):
-            tools = [*map(catalog.tool, definition.declared), *BUILT_INS.values()]
+            tools = [*map(catalog.tool, definition.declared(catalog)), *BUILT_INS.values()]
             yield ModelUse(user, definition.model or usual, tools)
         elif isinstance(definition, Dialog):
             yield ModelUse(user, definition.model or usual, list(_dialog_tools(definition, config)))
@@ -35,7 +36,7 @@ def model_uses(config: Config) -> Iterator[ModelUse]:
             yield ModelUse(user, usual, [])
 
     for name, action in catalog.actions.items():
-        if isinstance(action.parsed, LlmAction):
+        if not isinstance(action, Deferred) and isinstance(action.parsed, LlmAction):
             yield ModelUse(name, action.parsed.model or usual, [])
     for name, written in catalog.definitions.items():
         yield from within(name, written.parsed)

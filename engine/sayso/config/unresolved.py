@@ -80,6 +80,8 @@ class _Search:
                 isinstance(model, BuiltInAction) and value is model.fixed
             )
             place = at if gathered else (*at, field.alias or name)
+            if isinstance(model, Action) and name in model.offered:
+                continue
             if name in _OWN_SYNTAX or (self.in_dialog and name in _IGNORED_BY_A_DIALOG):
                 continue
             if isinstance(model, Declared) and name == "description":

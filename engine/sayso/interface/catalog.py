@@ -20,16 +20,16 @@ class Sources(Area):
         """Each name, with a number that is higher the later it was saved. A file's is 0."""
         self._rights.require("read")
         saved = self._parts.resources.of(self._caller.org, self._type)
-        names = filter(self._covers, self._live.source[f"{self._type}s"])
+        names = filter(self._covers, self._live.part(self._type))
         return {name: saved[name].stamp if name in saved else 0 for name in names}
 
     def source(self, name: str) -> JsonObject:
         self._rights.require("read")
         if not self._covers(name):
             self._rights.require_covers(name)
-        if name not in (sources := self._live.source[f"{self._type}s"]):
+        if name not in (sources := self._live.part(self._type)):
             raise NotFound(unknown(self._type, name, self.stamps()))
-        return dict(sources[name])
+        return dict(sources[name].source)
 
     def is_file(self, name: str) -> bool:
         self._rights.require("read")

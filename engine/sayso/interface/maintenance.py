@@ -2,12 +2,18 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
-from sayso.base.errors import Invalid, Problem
+from sayso.actions.source import SyncContext
+from sayso.base.errors import Invalid, NotFound, Problem, SaysoError
+from sayso.base.specs import unknown
+from sayso.config.catalog import Deferred, Written
+from sayso.config.config import source_files
 from sayso.execution.attempt import MODEL_KEY
 from sayso.execution.dispatch import write_off
 from sayso.interface.parts import Parts
 from sayso.records.runs import DEFAULT_ORG
+from sayso.registry.tool_sync import Synced, sync
 from sayso.store import pruning
 from sayso.store.connect import open_database
 from sayso.store.migrate import migrate
@@ -59,8 +65,11 @@ class Maintenance:
         """The secrets that are not set, and the hosts that are not allowed."""
         parts, problems = self._parts, []
         stored = parts.secrets.of(DEFAULT_ORG).values
-        for name, each in parts.catalogs.live(DEFAULT_ORG).actions.items():
-            wanted = (key for _, template in each.parsed.templates() for key in template.secrets)
+        live = parts.catalogs.live(DEFAULT_ORG)
+        own = {name: each for name, each in live.actions.items() if not isinstance(each, Deferred)}
+        every: dict[str, Written[Any]] = {**own, **live.sources}
+        for name, each in every.items():
+            wanted = each.parsed.secret_keys
             problems += [
                 Problem(f"{name} needs a secret that is not set. Run: sayso secret set {key}")
                 for key in wanted
@@ -72,6 +81,22 @@ class Maintenance:
                 except Invalid as error:
                     problems.append(Problem(str(error), source=name))
         return problems
+
+    async def sync_tools(self, folder: Path, only: list[str]) -> list[Synced]:
+        """Write down what the sources in a configuration folder offer: these, or else all."""
+        limits, secrets = self._parts.catalogs.limits, self._parts.secrets.of(DEFAULT_ORG)
+        files = {x.name: x for x in source_files(folder, limits) if x.written.parsed.synced}
+        for name in only:
+            if name not in files:
+                raise NotFound(unknown("source to sync named", name, files))
+        context = SyncContext(limits, self._parts.network, secrets.values, folder / "actions")
+        results = []
+        for name in only or files:
+            try:
+                results.append(await sync(files[name], context))
+            except SaysoError as error:
+                results.append(Synced(name, error=secrets.masker.mask(str(error))))
+        return results
 
     def model_key(self) -> str | None:
         """The stored key for the default org's model, so that it can be tried."""

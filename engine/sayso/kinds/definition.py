@@ -31,6 +31,8 @@ class Use:
     name: str
     at: Place
     arguments: Template | None = None
+    many: bool = False
+    """It may also be a source's name, or a glob, and stand for several actions."""
 
 
 class Definition(Spec):

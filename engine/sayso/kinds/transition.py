@@ -55,6 +55,9 @@ class Toolbox(Protocol):
 
     def tool(self, name: str) -> Tool: ...
 
+    def expand(self, name: str) -> list[str]:
+        """The actions that a source's name or a glob stands for. Any other name stays itself."""
+
     def is_action(self, name: str) -> bool: ...
 
     def sends_requests(self, name: str) -> bool: ...

@@ -62,7 +62,10 @@ class Catalogs:
                 actions = self._registered(org, "action", parse_action)
                 definitions = self._registered(org, "definition", parse_definition)
             catalog = Catalog(
-                {**actions, **files.actions}, {**definitions, **files.definitions}, files.policies
+                {**actions, **files.actions},
+                {**definitions, **files.definitions},
+                files.policies,
+                files.sources,
             )
             self._live[org] = (self._resources.stamp, catalog)
         return catalog

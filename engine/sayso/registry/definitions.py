@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from sayso.actions.python import PythonAction
-from sayso.actions.registry import parse_action
+from sayso.actions.registry import parse_written
+from sayso.actions.source import SEPARATOR
 from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, NotFound, Problem, Refused, TooLate
 from sayso.base.specs import unknown
@@ -38,8 +39,8 @@ class Definitions:
 
         def checked(change: Change) -> JsonObject:
             catalog = self._editable(caller.org, type, name, must_exist=bool(replacing))
-            present = catalog.source[f"{type}s"].get(name, source)
-            if not replacing and present != source:
+            present = catalog.part(type).get(name)
+            if not replacing and present and present.source != source:
                 raise TooLate(f"There is already a different {type} {name!r}. Replace it with PUT.")
             after = catalog.plus(added)
             limits = self.catalogs.limits
@@ -69,10 +70,11 @@ class Definitions:
         await self.resources.save(caller.org, type, name, checked)
 
     def _editable(self, org: str, type: Registered, name: str, *, must_exist: bool) -> Catalog:
-        if self.catalogs.files(org).has(name):
+        files = self.catalogs.files(org)
+        if files.has(name) or name.partition(SEPARATOR)[0] in files.sources:
             raise Refused(f"{name} comes from a file in the configuration folder. Edit it there.")
         catalog = self.catalogs.live(org)
-        if must_exist and name not in (known := catalog.source[f"{type}s"]):
+        if must_exist and name not in (known := catalog.part(type)):
             raise NotFound(unknown(type, name, known))
         return catalog
 
@@ -81,7 +83,7 @@ def _parse(type: Registered, source: Json) -> tuple[str, Catalog]:
     if type == "definition":
         definition = parse_definition(source)
         return definition.name, Catalog({}, {definition.name: Written(source, definition)}, {})
-    action = parse_action(source)
+    action = parse_written(source)
     if isinstance(action, PythonAction):
         message = "A Python action is a function in a file under config/actions."
         raise Invalid([Problem(message, ("kind",))])

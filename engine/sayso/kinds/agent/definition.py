@@ -51,7 +51,7 @@ class Agent(Definition, AgentSettings):
         yield from self.tool_uses(())
 
     def problems(self, toolbox: Toolbox, limits: Limits) -> Iterator[Problem]:
-        yield from self.limit_problems(limits, ())
+        yield from self.limit_problems(toolbox, limits, ())
         if self.inputs and self.inputs["additionalProperties"] is False:
             for reference in self.objective.references:
                 path = reference.path[1:] if reference.path[0] == "input" else reference.path

@@ -47,6 +47,7 @@ class State(Record, omit_defaults=True):
 class Machine:
     def __init__(self, agent: AgentSettings, policy: str | None, state: State, now: Transition):
         self.agent, self.policy, self.state, self.now = agent, policy, state, now
+        self.tools = agent.declared(now.toolbox)
 
     def start(self, inputs: JsonObject | None) -> None:
         given = self.now.input
@@ -99,7 +100,7 @@ class Machine:
             turns = agent.max_iterations
             self.stop("failed", f"The agent did not finish in {turns} turns (max_iterations).")
         else:
-            tools = [self.now.toolbox.tool(name) for name in agent.declared]
+            tools = [self.now.toolbox.tool(name) for name in self.tools]
             tools += [t for t in BUILT_INS.values() if t.name != RUN_WORKFLOW or self.workflows()]
             state.thinking = self.now.request(
                 CallModel(model=agent.model, tools=tools, seconds=left)
@@ -142,11 +143,11 @@ class Machine:
                 given["answer"] = as_text(given["answer"])
             checked = conform(given, BUILT_INS[call.name].parameters, self.now.limits)
             return self.begin_built_in(call.name, checked, index)
-        if call.name not in self.agent.declared:
-            raise Invalid(unknown("tool", call.name, [*self.agent.declared, *BUILT_INS]))
+        if call.name not in self.tools:
+            raise Invalid(unknown("tool", call.name, [*self.tools, *BUILT_INS]))
         if not self.now.toolbox.is_action(call.name):
             return StartChild(definition=call.name, input=arguments)
-        approval = policy_for(self.agent.declared[call.name].approval, self.policy)
+        approval = policy_for(self.tools[call.name].approval, self.policy)
         return CallAction(
             action=call.name, arguments=arguments, approval=approval, thought=thought, by_model=True
         )
@@ -218,7 +219,7 @@ class Machine:
             outcome = outcome.replace(value=tell(outcome.decisions[-1]))
         elif name == PAUSE:
             self.stop("failed" if outcome.status == "failed" else "expired", outcome.error)
-        elif outcome.status == "ok" and name in self.agent.declared:
+        elif outcome.status == "ok" and name in self.tools:
             shown = self.now.toolbox.observation(name, outcome.value)
             outcome = outcome.replace(value=shown)
         self.state.watch.see_result([outcome.value, outcome.error])
@@ -231,7 +232,7 @@ class Machine:
         if name == RUN_WORKFLOW:
             name = as_text(given.get("workflow_name") or given.get("workflow_id"))
             given = given.get("input") or {}
-        if name in self.agent.declared:
+        if name in self.tools:
             self.note_result(name, outcome.edited or given, outcome)
 
     def note_result(self, tool: str, arguments: JsonObject, outcome: Outcome) -> None:
@@ -287,7 +288,7 @@ class Machine:
         return [*filter(None, [self.state.thinking, self.state.escalation]), *self.state.calls]
 
     def workflows(self) -> list[str]:
-        return [name for name in self.agent.declared if not self.now.toolbox.is_action(name)]
+        return [name for name in self.tools if not self.now.toolbox.is_action(name)]
 
 
 def _approved(verdicts: Verdicts) -> bool | None:

@@ -11,6 +11,7 @@ from sayso.base.specs import Name, Spec
 from sayso.base.values import JsonObject
 from sayso.kinds.agent.builtins import BUILT_INS
 from sayso.kinds.definition import Use, policy_for
+from sayso.kinds.transition import Toolbox
 from sayso.language.templates import TextTemplate
 
 
@@ -41,11 +42,11 @@ class AgentSettings(Spec):
             return tools
         return [{"name": tool} if isinstance(tool, str) else tool for tool in tools]
 
-    @property
-    def declared(self) -> dict[str, ToolChoice]:
+    def declared(self, toolbox: Toolbox) -> dict[str, ToolChoice]:
         """The tools by name. Built-ins are always offered, so listing one changes nothing."""
         gated_last = sorted(self.tools, key=lambda tool: bool(tool.approval))
-        return {tool.name: tool for tool in gated_last if tool.name not in BUILT_INS}
+        chosen = (tool for tool in gated_last if tool.name not in BUILT_INS)
+        return {name: tool for tool in chosen for name in toolbox.expand(tool.name)}
 
     def unnamed(self, input: JsonObject) -> JsonObject:
         """The part of an input that the objective does not already spell out."""
@@ -59,18 +60,17 @@ class AgentSettings(Spec):
             place = (*at, "tools", index)
             if policy := policy_for(tool.approval, None):
                 yield Use("policy", policy, (*place, "approval"))
-                yield Use("action", tool.name, place)
+                yield Use("action", tool.name, place, many=True)
             elif tool.type == "workflow":
                 yield Use("definition", tool.name, place)
             elif tool.name not in BUILT_INS:
-                yield Use("action" if tool.type else "tool", tool.name, place)
+                yield Use("action" if tool.type else "tool", tool.name, place, many=True)
 
-    def limit_problems(self, limits: Limits, at: Place) -> Iterator[Problem]:
-        for key, limit, amount, what in (
-            ("max_iterations", "agent_turns", self.max_iterations, "Too many turns"),
-            ("tools", "agent_tools", len(self.declared) + len(BUILT_INS), "Too many tools"),
-        ):
-            try:
-                limits.check(limit, amount, what)
-            except LimitPassed as passed:
-                yield Problem(str(passed), (*at, key))
+    def limit_problems(self, toolbox: Toolbox, limits: Limits, at: Place) -> Iterator[Problem]:
+        if self.max_iterations > limits.agent_turns:
+            passed = LimitPassed("Too many turns", "agent_turns", limits.agent_turns)
+            yield Problem(str(passed), (*at, "max_iterations"))
+        if (count := len(self.declared(toolbox)) + len(BUILT_INS)) > limits.agent_tools:
+            passed = LimitPassed("Too many tools", "agent_tools", limits.agent_tools)
+            fix = 'Choose some by glob, like "SOURCE__list_*". `sayso tools` lists the names.'
+            yield Problem(f"{passed} These are {count:,}. {fix}", (*at, "tools"))

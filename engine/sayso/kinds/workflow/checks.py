@@ -52,7 +52,7 @@ class Checker:
             message = "gates only an action. Put a PbotApproval step before this one."
             yield Problem(message, (*at, "approval"))
         if isinstance(properties, React):
-            yield from properties.limit_problems(self.limits, (*at, "properties"))
+            yield from properties.limit_problems(self.toolbox, self.limits, (*at, "properties"))
         if isinstance(properties, Foreach):
             if properties.max_concurrency > (most := self.limits.foreach_concurrency):
                 passed = LimitPassed("Too many items at once", "foreach_concurrency", most)
