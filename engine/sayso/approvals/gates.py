@@ -71,7 +71,7 @@ class Gates:
     def ask_approval(self, call: CallAction, policy: str, *, editable: bool) -> Ask:
         return Ask(
             purpose="gate",
-            text=self.title(call.arguments),
+            text=f"{call.warning} {self.title(call.arguments)}".lstrip(),
             summary=call.thought,
             by_model=call.by_model,
             fields=call.arguments,

@@ -42,7 +42,7 @@ class Starter:
         input: JsonObject,
         caller: Caller,
         requested_by: str | None,
-        key: str | None,
+        key: str | Once[Run] | None,
     ) -> Run:
         """`what` names a definition, or is one that comes with the request."""
         catalog = self.catalogs.live(caller.org)
@@ -52,7 +52,9 @@ class Starter:
             raise Invalid("The input must be a JSON object.")
         input = await self.secrets.of(caller.org).admit(input, "The input", self.catalogs.limits)
         request = [name if isinstance(what, str) else what, input, requested_by]
-        once = self._once(caller, name, key, fingerprint(request)) if key else None
+        once = key or None
+        if isinstance(once, str):
+            once = self._once(caller, name, once, fingerprint(request))
         with ExitStack() as stack:
             decide = partial(self._begin, catalog, name, input, caller, requested_by, stack)
             return await self.store.transact(decide, once)

@@ -13,6 +13,7 @@ from sayso.commands.agents import Agents
 from sayso.commands.ask import Asking
 from sayso.commands.cancel import Cancelling
 from sayso.commands.chat import Conversations
+from sayso.commands.single_calls import SingleCalls
 from sayso.commands.start import Starter
 from sayso.config.config import Config
 from sayso.delivery.events import add_webhook_notices
@@ -61,6 +62,7 @@ class Parts:
         self.waiting = Waiting()
         self.starter = Starter(store, catalogs, secrets, self.access, clock)
         self.agents = Agents(catalogs, self.access, self.status, self.starter)
+        self.single_calls = SingleCalls(store, catalogs, self.status, self.starter, clock)
         self.asking = Asking(
             store,
             catalogs,

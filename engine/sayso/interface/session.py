@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator
 
 from sayso.interface.agents import Agents
+from sayso.interface.calls import Calls
 from sayso.interface.catalog import Actions, Definitions
 from sayso.interface.covers import Covers
 from sayso.interface.credentials import Keys, Secrets
@@ -34,6 +35,7 @@ class Session:
         self.questions = Questions(parts, rights)
         self.overviews = Overviews(parts, rights)
         self.agents = Agents(parts, rights)
+        self.calls = Calls(parts, rights)
         self.dialogs = Dialogs(parts, rights)
         self.covers = Covers(parts, rights)
         self.definitions = Definitions(parts, rights)

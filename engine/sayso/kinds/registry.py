@@ -8,6 +8,7 @@ from sayso.kinds.definition import Definition
 from sayso.kinds.dialog.definition import Dialog
 from sayso.kinds.outside_question import OutsideQuestion
 from sayso.kinds.script.definition import Script
+from sayso.kinds.single_call import SingleCall
 from sayso.kinds.workflow.definition import Workflow
 
 KINDS: dict[str, type[Definition]] = {
@@ -17,6 +18,7 @@ KINDS: dict[str, type[Definition]] = {
     "tool": Dialog,
     "script": Script,
     "asks": OutsideQuestion,
+    "calls": SingleCall,
 }
 """Each kind, by a top-level key that only it has."""
 BY_KIND = {each.kind: each for each in KINDS.values()}

@@ -72,6 +72,8 @@ class CallAction(Record, tag="action", kw_only=True, omit_defaults=True):
     """A policy that the caller demands, on top of the action's own gate."""
     thought: str = ""
     """Why a model wants the call."""
+    warning: str = ""
+    """What sayso itself has to tell approvers, before the question."""
     by_model: bool = False
     step: int | None = None
 

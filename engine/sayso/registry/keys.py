@@ -57,7 +57,7 @@ class Key(Spec):
     def covered(self) -> list[str] | None:
         """The definitions that it is narrowed to, in lower case. None if it is not narrowed."""
         named = [*self.workflows, *(["question"] if self.policies else [])]
-        named += ["ad-hoc-agent"] if self.actions else []
+        named += ["ad-hoc-agent", "single-call"] if self.actions else []
         return [name.lower() for name in named] if self.workflows else None
 
     def covers(self, definition: str) -> bool:

@@ -4,6 +4,7 @@ from sayso_bot.api.routes import (
     agents,
     answers,
     audit,
+    calls,
     catalog,
     questions,
     runs,
@@ -14,5 +15,5 @@ from sayso_bot.api.routes import (
 
 ROUTES = [
     each.route
-    for each in (catalog, runs, questions, answers, agents, tables, secrets, webhooks, audit)
+    for each in (catalog, runs, calls, questions, answers, agents, tables, secrets, webhooks, audit)
 ]
