@@ -80,7 +80,7 @@ def serving(route: Route, engine_of: Callable[[web.Request], Awaitable[Engine]])
         if "query" in types:
             arguments["query"] = parse(types["query"], dict(request.query))
         if wanted := types.get("body"):
-            body = await _body(request, engine.settings.limits)
+            body = await read_body(request, engine.settings.limits)
             is_model = isinstance(wanted, type) and issubclass(wanted, BaseModel)
             arguments["body"] = parse(wanted, body) if is_model else body
         reply = await route.handler(me, **arguments)
@@ -115,7 +115,7 @@ def _idempotency_key(headers: Mapping[str, str]) -> str | None:
     return key or None
 
 
-async def _body(request: web.Request, limits: Limits) -> Json:
+async def read_body(request: web.Request, limits: Limits) -> Json:
     raw, too_large = bytearray(), "The request has too many bytes"
     limits.check("value_bytes", request.content_length or 0, too_large)
     async for chunk in request.content.iter_any():

@@ -9,7 +9,7 @@ from aiohttp import web
 from sayso.base.errors import Invalid, Refused
 from sayso.interface import Engine
 from sayso.records.runs import DEFAULT_ORG
-from sayso_bot.api import dispatch, openapi
+from sayso_bot.api import dispatch, mcp_route, openapi
 from sayso_bot.api.routes import ROUTES
 from sayso_bot.service.app import Service
 
@@ -25,6 +25,7 @@ def application() -> web.Application:
     app.router.add_get("/metrics", _metrics)
     app.router.add_get("/openapi.json", _openapi)
     app.router.add_post("/slack/events", _slack_events)
+    app.router.add_post("/mcp", _mcp)
     for route in (route for routes in ROUTES for route in routes.all):
         app.router.add_route(route.method, route.path, dispatch.serving(route, _engine))
     return app
@@ -63,6 +64,10 @@ async def _metrics(request: web.Request) -> web.Response:
 
 async def _openapi(_: web.Request) -> web.Response:
     return web.json_response(await asyncio.to_thread(openapi.document))
+
+
+async def _mcp(request: web.Request) -> web.Response:
+    return await mcp_route.handle(request, await _engine(request))
 
 
 async def _slack_events(request: web.Request) -> web.StreamResponse:

@@ -113,9 +113,9 @@ def _client(patience: float) -> "AsyncClient":
 
 @app.command()
 def mcp(policy: Policy = None) -> None:
-    """Serve ask_human to an MCP client, on standard input and output."""
+    """Serve ask_human and the key's actions to an MCP client, on standard input and output."""
     try:
         from sayso_bot.mcp.server import server
     except ModuleNotFoundError:
-        raise Invalid("This needs the extra: install sayso[mcp].") from None
+        raise Invalid("MCP needs its extra. In your clone, run: pip install '.[mcp]'") from None
     server(_client(patience=20), policy).run()

@@ -1,4 +1,4 @@
-"""`sayso mcp`: lets any MCP client's model put a question to people."""
+"""`sayso mcp`: lets any MCP client's model put a question to people, and call its key's actions."""
 
 from collections.abc import Awaitable
 from dataclasses import asdict
@@ -9,11 +9,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from sayso.client import Asked, AsyncClient, ServiceError
 from sayso.client.asking import Details
+from sayso.client.wire import Wire
+from sayso_bot.mcp.relay import Relay
 
 
 def server(client: AsyncClient, policy: str | None) -> MCPServer[Any]:
     """The policy is fixed here, so that the model cannot choose who answers."""
-    served: MCPServer[Any] = MCPServer("sayso", log_level="WARNING")
+    served = Relay(Wire(None, None))
 
     @served.tool()
     async def ask_human(

@@ -70,18 +70,24 @@ class Wire:
             raise ServiceError(f"SAYSO_URL is {self.url!r}. Write it like http://127.0.0.1:3009.")
         if not (key.isascii() and key.isprintable()):
             raise ServiceError("SAYSO_API_KEY holds characters that no key has. Copy it again.")
-        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self.headers = {"Authorization": f"Bearer {key}"} if key else {}
+
+    @property
+    def is_local(self) -> bool:
+        """So that no proxy is used for it."""
+        return httpx.URL(self.url).host in ("127.0.0.1", "localhost", "::1")
 
     async def send(
         self, method: str, path: str, patience: float, body: object = None, key: str | None = None
     ) -> Asked:
         """Every request is safe to repeat, so it is tried until `patience` seconds have passed."""
-        headers = self._headers | ({"Idempotency-Key": key} if key else {})
+        headers = self.headers | ({"Idempotency-Key": key} if key else {})
         content = None if body is None else _encoded(body)
         headers |= {"Content-Type": "application/json"} if content else {}
-        local = httpx.URL(self.url).host in ("127.0.0.1", "localhost", "::1")
         deadline, pause = time.monotonic() + patience, 0.1
-        async with httpx.AsyncClient(base_url=self.url, timeout=45, trust_env=not local) as http:
+        async with httpx.AsyncClient(
+            base_url=self.url, timeout=45, trust_env=not self.is_local
+        ) as http:
             while True:
                 try:
                     response = await http.request(method, path, content=content, headers=headers)
@@ -93,7 +99,7 @@ class Wire:
                 else:
                     if response.status_code not in _PASSING:
                         return self._read(response)
-                    failure = self._failure(response)
+                    failure = self.failure(response.content, response.status_code)
                 if time.monotonic() + pause > deadline:
                     raise failure
                 await anyio.sleep(pause)
@@ -103,15 +109,15 @@ class Wire:
         try:
             return Asked.read(loads(response.raise_for_status().content))
         except (httpx.HTTPStatusError, ValueError, LookupError, TypeError):
-            raise self._failure(response) from None
+            raise self.failure(response.content, response.status_code) from None
 
-    def _failure(self, response: httpx.Response) -> ServiceError:
+    def failure(self, body: bytes, status: int) -> ServiceError:
         try:
-            message = response.json()["error"]["message"]
+            message = json.loads(body)["error"]["message"]
         except (ValueError, LookupError, TypeError):
-            message = f"{self.url} does not answer like sayso (HTTP {response.status_code})."
-        hint = " Put it into SAYSO_API_KEY." * (response.status_code == 401)
-        return ServiceError(message + hint, response.status_code)
+            message = f"{self.url} does not answer like sayso (HTTP {status})."
+        hint = " Put it into SAYSO_API_KEY." * (status == 401)
+        return ServiceError(message + hint, status)
 
 
 def _encoded(body: object) -> bytes:

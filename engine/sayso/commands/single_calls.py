@@ -22,7 +22,6 @@ _WARNS_FOR = 24 * 3600
 
 class Joined(NamedTuple):
     run: Run
-    is_new: bool
     repeats: str | None
     """The run in which the same call was lately made. Its result may have been lost on its way."""
 
@@ -54,12 +53,12 @@ class SingleCalls:
         if not self.catalogs.live(caller.org).is_gated(action):
             # Nobody is asked, so two at once are two calls. Only one that was left is joined.
             if left := await self.store.mark((scope, call)):
-                return Joined(await self.status.run(left["value"]), False, None)
-            return Joined(await self.start(action, input, caller, None, None, True), True, None)
+                return Joined(await self.status.run(left["value"]), None)
+            return Joined(await self.start(action, input, caller, None, None, True), None)
         while True:
             last = await self.store.mark((_latest(caller), call))
             if left := await self.store.mark((scope, call)):
-                return Joined(await self.status.run(left["value"]), False, None)
+                return Joined(await self.status.run(left["value"]), None)
             # A collection between the two reads would start a run that lacks its warning.
             if last == await self.store.mark((_latest(caller), call)):
                 break
@@ -68,7 +67,7 @@ class SingleCalls:
             repeats, at = last["value"]["run"], iso(last["value"]["at"])
             input["warning"] = f"A second time? This same call was already made ({repeats}, {at})."
         once = Once(scope, call, lambda run: (run.id, run.id), self.status.run)
-        return Joined(await self.start(action, input, caller, None, once, True), True, repeats)
+        return Joined(await self.start(action, input, caller, None, once, True), repeats)
 
     async def leave(self, run: Run, action: str, arguments: JsonObject, caller: Caller) -> None:
         """Have the same call join this run, although its action has no gate."""
