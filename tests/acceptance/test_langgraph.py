@@ -1,12 +1,8 @@
-"""Opt-in: the manual's LangGraph example. See CONTRIBUTING.md."""
-
-import pytest
+"""The manual's LangGraph example."""
 
 from tests.kit.definitions import APPROVER, settings
 from tests.kit.pages import Page
 from tests.kit.processes import Terminal
-
-pytest.importorskip("langgraph.checkpoint.sqlite")
 
 
 async def test_an_interrupt_is_approved_on_one_card_across_a_restart_of_both(terminal, slack):

@@ -5,7 +5,7 @@ import hashlib
 import inspect
 import math
 import uuid
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from typing import Any, Literal, ParamSpec, TypedDict, TypeVar, Unpack, cast
 from urllib.parse import quote
@@ -13,7 +13,10 @@ from urllib.parse import quote
 import anyio
 from anyio.from_thread import start_blocking_portal
 
-from sayso.client.gating import GatedCall, hidden_names
+from sayso.client.frameworks import langchain, openai_agents, pydantic_ai
+from sayso.client.gating import GatedCall, NotApproved, hidden_names
+from sayso.client.pending import Decision, PendingCall
+from sayso.client.titles import check_title, filled_title
 from sayso.client.wire import Asked, ServiceError, Wire
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
@@ -69,15 +72,25 @@ class AsyncClient:
         self, question: str, *, key: str | None = None, **details: Unpack[Details]
     ) -> Asked:
         """Ask, and wait until it closes. The same `key` gives the same question, and one card."""
-        asked = await self.post(question, key=key, **details)
-        try:
-            asked = await self.wait(asked.id)
-        finally:
-            # Whoever gave a key will come back for the answer.
-            if asked.status == "open" and key is None:
-                with anyio.move_on_after(_WITHDRAWAL_SECONDS, shield=True), suppress(ServiceError):
-                    await self.withdraw(asked.id)
+        (asked,) = await self._ask_all([(question, key, details)])
         return asked
+
+    async def _ask_all(self, questions: Sequence[tuple[str, str | None, Details]]) -> list[Asked]:
+        """All are posted before any is waited for, so they can be answered in any order."""
+        posted: list[Asked] = []
+        try:
+            for question, key, details in questions:
+                posted.append(await self.post(question, key=key, **details))
+            for position, asked in enumerate(posted):
+                posted[position] = await self.wait(asked.id)
+        finally:
+            with anyio.move_on_after(_WITHDRAWAL_SECONDS, shield=True):
+                for asked, (_, key, _) in zip(posted, questions, strict=False):
+                    # Whoever gave a key will come back for the answer.
+                    if asked.status == "open" and key is None:
+                        with suppress(ServiceError):
+                            await self.withdraw(asked.id)
+        return posted
 
     async def wait(self, id: str) -> Asked:
         path = f"{_path(id)}?wait={_POLL_SECONDS}"
@@ -93,35 +106,98 @@ class AsyncClient:
         body = {"ok": ok, "text": text}
         return await self._wire.send("POST", f"{_path(id)}/outcome", self._patience, body)
 
+    async def review_openai_agents(
+        self,
+        state: Any,
+        *,
+        key: str | None = None,
+        hide: str | Collection[str] = (),
+        **details: Unpack[Details],
+    ) -> Any:
+        """Ask about a `RunState`'s pending calls, and return it ready for `Runner.run`.
+
+        `key` names this one run. With it, a program that restarts finds its cards again.
+        """
+        decisions = await self._review(openai_agents.pending(state, key), hide, details)
+        return openai_agents.resumed(state, decisions)
+
+    async def review_pydantic_ai(
+        self,
+        requests: Any,
+        messages: Sequence[Any],
+        *,
+        hide: str | Collection[str] = (),
+        **details: Unpack[Details],
+    ) -> Any:
+        """Ask about the approvals in `DeferredToolRequests`, and return `DeferredToolResults`."""
+        decisions = await self._review(pydantic_ai.pending(requests, messages), hide, details)
+        return pydantic_ai.resumed(requests, decisions)
+
+    async def review_langchain(
+        self,
+        interrupts: Sequence[Any],
+        *,
+        hide: str | Collection[str] = (),
+        **details: Unpack[Details],
+    ) -> Any:
+        """Ask about the interrupts of `HumanInTheLoopMiddleware`, and return a `Command`."""
+        decisions = await self._review(langchain.pending(interrupts), hide, details)
+        return langchain.resumed(interrupts, decisions)
+
+    async def _review(
+        self, calls: list[PendingCall], hide: str | Collection[str], details: Details
+    ) -> list[Decision]:
+        shown = [call.fields([hide] if isinstance(hide, str) else hide) for call in calls]
+        questions = []
+        for call, fields in zip(calls, shown, strict=True):
+            card = Details(by_model=True) | details | Details(fields=fields)
+            if schema := call.schema(fields):
+                card["schema"] = schema
+            questions.append((f"Run {call.tool}?", call.key, card))
+        answers = await self._ask_all(questions)
+        return list(map(PendingCall.decide, calls, answers, shown))
+
     def gate(
         self,
         question: str | None = None,
         *,
         hide: str | Collection[str] = (),
+        on_deny: Literal["raise", "return"] = "raise",
         **details: Unpack[Details],
     ) -> Callable[[FunctionT], FunctionT]:
         """Make a function, plain or async, run only on approval, with any edits applied.
 
-        Otherwise it raises `NotApproved`. How the call ended goes onto the card.
+        Otherwise it raises `NotApproved`, or with `on_deny="return"` returns that error's text.
+        `{{name}}` in the question is filled from the arguments. How the call ended goes onto
+        the card.
         The arguments named in `hide`, and an agent framework's context, are never sent.
         """
         if callable(question):
             raise TypeError("Write @client.gate(), with parentheses.")
+        if on_deny not in ("raise", "return"):
+            raise TypeError(f'on_deny is {on_deny!r}. Write "raise" or "return".')
 
         def decorate(function: FunctionT) -> FunctionT:
             hidden = hidden_names(function, hide)
+            title = question or f"Run {function.__name__}?"
+            check_title(
+                title, [x for x in inspect.signature(function).parameters if x not in hidden]
+            )
 
             async def approve(call: GatedCall) -> Asked:
                 shown = (
                     Details(fields=call.fields, schema=call.schema) if call.fields else Details()
                 )
-                asked = await self.ask(question or f"Run {function.__name__}?", **details | shown)
-                call.settle(asked)
+                asked = await self.ask(filled_title(title, call.fields), **details | shown)
+                if asked or on_deny == "raise":
+                    call.settle(asked)
                 return asked
 
             @functools.wraps(function)
             async def gated_async(*args: Any, **kwargs: Any) -> Any:
                 asked = await approve(call := GatedCall(function, args, kwargs, hidden))
+                if not asked:
+                    return str(NotApproved(asked))
                 try:
                     result = await function(*call.bound.args, **call.bound.kwargs)
                 except Exception as error:
@@ -133,6 +209,8 @@ class AsyncClient:
             @functools.wraps(function)
             def gated(*args: Any, **kwargs: Any) -> Any:
                 asked = _blocking(approve)(call := GatedCall(function, args, kwargs, hidden))
+                if not asked:
+                    return str(NotApproved(asked))
                 try:
                     result = function(*call.bound.args, **call.bound.kwargs)
                 except Exception as error:
@@ -161,6 +239,9 @@ class Client:
         self.ask, self.post = _blocking(inner.ask), _blocking(inner.post)
         self.get, self.wait = _blocking(inner.get), _blocking(inner.wait)
         self.withdraw, self.report = _blocking(inner.withdraw), _blocking(inner.report)
+        self.review_openai_agents = _blocking(inner.review_openai_agents)
+        self.review_pydantic_ai = _blocking(inner.review_pydantic_ai)
+        self.review_langchain = _blocking(inner.review_langchain)
         self.gate = inner.gate
 
 

@@ -30,6 +30,10 @@ class Denied(NotApproved):
     """Someone answered, and did not approve."""
 
 
+def not_approved(asked: Asked) -> NotApproved:
+    return (Denied if asked.status == "settled" else NotApproved)(asked)
+
+
 class GatedCall:
     def __init__(
         self, function: Callable[..., Any], args: Any, kwargs: Any, hide: Collection[str]
@@ -67,7 +71,7 @@ class GatedCall:
     def settle(self, asked: Asked) -> None:
         """Raise unless the call is approved, and apply what the approvers edited."""
         if not asked:
-            raise (Denied if asked.status == "settled" else NotApproved)(asked)
+            raise not_approved(asked)
         if self._read() != self._asked:
             raise SaysoError("The arguments changed while they were being approved.")
         for name, value in (asked.changes or {}).items():
