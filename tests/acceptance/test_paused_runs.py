@@ -9,6 +9,7 @@ import anyio
 import pytest
 
 from sayso.client import AsyncClient, Client, Denied
+from tests.kit.pages import Page
 
 PASSWORD = "hunter2-hunter2"
 PROPOSED = {"order": "A-1", "amount": 40, "password": PASSWORD, "note": "private"}
@@ -264,6 +265,36 @@ async def test_langchain_is_offered_only_the_decisions_that_it_allows(
     await run.run()
     with pytest.raises(ValueError, match="Add 'approve' to its allowed_decisions"):
         await run.review(client)
+
+
+@pytest.mark.parametrize(
+    ("framework", "file", "more"),
+    [
+        (OpenAIAgents, "with_openai_agents.py", ["job-1"]),
+        (PydanticAI, "with_pydantic_ai.py", []),
+        (LangChainBatched, "with_langchain.py", [LangChainBatched.config]),
+    ],
+)
+async def test_the_manuals_examples(bot, token, refund, monkeypatch, framework, file, more):
+    from agents import set_tracing_disabled
+
+    set_tracing_disabled(True)
+    monkeypatch.setenv("SAYSO_URL", bot.url)
+    monkeypatch.setenv("SAYSO_API_KEY", token)
+    exec(Page("docs/outside.md").files[file], example := {})
+    work = example["run"](framework(refund, [[PROPOSED]]).agent, "Refund.", *more)
+    assert (await answered(bot, work, "Approve"), len(bot.done)) == ("Done.", 1)
+
+
+async def test_pydantic_ai_shows_coerced_values_and_keeps_its_defaults(bot, client):
+    def refund(order: str, amount: int, login: str = PASSWORD):
+        bot.done.append((amount, login))
+
+    run = PydanticAI(refund, [[{"order": "A-1", "amount": "40"}]])
+    await run.run()
+    await run.run(await answered(bot, run.review(client), "Approve"))
+    (question,) = await bot.questions(status=None)
+    assert (question.ask.fields, bot.done) == ({"order": "A-1", "amount": 40}, [(40, PASSWORD)])
 
 
 def test_the_client_imports_no_framework():
