@@ -2,6 +2,7 @@
 
 from sayso.actions.base import Action
 from sayso.actions.db import DbAction
+from sayso.actions.host import HostAction, HostSource
 from sayso.actions.http import HttpAction
 from sayso.actions.llm import LlmAction
 from sayso.actions.matcher import MatcherAction
@@ -21,10 +22,10 @@ KINDS: dict[str, type[Action]] = {
     "python": PythonAction,
 }
 
-SOURCES: dict[str, type[Source]] = {}
+SOURCES: dict[str, type[Source]] = {"host": HostSource}
 """Files that bring many tools."""
 
-TOOLS: dict[str, type[Action]] = {}
+TOOLS: dict[str, type[Action]] = {"host-tool": HostAction}
 """The kinds of action that only a source makes."""
 
 

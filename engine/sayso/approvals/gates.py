@@ -24,8 +24,8 @@ class Gates:
 
     @classmethod
     def of(cls, config: RunConfig, name: str) -> "Gates":
-        pinned, live = config.pinned.action(name), config.live.actions.get(name)
-        return cls(pinned, live.parsed if live else pinned, config.limits)
+        pinned = config.pinned.action(name)
+        return cls(pinned, config.live.current(pinned), config.limits)
 
     def required(self, call: CallAction) -> list[str]:
         """The policies that must each approve this call. Nothing else judges a gate."""
@@ -76,7 +76,8 @@ class Gates:
             by_model=call.by_model,
             fields=call.arguments,
             options=["Approve", "Deny"],
-            form=self.pinned.arguments_schema() if editable else None,
+            form=self.pinned.arguments_schema() if editable and call.editable else None,
+            expire_after=call.expire_after,
             policy=policy,
             action=call.action,
             step=call.step,

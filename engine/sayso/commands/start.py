@@ -43,9 +43,11 @@ class Starter:
         caller: Caller,
         requested_by: str | None,
         key: str | Once[Run] | None,
+        brought: Catalog | None = None,
     ) -> Run:
-        """`what` names a definition, or is one that comes with the request."""
+        """`what` names a definition, or comes with the request, as does all that is `brought`."""
         catalog = self.catalogs.live(caller.org)
+        catalog = catalog.plus(brought) if brought else catalog
         name = catalog.spelling(what) if isinstance(what, str) else what["name"]
         catalog = catalog if isinstance(what, str) else catalog.with_definition(what)
         if not isinstance(input, dict):

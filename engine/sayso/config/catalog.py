@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, Generic, Literal, Self, TypeVar
 
 from sayso.actions.base import Action
+from sayso.actions.host import HostAction
 from sayso.actions.registry import BUILT_IN, parse_action
 from sayso.actions.source import Source, matching
 from sayso.base.errors import NotFound
@@ -163,6 +164,14 @@ class Catalog:
 
     def action(self, name: str) -> Action:
         return BUILT_IN.get(name) or self.actions[name].parsed
+
+    def current(self, pinned: Action) -> Action:
+        """What this catalog now says of an action that a run pinned, if it still has it."""
+        if found := self.actions.get(pinned.action_name):
+            return found.parsed
+        if isinstance(pinned, HostAction) and (rules := self.sources.get(pinned.source)):
+            return parse_action(rules.parsed.action(rules.source, pinned.tool, {}))
+        return pinned
 
     def is_action(self, name: str) -> bool:
         return name in self.actions or name in BUILT_IN

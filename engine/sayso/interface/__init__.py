@@ -1,6 +1,7 @@
 """The way into the engine, with the types that it takes and gives."""
 
 from sayso.commands.ask import NewQuestion
+from sayso.commands.host_calls import HostVerdict, NewHostCall
 from sayso.delivery.events import EventName
 from sayso.delivery.webhooks import Url, Webhook
 from sayso.interface.catalog import Sources
@@ -24,8 +25,10 @@ __all__ = [
     "Definition",
     "Engine",
     "EventName",
+    "HostVerdict",
     "Key",
     "Line",
+    "NewHostCall",
     "NewQuestion",
     "Phase",
     "QuestionFilter",

@@ -8,6 +8,7 @@ from sayso.interface.catalog import Actions, Definitions
 from sayso.interface.covers import Covers
 from sayso.interface.credentials import Keys, Secrets
 from sayso.interface.dialogs import Dialogs
+from sayso.interface.host_calls import HostCalls
 from sayso.interface.overviews import Overviews
 from sayso.interface.parts import Parts
 from sayso.interface.questions import Questions
@@ -36,6 +37,7 @@ class Session:
         self.overviews = Overviews(parts, rights)
         self.agents = Agents(parts, rights)
         self.calls = Calls(parts, rights)
+        self.host_calls = HostCalls(parts, rights)
         self.dialogs = Dialogs(parts, rights)
         self.covers = Covers(parts, rights)
         self.definitions = Definitions(parts, rights)

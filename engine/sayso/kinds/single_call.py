@@ -26,6 +26,9 @@ class SingleCall(Definition):
                 action=self.calls,
                 arguments=now.input.get("arguments", {}),
                 warning=now.input.get("warning", ""),
+                thought=now.input.get("summary", ""),
+                editable=now.input.get("editable", True),
+                expire_after=now.input.get("expire_after"),
                 by_model=self.by_model,
             )
             state = {"effect": now.request(call)}

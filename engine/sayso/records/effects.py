@@ -74,6 +74,9 @@ class CallAction(Record, tag="action", kw_only=True, omit_defaults=True):
     """Why a model wants the call."""
     warning: str = ""
     """What sayso itself has to tell approvers, before the question."""
+    editable: bool = True
+    expire_after: float | None = None
+    """Seconds after which its caller no longer waits for an approval."""
     by_model: bool = False
     step: int | None = None
 

@@ -6,6 +6,7 @@ from sayso_bot.api.routes import (
     audit,
     calls,
     catalog,
+    host_calls,
     questions,
     runs,
     secrets,
@@ -15,5 +16,17 @@ from sayso_bot.api.routes import (
 
 ROUTES = [
     each.route
-    for each in (catalog, runs, calls, questions, answers, agents, tables, secrets, webhooks, audit)
+    for each in (
+        catalog,
+        runs,
+        calls,
+        host_calls,
+        questions,
+        answers,
+        agents,
+        tables,
+        secrets,
+        webhooks,
+        audit,
+    )
 ]
