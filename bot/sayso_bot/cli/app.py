@@ -26,6 +26,14 @@ app.add_typer(credentials.keys, name="key")
 app.add_typer(credentials.secrets, name="secret")
 
 
+@app.command(add_help_option=False, context_settings={"ignore_unknown_options": True})
+def hook(words: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+    """Ask before a tool of Claude Code, Codex, Cursor or Gemini CLI runs."""
+    from sayso_bot.cli.hook.command import run_hook
+
+    raise typer.Exit(run_hook(words or []))
+
+
 def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version

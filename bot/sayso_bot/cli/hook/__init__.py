@@ -1,0 +1,1 @@
+"""`sayso hook`. It imports only the standard library, so that it starts in milliseconds."""
