@@ -1,5 +1,6 @@
 """A coding agent's call of its own tool: a run of one call, whose action is made for it."""
 
+from dataclasses import dataclass
 from typing import Literal, Self
 
 from pydantic import Field
@@ -7,7 +8,6 @@ from pydantic import Field
 from sayso.actions.host import HostSource
 from sayso.actions.registry import parse_action
 from sayso.base.errors import NotFound, Refused
-from sayso.base.records import Record
 from sayso.base.specs import Duration, Name, Spec, parse, unknown
 from sayso.base.values import JsonObject
 from sayso.config.catalog import Catalog, Written
@@ -53,7 +53,8 @@ class NewHostCall(Spec):
         }
 
 
-class HostVerdict(Record):
+@dataclass(frozen=True)
+class HostVerdict:
     id: str
     status: Literal["free", "pending", "approved", "denied"]
     reason: str = ""
