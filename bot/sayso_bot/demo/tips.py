@@ -36,6 +36,13 @@ STARTER_TIPS = [
         "U0REQUESTER",
         answerer="U0APPROVER",
     ),
+    Tip(
+        "Gate an MCP tool",
+        "A real MCP server starts. Its read runs at once, and its write waits for a person.",
+        '/sayso run note text="No deploys on Friday"',
+        "U0REQUESTER",
+        answerer="U0APPROVER",
+    ),
     Tip("Have a conversation", "It goes on in your messages with sayso.", "/sayso run intake"),
     Tip(
         "Step through a script",

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
+from sayso.actions.mcp.servers import Servers
 from sayso.actions.models.base import Prompt
 from sayso.actions.network import Network
 from sayso.base.limits import Limits
@@ -19,6 +20,9 @@ class ActionContext:
     use_table: Callable[[Operation], Awaitable[Json]]
     functions: Mapping[str, Callable[..., Json]]
     """The bodies of Python actions. They are live: a run pins only how they are declared."""
+    servers: Servers
+    alert: Callable[[str, str], Awaitable[None]]
+    """Tells the operators a text, once for each key."""
     unsent: bool = False
     """Set by an action for as long as it knows that nothing has left."""
 

@@ -6,6 +6,7 @@ from sayso.actions.host import HostAction, HostSource
 from sayso.actions.http import HttpAction
 from sayso.actions.llm import LlmAction
 from sayso.actions.matcher import MatcherAction
+from sayso.actions.mcp.tools import McpSource, McpTool
 from sayso.actions.python import PythonAction
 from sayso.actions.source import Source
 from sayso.actions.table import TableAction
@@ -22,10 +23,10 @@ KINDS: dict[str, type[Action]] = {
     "python": PythonAction,
 }
 
-SOURCES: dict[str, type[Source]] = {"host": HostSource}
+SOURCES: dict[str, type[Source]] = {"mcp": McpSource, "host": HostSource}
 """Files that bring many tools."""
 
-TOOLS: dict[str, type[Action]] = {"host-tool": HostAction}
+TOOLS: dict[str, type[Action]] = {"mcp-tool": McpTool, "host-tool": HostAction}
 """The kinds of action that only a source makes."""
 
 

@@ -57,7 +57,12 @@ class Reminders:
     async def sweep(self) -> None:
         if self._own is None and (config := self._catalogs.config) is not self._timed_by:
             await self._retime(
-                fingerprint([config.catalog.source["policies"], config.settings.channel])
+                fingerprint(
+                    [
+                        {name: each.source for name, each in config.catalog.policies.items()},
+                        config.settings.channel,
+                    ]
+                )
             )
             self._timed_by = config
         for question_id in await self._store.due_questions(self._clock.now()):

@@ -55,6 +55,7 @@ def _gate_problems(gated: Action | Source | ToolRule, catalog: Catalog) -> Itera
 def _source_problems(source: Source, catalog: Catalog) -> Iterator[Problem]:
     yield from source.problems()
     yield from _gate_problems(source, catalog)
+    yield from unresolved.in_settings(source.model_copy(update={"tools": {}, "approval": None}))
     for key, rule in source.tools.items():
         for problem in _gate_problems(rule, catalog):
             yield Problem(problem.message, ("tools", key, *problem.at))

@@ -10,9 +10,11 @@ from itertools import chain
 
 from sayso.actions.base import Action, Call
 from sayso.actions.context import ActionContext
+from sayso.actions.mcp.servers import Servers
 from sayso.actions.models.base import SLOW_RETRIES, Model, Prompt, TooLong
 from sayso.actions.network import Network
 from sayso.actions.trial import TriedAction
+from sayso.base.clock import Clock
 from sayso.base.errors import (
     ActionFailed,
     Invalid,
@@ -27,7 +29,9 @@ from sayso.base.errors import (
 from sayso.base.masking import Masker
 from sayso.base.sizes import LIMITS
 from sayso.base.values import Json, JsonObject, shorten
+from sayso.delivery import notices
 from sayso.execution.lifecycle import partner_named
+from sayso.kinds.agent.builtins import BUILT_INS
 from sayso.policies.directory import Directory, find_person
 from sayso.records import history
 from sayso.records.effects import CallAction, CallModel, Outcome, StartChild
@@ -38,6 +42,7 @@ from sayso.registry.catalogs import Catalogs
 from sayso.registry.resources import Resources
 from sayso.registry.secrets import OrgSecrets, Secrets
 from sayso.registry.tables import Tables
+from sayso.store.change import Change
 from sayso.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -64,6 +69,8 @@ class Attempts:
     directory: Directory
     model: Model
     network: Network
+    servers: Servers
+    clock: Clock
 
     def make(self, run: Run, effect: Effect) -> Awaitable[Returned]:
         return _Attempt(self, run, effect).make()
@@ -117,7 +124,13 @@ class _Attempt:
         call = Call(arguments, self.effect.id, self.run.id, self.run.org, secrets, approved)
         functions = self.using.catalogs.config.functions
         context = ActionContext(
-            limits, self.using.network, self._ask_model, self._use_table, functions
+            limits,
+            self.using.network,
+            self._ask_model,
+            self._use_table,
+            functions,
+            self.using.servers,
+            self._alert,
         )
         try:
             async with asyncio.timeout(seconds := action.seconds(limits)):
@@ -140,6 +153,11 @@ class _Attempt:
             self.secrets = self.using.secrets.of(self.run.org)
         if key not in self.secrets.values:
             raise ActionFailed(f"The secret {key} is not set. Run: sayso secret set {key}")
+
+    async def _alert(self, key: str, text: str) -> None:
+        operators, now = self.using.catalogs.settings.operators, self.using.clock.now()
+        notices.alert(change := Change(), operators, key, "", text, now)
+        await self.using.store.commit(change)
 
     async def _find_partner(self, request: StartChild) -> str:
         try:
@@ -181,10 +199,15 @@ class _Attempt:
 
     async def _reply_to(self, request: CallModel, messages: list[Message]) -> Reply:
         system = [Message(role="system", text=request.system)] if request.system else []
+        pinned = await self.using.catalogs.pinned(self.run.version)
+        tools = [
+            (BUILT_INS.get(each) or pinned.tool(each)) if isinstance(each, str) else each
+            for each in request.tools
+        ]
         prompt = Prompt(
             request.model,
             [*system, *messages],
-            request.tools,
+            tools,
             request.max_tokens,
             request.temperature,
             request.must_call,

@@ -89,6 +89,7 @@ class Engine:
             stack.push_async_callback(parts.store.close)
             stack.push_async_callback(model.close)
             stack.push_async_callback(parts.network.close)
+            stack.push_async_callback(parts.servers.aclose)
             await migrate(opened)
             await parts.resources.refresh()
             stack.enter_context(parts.store.listening(parts.waiting.on_commit))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
+from sayso.actions.mcp.servers import Servers
 from sayso.actions.models.base import Model
 from sayso.actions.network import Network
 from sayso.approvals.answering import Answering
@@ -51,6 +52,7 @@ class Parts:
         self.catalogs = catalogs = Catalogs(config, store, resources)
         self.secrets = secrets = Secrets(resources, secret_key, hidden)
         self.network = Network(config.settings.allow_hosts, config.settings.limits.value_bytes)
+        self.servers = Servers(self.network)
         self.definitions = Definitions(resources, catalogs, clock)
         self.keys = Keys(resources, catalogs)
         self.webhooks = Webhooks(resources, catalogs, secrets.cipher, clock, self.network)
@@ -77,7 +79,16 @@ class Parts:
         self.cancelling = Cancelling(store, directory, clock)
         self.tables = partial(Tables, store, resources, catalogs, clock)
         self.attempts = Attempts(
-            store, resources, catalogs, secrets, self.tables, directory, model, self.network
+            store,
+            resources,
+            catalogs,
+            secrets,
+            self.tables,
+            directory,
+            model,
+            self.network,
+            self.servers,
+            clock,
         )
 
 

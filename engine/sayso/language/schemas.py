@@ -25,6 +25,9 @@ from sayso.language.validation import schema_fault, validate
 
 _NUMBER = re.compile(r"[$€£]?([+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?)[$€£]?")
 _MAY_BE_BLANK = ("description", "title", "examples", "properties", "required")
+_USUAL = {*Draft202012Validator.VALIDATORS, "title", "description", "$schema", "$id", "$defs"}
+KEYWORDS = _USUAL | {"then", "else", "examples", "$comment"}
+"""What may stand at the top of a schema."""
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -47,9 +50,8 @@ def _check_schema(written: JsonObject) -> JsonObject:
     schema = _as_meant(written)
     if fault := schema_fault(schema):
         raise Mistake(*fault)
-    known = {*Draft202012Validator.VALIDATORS, "title", "description", "$schema", "$id", "$defs"}
-    for key in schema.keys() - known - {"then", "else", "examples", "$comment"}:
-        raise Mistake(f"{unknown('keyword', key, known)} Fields go under `properties`.", key)
+    for key in schema.keys() - KEYWORDS:
+        raise Mistake(f"{unknown('keyword', key, _USUAL)} Fields go under `properties`.", key)
     if '"patternProperties":' in dumps(schema):
         raise Mistake("patternProperties is not supported, because its time cannot be bounded.")
     if schema.get("type", "object") != "object":

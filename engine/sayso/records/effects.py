@@ -88,7 +88,8 @@ class CallModel(Record, tag="model", kw_only=True, omit_defaults=True):
     """The messages are the run's transcript, read from its journal when the call is made."""
 
     model: str | None
-    tools: list[Tool]
+    tools: list[str | Tool]
+    """By name, where the run's catalog or the built-ins have it. Otherwise whole."""
     seconds: float | None = None
     system: str | None = None
     """Instructions for this turn only."""

@@ -16,7 +16,16 @@ from sayso.kinds.model_calls import ProposedCall, read_calls, record_observation
 from sayso.kinds.transition import Ending, Events, Transition, Undone
 from sayso.language.optional import Arguments
 from sayso.language.schemas import conform
-from sayso.records.effects import Ask, CallAction, CallModel, Outcome, Request, StartChild, Verdicts
+from sayso.records.effects import (
+    Ask,
+    CallAction,
+    CallModel,
+    Outcome,
+    Request,
+    StartChild,
+    Tool,
+    Verdicts,
+)
 from sayso.records.runs import EndStatus
 from sayso.records.transcript import Reply, tell
 
@@ -100,8 +109,8 @@ class Machine:
             turns = agent.max_iterations
             self.stop("failed", f"The agent did not finish in {turns} turns (max_iterations).")
         else:
-            tools = [self.now.toolbox.tool(name) for name in self.tools]
-            tools += [t for t in BUILT_INS.values() if t.name != RUN_WORKFLOW or self.workflows()]
+            own = (name for name in BUILT_INS if name != RUN_WORKFLOW or self.workflows())
+            tools: list[str | Tool] = [*self.tools, *own]
             state.thinking = self.now.request(
                 CallModel(model=agent.model, tools=tools, seconds=left)
             )

@@ -113,7 +113,8 @@ class Machine:
         state, request = self.state, self.turn_prompt.request(self.model)
         tasks = self.runner.tasks
         steps = {tasks[n].tool_name: each.current_step_id for n, each in state.tasks.items()}
-        state.offered = {tool.name: steps.get(tool.name, "") for tool in request.tools}
+        names = (tool if isinstance(tool, str) else tool.name for tool in request.tools)
+        state.offered = {name: steps.get(name, "") for name in names}
         state.thinking, state.to_answer = self.now.request(request), False
 
     def read(self, reply: Reply) -> None:

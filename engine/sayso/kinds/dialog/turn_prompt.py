@@ -58,10 +58,10 @@ class TurnPrompt:
         lines = [f"Current step: {step.id}, submitted with {tool}.", *runner.instructions(task)]
         return "\n".join([*lines, *([f"Collected so far: {as_text(given)}"] if given else [])])
 
-    def _tools(self) -> list[Tool]:
+    def _tools(self) -> list[str | Tool]:
         runner, state = self.runner, self.runner.state
         if state.hint:
-            return [runner.now.toolbox.tool(state.hint.name)]
+            return [state.hint.name]
         lists = [runner.step(task).tools.allow for task in self.active]
         waiting = [task for index, task in enumerate(runner.tasks) if index not in state.tasks]
         starters = [
@@ -74,12 +74,10 @@ class TurnPrompt:
             for task in waiting
         ]
         # What a step guards must not become free once the last step is done.
-        actions = list(map(runner.now.toolbox.tool, self.actions)) if self.active else []
-        allowed = [
-            tool
-            for tool in [*starters, *actions]
-            if all(names is None or tool.name in names for names in lists)
-        ]
+        actions = self.actions if self.active else []
+        named: list[tuple[str, str | Tool]] = [(tool.name, tool) for tool in starters]
+        named += [(name, name) for name in actions]
+        allowed = [tool for name, tool in named if all(x is None or name in x for x in lists)]
         return [*map(self._submit_tool, self.active), *allowed]
 
     def _submit_tool(self, index: int) -> Tool:

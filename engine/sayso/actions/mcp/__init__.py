@@ -1,0 +1,1 @@
+"""MCP servers as tools. Only `client` imports the `mcp` package, which is an extra."""

@@ -1,0 +1,99 @@
+"""Sources of tools, as `check` and `serve` read them: from the synced file, with no server."""
+
+import json
+
+import pytest
+
+import sayso
+from sayso.base.errors import Invalid, Refused
+from sayso.base.values import loads
+from sayso.interface import Key
+from tests.kit.definitions import agent, settings, step, workflow
+from tests.kit.servers import complete
+
+SOURCE = {"name": "s", "kind": "mcp", "command": ["never-started"]}
+
+
+def load(folder, *definitions, names=("get_a", "get_b", "put.a", "drop"), **source):
+    for name in ("actions", "workflows"):
+        (folder / name).mkdir(exist_ok=True)
+    (folder / "sayso.yaml").write_text(json.dumps(settings(policies={"large": {}})))
+    (folder / "actions/s.json").write_text(json.dumps(SOURCE | source))
+    schema = {"properties": {"id": {}}}
+    offers = {x: {"parameters": schema, "read_only": x.startswith("get")} for x in names}
+    (folder / "actions/s.tools.json").write_text(json.dumps(offers))
+    for each in definitions:
+        (folder / f"workflows/{each['name']}.json").write_text(json.dumps(each))
+    return sayso.Config.load(folder)
+
+
+def test_each_tool_is_gated_unless_the_file_frees_it(tmp_path):
+    def gates(**source):
+        actions = load(tmp_path, **source).catalog.actions
+        return {name[3:]: each.parsed.approval.policies for name, each in actions.items()}
+
+    assert gates() == {name: ["default"] for name in ("get_a", "get_b", "put_a", "drop")}
+    rules = {"get_b": {"approval": "default"}, "d*": {"hidden": True}, "*": {"max_calls": 1}}
+    assert gates(reads="free", approval="large", tools=rules) == {
+        "get_a": [],
+        "get_b": ["default"],
+        "put_a": ["large"],
+    }
+
+
+def test_mistakes_are_named(tmp_path):
+    for source, cause in [
+        ({"tools": {"dorp": {"hidden": True}}}, "Did you mean 'drop'"),
+        ({"tools": {"*": {"approval": "none"}, "drop": {}}}, "could never match"),
+        ({"tools": {"drop": {"aproval": "large"}}}, "Did you mean 'approval'"),
+        ({"tools": {"drop": {"approval": None}}}, "guard nothing"),
+        ({"tools": {"drop": {"approval": "larg"}}}, "no policy 'larg'"),
+        ({"tools": {"drop": {"title": "Drop {{name}}?"}}}, "no parameter 'name'"),
+        ({"approval": None}, "guard nothing"),
+        ({"url": "https://example.com"}, "either `command`"),
+        ({"env": {"TOKEN": "${TOKEN}"}}, "TOKEN"),
+        ({"command": ["server", "orgconfig:api:key"]}, "under `env`"),
+    ]:
+        with pytest.raises(Invalid, match=cause):
+            load(tmp_path, **source)
+    for definition, cause in [(agent("s__x*"), "matches no"), (workflow(step("s")), "Name one")]:
+        with pytest.raises(Invalid, match=cause):
+            load(tmp_path, definition)
+    (tmp_path / "actions/s.tools.json").unlink()
+    with pytest.raises(Invalid, match="sayso tools sync"):
+        sayso.Config.load(tmp_path)
+
+
+def test_a_number_that_would_lose_digits_is_refused(tmp_path):
+    config = load(tmp_path)
+    drop, limits = config.catalog.action("s__drop"), config.settings.limits
+    assert drop.accept(loads('{"id": 149.90}'), limits) == {"id": 149.9}
+    with pytest.raises(Invalid, match="id: has more digits"):
+        drop.accept(loads('{"id": 0.12345678901234567890123}'), limits)
+
+
+async def test_of_a_thousand_tools_only_those_in_use_are_read(rig, tmp_path):
+    names = [f"get_{number}" for number in range(1_000)]
+    with pytest.raises(Invalid, match="by glob"):
+        load(tmp_path, agent("s"), names=names)
+    rig.config = load(tmp_path, agent("s__get_99?"), names=names)
+    await rig.restart()
+    rig.model.will(complete())
+    assert (await rig.start()).status == "completed"
+    assert len(rig.me.actions.stamps()) == 1_000
+    read = [name for name, each in rig.config.catalog.actions.items() if "source" in vars(each)]
+    offered = [each["function"]["name"] for each in rig.model.received[0].json["tools"]]
+    assert read == offered[:10] == [f"s__get_{number}" for number in range(990, 1_000)]
+
+
+async def test_neither_a_command_nor_a_wider_glob_comes_through_the_api(bot, tmp_path):
+    bot.config = load(tmp_path)
+    await bot.restart()
+    tool = bot.me.actions.source("s__drop") | {"action_name": "mine"}
+    for written in (SOURCE | {"name": "mine"}, tool):
+        with pytest.raises(Invalid, match="kind"):
+            await bot.me.actions.save(written)
+    token = await bot.me.keys.create(Key(name="k", scopes=["run"], actions=["s__get_*"]))
+    me = await bot.engine.authenticate(token)
+    with pytest.raises(Refused, match="s__drop"):
+        await me.agents.start({"objective": "Go.", "tools": ["s"]}, {})
