@@ -200,3 +200,32 @@ async def test_sayso_mcp_relays_it_and_outlasts_an_outage(bot, paid, briefly, te
         assert (await client.call_tool("pay", FIVE)).structured_content == {"paid": 5}
         await bot.me.keys.revoke("robot")
         assert "SAYSO_API_KEY" in text(await client.call_tool("pay", FIVE))
+
+
+async def test_files_come_as_content_beside_the_structured_result(bot, paid):
+    files = [
+        {"filename": "a b", "content_type": kind, "content_base64": "AAEC"}
+        for kind in ("image/png", "audio/wav", "application/pdf")
+    ]
+    async with connected(bot) as client:
+        result = await client.call_tool("do", {"what": {"result": {"n": 1}, "files": files}})
+        alone = await client.call_tool("do", {"what": files[0]})
+    _, image, audio, other = result.content
+    assert result.structured_content == {"n": 1}
+    assert (image.type, image.data, image.mime_type) == ("image", "AAEC", "image/png")
+    assert (audio.type, other.resource.blob, alone.content) == ("audio", "AAEC", [image])
+
+
+async def test_two_machines_share_one_question_and_one_collection(bot, paid, briefly):
+    async with sayso.Engine.open(bot.config, bot.database, work=False) as second:
+        theirs = (await second.authenticate(bot.token)).calls
+        ours = (await bot.engine.authenticate(bot.token)).calls
+        first, same = await asyncio.gather(ours.join("pay", FIVE), theirs.join("pay", FIVE))
+        assert first.run.id == same.run.id
+        await bot.answer()
+        first, same = await ours.wait(first, 10), await theirs.wait(same, 10)
+        await ours.collect(first)
+        following = await ours.join("pay", FIVE)
+        await theirs.collect(same)
+        assert (await theirs.join("pay", FIVE)).run.id == following.run.id != first.run.id
+    assert paid == [5]

@@ -23,20 +23,33 @@ ACTION = "import sayso\n@sayso.action\nasync def echo(n: int):\n    return {'n':
 WARM_UP = 50
 
 
-async def measure(url, token, mode, calls):
+def cpu_of(pid):
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(each.read_text().split()[0]) for each in threads) / 1e9
+
+
+async def measure(service, token, mode, calls):
     times, headers = [], {"Authorization": f"Bearer {token}"}
     async with httpx2.AsyncClient(headers=headers, trust_env=False) as http:
-        transport = streamable_http_client(f"{url}/mcp", http_client=http)
+        transport = streamable_http_client(f"{service.url}/mcp", http_client=http)
         async with mcp.Client(transport, mode=mode) as client:
             await client.list_tools()
             for n in range(WARM_UP + calls):
+                if n == WARM_UP:
+                    before = cpu_of(service.pid), time.process_time()
                 began = time.perf_counter()
                 result = await client.call_tool("echo", {"n": n})
                 times.append((time.perf_counter() - began) * 1e3)
                 assert result.structured_content == {"n": n}, result
             version = client.protocol_version
     cuts = statistics.quantiles(times[WARM_UP:], n=100)
-    return {"protocol": version, "median_ms": round(cuts[49], 1), "p95_ms": round(cuts[94], 1)}
+    figures = {
+        "median_ms": cuts[49],
+        "p95_ms": cuts[94],
+        "service_cpu_ms": (cpu_of(service.pid) - before[0]) / calls * 1e3,
+        "client_cpu_ms": (time.process_time() - before[1]) / calls * 1e3,
+    }
+    return {"protocol": version} | {name: round(ms, 1) for name, ms in figures.items()}
 
 
 async def main(folder, calls=500):
@@ -49,7 +62,7 @@ async def main(folder, calls=500):
             terminal.use(slack)
             service = await terminal.serve()
             for mode in ("auto", "legacy"):
-                print(json.dumps(await measure(service.url, made.out.strip(), mode, int(calls))))
+                print(json.dumps(await measure(service, made.out.strip(), mode, int(calls))))
     finally:
         await terminal.close()
 

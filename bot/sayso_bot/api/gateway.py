@@ -13,9 +13,7 @@ from starlette.types import ASGIApp
 
 from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, SaysoError, Unavailable
-from sayso.base.values import JsonObject
 from sayso.interface import Session
-from sayso.records.runs import Run
 from sayso_bot.api import tool_results
 from sayso_bot.api.tool_results import WAIT
 
@@ -50,6 +48,7 @@ class Gateway:
             # Only the body's arguments count. Without this, each call would list every tool.
             get_tool_input_schema=lambda _: None,
         )
+        server.middleware.clear()  # It only makes spans, which nothing here exports.
         manager = StreamableHTTPSessionManager(
             server, json_response=True, stateless=True, max_request_body_size=size
         )
@@ -73,31 +72,22 @@ class Gateway:
     async def _call(
         self, _context: Any, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        action, arguments = params.name, params.arguments or {}
+        calls, arguments = self.me.calls, params.arguments or {}
         try:
-            if action != WAIT:
-                run, repeats = await self.me.calls.join(action, arguments)
-                return await self._hold(run, action, arguments, repeats)
-            if not isinstance(id := arguments.get("id"), str):
+            if params.name != WAIT:
+                call = await calls.join(params.name, arguments)
+            elif isinstance(id := arguments.get("id"), str):
+                call = await calls.get(id)
+            else:
                 raise Invalid(f"{WAIT} needs the `id` that the call gave.")
-            return await self._hold(*await self.me.calls.get(id), None)
         except SaysoError as error:
             return tool_results.error(str(error))
-
-    async def _hold(
-        self, run: Run, action: str, arguments: JsonObject, repeats: str | None
-    ) -> types.CallToolResult:
-        async def ended(run: Run) -> bool:
-            return run.finished
-
-        calls = self.me.calls
-        # The call is stored, so an error here must not read as if it would never be made.
+        # The call is stored, so an outage now must not read as if it would never be made.
         with suppress(Unavailable):
-            left = max(self.arrived + HOLD_SECONDS - time.monotonic(), 0)
-            run = await self.me.runs.wait(run.id, ended, left)
-            if run.finished and self.listens():
-                result = tool_results.ended(run, self.clock.now())
-                await calls.collect(run, action, arguments)
+            call = await calls.wait(call, max(self.arrived + HOLD_SECONDS - time.monotonic(), 0))
+            if call.run.finished and self.listens():
+                result = tool_results.ended(call.run, self.clock.now())
+                await calls.collect(call)
                 return result
-            await calls.leave(run, action, arguments)
-        return tool_results.pending(run, repeats)
+            await calls.leave(call)
+        return tool_results.pending(call.run, call.repeats)

@@ -1,9 +1,20 @@
 """What a model is told of its call, as an MCP result."""
 
-from mcp.types import CallToolResult, TextContent
+from urllib.parse import quote
+
+from mcp.types import (
+    AudioContent,
+    BlobResourceContents,
+    CallToolResult,
+    ContentBlock,
+    EmbeddedResource,
+    ImageContent,
+    TextContent,
+)
 
 from sayso.base.clock import iso
-from sayso.base.values import Json, as_text
+from sayso.base.files import CONTENT, File
+from sayso.base.values import Json, JsonObject, as_text
 from sayso.records.runs import Run
 
 WAIT = "wait_for_call"
@@ -53,5 +64,30 @@ def ended(run: Run, now: float) -> CallToolResult:
 
 
 def _of_value(value: Json) -> CallToolResult:
-    structured = value if isinstance(value, dict) else None
-    return CallToolResult(content=[TextContent(text=as_text(value))], structured_content=structured)
+    """Files become content of their own, as an MCP tool gave them."""
+    value, files = _without_files(value)
+    words = [] if files and value == "" else [TextContent(text=as_text(value))]
+    return CallToolResult(
+        content=[*words, *map(_of_file, files)],
+        structured_content=value if isinstance(value, dict) else None,
+    )
+
+
+def _without_files(value: Json) -> tuple[Json, list[JsonObject]]:
+    if File.of(value):
+        return "", [value]
+    match value:
+        case {"result": result, "files": [_, *_] as files} if len(value) == 2:
+            if all(map(File.of, files)):
+                return result, files
+    return value, []
+
+
+def _of_file(file: JsonObject) -> ContentBlock:
+    kind, data = file["content_type"], file[CONTENT]
+    if kind.startswith("image/"):
+        return ImageContent(data=data, mime_type=kind)
+    if kind.startswith("audio/"):
+        return AudioContent(data=data, mime_type=kind)
+    uri = f"sayso:{quote(file['filename'])}"
+    return EmbeddedResource(resource=BlobResourceContents(uri=uri, mime_type=kind, blob=data))

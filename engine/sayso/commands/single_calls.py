@@ -21,8 +21,14 @@ _WARNS_FOR = 24 * 3600
 
 
 class Joined(NamedTuple):
+    """A model's call, and the run that makes it."""
+
     run: Run
-    repeats: str | None
+    action: str
+    arguments: JsonObject
+    joinable: bool = True
+    """The same call may be leading to this run."""
+    repeats: str | None = None
     """The run in which the same call was lately made. Its result may have been lost on its way."""
 
 
@@ -50,39 +56,38 @@ class SingleCalls:
         """The run of this same call whose result is yet to be collected, or else a new one."""
         scope, call = _uncollected(caller), fingerprint([action, arguments])
         input: JsonObject = {"arguments": arguments}
+        if left := await self.store.mark((scope, call)):
+            return Joined(await self.status.run(left["value"]), action, arguments)
         if not self.catalogs.live(caller.org).is_gated(action):
             # Nobody is asked, so two at once are two calls. Only one that was left is joined.
-            if left := await self.store.mark((scope, call)):
-                return Joined(await self.status.run(left["value"]), None)
-            return Joined(await self.start(action, input, caller, None, None, True), None)
-        while True:
-            last = await self.store.mark((_latest(caller), call))
-            if left := await self.store.mark((scope, call)):
-                return Joined(await self.status.run(left["value"]), None)
-            # A collection between the two reads would start a run that lacks its warning.
-            if last == await self.store.mark((_latest(caller), call)):
-                break
-        repeats = None
+            run = await self.start(action, input, caller, None, None, True)
+            return Joined(run, action, arguments, joinable=False)
+        # Read second, since a collection releases the one mark and sets the other in one commit.
+        last, repeats = await self.store.mark((_latest(caller), call)), None
         if last and self.clock.now() - last["value"]["at"] < _WARNS_FOR:
             repeats, at = last["value"]["run"], iso(last["value"]["at"])
             input["warning"] = f"A second time? This same call was already made ({repeats}, {at})."
         once = Once(scope, call, lambda run: (run.id, run.id), self.status.run)
-        return Joined(await self.start(action, input, caller, None, once, True), repeats)
+        run = await self.start(action, input, caller, None, once, True)
+        return Joined(run, action, arguments, repeats=repeats)
 
-    async def leave(self, run: Run, action: str, arguments: JsonObject, caller: Caller) -> None:
+    async def leave(self, joined: Joined, caller: Caller) -> None:
         """Have the same call join this run, although its action has no gate."""
-        call = fingerprint([action, arguments])
+        scope, call = _uncollected(caller), fingerprint([joined.action, joined.arguments])
 
         async def decide(change: Change) -> None:
-            if not await self.store.mark((_uncollected(caller), call)):
-                change.claim(_uncollected(caller), call, run.id, run.id)
+            if not await self.store.mark((scope, call)):
+                change.claim(scope, call, joined.run.id, joined.run.id)
 
-        if not self.catalogs.live(caller.org).is_gated(action):
+        if not joined.joinable:
             await self.store.transact(decide)
 
-    async def collect(self, run: Run, action: str, arguments: JsonObject, caller: Caller) -> None:
+    async def collect(self, joined: Joined, caller: Caller) -> None:
         """From now on the same call is a new one."""
-        scope, call = _uncollected(caller), fingerprint([action, arguments])
+        if not joined.joinable:
+            return
+        scope, call = _uncollected(caller), fingerprint([joined.action, joined.arguments])
+        run = joined.run
 
         async def decide(change: Change) -> None:
             left = await self.store.mark((scope, call))
@@ -91,7 +96,7 @@ class SingleCalls:
             # So that the slower of two collectors cannot release the call's next run.
             change.claim(run.id, "collected", run.id)
             change.release(scope, call)
-            if run.status not in ("denied", "expired") and await self._was_tried(run):
+            if await self._was_tried(run):
                 change.release(_latest(caller), call)
                 change.claim(_latest(caller), call, run.id, {"run": run.id, "at": run.ended_at})
 

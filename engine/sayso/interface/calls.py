@@ -36,23 +36,35 @@ class Calls(Area):
         self._require_may_use(action)
         return await self._parts.single_calls.join(action, arguments, self._caller)
 
-    async def collect(self, run: Run, action: str, arguments: JsonObject) -> None:
+    async def wait(self, joined: Joined, timeout: float) -> Joined:
+        """Until its run has ended. After `timeout`, it comes as it stands."""
+
+        async def ended(run: Run) -> bool:
+            return run.finished
+
+        parts, run = self._parts, await self._rights.readable(joined.run)
+        if not run.finished:
+            run = await parts.waiting.until(run.id, parts.status.run, ended, timeout)
+        return joined._replace(run=run)
+
+    async def collect(self, joined: Joined) -> None:
         """The model is being told how its call ended, so the same call again is a new one."""
-        await self._parts.single_calls.collect(run, action, arguments, self._caller)
+        await self._parts.single_calls.collect(joined, self._caller)
 
-    async def leave(self, run: Run, action: str, arguments: JsonObject) -> None:
+    async def leave(self, joined: Joined) -> None:
         """The model has yet to hear how its call ended, so the same call again joins it."""
-        await self._parts.single_calls.leave(run, action, arguments, self._caller)
+        await self._parts.single_calls.leave(joined, self._caller)
 
-    async def get(self, id: str) -> tuple[Run, str, JsonObject]:
-        """One of the caller's own calls, with its action and the arguments that it was given."""
+    async def get(self, id: str) -> Joined:
+        """One of the caller's own calls."""
         status = self._parts.status
         run = await self._rights.readable(await status.run(id))
         definition = await status.definition(run)
         own = run.started_by == (self._caller.key or self._caller.who)
         if not (own and isinstance(definition, SingleCall)):
             raise NotFound(f"{id} is not one of this key's calls.")
-        return run, definition.calls, (await status.context(run))["input"].get("arguments", {})
+        given = (await status.context(run))["input"]
+        return Joined(run, definition.calls, given.get("arguments", {}))
 
     def _may_use(self, action: str) -> bool:
         key = self._rights.key
