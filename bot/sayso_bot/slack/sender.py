@@ -7,6 +7,7 @@ from dataclasses import replace
 from slack_sdk.web.async_client import AsyncWebClient
 
 from sayso.base.principals import is_channel, is_user
+from sayso.base.sharing import sharing
 from sayso.base.values import JsonObject, fingerprint
 from sayso.interface.sending import NoticeView
 from sayso.interface.views import QuestionSummary, RunSummary
@@ -110,6 +111,9 @@ class SlackSender:
         return Sent(receipt, again_in=0 if message.attachment else None)
 
     async def draw(self, view: NoticeView) -> Message | None:
+        return await sharing(self._draw, view)
+
+    async def _draw(self, view: NoticeView) -> Message | None:
         notice = view.notice
         match notice.type:
             case "card" if view.fold:

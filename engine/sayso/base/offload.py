@@ -25,14 +25,18 @@ from sayso.base import offload_process
 from sayso.base.errors import LimitPassed, Unavailable
 from sayso.base.limits import Limits
 from sayso.base.sharing import sharing_task
-from sayso.base.values import Json, decode, encode
+from sayso.base.values import Json, JsonObject, decode, encode
 
 T = TypeVar("T")
 
 # Each thread waits for one process. What a click may wait for never queues behind an action.
 _CHECKS = ThreadPoolExecutor(2, "sayso-check")
 _ACTIONS = ThreadPoolExecutor(2, "sayso-action")
-_idle = SimpleQueue[subprocess.Popen[bytes]]()
+_DECODING = ThreadPoolExecutor(1, "sayso-decode")
+_DECODED_AT_ONCE_BYTES = 200_000
+# Processes by their niceness. An action's gives way to the service when cores are short.
+_CHECK_NICENESS, _ACTION_NICENESS = 0, 10
+_idle = {x: SimpleQueue[subprocess.Popen[bytes]]() for x in (_CHECK_NICENESS, _ACTION_NICENESS)}
 
 
 async def run(
@@ -48,7 +52,7 @@ async def run(
     It gets `limits.compute_bytes`, and `seconds` of the processor or else `limits.compute_seconds`.
     """
     job = _Job(function, arguments, what, limits, "compute_seconds", seconds)
-    result: T = await job.wait(_ACTIONS.submit(job.perform))
+    result: T = await job.wait(_ACTIONS.submit(job.perform, _ACTION_NICENESS))
     return result
 
 
@@ -63,9 +67,22 @@ def call(
     if offload_process.is_helper:
         return function(*arguments)
     job = _Job(function, arguments, what, limits, time_limit, None)
-    future = _CHECKS.submit(job.perform)
+    future = _CHECKS.submit(job.perform, _CHECK_NICENESS)
     result: T = greenback.await_(job.wait(future)) if sharing_task() else future.result()
     return result
+
+
+async def decode_column(rows: list[JsonObject], name: str) -> None:
+    """Replace each row's stored JSON text by its value. Much text is read in a thread."""
+
+    def work() -> None:
+        for row in rows:
+            row[name] = row[name] and decode(row[name])
+
+    if sum(len(row[name] or "") for row in rows) <= _DECODED_AT_ONCE_BYTES:
+        work()
+    else:
+        await asyncio.wrap_future(_DECODING.submit(work))
 
 
 class _Job:
@@ -94,9 +111,9 @@ class _Job:
                 process.kill()
             raise
 
-    def perform(self) -> Json:
+    def perform(self, niceness: int) -> Json:
         request = encode(self.head) + b"\n" + encode(self.arguments) + b"\n"
-        process = self.process = _take_process()
+        process = self.process = _take_process(niceness)
         assert process.stdin and process.stdout
         reply = b""
         if not self.cancelled:
@@ -111,7 +128,7 @@ class _Job:
         if is_worn:
             _end(process)
         else:
-            _idle.put(process)
+            _idle[niceness].put(process)
         if error:
             raise offload_process.error_from(error)
         return result
@@ -127,17 +144,20 @@ class _Job:
         return Unavailable(f"{self.what} was cut short: its process ended with status {status}.")
 
 
-def _take_process() -> subprocess.Popen[bytes]:
+def _take_process(niceness: int) -> subprocess.Popen[bytes]:
     with suppress(Empty):
-        while (process := _idle.get_nowait()).poll() is not None:
+        while (process := _idle[niceness].get_nowait()).poll() is not None:
             _end(process)
         return process
+    program = f"import os, {offload_process.__name__} as it; os.nice({niceness}); it.serve()"
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", f"import {offload_process.__name__} as it; it.serve()"],
+        [sys.executable, "-P", "-c", program],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        start_new_session=True,  # Ctrl-C is for the service, which then finishes its work.
+        # Ctrl-C is for the service, which then finishes its work. A new session would do that too,
+        # but Linux gives each session an equal share of the processor, whatever its niceness.
+        process_group=0,
     )
 
 
@@ -149,5 +169,6 @@ def _end(process: subprocess.Popen[bytes]) -> int:
 
 @atexit.register
 def _end_idle() -> None:
-    while not _idle.empty():
-        _end(_idle.get())
+    for processes in _idle.values():
+        while not processes.empty():
+            _end(processes.get())

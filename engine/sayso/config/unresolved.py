@@ -12,6 +12,7 @@ from sayso.actions.base import Action
 from sayso.actions.built_in import BuiltInAction
 from sayso.actions.gate import Gate
 from sayso.base.errors import Place, Problem
+from sayso.base.sharing import pause
 from sayso.kinds.definition import Definition
 from sayso.kinds.dialog import expressions
 from sayso.kinds.dialog.checks import Checker
@@ -94,6 +95,7 @@ class _Search:
                 yield from search.value(value, place)
 
     def value(self, value: object, at: Place) -> Iterator[Problem]:
+        pause()
         if isinstance(value, BaseModel):
             yield from self.model(value, at)
         elif isinstance(value, Condition):

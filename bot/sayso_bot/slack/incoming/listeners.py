@@ -6,6 +6,8 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeAlias
 
+from sayso.base.sharing import sharing
+
 log = logging.getLogger(__name__)
 
 Listener: TypeAlias = Callable[..., Awaitable[None]]
@@ -23,7 +25,7 @@ class Listeners:
             self._running.add(task)
             task.add_done_callback(self._running.discard)
             try:
-                await listener(**arguments)
+                await sharing(functools.partial(listener, **arguments))
             except Exception:  # Bolt would drop an acknowledgement that was only just given.
                 log.exception("A Slack listener failed")
 

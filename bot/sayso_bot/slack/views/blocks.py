@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 from sayso.base.clock import readable
 from sayso.base.masking import visible
 from sayso.base.principals import is_group, is_user
+from sayso.base.sharing import pause
 from sayso.base.values import JsonObject
 from sayso_bot.slack.views.diffs import field_texts
 
@@ -62,6 +63,7 @@ def _lines(blocks: list[Block]) -> Iterator[list[str]]:
 
 def legible(text: str) -> str:
     """Without colour codes, and with whatever would hide or reorder text spelled out."""
+    pause()
     return visible(_COLOUR.sub("", text))
 
 
@@ -81,6 +83,7 @@ def escape(text: str) -> str:
 
 
 def size(blocks: object) -> int:
+    pause()
     return length(json.dumps(blocks, ensure_ascii=False))
 
 
