@@ -127,6 +127,7 @@ class Engine:
                 "Finding abandoned calls": dispatch.sweep,
                 "Finding runs": worker.sweep,
                 "Finding due questions": reminders.sweep,
+                "Finishing table edits": store.tables.finish_all,
             }
             if not in_passing:
                 schedules = Schedules(

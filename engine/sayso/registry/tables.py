@@ -1,10 +1,11 @@
 """One caller's use of its org's custom tables. Every change is audited."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sayso.base.clock import Clock
-from sayso.base.errors import Invalid, TooLate
+from sayso.base.errors import Invalid, TooLate, Unavailable
 from sayso.base.sharing import pause, sharing_plain
 from sayso.base.specs import unknown
 from sayso.base.values import Json, JsonObject
@@ -46,9 +47,10 @@ class Tables:
 
     async def delete(self, name: str) -> None:
         def dropped(change: Change) -> None:
-            change.drop_table(id := self.get(name)[0])
+            self.store.tables.drop(change, id := self.get(name)[0])
             change.record(self._event(id, name, "delete"))
 
+        await self.store.tables.finish(self.get(name)[0])
         await self.resources.save(self.caller.org, "table", name, dropped)
 
     async def rows(
@@ -96,7 +98,8 @@ class Tables:
         return [{name: row[name] for name in names or row} for row in reversed(rows.values())]
 
     async def audit(self, name: str, limit: int, after: int) -> list[AuditEntry]:
-        subject = table_subject(self.get(name)[0])
+        await self.store.tables.finish(id := self.get(name)[0])
+        subject = table_subject(id)
         return await self.store.listings.audit(root_id=subject, after=after, limit=limit)
 
     async def _edit(
@@ -111,6 +114,7 @@ class Tables:
         edit = Edit(id, where, values, new_rows, self._event(id, name, operation))
 
         async def decide(change: Change) -> list[JsonObject]:
+            await self.store.tables.finish(id)
             return self.store.tables.edit(change, edit)
 
         async def recall(rows: list[JsonObject]) -> list[JsonObject]:
@@ -118,7 +122,10 @@ class Tables:
 
         root_id = self.run.root_id if self.run else ""
         once = Once(_EDITS, self.key, lambda rows: (root_id, rows), recall) if self.key else None
-        return await self.store.transact(decide, once)
+        rows: list[JsonObject] = await self.store.transact(decide, once)
+        with suppress(Unavailable):  # The edit is committed, so it must not be reported as failed.
+            await self.store.tables.finish(id)
+        return rows
 
     def _event(self, id: int, name: str, operation: str) -> TableChanged:
         what = {"table": name, "operation": operation}

@@ -95,6 +95,12 @@ class Write:
         return parts.values()
 
 
+def with_text(column: sa.Column[Any]) -> sa.Select[Any]:
+    """Selects a JSON column's whole table, and leaves that column as its stored text."""
+    text = sa.type_coerce(column, sa.Text).label(column.name)
+    return sa.select(*(text if each is column else each for each in column.table.c))
+
+
 class ByKey:
     """A query for the rows whose `column` has any of some texts."""
 

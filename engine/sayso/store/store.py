@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from sayso.base.errors import TooLate, Unavailable
 from sayso.base.ids import new_id
+from sayso.base.offload import decode_column
 from sayso.base.sharing import sharing
 from sayso.base.values import Json, JsonObject
 from sayso.records.questions import Question
@@ -23,7 +24,7 @@ from sayso.store.change import Change, Conflict
 from sayso.store.database import Database, fetch
 from sayso.store.listings import Listings
 from sayso.store.outbox import Outbox
-from sayso.store.prepared import ByKey, Row
+from sayso.store.prepared import ByKey, Row, with_text
 from sayso.store.rows import RecordT, from_rows
 from sayso.store.schema import effects, inbox, journal, marks, questions, resources, runs, versions
 from sayso.store.tables import TableStore
@@ -40,7 +41,9 @@ _PARKED_UNDER = ByKey(_PARKED, runs.c.root_id)
 _QUEUED = sa.select(effects.c.run_id).where(
     effects.c.due == QUEUED, effects.c.run_id.not_in(_PARKED.with_only_columns(runs.c.id))
 )
-_INBOX = ByKey(inbox.select().order_by(inbox.c.id), inbox.c.run_id)
+# An event or an entry may hold megabytes, to be decoded by neither the writer nor the event loop.
+_JOURNAL = with_text(journal.c.data)
+_INBOX = ByKey(with_text(inbox.c.event).order_by(inbox.c.id), inbox.c.run_id)
 _EFFECTS = ByKey(effects.select(), effects.c.run_id)
 _QUESTIONS = ByKey(questions.select(), questions.c.id)
 # Not `status = 'open'`, or SQLite would walk the index of all open questions.
@@ -92,7 +95,7 @@ class Store:
         self.database = database
         self.listings = Listings(database)
         self.outbox = Outbox(database)
-        self.tables = TableStore(database)
+        self.tables = TableStore(database, self.commit)
         self._derive = derive
         self._listeners: list[Callable[[Change], None]] = []
         self._commit = Batcher[Change, None](self._write)
@@ -183,6 +186,7 @@ class Store:
         run_rows, inbox_rows, effect_rows = await self.database.read_briefly(
             lambda it: [query(it, ids) for query in (_RUNS, _INBOX, _EFFECTS)]
         )
+        await decode_column(inbox_rows, "event")
         found = {row["id"]: row for row in run_rows}
         inboxes, open_effects = _grouped(inbox_rows, "run_id"), _grouped(effect_rows, "run_id")
         return [
@@ -226,17 +230,19 @@ class Store:
         return pinned
 
     async def entries(self, run_id: str, seqs: list[int]) -> list[Entry]:
-        query = journal.select().where(journal.c.run_id == run_id)
+        query = _JOURNAL.where(journal.c.run_id == run_id)
         rows = []
         for start in range(0, len(seqs), _SWEEP):
             chunk = query.where(journal.c.seq.in_(seqs[start : start + _SWEEP]))
             rows += await self.database.rows(chunk)
+        await decode_column(rows, "data")
         return from_rows(Entry, rows)
 
     async def journal(self, run_id: str, types: Iterable[str] = (), last: int = 0) -> list[Entry]:
-        query = journal.select().where(journal.c.run_id == run_id).order_by(journal.c.seq.desc())
+        query = _JOURNAL.where(journal.c.run_id == run_id).order_by(journal.c.seq.desc())
         query = query.where(journal.c.type.in_(types)) if types else query
-        return from_rows(Entry, reversed(await self.database.rows(query.limit(last or None))))
+        await decode_column(rows := await self.database.rows(query.limit(last or None)), "data")
+        return from_rows(Entry, reversed(rows))
 
     async def _scopes(self, scopes: list[str]) -> list[dict[str, Json]]:
         found = _grouped(await self.database.read(lambda it: _SCOPES(it, scopes)), "scope")

@@ -1,23 +1,21 @@
 """The rows of custom tables."""
 
-from collections.abc import Callable, Container
+import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from operator import itemgetter
-from typing import Any, TypeAlias
+from functools import partial
+from typing import Any
+from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
 
 from sayso.base.errors import NotFound
-from sayso.base.sharing import pause
-from sayso.base.values import Json, JsonObject, fingerprint
+from sayso.base.values import JsonObject, decode, fingerprint
 from sayso.records.events import TableChanged
-from sayso.store.change import Change
+from sayso.store import table_parts
+from sayso.store.change import Change, Conflict
 from sayso.store.database import Database
-from sayso.store.schema import resources, table_cells, table_rows
-from sayso.store.statements import writes
-
-_Marks: TypeAlias = Callable[[str, Json], str]
+from sayso.store.schema import marks, table_cells, table_rows
 
 
 @dataclass(frozen=True)
@@ -32,72 +30,81 @@ class Edit:
 
 
 class TableStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, commit: Callable[[Change], Awaitable[None]]) -> None:
+        self._database, self._commit = database, commit
+        self._finishing = WeakValueDictionary[int, asyncio.Lock]()
 
     async def rows(
         self, table_id: int, where: JsonObject, limit: int, before: int | None
     ) -> dict[int, JsonObject]:
         query = _select(table_id, where).order_by(table_rows.c.id.desc()).limit(limit)
         query = query if before is None else query.where(table_rows.c.id < before)
-        return {row["id"]: row["data"] for row in await self._database.rows(query)}
-
-    def edit(self, change: Change, edit: Edit) -> list[JsonObject]:
-        """Once the change is committed, the list returned holds the rows as they then are."""
-        rows: list[JsonObject] = []
-        mark = lru_cache(maxsize=None, typed=True)(_mark)
-        # Worked out now, and not while every other write waits.
-        for row in edit.new_rows() if edit.where is None else []:
-            pause()
-            for item in row.items():
-                mark(*item)
-        change.locked_work.append(partial(_edit, edit, mark, rows))
+        # In one statement, so that both are true of one moment.
+        unfinished = sa.select(sa.null(), sa.null()).where(_is_unfinished(table_id))
+        both = sa.select(query.subquery()).union_all(unfinished).order_by(sa.desc("id"))
+        while None in (rows := {x["id"]: x["data"] for x in await self._database.rows(both)}):
+            await self.finish(table_id)
         return rows
 
+    def edit(self, change: Change, edit: Edit) -> list[JsonObject]:
+        """Once the change is committed, the list returned holds the rows as they then are.
 
-def _edit(edit: Edit, mark: _Marks, result: list[JsonObject], connection: sa.Connection) -> Change:
-    # The table's own row is locked, so that two upserts cannot both find nothing.
-    table = sa.select(resources.c.data).where(resources.c.stamp == edit.table_id)
-    if connection.scalar(table.with_for_update()) is None:
+        It is a `Conflict` unless the edit before it was finished.
+        """
+        rows: list[JsonObject] = []
+        change.locked_work.append(partial(_edit, edit, rows))
+        return rows
+
+    def drop(self, change: Change, table_id: int) -> None:
+        change.locked_work.append(partial(_lock_finished, table_id))
+        change.drop_table(table_id)
+
+    async def finish(self, table_id: int) -> None:
+        """Write what is left of the table's last edit, in a commit for each part."""
+        query = sa.select(_is_unfinished(table_id))
+        while await self._database.read_briefly(lambda connection: connection.scalar(query)):
+            async with self._finishing.setdefault(table_id, asyncio.Lock()):
+                change = Change()
+                change.locked_work.append(partial(table_parts.write_next, table_id))
+                await self._commit(change)
+
+    async def finish_all(self) -> None:
+        """For edits whose process ended, so that their audit is whole though nobody reads them."""
+        found = await self._database.rows(sa.select(marks.c.key).where(table_parts.stored()))
+        for table_id in {int(row["key"].partition(":")[0]) for row in found}:
+            await self.finish(table_id)
+
+
+def _is_unfinished(table_id: int) -> sa.Exists:
+    return sa.exists().where(table_parts.stored(table_id))
+
+
+def _lock_finished(table_id: int, connection: sa.Connection) -> Change:
+    if not table_parts.lock(table_id, connection):
         raise NotFound("The table has been deleted.")
-    before: dict[int, JsonObject] = {}
-    if edit.where is not None:
-        before = {
-            row.id: row.data for row in connection.execute(_select(edit.table_id, edit.where))
-        }
-    after = _update(edit, before, connection) if before else _insert(edit, connection)
-    statements = writes(connection.dialect.name)
-    changed = edit.values.keys() if before else None
-    for verb, rows in (("drop_cell", before), ("add_cell", after)):
-        if cells := _cells(edit.table_id, rows, mark, changed):
-            statements[verb](connection, sorted(cells, key=itemgetter("mark")))
-    result[:], change = after.values(), Change()
-    for id, row in after.items():
-        what = edit.event.what | {"row": id, "before": before.get(id), "after": row}
-        change.record(edit.event.replace(what=what))
-    return change
+    if connection.scalar(sa.select(_is_unfinished(table_id))):
+        raise Conflict
+    return Change()
 
 
-def _update(
-    edit: Edit, before: dict[int, JsonObject], connection: sa.Connection
-) -> dict[int, JsonObject]:
-    after = {id: row | edit.values for id, row in before.items()}
-    update = table_rows.update().where(table_rows.c.id == sa.bindparam("row"))
-    connection.execute(update, [{"row": id, "data": row} for id, row in after.items()])
-    return after
+def _edit(edit: Edit, result: list[JsonObject], connection: sa.Connection) -> Change:
+    _lock_finished(edit.table_id, connection)  # So two upserts cannot both find nothing.
+    rows = [] if edit.where is None else _found(edit.table_id, edit.where, connection)
+    if rows:
+        result[:] = [row | edit.values for _, row in rows]
+    else:
+        result[:] = edit.new_rows()
+        rows = [(None, row) for row in result]
+    return table_parts.begin(table_parts.Part(edit.event, rows, edit.values), connection)
 
 
-def _insert(edit: Edit, connection: sa.Connection) -> dict[int, JsonObject]:
-    if not (rows := edit.new_rows()):
-        return {}
-    # The table is locked, so its rows after `last` are these. One text is quicker than many rows.
-    id, ours = table_rows.c.id, table_rows.c.table_id == edit.table_id
-    last = connection.scalar(sa.select(sa.func.max(id)).where(ours)) or 0
-    added = [{"table_id": edit.table_id, "data": row} for row in rows]
-    writes(connection.dialect.name)["add_row"](connection, added)
-    listed = sa.select(sa.func.aggregate_strings(sa.cast(id, sa.Text), ",")).where(ours, id > last)
-    ids = connection.execute(listed).scalar_one().split(",")
-    return dict(zip(sorted(map(int, ids)), rows, strict=True))
+def _found(
+    table_id: int, where: JsonObject, connection: sa.Connection
+) -> list[tuple[int | None, JsonObject]]:
+    # As one text, since this thread would wait for the interpreter after each row.
+    id, data = (sa.cast(each, sa.Text) for each in _select(table_id, where).subquery().c)
+    text = connection.scalar(sa.select(sa.func.aggregate_strings("[" + id + "," + data + "]", ",")))
+    return sorted(map(tuple, decode(f"[{text or ''}]")))
 
 
 def _select(table_id: int, where: JsonObject) -> Any:
@@ -107,18 +114,3 @@ def _select(table_id: int, where: JsonObject) -> Any:
         query = query.join(cell, cell.c.row_id == table_rows.c.id)
         query = query.where(cell.c.table_id == table_id, cell.c.mark == fingerprint(item))
     return query if where else query.where(table_rows.c.table_id == table_id)
-
-
-def _mark(name: str, value: Json) -> str:
-    return fingerprint((name, value))
-
-
-def _cells(
-    table_id: int, rows: dict[int, JsonObject], mark: _Marks, only: Container[str] | None
-) -> list[dict[str, Any]]:
-    return [
-        {"table_id": table_id, "mark": mark(name, value), "row_id": id}
-        for id, row in rows.items()
-        for name, value in row.items()
-        if only is None or name in only
-    ]
