@@ -10,7 +10,9 @@ import asyncio
 import json
 import sys
 import tempfile
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import sayso
@@ -51,12 +53,12 @@ def runs(name, input, count=1):
     return work
 
 
-def request(path, body, status=201):
+def request(path, body, status=201, method="POST"):
     data = encode(body)
 
     async def work(rig):
         headers = {"Authorization": f"Bearer {rig.token}"}
-        async with rig.http.post(path, data=data, headers=headers) as response:
+        async with rig.http.request(method, path, data=data, headers=headers) as response:
             reply = await response.read()
         assert response.status == status, (response.status, reply[:300])
 
@@ -75,7 +77,30 @@ def texts(size, word):
 
 def table_rows(size):
     wide = [{f"field{k}": f"value {n} {k}" for k in range(5)} for n in range(size)]
-    return request("/custom-tables/wide/bulk-insert", {"rows": wide})
+    alike = [row | {"field0": f"one of {size}"} for row in wide]
+    return request("/custom-tables/wide/bulk-insert", {"rows": alike})
+
+
+def table_update(size):
+    """Changes the rows that the case `table` wrote."""
+    fields = {"field1": f"changed {size}"}
+    body = {"keys": ["field0"], "values": [f"one of {size}"], "fields": fields}
+    return request("/custom-tables/wide/update", body, 200, "PUT")
+
+
+def huge_card(size):
+    """An urgent question, whose card is drawn and whose review is opened."""
+    fields = {"rows": rows(size), "log": "A line of the log.\n" * size}
+    ask = request("/questions", {"question": "Huge?", "fields": fields, "urgency": "high"}, 200)
+
+    async def work(rig):
+        await ask(rig)
+        while not (cards := [x for x in rig.slack.messages() if "Huge?" in x.text]):  # noqa: ASYNC110
+            await asyncio.sleep(0.2)
+        assert (await rig.slack.click(APPROVER, cards[-1], "Review…")).ok
+        await rig.service.listeners.finish()
+
+    return work
 
 
 def choices(depth):
@@ -102,6 +127,8 @@ CASES = {
     "pattern": (lambda n: question("a", {"pattern": f"(a{{1000}}){{{n}}}"}, 413), [4_000]),
     "choices": (choices, [40]),
     "table": (table_rows, [1_000, 10_000]),
+    "update": (table_update, [1_000, 10_000]),
+    "card": (huge_card, [20_000]),
     "definition": (definition, [500, 5_000]),
 }
 
@@ -114,9 +141,31 @@ async def watch_loop(held):
         held.append(time.thread_time() - before)
 
 
+def watch_interpreter(held, done):
+    """Notes the processor time that all threads use before one more gets the interpreter."""
+    while not done.is_set():
+        before = time.process_time()
+        time.sleep(0.001)
+        held.append(time.process_time() - before)
+
+
+def watch_writer(database, held):
+    """Notes the processor time of each job on the writer's thread, with its commit."""
+    submit = ThreadPoolExecutor.submit
+
+    def timed(job):
+        before = time.thread_time()
+        try:
+            return job()
+        finally:
+            held.append(time.thread_time() - before)
+
+    database._thread.submit = lambda job: submit(database._thread, timed, job)
+
+
 async def measure(rig, work):
-    ids = [x.id for x in await rig.me.questions.newest(OPEN, QUESTIONS) if not x.ask.form]
-    held, clicks = [0], []
+    ids = [x.id for x in await rig.me.questions.newest(OPEN, QUESTIONS) if not x.ask.fields]
+    held, clicks = {"loop_ms": [0], "writer_ms": [0], "interpreter_ms": [0]}, []
 
     async def click(id, due):
         action = rig.payload["actions"][0] | {"block_id": f"{id}:0:0"}
@@ -124,7 +173,12 @@ async def measure(rig, work):
         assert (await rig.slack.deliver("interactive", copy)).ok
         return time.perf_counter() - due
 
-    watching = asyncio.create_task(watch_loop(held))
+    watching = asyncio.create_task(watch_loop(held["loop_ms"]))
+    watch_writer(rig.engine._parts.store.database, held["writer_ms"])
+    done = threading.Event()
+    threading.Thread(
+        target=watch_interpreter, args=(held["interpreter_ms"], done), daemon=True
+    ).start()
     began, working = time.perf_counter(), asyncio.create_task(work(rig))
     for id in ids:
         due = began + len(clicks) * INTERVAL
@@ -135,7 +189,9 @@ async def measure(rig, work):
     stored, seconds = await working, time.perf_counter() - began
     times = sorted(await asyncio.gather(*clicks))
     watching.cancel()
-    slow = {"p99_ms": times[len(times) * 99 // 100], "max_ms": times[-1], "held_ms": max(held)}
+    done.set()
+    slow = {"p99_ms": times[len(times) * 99 // 100], "max_ms": times[-1]}
+    slow |= {name: max(each) for name, each in held.items()}
     figures = {"seconds": round(seconds, 1), "bytes": stored, "clicks": len(times)}
     return figures | {name: round(each * 1e3) for name, each in slow.items()}
 
