@@ -89,15 +89,39 @@ class Storm:
 
     async def click_all(self):
         cards = [each for each in self.slack.messages() if each.buttons]
-        await asyncio.gather(*map(self.click, cards))
+        folds = [each for each in cards if "🗂️" in each.content]
+        single = [self.click(each) for each in cards if "🗂️" not in each.content]
+        await asyncio.gather(*single, *map(self.review, folds[:1]))  # A person has one modal open.
+
+    def choose(self, shown):
+        approval = ["Approve", "Approve", "Deny"]
+        return self.dice.choice(
+            approval if "Approve" in shown else ["Retry", "Treat as done", "Fail"]
+        )
+
+    async def review(self, fold):
+        """Answers a page of a fold's list. What a strike interrupts is left for the next time."""
+        before = self.slack.modal(APPROVER)
+        await self.slack.click(APPROVER, fold, "Review…")
+        for _ in range(30):
+            if (view := self.slack.modal(APPROVER)) and (not before or view.id != before.id):
+                break
+            await asyncio.sleep(0.1)
+        else:
+            return
+        rows = [each for each in view.blocks if each["block_id"].startswith("q-")]
+        marks = {each["block_id"]: self.choose(str(each)) for each in rows}
+        if marks and (await self.slack.submit(APPROVER, marks)).ok:
+            if "submit" not in self.slack.modal(APPROVER).definition:
+                return
+            for row, option in marks.items():
+                # A list may be acknowledged before its answers are taken, so that promises nothing.
+                self.clicks.setdefault(row.partition(":")[0], []).append((option, 0, False))
+            self.counts["lists"] += 1
+            await self.slack.submit(APPROVER)
 
     async def click(self, card):
-        options = (
-            ["Approve", "Approve", "Deny"]
-            if "Approve" in card.buttons
-            else ["Retry", "Treat as done", "Fail"]
-        )
-        option, id = self.dice.choice(options), re.search(r"'(q-\w+):", str(card.blocks))[1]
+        option, id = self.choose(card.buttons), re.search(r"'(q-\w+):", str(card.blocks))[1]
         ack = await self.slack.click(APPROVER, card, option)
         self.clicks.setdefault(id, []).append((option, time.time(), ack.ok))
 

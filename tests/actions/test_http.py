@@ -94,7 +94,8 @@ async def test_a_client_error_is_final(calling, remote):
 
 async def test_a_timeout_is_named(calling, remote):
     remote.will(hang)
-    assert "no result within 0.05 s" in (await calling(timeout="0.05s", retries=0)).error
+    # Long enough for a process's first request to leave, or it would rightly count as unsent.
+    assert "no result within 1 s" in (await calling(timeout="1s", retries=0)).error
 
 
 async def test_a_result_is_measured_once_it_is_decompressed(calling, remote):
