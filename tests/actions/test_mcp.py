@@ -141,6 +141,36 @@ async def test_over_http_in_both_eras(rig, tmp_path, legacy):
         await rig.down()
 
 
+HANDSHAKE_ONLY = """
+import json, sys
+results = {
+    "initialize": {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {"tools": {}},
+        "serverInfo": {"name": "old", "version": "1"},
+    },
+    "tools/list": {"tools": [{"name": x, "inputSchema": {"type": "object"}} for x in "ab"]},
+    "tools/call": {"content": [{"type": "text", "text": "Old words."}]},
+}
+for asked in map(json.loads, sys.stdin):
+    if "id" in asked and asked.get("params", {}).get("name") != "b":
+        found = results.get(asked["method"])
+        reply = {"result": found} if found else {"error": {"code": -32601, "message": "No."}}
+        print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], **reply}), flush=True)
+"""
+
+
+async def test_an_older_command_server_and_a_call_that_it_never_answers(rig, tmp_path):
+    (script := tmp_path / "old.py").write_text(HANDSHAKE_ONLY)
+    source = {"name": "s", "kind": "mcp", "command": ["python", str(script)], "approval": "none"}
+    source["tools"] = {"b": {"timeout": "1s"}}
+    await synced(rig, tmp_path, source, *(workflow(step(f"s__{x}", "out"), name=x) for x in "ab"))
+    assert await out(rig, await rig.start("a")) == "Old words."
+    await rig.start("b")
+    assert (await rig.question()).ask.purpose == "unknown_outcome"
+    assert await out(rig, await rig.start("a")) == "Old words."
+
+
 async def test_a_server_that_does_not_start_says_why(rig, tmp_path):
     for command, cause in [
         ("no-such-server --flag", "There is no program no-such-server"),

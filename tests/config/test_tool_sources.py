@@ -1,5 +1,6 @@
 """Sources of tools, as `check` and `serve` read them: from the synced file, with no server."""
 
+import asyncio
 import json
 
 import pytest
@@ -97,3 +98,22 @@ async def test_neither_a_command_nor_a_wider_glob_comes_through_the_api(bot, tmp
     me = await bot.engine.authenticate(token)
     with pytest.raises(Refused, match="s__drop"):
         await me.agents.start({"objective": "Go.", "tools": ["s"]}, {})
+
+
+async def test_a_model_call_is_stored_without_schemas(rig, tmp_path):
+    rig.config = load(tmp_path, agent("s__get_*"))
+    await rig.restart()
+    released = asyncio.Event()
+
+    async def slowly(_):
+        await released.wait()
+        return complete()
+
+    rig.model.will(slowly)
+    run = await rig.engine.start("flow", {}, rig.requester)
+    await rig.model.until(1)
+    (effect,) = await rig.store.started_effects()
+    released.set()
+    assert effect.request.tools[:2] == ["s__get_a", "s__get_b"]
+    assert all(isinstance(each, str) for each in effect.request.tools)
+    assert (await rig.refreshed(run)).status == "completed"

@@ -169,7 +169,9 @@ async def _postgresql(
     try:
         import asyncpg
     except ImportError:
-        raise ActionFailed("PostgreSQL needs the extra: install sayso[postgres].") from None
+        raise ActionFailed(
+            "PostgreSQL needs an extra. In a clone of sayso, run: pip install '.[postgres]'"
+        ) from None
 
     db: Any = None
     failure: type[ActionFailed] = NotDone

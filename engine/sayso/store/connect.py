@@ -34,5 +34,7 @@ def open_database(url: str) -> Database:
     try:
         from sayso.store.postgres import Postgres
     except ModuleNotFoundError:
-        raise Invalid("PostgreSQL needs the extra: install sayso[postgres].") from None
+        raise Invalid(
+            "PostgreSQL needs an extra. In a clone of sayso, run: pip install '.[postgres]'"
+        ) from None
     return Postgres(PostgresUrl.parse(url))
