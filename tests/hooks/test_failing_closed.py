@@ -42,6 +42,8 @@ async def test_bad_input_and_bad_settings_deny_with_their_cause(terminal, down):
         ([], "\ufeff" + good + "\r\n", {}, 0, "Cannot reach"),
         (["--timeout", "soon"], good, {}, 0, "like 90s"),
         (["--timeout", "0"], good, {}, 0, "like 90s"),
+        (["--print-config"], good, {}, 2, "Remove --print-config"),
+        (["--help"], good, {}, 2, "Remove --help"),
         (["--source"], good, {}, 0, "expected one argument"),
         (["--key-file", "lost"], good, {}, 0, "Cannot read the key"),
         ([], good, {"SAYSO_API_KEY": "“key”"}, 0, "Copy it again"),

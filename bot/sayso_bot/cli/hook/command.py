@@ -8,6 +8,7 @@ import argparse
 import json
 import os
 import re
+import select
 import shlex
 import signal
 import sys
@@ -23,6 +24,7 @@ _BLOCKS = 2
 _INPUT_SECONDS, _WITHDRAW_SECONDS, _HOST_MARGIN_SECONDS = 10, 3, 30
 _PRINTED_SECONDS, _LONGEST_SECONDS = 570, 7 * 86_400
 _LARGEST_INPUT = 16 * 2**20
+_PRINTING = {"-h", "--help", "--print-config"}
 _MASK = "[secret]"
 _SIGNALS = (signal.SIGALRM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 
@@ -72,6 +74,7 @@ def run_hook(words: list[str]) -> int:
         finally:
             _ignore_signals()
     except SystemExit:  # It printed its help or the settings.
+        sys.stdout.flush()
         return 0
     except BaseException as error:
         known = isinstance(error, HookFailed | _Stopped)
@@ -116,6 +119,9 @@ class _Hook:
 
     def decide(self) -> Verdict:
         signal.alarm(_INPUT_SECONDS)
+        # These end with status 0, which a host would take as leave to run the tool.
+        if (printing := _PRINTING.intersection(self.words)) and _was_sent_a_call():
+            raise HookFailed(f"Remove {min(printing)} from the hook's command.")
         try:
             options = _parser().parse_args(self.words)
         except HookFailed:
@@ -187,6 +193,11 @@ def _as_the_host_can_run_it(verdict: Verdict, sent: JsonObject, event: Event) ->
     else:
         return verdict
     return Verdict(False, f"Not run: {cause}. Call it again with: {json.dumps(edited)}")
+
+
+def _was_sent_a_call() -> bool:
+    waiting = not os.isatty(0) and select.select([0], [], [], 0.2)[0]
+    return bool(waiting) and b"{" in os.read(0, 8)
 
 
 def _likely_event(sent: JsonObject, events: list[str]) -> str:
