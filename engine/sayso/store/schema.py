@@ -154,6 +154,19 @@ questions = Table(
     ),
 )
 
+grants = Table(
+    "grants",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("org"),
+    _required("scope"),
+    _required("revision", Integer),
+    _required("until", Double),
+    Column("ended", Text),
+    _required("details", JsonText),
+    _partial("grants_live", "scope", where="ended IS NULL"),
+)
+
 notices = Table(
     "notices",
     metadata,
