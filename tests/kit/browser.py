@@ -25,7 +25,13 @@ class Tab:
         return self.page.get_by_role("article").filter(has_text=text).last
 
     async def click(self, label):
-        await self.page.get_by_role("button", name=label, exact=True).last.click()
+        """Press a button, opening the menu that holds it if there is one."""
+        named = self.page.get_by_role("button", name=label, exact=True)
+        in_menu = self.page.locator(".menu:not(:popover-open)").get_by_text(label, exact=True)
+        button = named.or_(in_menu).last
+        if menu := await button.evaluate("node => node.closest('.menu:not(:popover-open)')?.id"):
+            await self.page.locator(f"[popovertarget='{menu}']").click()
+        await button.click()
 
 
 @asynccontextmanager

@@ -5,7 +5,7 @@ import secrets
 from .forms import entered
 from .markup import escape
 from .protocol import Json
-from .surfaces import Message
+from .surfaces import Message, labels
 from .workspace import APP, BOT_USER, COMMAND, DOMAIN, TEAM, Channel, User
 
 
@@ -38,6 +38,9 @@ def interaction(type: str, user: User) -> Json:
 
 def action(block: Json, element: Json, entry: object, ts: str) -> Json:
     ids = {"block_id": block["block_id"], "action_id": element["action_id"], "action_ts": ts}
+    if element["type"] == "overflow":
+        chosen = element["options"][labels(element).index(str(entry))]
+        return ids | {"type": "overflow", "selected_option": chosen}
     if element["type"] != "button":
         return ids | entered(element, entry)
     kept = {key: element[key] for key in ("type", "value", "style", "url") if key in element}

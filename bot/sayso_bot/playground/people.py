@@ -12,7 +12,7 @@ from .history import Draft
 from .protocol import Json, SlackError
 from .responses import Responses
 from .state import State
-from .surfaces import Message, View
+from .surfaces import Message, View, labels
 from .workspace import BOT_USER, COMMAND, TEAM, Channel
 
 
@@ -64,8 +64,8 @@ class People:
     async def click(self, user: str, message: Message | View, label: str) -> Ack:
         """Press a button as this snapshot has it, stale or not, and confirm if it asks."""
         for block, element in controls(message.blocks):
-            if element["type"] == "button" and element["text"]["text"] == label:
-                return await self.act(user, message, block["block_id"], element["action_id"])
+            if label in labels(element):
+                return await self.act(user, message, block["block_id"], element["action_id"], label)
         raise LookupError(f"no button {label!r}; there are {message.buttons}")
 
     async def act(
@@ -81,7 +81,7 @@ class People:
         found = {(b["block_id"], e["action_id"]): (b, e) for b, e in controls(surface.blocks)}
         block, element = found[block_id, action_id]
         values = forms.fill(surface.blocks, entries or {})
-        if element["type"] != "button":
+        if not labels(element):
             values[block_id][action_id] = forms.entered(element, entry)
         payload = self._interaction("block_actions", user) | self._trigger(user)
         payload["actions"] = [payloads.action(block, element, entry, self._state.history.next_ts())]

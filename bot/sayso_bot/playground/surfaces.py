@@ -7,6 +7,11 @@ from .protocol import Json
 from .workspace import APP, BOT, BOT_USER, TEAM
 
 
+def labels(element: Json) -> list[str]:
+    pressable = {"button": [element], "overflow": element.get("options")}.get(element["type"])
+    return [each["text"]["text"] for each in pressable or []]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Surface:
     blocks: list[Json] = field(default_factory=list, repr=False)
@@ -15,7 +20,8 @@ class Surface:
 
     @property
     def buttons(self) -> list[str]:
-        return [e["text"]["text"] for _, e in controls(self.blocks) if e["type"] == "button"]
+        """The labels of whatever can be pressed, in an overflow menu or not."""
+        return [label for _, element in controls(self.blocks) for label in labels(element)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -103,6 +103,16 @@ class Button(Element):
     confirm: Confirm | None = None
 
 
+class Overflow(Element):
+    type: Literal["overflow"]
+    options: list[MenuOption] = Field(min_length=1, max_length=5)
+
+    @model_validator(mode="after")
+    def _has_options(self) -> Self:
+        _check_options(self.options, [])
+        return self
+
+
 class Picker(Element):
     confirm: Confirm | None = None
     focus_on_load: bool = False
@@ -194,5 +204,5 @@ class NumberInput(Element):
 
 
 Pickers = StaticSelect | RadioButtons | Checkboxes | Datepicker | UsersSelect
-Interactive = Annotated[Button | Pickers, BY_TYPE]
+Interactive = Annotated[Button | Overflow | Pickers, BY_TYPE]
 Fillable = Annotated[TextInput | NumberInput | Pickers, BY_TYPE]

@@ -16,7 +16,7 @@ from sayso_bot.slack.incoming.clicked_cards import ClickedCards
 from sayso_bot.slack.incoming.home import Home
 from sayso_bot.slack.incoming.replies import Replies
 from sayso_bot.slack.views import cards, modals
-from sayso_bot.slack.views.blocks import Block
+from sayso_bot.slack.views.blocks import Block, as_button
 from sayso_bot.slack.views.cards import Seen
 from sayso_bot.slack.views.modals import Opened
 from sayso_bot.slack.views.pending import MOST_CARDS, listed_with, pending
@@ -32,7 +32,7 @@ class Clicks:
     clicked: ClickedCards
 
     async def on_click(self, ack: AsyncAck, body: JsonObject, action: JsonObject) -> None:
-        seen = Seen.read(action["block_id"])
+        action, seen = as_button(action), Seen.read(action["block_id"])
         again = listed_with(action["block_id"])
         async with self.clicked.redrawing(seen.question_id, {} if again else body):
             if view := await self.replies.to_click(ack, body, self._take(seen, action, body)):

@@ -25,6 +25,8 @@ Span: TypeAlias = str | Block
 MESSAGE_ROOM = 9_000
 LONGEST_SUBMIT = 24
 _LONGEST_TEXT = 4_000
+MENU = "menu"
+_MOST_IN_VIEW = 4
 
 # Only colours and styles, with the codes that grep puts after them and tput before them.
 # Any other terminal code is spelled out, as it could hide text.
@@ -193,6 +195,23 @@ def context(*markup: str, words: str = "") -> Block:
 def button(label: str, action_id: str, style: str | None = None, **more: Any) -> Block:
     styling = {"style": style} if style else {}
     return {"type": "button", "text": plain(label, 75), "action_id": action_id, **styling, **more}
+
+
+def with_menu(main: list[Block], others: list[Block]) -> list[Block]:
+    """The `main` buttons, and as many `others` as fit in view. A menu holds up to five more."""
+    places = max(_MOST_IN_VIEW - len(main), 1)
+    if len(others) <= places:
+        return [*main, *others]
+    options = [{"text": each["text"], "value": each["action_id"]} for each in others[places - 1 :]]
+    menu = {"type": "overflow", "action_id": MENU, "options": options}
+    return [*main, *others[: places - 1], menu]
+
+
+def as_button(action: JsonObject) -> JsonObject:
+    """A choice from the menu is a click on the button that it stands for."""
+    if action["action_id"] != MENU:
+        return action
+    return action | {"action_id": action["selected_option"]["value"]}
 
 
 def button_rows(buttons: list[Block], block_id: str) -> list[Block]:

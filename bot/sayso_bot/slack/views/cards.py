@@ -87,7 +87,9 @@ class Card:
         is_open = question.status == "open"
         buttons = list(self._answers(room, is_whole=not cutter.has_cut)) if is_open else []
         outcome = list(self._outcome(cutter))
-        buttons += [blocks.button("Show all", SHOW_ALL)] if cutter.has_cut else []
+        others = self._other_actions() if is_open else {}
+        others |= {SHOW_ALL: "Show all"} if cutter.has_cut else {}
+        buttons = blocks.with_menu(buttons, [_opener(*each) for each in others.items()])
         rows = blocks.button_rows(buttons, f"{question.id}:{question.revision}")
         return [*top, *body, context(*self.origin()), *rows, *outcome]
 
@@ -118,8 +120,10 @@ class Card:
         if blocks.size(options) > room * 0.6:
             options = [*options[:2], blocks.button("More options…", CHOOSE)]
         yield from options
-        for action_id, label in form_buttons(self.question).items():
-            yield blocks.button(label, action_id, "primary" if action_id == FILL else None)
+
+    def _other_actions(self) -> dict[str, str]:
+        """Labels by action id, the most used first: those that do not fit go into the menu."""
+        return form_buttons(self.question)
 
     def _option(self, index: int, label: str) -> Block:
         approves = verdict(label)
@@ -194,6 +198,10 @@ class Card:
         return blocks.mention(who) + (f" (for {blocks.mention(seat)})" if seat != who else "")
 
 
+def _opener(action_id: str, label: str) -> Block:
+    return blocks.button(label, action_id, "primary" if action_id == FILL else None)
+
+
 def _verb(decision: Decision) -> str:
     if decision.approved is not None:
         return "Approved" if decision.approved else "Denied"
@@ -203,7 +211,7 @@ def _verb(decision: Decision) -> str:
 def is_cut(drawn: list[Block], question_id: str) -> bool:
     """Whether these blocks leave out a part of the question."""
     return any(
-        element.get("action_id") == SHOW_ALL
+        SHOW_ALL in (element.get("action_id"), *(x["value"] for x in element.get("options", [])))
         for block in drawn
         if block["type"] == "actions" and block["block_id"].startswith(f"{question_id}:")
         for element in block["elements"]

@@ -52,6 +52,24 @@ const BLOCKS = {
   rich_text: richText,
 };
 
+function overflow(element, act) {
+  const id = newId();
+  const opener = h(
+    "button.button",
+    { type: "button", "aria-label": "More actions", popovertarget: id },
+    "⋯",
+  );
+  const item = ({ text }) => {
+    const choose = () => {
+      menu.hidePopover();
+      act(opener, text.text);
+    };
+    return h("button", { type: "button", onclick: choose }, text.text);
+  };
+  const menu = h("div.menu", { id, popover: "auto" }, element.options.map(item));
+  return h("div", {}, opener, menu);
+}
+
 function control(element, send) {
   const act = async (node, entry) => {
     if (!(await confirmed(element.confirm))) return;
@@ -73,6 +91,7 @@ function control(element, send) {
     );
     return button;
   }
+  if (element.type === "overflow") return overflow(element, act);
   const picker = input(element);
   picker.addEventListener("change", () => act(picker, valueOf(picker)));
   return picker;
