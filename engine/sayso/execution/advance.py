@@ -13,6 +13,7 @@ from sayso.execution.calls import Calls
 from sayso.execution.lifecycle import interrupt
 from sayso.execution.open_effects import OpenEffects
 from sayso.execution.turns import Reservation
+from sayso.kinds.registry import BY_KIND
 from sayso.kinds.transition import Ending, Events, Transition, request_size
 from sayso.records.effects import Ask, CallAction, CallModel, Listen, StartChild, Verdicts, Wait
 from sayso.records.events import RunEnded
@@ -234,7 +235,9 @@ class Advance:
         change.record(RunEnded(at=self.now, run=run))
         if ending.undone:
             failures.note_undone(change, run, ending.undone)
-        if run.id == run.root_id or run.partner:
+        # Each refresh has the outbox search for work, which would be much of a single call's cost.
+        may_have_status = run.origin.caller.channel or BY_KIND[run.kind].speaks
+        if may_have_status and (run.id == run.root_id or run.partner):
             change.refresh(run.id, self.now)
         if run.parent_effect:
             children.hand_back(change, run, ending, self.verdicts)

@@ -43,6 +43,8 @@ class Definition(Spec):
     """Its card shows its whole input, in its `home`."""
     lists_decisions: ClassVar[bool] = False
     """Its result holds people's decisions. A child's always go to its parent."""
+    speaks: ClassVar[bool] = True
+    """Its runs, or their children, may say things, which gives them a status message."""
     converses: ClassVar[bool] = False
     """Its runs talk with one person: the input's `person`, or else the requester."""
 

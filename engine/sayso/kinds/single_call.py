@@ -16,6 +16,7 @@ class SingleCall(Definition):
     """Its input holds the `arguments`. Its result holds the `value`, and what was `edited`."""
 
     kind = "call"
+    speaks = False
 
     calls: Name
     by_model: bool = False
