@@ -64,9 +64,12 @@ async def test_a_pages_examples_work(page, bot, terminal, model):
     assert [run.error for run in await bot.runs(status="failed")] == []
 
 
-async def test_the_mcp_example_starts_the_server():
-    server = json.loads(Page("docs/outside.md").code("json"))["mcpServers"]["sayso"]
+async def test_the_mcp_example_starts_the_server(bot):
+    await bot.up()
+    server = json.loads(Page("docs/own-agent.md").code("json"))["mcpServers"]["sayso"]
     server["command"] = str(Path(sys.executable).with_name(server["command"]))
+    # Its key is a placeholder, so the service lists no actions.
+    server["env"]["SAYSO_URL"] = bot.url
     async with mcp.Client(mcp.StdioServerParameters(**server)) as client:
         names = [tool.name for tool in (await client.list_tools()).tools]
     assert names == ["ask_human", "wait_for_answer"]
