@@ -1,6 +1,7 @@
 """`/mcp` and `sayso mcp`, through the official client and the OpenAI Agents SDK."""
 
 import asyncio
+import sys
 from contextlib import asynccontextmanager
 
 import httpx2
@@ -11,6 +12,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 import sayso
 from sayso_bot.api import gateway
+from tests.actions.test_mcp import synced
+from tests.kit import mcp_server
 
 FIVE = {"amount": 5}
 
@@ -229,3 +232,19 @@ async def test_two_machines_share_one_question_and_one_collection(bot, paid, bri
         await theirs.collect(same)
         assert (await theirs.join("pay", FIVE)).run.id == following.run.id != first.run.id
     assert paid == [5]
+
+
+async def test_a_real_mcp_servers_results_pass_through(bot, tmp_path, briefly):
+    command = [sys.executable, mcp_server.__file__, str(tmp_path)]
+    await synced(bot, tmp_path, {"name": "s", "kind": "mcp", "command": command})
+    token = (await bot.api("run", actions=["s__*"])).token
+
+    async def approved(client, tool, arguments):
+        pending_id(await client.call_tool(tool, arguments))
+        await bot.answer()
+        return await client.call_tool(tool, arguments)
+
+    async with connected(bot, token) as client:
+        assert (await approved(client, "s__pay", FIVE)).structured_content == FIVE
+        words, image = (await approved(client, "s__draw", {})).content
+    assert (words.text, image.data, image.mime_type) == ("Words.", "UE5H", "image/png")
