@@ -96,6 +96,7 @@ async def test_it_needs_a_key_that_may_run(bot, paid):
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.both_databases
 async def test_the_same_call_joins_until_it_is_collected(bot, paid, briefly, mode):
     async with connected(bot, mode=mode) as client:
         at_once = await asyncio.gather(*(client.call_tool("pay", FIVE) for _ in range(5)))
@@ -219,6 +220,7 @@ async def test_files_come_as_content_beside_the_structured_result(bot, paid):
     assert (audio.type, other.resource.blob, alone.content) == ("audio", "AAEC", [image])
 
 
+@pytest.mark.both_databases
 async def test_two_machines_share_one_question_and_one_collection(bot, paid, briefly):
     async with sayso.Engine.open(bot.config, bot.database, work=False) as second:
         theirs = (await second.authenticate(bot.token)).calls
