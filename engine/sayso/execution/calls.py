@@ -16,7 +16,7 @@ from sayso.execution.fate import AskPeople, End, Retry, Rules, after_attempt
 from sayso.execution.open_effects import OpenEffects
 from sayso.execution.turns import Reservation
 from sayso.records.effects import CallAction, CallModel, Decision
-from sayso.records.events import CallPerformed
+from sayso.records.events import CallPassed, CallPerformed
 from sayso.records.runs import QUEUED, Closed, Effect, Returned
 
 _CLEANUP_RETRIES = 20
@@ -75,6 +75,12 @@ class Calls:
             for policy in required:
                 if policy not in effect.approved_under:
                     return self._ask_approval(effect, call, gates, policy)
+            goes_first = not (effect.attempt or effect.asked) and self.turns.has_room()
+            if effect.gated and not required and goes_first:
+                passed = CallPassed(
+                    at=self.effects.now, run=self.run, action=call.action, arguments=call.arguments
+                )
+                self.effects.change.record(passed)
         return self._claim(effect)
 
     def _claim(self, effect: Effect, *, trial: bool = False) -> None:

@@ -6,13 +6,17 @@ from msgspec import field
 
 from sayso.base.masking import for_display
 from sayso.base.records import Record
-from sayso.base.values import JsonObject
+from sayso.base.values import JsonObject, encode
 from sayso.records.notices import AuditEntry, Notice
 from sayso.records.questions import Question, Vote
 from sayso.records.runs import Caller, Run
 
 SAYSO = Caller(who="sayso", route="engine")
 """The actor in the audit, for what no person did."""
+
+LEFT_OUT = "[left out]"
+"""Stands in the audit for an argument that is private or long."""
+_MOST_KEPT_BYTES = 1_000
 
 
 class Event(Record):
@@ -79,6 +83,22 @@ class CallPerformed(RunEvent):
 
     def audit(self) -> AuditEntry:
         return super().audit().replace(question_id=self.question_id, policy=self.policy)
+
+
+class CallPassed(RunEvent):
+    """A call that its gate let pass unasked. A back-test counts the cards that it would need."""
+
+    name = "passed"
+    action: str
+    arguments: JsonObject
+
+    def details(self) -> JsonObject:
+        # Nobody was shown these, and the audit is never pruned.
+        kept = {
+            name: LEFT_OUT if self.run.private or len(encode(value)) > _MOST_KEPT_BYTES else value
+            for name, value in self.arguments.items()
+        }
+        return {"action": self.action, "fields": for_display(kept), "chain": self.run.chain}
 
 
 class QuestionEvent(AuditedEvent):
