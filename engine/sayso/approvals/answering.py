@@ -6,6 +6,7 @@ from functools import partial
 from sayso.approvals import lifecycle
 from sayso.approvals.editing import Editing
 from sayso.approvals.questions import Questions
+from sayso.approvals.routing import Routing
 from sayso.base.clock import Clock
 from sayso.base.errors import Refused, SaysoError, TooLate, Unavailable
 from sayso.base.values import fingerprint
@@ -28,6 +29,7 @@ class Answering:
     catalogs: Catalogs
     secrets: Secrets
     questions: Questions
+    routing: Routing
     clock: Clock
 
     async def answer(self, answer: Answer) -> Question:
@@ -48,7 +50,7 @@ class Answering:
 
         async def decide(change: Change) -> Approvers | SaysoError:
             question = await self.questions.get(question_id, caller.org)
-            approvers = await self.questions.approvers(question)
+            approvers = await self._current(question, change)
             voter = await self._seat(approvers, caller, revision, change)
             return voter if isinstance(voter, SaysoError) else approvers
 
@@ -98,17 +100,20 @@ class Answering:
 
     async def _take(self, answer: Answer, change: Change) -> Question | SaysoError:
         question = await self.questions.get(answer.question_id, answer.caller.org)
-        approvers = await self.questions.approvers(question)
+        approvers = await self._current(question, change)
         voter = await self._seat(approvers, answer.caller, answer.revision, change)
         if isinstance(voter, SaysoError):
             return voter
         now, chooses = self.clock.now(), answer.option or answer.approved is not None
-        editing, policy = question.ask.editable and answer.data is not None, question.policy
-        if editing:
+        if editing := question.ask.editable and answer.data is not None:
             await Editing(self.store, self.catalogs, change, now).apply(question, answer, voter[0])
-        if chooses and question.policy != policy:  # The new one may not list the editor.
-            approvers = await self.questions.approvers(question)
-            voter = await approvers.seat(answer.caller.who)
+            approvers = await self.routing.route(await self.questions.approvers(question), change)
+            if chooses:  # Another policy, level or lookup may not list the editor.
+                await self.routing.look_up(approvers, change, {})
+                voter = await approvers.seat(answer.caller.who)
+            if approvers.policy.lookups:
+                lifecycle.summon_approvers(question, approvers.policy)
+                lifecycle.schedule(question, approvers.policy, now)
         if chooses or not editing:
             question.votes = await approvers.valid_votes()
             vote = voting.read_vote(question, answer, approvers.policy, voter, now)
@@ -117,17 +122,25 @@ class Answering:
             change.record(VoteCast(at=now, question=question, by=answer.caller, vote=vote))
         if question.decision:
             lifecycle.settle(change, question, answer.caller, now)
+        else:
+            await self.routing.route(approvers, change)
         change.save_question(question, now)
         return question
+
+    async def _current(self, question: Question, change: Change) -> Approvers:
+        """Deadlines and the policy decide, not whether a sweep or the click came first."""
+        approvers, now = await self.questions.approvers(question), self.clock.now()
+        if question.status == "open" and Deadlines(question, approvers.policy).expired(now):
+            lifecycle.expire(change, question, now)
+        if (routed := await self.routing.route(approvers, change)) is not approvers:
+            change.save_question(question, now)
+        return routed
 
     async def _seat(
         self, approvers: Approvers, caller: Caller, revision: int | None, change: Change
     ) -> tuple[Person, str] | SaysoError:
         """The caller and their seat. A refusal is returned, so that its record is committed."""
         question, now = approvers.question, self.clock.now()
-        # The deadline decides, not whether a sweep or the click came first.
-        if question.status == "open" and Deadlines(question, approvers.policy).expired(now):
-            lifecycle.expire(change, question, now)
         try:
             voting.require_open(question, caller.who, revision)
             return await approvers.seat(caller.who)

@@ -44,6 +44,8 @@ class Editing:
             after, before = ({key: x.get(key) for key in changed} for x in (fields, ask.fields))
             question.edits.append(Edit(by=by, changes=after, before=before, at=self.now))
             question.votes, question.edited_in = [], question.revision + 1
+            question.passed = []
+            question.forget_lookups()
             self.change.record(
                 QuestionEdited(at=self.now, question=question, by=answer.caller, before=shown)
             )

@@ -5,8 +5,9 @@ from sayso.base.masking import for_display
 from sayso.base.principals import REQUESTER, is_direct, is_key
 from sayso.base.values import shorten
 from sayso.delivery import notices
+from sayso.policies import levels
 from sayso.policies.deadlines import Deadlines
-from sayso.policies.policy import DEFAULT_POLICY, Policy
+from sayso.policies.policy import DEFAULT_POLICY, Level
 from sayso.records.effects import Ask
 from sayso.records.events import QuestionAsked, QuestionExpired, QuestionSettled, QuestionWithdrawn
 from sayso.records.questions import Question, Summons
@@ -34,8 +35,7 @@ def open_question(
         chased_at=now,
         asked_at=now,
     )
-    policy = config.settings.policy(question.policy)
-    present(change, config, run, question, now)
+    policy = present(change, config, run, question, now)
     change.create_question(question)
     change.record(
         QuestionAsked(at=now, question=question, approvers=policy.approvers, kind=run.kind)
@@ -43,9 +43,10 @@ def open_question(
     return question
 
 
-def present(change: Change, config: RunConfig, run: Run, question: Question, now: float) -> None:
-    """Put a question before the people that its policy names."""
-    policy = config.settings.policy(question.policy)
+def present(change: Change, config: RunConfig, run: Run, question: Question, now: float) -> Level:
+    """Put a question before the people that its level names."""
+    policy = levels.current(config.settings.policy(question.policy), question)
+    question.level = policy.name
     channel = policy.channel or config.pinned.definition(run.name).channel or run.channel
     if policy.lets_channel_answer:
         channel = config.named_channel(policy, question.chain)
@@ -57,22 +58,26 @@ def present(change: Change, config: RunConfig, run: Run, question: Question, now
         notices.show_card(change, question, channel, now, priority=notices.priority_of(run))
     summon_approvers(question, policy)
     schedule(question, policy, now)
+    return policy
 
 
-def _is_for_others(policy: Policy) -> bool:
+def _is_for_others(policy: Level) -> bool:
     """They could not see a card in the requester's direct messages."""
-    return any(name != REQUESTER and not is_key(name) for name in policy.approvers)
+    named = (name != REQUESTER and not is_key(name) for name in policy.approvers)
+    return bool(policy.lookups) or any(named)
 
 
-def summon_approvers(question: Question, policy: Policy) -> None:
+def summon_approvers(question: Question, policy: Level) -> None:
     """Have them looked up, if they get cards of their own or may be too few."""
     question.summons = [each for each in question.summons if each.why != "asked"]
     enough = len(policy.named_outright.difference(question.requesters)) >= policy.quorum
-    if policy.direct or policy.exclude or question.unreachable or not enough:
-        question.summons.append(Summons(why="asked", names=policy.approvers, round=0))
+    is_routed = question.level or question.level_round or policy.lookups
+    if policy.direct or policy.exclude or question.unreachable or is_routed or not enough:
+        asked = Summons(why="asked", names=policy.approvers, round=question.level_round)
+        question.summons.append(asked)
 
 
-def schedule(question: Question, policy: Policy, now: float) -> None:
+def schedule(question: Question, policy: Level, now: float) -> None:
     question.due = now if question.summons else Deadlines(question, policy).due
 
 

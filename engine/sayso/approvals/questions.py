@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sayso.approvals.covers import Covers
 from sayso.base.errors import NotFound
+from sayso.policies import levels
 from sayso.policies.approvers import Approvers
 from sayso.policies.directory import Directory
 from sayso.records.questions import Question
@@ -26,8 +27,6 @@ class Questions:
 
     async def approvers(self, question: Question) -> Approvers:
         config = await self.catalogs.for_run(question.org, question.version)
-        policy, operators = config.settings.policy(question.policy), config.settings.operators
-        channel = config.named_channel(policy, question.chain)
-        return Approvers(
-            question, policy, operators, self.directory, channel, self.covers.current()
-        )
+        level = levels.current(config.settings.policy(question.policy), question)
+        channel, operators = config.named_channel(level, question.chain), config.settings.operators
+        return Approvers(question, level, operators, self.directory, channel, self.covers.current())

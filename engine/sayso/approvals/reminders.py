@@ -5,6 +5,7 @@ from functools import partial
 
 from sayso.approvals import lifecycle
 from sayso.approvals.questions import Questions
+from sayso.approvals.routing import Outcomes, Routing
 from sayso.base.clock import Clock
 from sayso.base.errors import Unavailable
 from sayso.base.principals import CHANNEL
@@ -34,14 +35,16 @@ _LOOKUP_RETRY_SECONDS = 15
 
 class Reminders:
     def __init__(
-        self, store: Store, catalogs: Catalogs, questions: Questions, clock: Clock, only_own: bool
+        self,
+        store: Store,
+        catalogs: Catalogs,
+        questions: Questions,
+        routing: Routing,
+        clock: Clock,
+        only_own: bool,
     ) -> None:
-        self._store, self._catalogs, self._questions, self._clock = (
-            store,
-            catalogs,
-            questions,
-            clock,
-        )
+        self._store, self._catalogs, self._clock = store, catalogs, clock
+        self._questions, self._routing = questions, routing
         self._own: set[str] | None = set() if only_own else None
         """The questions that this process has asked or answered, if it may chase no others."""
         self._timed_by: Config | None = None
@@ -78,9 +81,9 @@ class Reminders:
             await self._store.commit(change)
 
     async def _chase(self, question_id: str) -> None:
-        await self._store.transact(partial(self._decide, question_id))
+        await self._store.transact(partial(self._decide, question_id, {}))
 
-    async def _decide(self, question_id: str, change: Change) -> None:
+    async def _decide(self, question_id: str, made: Outcomes, change: Change) -> None:
         question, now = await self._questions.get(question_id), self._clock.now()
         RUN_ID.set(question.run_id)
         if question.due is None or question.due > now:
@@ -92,39 +95,46 @@ class Reminders:
             return
         # The flag is committed before anyone is looked up, so a slow Slack cannot delay it.
         done = self._keep_time(deadlines, approvers, change, now)
-        done = done or await self._look_up(approvers, change, now)
-        if question.decision:
-            lifecycle.settle(change, question, SAYSO, now)
-        elif done:
-            lifecycle.schedule(question, approvers.policy, now)
-        else:
+        done = done or await self._look_up(approvers, change, made, now)
+        if question.status == "open" and done:
+            lifecycle.schedule(question, (await self._questions.approvers(question)).policy, now)
+        elif question.status == "open":
             question.due = now + _LOOKUP_RETRY_SECONDS
         change.save_question(question, now)
 
-    async def _look_up(self, approvers: Approvers, change: Change, now: float) -> bool:
+    async def _look_up(
+        self, approvers: Approvers, change: Change, made: Outcomes, now: float
+    ) -> bool:
         """Returns whether all that had to be found out about people was."""
         try:
-            await self._recount(approvers, change, now)
+            approvers = await self._routing.route(approvers, change)
+            await self._routing.look_up(approvers, change, made)
+            approvers = await self._recount(approvers, change, now)
         except Unavailable:
-            await self._summon_all(approvers, change, now)
+            await self._summon_all(await self._questions.approvers(approvers.question), change, now)
             return False
         return bool(approvers.question.decision) or await self._summon_all(approvers, change, now)
 
-    async def _recount(self, approvers: Approvers, change: Change, now: float) -> None:
+    async def _recount(self, approvers: Approvers, change: Change, now: float) -> Approvers:
         """Votes already cast can settle a question, once its quorum is lowered."""
         question, policy = approvers.question, approvers.policy
         # A policy that is gone has not lowered its quorum.
         if (
-            len(question.votes) < policy.quorum
+            question.decision
+            or len(question.votes) < policy.quorum
             or question.policy not in self._catalogs.settings.policies
         ):
-            return
+            return approvers
         votes = question.votes = await approvers.valid_votes()
         # Votes that disagree are left for people to settle.
         if len(votes) >= policy.quorum and len({vote.option for vote in votes}) == 1:
-            data = None if question.ask.free_data else question.ask.fields or None
             change.record(VotesRecounted(at=now, question=question, quorum=policy.quorum))
-            voting.settle_if_enough(question, votes[-1], data, policy, now)
+            voting.settle_if_enough(
+                question, votes[-1], voting.unchanged_data(question), policy, now
+            )
+        if question.decision:
+            lifecycle.settle(change, question, SAYSO, now)
+        return await self._routing.route(approvers, change)
 
     def _keep_time(
         self, deadlines: Deadlines, approvers: Approvers, change: Change, now: float
@@ -148,6 +158,8 @@ class Reminders:
         question = approvers.question
         # A policy, a group or the stage may have changed since the question was asked.
         lifecycle.summon_approvers(question, approvers.policy)
+        if approvers.looking_up:  # The summons stay, and so keep the question due.
+            return False
         for summons in list(question.summons):
             try:
                 await self._summon(summons, approvers, change, now)
@@ -159,13 +171,13 @@ class Reminders:
     async def _summon(
         self, summons: Summons, approvers: Approvers, change: Change, now: float
     ) -> None:
-        question, policy = approvers.question, approvers.policy
+        question = approvers.question
         if summons.why == "asked":
-            people = await approvers.awaited(summons.names) if policy.direct else []
+            people = await _sent_a_card(approvers)
             await self._check_reach(approvers, change, now)
             await _bring_card_to_channel(approvers, change, now)
             for address in people:
-                notices.show_card(change, question, address, now)
+                notices.show_card(change, question, address, now, round=summons.round)
             return
         addresses = await _addresses(summons, approvers)
         for address in addresses:
@@ -189,6 +201,17 @@ class Reminders:
             people = [*question.requesters, *self._catalogs.settings.operators]
             text = _unreachable(question, found, quorum)
             notices.alert(change, people, f"{question.id}:unreachable", question.root_id, text, now)
+
+
+async def _sent_a_card(approvers: Approvers) -> list[str]:
+    """Slack notifies nobody of a card that changes, so those it comes to name get their own."""
+    question, policy, names = approvers.question, approvers.policy, approvers.first_asked
+    if policy.direct:
+        return await approvers.awaited(names)
+    if not question.level_round:
+        return await approvers.awaited(x for x in names if x not in policy.approvers)
+    channel = [question.channel] if question.channel and CHANNEL in names else []
+    return [*await approvers.awaited(x for x in names if x != CHANNEL), *channel]
 
 
 async def _addresses(summons: Summons, approvers: Approvers) -> list[str]:

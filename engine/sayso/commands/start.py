@@ -94,7 +94,7 @@ class Starter:
         input, settings = definition.accept(input, self.catalogs.limits), self.catalogs.settings
         definition.rehearse(input, pinned, self.catalogs.limits)
         run_id, now = new_id(definition.id_prefix), self.clock.now()
-        policy = settings.policy(definition.policy or DEFAULT_POLICY)
+        policy = settings.policy(definition.policy or DEFAULT_POLICY).every_level[0]
         run = Run(
             id=run_id,
             root_id=run_id,

@@ -25,7 +25,7 @@ from sayso.config.settings import Settings
 from sayso.config.tool_sources import SYNCED_SUFFIX, SourceFile
 from sayso.kinds.definition import Definition
 from sayso.kinds.registry import parse_definition
-from sayso.policies.policy import DEFAULT_POLICY
+from sayso.policies.policy import DEFAULT_POLICY, inherit
 
 SETTINGS_FILE = "sayso.yaml"
 _DATA = (".yaml", ".yml", ".json")
@@ -100,8 +100,8 @@ class _Builder:
         settings = parse(Settings, source)
         if problems := unresolved.in_settings(settings):
             raise Invalid(problems)
-        written = source["policies"]
-        return cls(settings, {name: written[DEFAULT_POLICY] | own for name, own in written.items()})
+        written, default = source["policies"], source["policies"][DEFAULT_POLICY]
+        return cls(settings, {name: inherit(default, own) for name, own in written.items()})
 
     @contextmanager
     def collecting(self, document: Document) -> Iterator[Document]:

@@ -13,7 +13,7 @@ from sayso.base.limits import Limits
 from sayso.base.principals import CHANNEL, REQUESTER, Address, Channel, Principal
 from sayso.base.specs import Duration, Mistake, Name, Spec, TimeOfDay, parse
 from sayso.language.schedule import Schedule
-from sayso.policies.policy import DEFAULT_POLICY, Policy
+from sayso.policies.policy import DEFAULT_POLICY, Policy, inherit, last_resort
 
 
 def _check_host(host: str) -> str:
@@ -43,7 +43,7 @@ class Settings(Spec):
     def policy(self, name: str) -> Policy:
         """As it stands now. One that is gone falls to the operators, not to whom it once named."""
         return self.policies.get(name) or Policy(
-            approvers=self.operators or ["key:cli"], direct=True
+            approvers=[*last_resort(self.operators)], direct=True
         )
 
     @field_validator("model", mode="before", json_schema_input_type=str | ModelSettings)
@@ -72,6 +72,7 @@ class Settings(Spec):
         except Invalid:  # Its mistakes would be reported again under each policy that inherits.
             inherited = {"approvers": [REQUESTER]}
         every = {
-            n: inherited | own if isinstance(own, dict) else own for n, own in policies.items()
+            n: inherit(inherited, own) if isinstance(own, dict) else own
+            for n, own in policies.items()
         }
         return every | {DEFAULT_POLICY: default}

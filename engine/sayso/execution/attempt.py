@@ -72,8 +72,9 @@ class Attempts:
     servers: Servers
     clock: Clock
 
-    def make(self, run: Run, effect: Effect) -> Awaitable[Returned]:
-        return _Attempt(self, run, effect).make()
+    def make(self, run: Run, effect: Effect, action: Action | None = None) -> Awaitable[Returned]:
+        """An `action` is given for a policy's lookup, which no run pins."""
+        return _Attempt(self, run, effect, action).make()
 
 
 @dataclass(slots=True)
@@ -81,6 +82,7 @@ class _Attempt:
     using: Attempts
     run: Run
     effect: Effect
+    action: Action | None
     secrets: OrgSecrets = _NO_SECRETS
     input_tokens: int = 0
     output_tokens: int = 0
@@ -116,7 +118,8 @@ class _Attempt:
         if isinstance(request, StartChild):
             return await self._find_partner(request)
         assert isinstance(request, CallAction)
-        action = (await self.using.catalogs.pinned(self.run.version)).action(request.action)
+        pinned = await self.using.catalogs.pinned(self.run.version)
+        action = self.action or pinned.action(request.action)
         for key in chain(action.secret_keys, *(slot.parts[1::2] for slot in request.secrets)):
             await self._require_secret(key)
         arguments = _with_secrets(request, self.secrets.values)

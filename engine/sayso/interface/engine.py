@@ -110,7 +110,12 @@ class Engine:
             self._parts.secrets.require_readable()
             worker = Worker(store, catalogs, self._parts.secrets, clock)
             reminders = Reminders(
-                store, catalogs, self._parts.questions, clock, only_own=in_passing
+                store,
+                catalogs,
+                self._parts.questions,
+                self._parts.routing,
+                clock,
+                only_own=in_passing,
             )
             dispatch = Dispatch(store, catalogs, worker, self._parts.attempts.make)
             await stack.enter_async_context(dispatch.running())

@@ -9,6 +9,7 @@ from sayso.actions.network import Network
 from sayso.approvals.answering import Answering
 from sayso.approvals.covers import Covers
 from sayso.approvals.questions import Questions
+from sayso.approvals.routing import Routing
 from sayso.base.clock import Clock
 from sayso.commands.agents import Agents
 from sayso.commands.ask import Asking
@@ -58,7 +59,6 @@ class Parts:
         self.webhooks = Webhooks(resources, catalogs, secrets.cipher, clock, self.network)
         self.covers = Covers(resources, directory, clock)
         self.questions = questions = Questions(store, catalogs, directory, self.covers)
-        self.answering = Answering(store, catalogs, secrets, questions, clock)
         self.access = Access(store, catalogs, directory, questions)
         self.status = Status(store, catalogs, clock)
         self.waiting = Waiting()
@@ -90,6 +90,8 @@ class Parts:
             self.servers,
             clock,
         )
+        self.routing = Routing(store, catalogs, questions, clock, self.attempts.make)
+        self.answering = Answering(store, catalogs, secrets, questions, self.routing, clock)
 
 
 class Area:

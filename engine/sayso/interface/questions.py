@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from sayso.base.errors import TooLate
 from sayso.commands import ask
 from sayso.interface.parts import Area
-from sayso.policies.policy import Policy
+from sayso.policies.policy import Level
 from sayso.records.questions import Answer, Question
 from sayso.records.views import QuestionView
 from sayso.store.listings import MOST_COUNTED, QuestionFilter
@@ -16,7 +16,7 @@ _WITHDRAWN_WITHIN = 10
 class Rules(NamedTuple):
     """What governs a question now."""
 
-    policy: Policy
+    policy: Level
     approvers: list[str]
     """As the policy writes them, with everyone that the question has been escalated to."""
 

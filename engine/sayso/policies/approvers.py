@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from sayso.base.errors import Refused
 from sayso.base.principals import CHANNEL, REQUESTER, is_key, is_user
 from sayso.policies.directory import Directory, includes
-from sayso.policies.policy import Policy
+from sayso.policies.policy import Level, last_resort
 from sayso.records.effects import Person
-from sayso.records.questions import Question, Vote
+from sayso.records.questions import OPERATORS, Question, Vote
 
 
 class NotAnApprover(Refused):
@@ -23,7 +23,8 @@ class NotAnApprover(Refused):
 @dataclass(slots=True)
 class Approvers:
     question: Question
-    policy: Policy
+    policy: Level
+    """The question's level of its policy."""
     operators: list[str]
     directory: Directory
     channel: str | None
@@ -35,11 +36,24 @@ class Approvers:
     def names(self) -> list[str]:
         """As the policy writes them, with everyone that the question has been escalated to."""
         escalated = self.policy.escalated_to(slice(self.question.stage), self.operators)
-        return list(dict.fromkeys([*self.policy.approvers, *escalated]))
+        return list(dict.fromkeys([*self.first_asked, *escalated]))
+
+    @property
+    def first_asked(self) -> list[str]:
+        if not (found := self.question.looked_up) or self.looking_up:
+            return self.policy.approvers
+        operators = last_resort(self.operators) if OPERATORS in found else []
+        return [*self.policy.approvers, *(x for x in found if x != OPERATORS), *operators]
+
+    @property
+    def looking_up(self) -> bool:
+        """What the question holds is not, or not yet, what its level's lookups found."""
+        return self.question.lookups_key != self.policy.lookups_key
 
     async def seat(self, who: str) -> tuple[Person, str]:
         """The person, and whose voice they have. Raises `Refused` if they have none."""
         if is_key(who):
+            self._require_uncounted(who)
             if who not in self.names or who in self.policy.exclude:
                 raise self._not_an_approver()
             return Person(id=who, name=who), who
@@ -53,7 +67,16 @@ class Approvers:
                 return person, each
         raise self._not_an_approver()
 
-    def _not_an_approver(self) -> NotAnApprover:
+    def _require_uncounted(self, who: str) -> None:
+        if level := self.question.counted_at(who):
+            raise Refused(
+                f"You already count at the level {level}. "
+                f"The level {self.question.level} needs someone else."
+            )
+
+    def _not_an_approver(self) -> Refused:
+        if self.looking_up:
+            return Refused("sayso is still looking up who approves this. Try again in a moment.")
         names = [(self.channel or each) if each == CHANNEL else each for each in self.names]
         return NotAnApprover(names, self.question.policy)
 
@@ -91,7 +114,7 @@ class Approvers:
         found: dict[str, None] = {}
         for name in self.names if names is None else names:
             for who in sorted(await self._members(name)):
-                if is_key(who) or await self._is_approver(who):
+                if await (self.may_answer if is_key(who) else self._is_approver)(who):
                     found[who] = None
                 if enough and len(found) >= enough:
                     return list(found)
@@ -127,6 +150,7 @@ class Approvers:
             raise Refused(
                 "Only full members of this workspace can answer, not guests or outsiders."
             )
+        self._require_uncounted(who)
         if who in self.question.requesters and not self.policy.lets_requester_answer:
             raise Refused(
                 "You asked for this run, so someone else has to answer. "

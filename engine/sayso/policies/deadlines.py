@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from sayso.policies.policy import Policy
+from sayso.policies.policy import Level
 from sayso.records.questions import Question
 
 
 @dataclass(slots=True)
 class Deadlines:
     question: Question
-    policy: Policy
+    policy: Level
 
     @property
     def expires_at(self) -> float | None:
@@ -17,7 +17,8 @@ class Deadlines:
         question = self.question
         spans = [
             (question.asked_at, question.ask.expire_after),
-            (question.under_policy_since, self.policy.expire_after),
+            (question.under_policy_since, self.policy.policy_expires_after),
+            (question.at_level_since, self.policy.expire_after),
         ]
         return min((start + span for start, span in spans if span), default=None)
 
@@ -46,7 +47,7 @@ class Deadlines:
         return max(self.question.stage, sum(moment <= now for moment in self._stages()))
 
     def _stages(self) -> list[float]:
-        start = self.question.under_policy_since
+        start = self.question.at_level_since
         return [self._after(start, each.after) for each in self.policy.escalate]
 
     def _after(self, moment: float, seconds: float) -> float:

@@ -8,7 +8,7 @@ from sayso.base.values import JsonObject, shorten
 from sayso.language.schemas import conform
 from sayso.policies.policy import Policy
 from sayso.records.effects import Decision, Person
-from sayso.records.questions import Answer, Question, Vote, verdict
+from sayso.records.questions import Answer, Passed, Question, Vote, verdict
 
 
 class NeedsInput(Invalid):
@@ -90,6 +90,11 @@ def read_data(question: Question, answer: Answer, limits: Limits) -> JsonObject 
     return answer.data if ask.free_data else ask.fields or None
 
 
+def unchanged_data(question: Question) -> JsonObject | None:
+    """What a decision carries when no new answer brings it about."""
+    return None if question.ask.free_data else question.ask.fields or None
+
+
 def cast(question: Question, vote: Vote, data: JsonObject | None, policy: Policy) -> None:
     """Count a vote, and settle the question if it is enough. A person may change their mind."""
     for earlier in question.votes:
@@ -108,22 +113,39 @@ def cast(question: Question, vote: Vote, data: JsonObject | None, policy: Policy
 def settle_if_enough(
     question: Question, vote: Vote, data: JsonObject | None, policy: Policy, at: float
 ) -> None:
-    if _enough(question, vote, policy):
-        question.status, question.closed_at, question.due = "settled", at, None
-        agreed, in_words = _agreeing(question, vote), vote.option is None and not vote.approved
-        question.decision = Decision(
-            question_id=question.id,
-            run_id=question.run_id,
-            question=for_display(question.ask.text),
-            approved=vote.approved,
-            purpose=question.ask.purpose,
-            declined=vote.approved is False or (in_words and question.ask.words_decline),
-            option=vote.option,
-            text="\n".join(each.text for each in agreed if each.text) or None,
-            data=data,
-            by=[each.by for each in agreed],
-            at=at,
-        )
+    """A level that is not the last is passed instead, and the caller brings on the next."""
+    if not _enough(question, vote, policy):
+        return
+    agreed = _agreeing(question, vote)
+    # A level that chose another option has not approved this one, and is asked again.
+    alike = [each for each in question.passed if each.votes[0].option == vote.option]
+    if _decides_alone(vote):
+        settle(question, agreed, data, at)
+    elif question.level and (question.ahead or alike != question.passed):
+        found = (question.looked_up, question.lookups_key)
+        question.passed = [*alike, Passed(question.level, agreed, question.stage, *found)]
+        question.votes = []
+    else:
+        settle(question, [*question.earlier_votes, *agreed], data, at)
+
+
+def settle(question: Question, agreed: list[Vote], data: JsonObject | None, at: float) -> None:
+    question.status, question.closed_at, question.due = "settled", at, None
+    vote, question.ahead = agreed[-1], []
+    in_words = vote.option is None and not vote.approved
+    question.decision = Decision(
+        question_id=question.id,
+        run_id=question.run_id,
+        question=for_display(question.ask.text),
+        approved=vote.approved,
+        purpose=question.ask.purpose,
+        declined=vote.approved is False or (in_words and question.ask.words_decline),
+        option=vote.option,
+        text="\n".join(each.text for each in agreed if each.text) or None,
+        data=data,
+        by=[each.by for each in agreed],
+        at=at,
+    )
 
 
 def _agreeing(question: Question, vote: Vote) -> list[Vote]:
@@ -132,6 +154,9 @@ def _agreeing(question: Question, vote: Vote) -> list[Vote]:
 
 
 def _enough(question: Question, vote: Vote, policy: Policy) -> bool:
-    # A denial, a reply in words and a form approve nothing, so one person is enough for them.
-    alone = vote.approved is False or (vote.option is None and vote.approved is None)
-    return alone or len(_agreeing(question, vote)) >= policy.quorum
+    return _decides_alone(vote) or len(_agreeing(question, vote)) >= policy.quorum
+
+
+def _decides_alone(vote: Vote) -> bool:
+    """A denial, a reply in words and a form approve nothing, so one person is enough for them."""
+    return vote.approved is False or (vote.option is None and vote.approved is None)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sayso.approvals.questions import Questions
-from sayso.policies.policy import Policy
+from sayso.policies.policy import Level
 from sayso.queries.status import Report, Situation, Status
 from sayso.records.notices import Notice
 from sayso.records.questions import Question
@@ -15,7 +15,7 @@ from sayso.store.store import Store
 @dataclass(frozen=True)
 class QuestionSummary:
     question: Question
-    policy: Policy
+    policy: Level
     approvers: list[str]
     """As the policy names them at the question's stage."""
     posted: list[Notice]

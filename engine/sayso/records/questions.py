@@ -8,6 +8,9 @@ from sayso.base.values import JsonObject
 from sayso.records.effects import Ask, Decision, Person
 from sayso.records.runs import Caller
 
+OPERATORS = "operators"
+"""Stands for whoever they are when someone answers."""
+
 _VERDICTS = {"approve": True, "yes": True, "deny": False, "reject": False, "no": False}
 
 
@@ -57,6 +60,16 @@ class Summons(Record):
     round: int
 
 
+class Passed(Record):
+    """A level that has approved, with what it takes to check that its votes still count."""
+
+    level: str
+    votes: list[Vote]
+    stage: int
+    looked_up: list[str] | None
+    lookups_key: str | None
+
+
 class Question(Record, kw_only=True):
     id: str
     org: str
@@ -78,6 +91,20 @@ class Question(Record, kw_only=True):
     """An answer to an earlier revision was given to other arguments, and does not count."""
     edits: list[Edit] = []
     votes: list[Vote] = []
+    """At its present level."""
+    level: str | None = None
+    """None under a policy without `levels`."""
+    passed: list[Passed] = []
+    ahead: list[str] = []
+    """The required levels that are still to come."""
+    level_at: float | None = None
+    """When it last came to another level."""
+    level_round: int = 0
+    """Tells this level's cards from those that the same people were sent earlier."""
+    looked_up: list[str] | None = None
+    """Whom the level's lookups found. With a `lookup_fault`, `OPERATORS` is among them."""
+    lookups_key: str | None = None
+    lookup_fault: str | None = None
     decision: Decision | None = None
     note: str | None = None
     """Why it was withdrawn, or how the approved work ended."""
@@ -102,6 +129,33 @@ class Question(Record, kw_only=True):
         """The new policy's time starts now, and the old one's escalations give nobody a voice."""
         self.policy, self.moved_at, self.chased_at = policy, now, now
         self.stage, self.summons = 0, []
+        self.level, self.level_at, self.ahead = None, None, []
+
+    @property
+    def at_level_since(self) -> float:
+        return self.level_at or self.under_policy_since
+
+    def enter(self, level: str | None, now: float) -> None:
+        """A level starts with no votes, and with clocks of its own."""
+        self.level, self.level_at, self.chased_at = level, now, now
+        self.votes, self.stage, self.summons, self.unreachable = [], 0, [], False
+        self.level_round = self.revision + 1
+        self.forget_lookups()
+
+    def forget_lookups(self) -> None:
+        self.looked_up = self.lookups_key = self.lookup_fault = None
+
+    @property
+    def earlier_votes(self) -> list[Vote]:
+        """Those of the levels that have approved."""
+        return [vote for each in self.passed for vote in each.votes]
+
+    def counted_at(self, who: str) -> str | None:
+        """The earlier level at which someone voted, in person or through cover."""
+        for each in self.passed:
+            if any(who in (vote.by.id, vote.seat) for vote in each.votes):
+                return each.level
+        return None
 
     @property
     def stale(self) -> bool:

@@ -9,7 +9,7 @@ from sayso.base.masking import for_display
 from sayso.base.principals import CHANNEL, is_key, worth_naming
 from sayso.base.values import as_text, shorten
 from sayso.policies.deadlines import Deadlines
-from sayso.policies.policy import Policy
+from sayso.policies.policy import Level
 from sayso.policies.voting import needs_confirming, needs_reason
 from sayso.records.effects import Decision
 from sayso.records.questions import Edit, Question, verdict
@@ -55,7 +55,7 @@ class Seen(NamedTuple):
 @dataclass(frozen=True)
 class Card:
     question: Question
-    policy: Policy
+    policy: Level
     approvers: list[str]
     """As ids, where Slack knows them."""
 
