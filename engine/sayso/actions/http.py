@@ -1,5 +1,6 @@
 """`kind: http`: a request to another server."""
 
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, Self
@@ -22,10 +23,11 @@ from sayso.base.values import Json, JsonObject
 from sayso.language.templates import Scope, TransportTemplate
 
 
-class HttpAction(Action):
+class RequestAction(Action):
+    """An action whose call is one HTTP request."""
+
     takes_secrets = True
 
-    kind: Literal["http"]
     url: TransportTemplate
     http_method: Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"] = Field(
         "GET", validation_alias=AliasChoices("http_method", "method")
@@ -62,6 +64,31 @@ class HttpAction(Action):
         gated = approved or (self.approval and self.approval.policies)
         return self.http_method in ("GET", "HEAD") and not gated
 
+    async def perform(self, call: Call, context: ActionContext) -> Json:
+        try:
+            request = self._request(call.arguments, call.secrets, call.idempotency_key)
+        except Invalid as error:
+            raise ActionFailed(str(error)) from None
+        context.unsent = True
+        request.extensions["trace"] = on_sending(context.sending)
+        try:
+            response = await context.network.send(request, harmless=self.harmless(call.approved))
+        except LimitPassed as error:
+            raise ResultLost(f"{self.action_name} ran, but: {error}") from None
+        # A server may echo the URL's password in the form in which it was sent.
+        masker = Masker([basic_credentials(request.url)])
+        return read_reply(response, request.url.host, masker, self.reply_type)
+
+    @abstractmethod
+    def _request(
+        self, arguments: JsonObject, secrets: Mapping[str, str] | None, key: str
+    ) -> httpx.Request:
+        """`secrets` is None while a call is only checked. Raises `Invalid`."""
+
+
+class HttpAction(RequestAction):
+    kind: Literal["http"]
+
     def arguments_schema(self) -> JsonObject:
         schema = super().arguments_schema()
         if self.parameters:
@@ -94,21 +121,6 @@ class HttpAction(Action):
             for name in self._keys(arguments, part)
         }
         return super().scope(inner | arguments)
-
-    async def perform(self, call: Call, context: ActionContext) -> Json:
-        try:
-            request = self._request(call.arguments, call.secrets, call.idempotency_key)
-        except Invalid as error:
-            raise ActionFailed(str(error)) from None
-        context.unsent = True
-        request.extensions["trace"] = on_sending(context.sending)
-        try:
-            response = await context.network.send(request, harmless=self.harmless(call.approved))
-        except LimitPassed as error:
-            raise ResultLost(f"{self.action_name} ran, but: {error}") from None
-        # A server may echo the URL's password in the form in which it was sent.
-        masker = Masker([basic_credentials(request.url)])
-        return read_reply(response, request.url.host, masker, self.reply_type)
 
     def _request(
         self, arguments: JsonObject, secrets: Mapping[str, str] | None, key: str

@@ -7,6 +7,7 @@ from sayso.actions.http import HttpAction
 from sayso.actions.llm import LlmAction
 from sayso.actions.matcher import MatcherAction
 from sayso.actions.mcp.tools import McpSource, McpTool
+from sayso.actions.openapi.tools import OpenApiSource, OpenApiTool
 from sayso.actions.python import PythonAction
 from sayso.actions.source import Source
 from sayso.actions.table import TableAction
@@ -23,10 +24,14 @@ KINDS: dict[str, type[Action]] = {
     "python": PythonAction,
 }
 
-SOURCES: dict[str, type[Source]] = {"mcp": McpSource, "host": HostSource}
+SOURCES: dict[str, type[Source]] = {"mcp": McpSource, "openapi": OpenApiSource, "host": HostSource}
 """Files that bring many tools."""
 
-TOOLS: dict[str, type[Action]] = {"mcp-tool": McpTool, "host-tool": HostAction}
+TOOLS: dict[str, type[Action]] = {
+    "mcp-tool": McpTool,
+    "openapi-tool": OpenApiTool,
+    "host-tool": HostAction,
+}
 """The kinds of action that only a source makes."""
 
 

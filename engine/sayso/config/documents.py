@@ -6,10 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, SequenceNode
 from ruamel.yaml.tokens import BlockEntryToken, FlowEntryToken, ScalarToken, ValueToken
@@ -17,39 +14,13 @@ from ruamel.yaml.tokens import BlockEntryToken, FlowEntryToken, ScalarToken, Val
 from sayso.base.errors import Invalid, LimitPassed, Place, Problem
 from sayso.base.json_faults import json_fault
 from sayso.base.limits import Limits
-from sayso.base.values import Json, plain, read_decimal, read_number, without_repeats
+from sayso.base.values import Json, plain, read_number, without_repeats
+from sayso.base.yaml_reader import yaml_reader
 
 _TIGHT_COMMENT = re.compile(r"(?<=\S)[ \t]+(#\w[\w-]{0,80})")
 _IN_CURLY_QUOTES = re.compile(r"[“”„][^“”\"]*[“”\"]?|‘.*’")
 _NOT_WORDS = re.compile(r"([\d.]+[smhdw]?|true|false)$")
-# Not 007, +1555, 0x1F, 1_000 or 7301e42, which YAML also reads as numbers.
-_NUMBER = re.compile(r"0|-?[1-9]\d*|-?((0|[1-9]\d*)?\.\d+|[1-9](\.\d+)?[eE][+-]\d{1,2})")
 _UNQUOTED_HINT = 'Put it in quotes, like "@input.amount" or "{{input.amount}}".'
-
-
-class _Constructor(SafeConstructor):
-    def flatten_mapping(self, node: Any) -> Any:
-        super().flatten_mapping(node)
-        # Merging copies keys before they can be counted, so `<<` needs a bound of its own.
-        if len(node.value) > 10_000:
-            raise Invalid("A mapping has more than 10,000 keys.")
-
-    def construct_number(self, node: Any) -> Json:
-        """What would read differently as a number may be an identifier, so it stays text."""
-        text = self.construct_scalar(node)
-        return read_decimal(text) if _NUMBER.fullmatch(text) else text
-
-
-_Constructor.add_constructor("tag:yaml.org,2002:int", _Constructor.construct_number)
-_Constructor.add_constructor("tag:yaml.org,2002:float", _Constructor.construct_number)
-# JSON has no dates, so they stay the text that was written.
-_Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
-
-
-def _yaml() -> YAML:
-    yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor = _Constructor
-    return yaml
 
 
 @dataclass(frozen=True)
@@ -88,7 +59,7 @@ class Document:
             if self.path.suffix.lower() == ".json":
                 return json.loads(text, parse_float=read_number, object_pairs_hook=without_repeats)
             self._refuse_misread_values(text)
-            return _yaml().load(text)
+            return yaml_reader().load(text)
         except json.JSONDecodeError as error:
             raise self._at_line(error.lineno, f"This is not JSON: {json_fault(error)}") from None
         except YAMLError as error:
@@ -101,7 +72,7 @@ class Document:
     def _refuse_misread_values(self, text: str) -> None:
         """Without a word, YAML would cut `Ticket #12`, and keep the quotes of `“production”`."""
         suspect = _TIGHT_COMMENT.search(text) or re.search("[“”„‘]", text)
-        for token in _yaml().scan(text) if suspect else []:
+        for token in yaml_reader().scan(text) if suspect else []:
             unquoted = isinstance(token, ScalarToken) and token.plain
             if unquoted and _IN_CURLY_QUOTES.fullmatch(token.value):
                 message = (
@@ -162,7 +133,7 @@ class Document:
     def _line(self, at: Place) -> int:
         try:
             # JSON is YAML too, once its tabs are gone.
-            node = _yaml().compose(self._data().replace("\t", " ")) if at else None
+            node = yaml_reader().compose(self._data().replace("\t", " ")) if at else None
         except YAMLError:
             return 1
         line = 0

@@ -1,0 +1,1 @@
+"""`kind: openapi`: the operations of an OpenAPI description as tools."""
