@@ -25,10 +25,11 @@ def list_tools(context: typer.Context, config: ConfigFolder = None, json: AsJson
 
     async def show(engine: Engine) -> None:
         actions = terminal(engine).actions
+        every = {name: actions.source(name) for name in sorted(actions.stamps())}
         rows = [
-            [name, _gate(each.get("approval")), each.get("description") or ""]
-            for name in sorted(actions.stamps())
-            for each in [actions.source(name)]
+            [name, gate, each.get("description") or ""]
+            for name, each in (every | actions.host_rules()).items()
+            for gate in ["refused" if each.get("hidden") else _gate(each.get("approval"))]
         ]
         if json:
             print_json([dict(zip(("name", "gate", "description"), x, strict=True)) for x in rows])

@@ -10,7 +10,9 @@ from sayso.interface.questions import Rules
 from sayso.interface.session import SERVICE, Session
 from sayso.interface.webhooks import WebhookView
 from sayso.kinds.definition import Definition
-from sayso.queries.audit import AuditQuery
+from sayso.queries.audit import AuditQuery, Period
+from sayso.queries.insights.backtest import Backtest, Finding
+from sayso.queries.insights.figures import Figures
 from sayso.queries.phases import Phase
 from sayso.queries.status import Report, Situation
 from sayso.queries.trace import Line
@@ -22,14 +24,18 @@ __all__ = [
     "MOST_COUNTED",
     "SERVICE",
     "AuditQuery",
+    "Backtest",
     "Definition",
     "Engine",
     "EventName",
+    "Figures",
+    "Finding",
     "HostVerdict",
     "Key",
     "Line",
     "NewHostCall",
     "NewQuestion",
+    "Period",
     "Phase",
     "QuestionFilter",
     "Report",

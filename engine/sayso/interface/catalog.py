@@ -2,12 +2,15 @@
 
 from typing import ClassVar
 
+from sayso.actions.host import HostSource
+from sayso.actions.source import SEPARATOR
 from sayso.base.errors import NotFound
 from sayso.base.specs import unknown
 from sayso.base.values import Json, JsonObject
 from sayso.config.catalog import Catalog
 from sayso.interface.parts import Area
 from sayso.kinds.definition import Definition
+from sayso.policies.policy import DEFAULT_POLICY
 from sayso.registry.definitions import Registered
 
 
@@ -54,6 +57,18 @@ class Sources(Area):
 
 class Actions(Sources):
     _type = "action"
+
+    def host_rules(self) -> dict[str, JsonObject]:
+        """Each rule of each `kind: host` file, in order, named as the actions that it makes."""
+        self._rights.require("read")
+        found: dict[str, JsonObject] = {}
+        for name, each in self._live.sources.items():
+            if isinstance(each.parsed, HostSource):
+                usual = {"approval": each.source.get("approval", DEFAULT_POLICY)}
+                rest = {"description": each.parsed.description}
+                for tools, rule in [*each.source.get("tools", {}).items(), ("*", rest)]:
+                    found.setdefault(f"{name}{SEPARATOR}{tools}", usual | rule)
+        return found
 
 
 class Definitions(Sources):

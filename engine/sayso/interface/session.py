@@ -9,6 +9,7 @@ from sayso.interface.covers import Covers
 from sayso.interface.credentials import Keys, Secrets
 from sayso.interface.dialogs import Dialogs
 from sayso.interface.host_calls import HostCalls
+from sayso.interface.insights import Insights
 from sayso.interface.overviews import Overviews
 from sayso.interface.parts import Parts
 from sayso.interface.questions import Questions
@@ -35,6 +36,7 @@ class Session:
         self.runs = Runs(parts, rights)
         self.questions = Questions(parts, rights)
         self.overviews = Overviews(parts, rights)
+        self.insights = Insights(parts, rights)
         self.agents = Agents(parts, rights)
         self.calls = Calls(parts, rights)
         self.host_calls = HostCalls(parts, rights)

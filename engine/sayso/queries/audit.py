@@ -13,9 +13,15 @@ from sayso.records.views import AuditView
 from sayso.store.listings import Listings
 
 
-class AuditQuery(Spec):
+class Period(Spec):
     since: str | None = Field(None, description="A day (UTC), a time with a zone, or 7d ago as 7d.")
     until: str | None = Field(None, description="The same. A day counts whole.")
+
+    def bounds(self, now: float) -> tuple[float | None, float | None]:
+        return _moment(self.since, now, days=0), _moment(self.until, now, days=1)
+
+
+class AuditQuery(Period):
     run: str | None = Field(None, description="A run's id. It may have been pruned.")
 
 
@@ -28,7 +34,7 @@ async def entries(
     page: int = 1_000,
 ) -> AsyncGenerator[AuditView]:
     """Oldest first."""
-    since, until = _moment(query.since, now, days=0), _moment(query.until, now, days=1)
+    since, until = query.bounds(now)
     root_id = run_id = query.run and query.run.lower()
     # A root's entries include its children's.
     is_root = root_id and await listings.audit(root_id=root_id, limit=1)

@@ -49,6 +49,10 @@ class Catalogs:
         self.config, self.settings, self.limits = config, config.settings, config.settings.limits
         self._live: dict[str, tuple[int, Catalog]] = {}
 
+    def under(self, config: Config) -> "Catalogs":
+        """What other files would make of the same registered actions and definitions."""
+        return Catalogs(config, self._store, self._resources)
+
     def files(self, org: str) -> Catalog:
         """Files belong to the default org. Every org has the policies."""
         catalog = self.config.catalog
