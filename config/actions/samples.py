@@ -18,7 +18,7 @@ def lookup_order(order_id: str) -> dict[str, object]:
     """Look up an order by its id."""
     if order_id.upper() not in ORDERS:
         raise sayso.ActionFailed(f"There is no order {order_id}. Try {', '.join(ORDERS)}.")
-    return {"order_id": order_id.upper(), **ORDERS[order_id.upper()]}
+    return {"order_id": order_id.upper(), **ORDERS[order_id.upper()], "earlier_refunds": []}
 
 
 @sayso.action(

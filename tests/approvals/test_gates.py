@@ -327,7 +327,7 @@ async def test_what_a_clean_up_will_undo_cannot_be_edited(bot, model, undoing):
     granting = workflow(step("refund", amount=40), name="child")
     await bot.up(workflow(step("child"), cleanup=[undoing]), granting, **refunding(bot))
     await bot.start()
-    assert bot.card().buttons == ["Approve", "Deny", "Deny with reason…"]
+    assert bot.card().buttons == ["Approve", "Deny", "Deny with reason…", "Ask…"]
     with pytest.raises(Invalid, match="cannot be changed"):
         await bot.answer(data={"amount": 30})
 

@@ -29,7 +29,7 @@ async def test_a_command_brings_a_card_and_a_click_resumes_the_run(bot, over_htt
     await bot.type("run flow")
     card = bot.card()
     assert card.text == "Ship it?\nVersion  2.4"
-    assert card.buttons == ["Approve", "Deny", "Deny with reason…"]
+    assert card.buttons == ["Approve", "Deny", "Deny with reason…", "Ask…"]
     assert "Version  2.4" in card.content
     assert {APPROVER, FINANCE} <= card.pings
     assert bot.done == []

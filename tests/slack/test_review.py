@@ -29,7 +29,7 @@ async def test_a_cut_card_shows_both_ends_and_is_approved_in_the_review(bot):
     await bot.up(FLOW)
     await bot.start(script=script(400))
     card = bot.card()
-    assert card.buttons == ["Review…", "Deny", "Deny with reason…", "Show all"]
+    assert card.buttons == ["Review…", "Deny", "Deny with reason…", "Ask…", "Show all"]
     shown = [part in card.content for part in ("set -e", "drop the middle", "3 to destroy")]
     assert shown == [True, False, True]
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from aiohttp import web
 
 from sayso.base.values import Json, JsonObject
-from sayso.kinds.agent.builtins import COMPLETE, PAUSE
-from sayso_bot.demo import chatter
+from sayso.kinds.agent.builtins import ASKED, COMPLETE, PAUSE
+from sayso_bot.demo import chatter, explainer
 
 
 async def complete(request: web.Request) -> web.Response:
@@ -42,7 +42,9 @@ class _Conversation:
         return {"content": thought, "tool_calls": [call]}
 
     def next_call(self) -> tuple[str, str, JsonObject]:
-        results = self.results()
+        results, latest = self.results(), self.messages[-1]["content"]
+        if latest.startswith(ASKED):
+            return self.finish(explainer.answer(latest, self.order, results.get("lookup_order")))
         for tool in (each["function"] for each in self.tools):
             if tool["name"].startswith("__"):
                 continue

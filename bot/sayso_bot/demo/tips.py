@@ -11,6 +11,12 @@ STARTER_TIPS = [
         "U0REQUESTER",
     ),
     Tip(
+        "Question the agent",
+        "On the refund's card, choose ⋯ and Ask…, and type “did you check for an earlier refund?” "
+        "It answers in the thread, and the card stays open.",
+        user="U0APPROVER",
+    ),
+    Tip(
         "Answer as the Approver",
         "The Requester cannot approve their own run. Stop and restart the demo first if you "
         "like: the card will still work.",

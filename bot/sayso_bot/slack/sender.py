@@ -19,7 +19,7 @@ from sayso_bot.slack.connection import IN_THREAD
 from sayso_bot.slack.errors import FAILURES, Kind, failure_of, named
 from sayso_bot.slack.rate_limits import RateLimits, TooSoon
 from sayso_bot.slack.shown import Shown, ShownMessages
-from sayso_bot.slack.views import blocks, cards, folds, review, run_messages
+from sayso_bot.slack.views import blocks, cards, comments, folds, review, run_messages
 from sayso_bot.slack.views.blocks import Message, context
 from sayso_bot.slack.views.presenter import Presenter
 
@@ -30,7 +30,12 @@ _ASKS_WITHIN_SECONDS = 1.5
 _MOMENT = 0.05
 _RETRY_UNDELIVERED_SECONDS = 60
 _RETRY_CLOSED_FOR_SECONDS = 7 * 86_400
-_WORTH_REPORTING = {"card": "a question", "said": "a message", "result": "the result"}
+_WORTH_REPORTING = {
+    "card": "a question",
+    "said": "a message",
+    "result": "the result",
+    "comment": "a comment",
+}
 
 
 class Undeliverable(Exception):
@@ -122,6 +127,8 @@ class SlackSender:
                 return await self._card(notice, view.question, view.run)
             case "nudge" if view.question:
                 return self._presenter.nudge(view.question, notice.address)
+            case "comment" if view.question:
+                return comments.message(view.question.question, notice.data)
             case "status" if view.run:
                 return await self._presenter.status(view.run, view.run.gist)
             case "result" if view.run:

@@ -24,6 +24,9 @@ class Limits(Spec):
     agent_tools: PositiveInt = 128
     calls_per_turn: PositiveInt = 64
     observation_chars: PositiveInt = 16_000
+    comment_chars: PositiveInt = 2_000
+    comments_per_person: PositiveInt = 10
+    comment_turns: PositiveInt = 4
     dialog_moves: PositiveInt = 50
     script_steps: PositiveInt = 5_000_000
     script_depth: PositiveInt = 1_000

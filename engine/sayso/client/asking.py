@@ -101,6 +101,11 @@ class AsyncClient:
     async def withdraw(self, id: str) -> Asked:
         return await self._wire.send("DELETE", _path(id), self._patience)
 
+    async def comment(self, id: str, text: str) -> Asked:
+        """Say something in its card's thread, such as the answer to one of its `comments`."""
+        path, once = f"{_path(id)}/comments", uuid.uuid4().hex
+        return await self._wire.send("POST", path, self._patience, {"text": text}, once)
+
     async def report(self, id: str, *, ok: bool, text: str = "") -> Asked:
         """Say how the approved work ended."""
         body = {"ok": ok, "text": text}
@@ -239,6 +244,7 @@ class Client:
         self.ask, self.post = _blocking(inner.ask), _blocking(inner.post)
         self.get, self.wait = _blocking(inner.get), _blocking(inner.wait)
         self.withdraw, self.report = _blocking(inner.withdraw), _blocking(inner.report)
+        self.comment = _blocking(inner.comment)
         self.review_openai_agents = _blocking(inner.review_openai_agents)
         self.review_pydantic_ai = _blocking(inner.review_pydantic_ai)
         self.review_langchain = _blocking(inner.review_langchain)

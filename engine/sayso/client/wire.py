@@ -45,6 +45,8 @@ class Asked:
     policy: str
     unreachable: bool
     """Its policy lets too few people answer for it to be approved."""
+    comments: list[dict[str, Any]] = dataclasses.field(default_factory=list)
+    """What was said about it before the decision, oldest first."""
 
     def __bool__(self) -> bool:
         return self.approved is True
@@ -58,7 +60,7 @@ class Asked:
 
     @classmethod
     def read(cls, reply: dict[str, Any]) -> Self:
-        return cls(**{field.name: reply[field.name] for field in dataclasses.fields(cls)})
+        return cls(**{x.name: reply[x.name] for x in dataclasses.fields(cls) if x.name in reply})
 
 
 class Wire:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from sayso.base.masking import for_display
 from sayso.base.principals import is_key
 from sayso.base.values import Json, JsonObject, fingerprint, shorten
+from sayso.records.effects import Place
 from sayso.records.notices import AWAITED, BULK, URGENT, Notice
 from sayso.records.questions import Question
 from sayso.records.runs import Entry, Run
@@ -87,6 +88,23 @@ def show_card(
         priority=URGENT if question.ask.urgency == "high" else priority,
     )
     change.notify(card, now)
+
+
+def show_comment(
+    change: Change, question: Question, place: Place, readers: list[str], *, for_agent: bool
+) -> None:
+    """The question's latest comment, in the thread of its card."""
+    number = len(question.comments) - 1
+    which = {"question_id": question.id, "thread": question.id, "number": number}
+    notice = Notice(
+        key=f"{question.id}:comment:{number}@{place.address}",
+        type="comment",
+        root_id=question.root_id,
+        address=place.address,
+        data=which | {"readers": readers, "for_agent": for_agent, "under_card": place.under_card},
+        priority=AWAITED,
+    )
+    change.notify(notice, question.comments[number].at)
 
 
 def adopt(change: Change, like: Notice, address: str, receipt: JsonObject, now: float) -> None:

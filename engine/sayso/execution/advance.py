@@ -8,20 +8,30 @@ from sayso.base.errors import SaysoError
 from sayso.base.sizes import LIMITS
 from sayso.base.values import JsonObject
 from sayso.delivery import notices
-from sayso.execution import children, failures
+from sayso.execution import children, explanations, failures
 from sayso.execution.calls import Calls
 from sayso.execution.lifecycle import interrupt
 from sayso.execution.open_effects import OpenEffects
 from sayso.execution.turns import Reservation
 from sayso.kinds.registry import BY_KIND
 from sayso.kinds.transition import Ending, Events, Transition, request_size
-from sayso.records.effects import Ask, CallAction, CallModel, Listen, StartChild, Verdicts, Wait
+from sayso.records.effects import (
+    Ask,
+    CallAction,
+    CallModel,
+    Explain,
+    Listen,
+    StartChild,
+    Verdicts,
+    Wait,
+)
 from sayso.records.events import RunEnded
 from sayso.records.runs import (
     CHECKPOINT_FORMAT,
     QUEUED,
     Cancelled,
     Closed,
+    Commented,
     Effect,
     Ended,
     Entry,
@@ -107,6 +117,8 @@ class Advance:
                 self.events.cancelled_by = event.by
             case Heard():
                 self.events.messages.append(event)
+            case Commented():
+                explanations.begin(self.effects, event.explain)
             case Ended():
                 self.events.outcomes[event.effect_id] = event.outcome
             case _:
@@ -121,6 +133,8 @@ class Advance:
             self.effects.end(effect, outcome.status, outcome.value, outcome.error)
         elif effect is None or effect.status != "started" or effect.attempt != event.attempt:
             return  # The late word of an attempt that has been written off.
+        elif isinstance(effect.request, Explain):
+            explanations.returned(self.effects, effect, effect.request, event)
         elif isinstance(effect.request, StartChild) and outcome.status == "ok":
             self.failing(effect, lambda it: children.start(self.effects, it, outcome.value))
         else:
@@ -128,6 +142,7 @@ class Advance:
             self.failing(effect, lambda it: self.calls.returned(it, event, cancelled=cancelled))
 
     def closed(self, event: Closed) -> None:
+        explanations.call_off(self.effects, event.question_id)
         effect = self.effects.open.get(event.effect_id)
         if effect is None or effect.waits_on != event.question_id:
             return
@@ -195,7 +210,7 @@ class Advance:
                 children.admit(effects, effect, request)
             case Wait() | Listen():
                 effect.due = request.until
-            case CallModel():
+            case CallModel() | Explain():
                 pass
             case _:
                 assert_never(request)
@@ -212,8 +227,7 @@ class Advance:
         else:
             if effect.waits_on:
                 self.effects.used.open_questions -= 1
-                just_asked = (x for x in self.change.questions if x.id == effect.waits_on)
-                question = next(just_asked, None) or self.effects.reads.question(effect.waits_on)
+                question = self.effects.question(effect.waits_on)
                 if question and question.status == "open":
                     lifecycle.withdraw(self.change, question, why, self.now)
             self.effects.end(effect, "cancelled", error=why)
@@ -264,6 +278,8 @@ class Advance:
     def waits_for_people(self) -> bool:
         waits = False
         for effect in self.effects.open.values():
+            if isinstance(effect.request, Explain):
+                continue
             if effect.status == "started" or effect.due == QUEUED:
                 return False
             waits |= effect.status == "awaiting" or isinstance(effect.request, Listen)

@@ -30,12 +30,13 @@ from sayso.base.masking import Masker
 from sayso.base.sizes import LIMITS
 from sayso.base.values import Json, JsonObject, shorten
 from sayso.delivery import notices
+from sayso.execution.explaining import Explaining
 from sayso.execution.lifecycle import partner_named
 from sayso.kinds.agent.builtins import BUILT_INS
 from sayso.policies.directory import Directory, find_person
 from sayso.records import history
-from sayso.records.effects import CallAction, CallModel, Outcome, StartChild
-from sayso.records.runs import Caller, Effect, Returned, Run
+from sayso.records.effects import CallAction, CallModel, Explain, Outcome, StartChild
+from sayso.records.runs import Caller, Effect, Entry, Returned, Run
 from sayso.records.tables import Operation
 from sayso.records.transcript import Message, Reply
 from sayso.registry.catalogs import Catalogs
@@ -117,6 +118,10 @@ class _Attempt:
             return await self._think(request)
         if isinstance(request, StartChild):
             return await self._find_partner(request)
+        if isinstance(request, Explain):
+            store, catalogs = self.using.store, self.using.catalogs
+            work = Explaining(store, catalogs, self.run, request, self._take_turn, self._call_aside)
+            return await work.answer()
         assert isinstance(request, CallAction)
         pinned = await self.using.catalogs.pinned(self.run.version)
         action = self.action or pinned.action(request.action)
@@ -150,6 +155,13 @@ class _Attempt:
                 raise StoppedUnsent from None
             raise
 
+    async def _call_aside(self, key: str, call: CallAction) -> Outcome:
+        effect = self.effect.replace(id=f"{self.effect.attempt_key}.{key}", request=call)
+        returned = await self.using.make(self.run, effect)
+        self.input_tokens += returned.input_tokens
+        self.output_tokens += returned.output_tokens
+        return returned.outcome
+
     async def _require_secret(self, key: str) -> None:
         if key not in self.secrets.values:  # Another process may just have set it.
             await self.using.resources.refresh()
@@ -177,15 +189,15 @@ class _Attempt:
         try:
             async with asyncio.timeout(request.seconds):
                 if request.prompt is None:
-                    return (await self._take_turn(request)).to_json()
+                    entries = await self.using.store.journal(self.run.id, history.ENTRY_TYPES)
+                    return (await self._take_turn(request, entries)).to_json()
                 alone = Message(role="user", text=request.prompt)
                 return (await self._reply_to(request, [alone])).to_json()
         except TimeoutError:
             raise ActionFailed("The agent worked past its timeout_ms.") from None
 
-    async def _take_turn(self, request: CallModel) -> Reply:
+    async def _take_turn(self, request: CallModel, entries: list[Entry]) -> Reply:
         """The room that proves enough is kept with the turn, so that later turns start from it."""
-        entries = await self.using.store.journal(self.run.id, history.ENTRY_TYPES)
         room = history.known_room(entries)
         messages = history.messages(entries, room)
         while True:

@@ -9,6 +9,7 @@ from sayso.base.values import Json
 from sayso.execution.reads import Reads
 from sayso.kinds.transition import Events
 from sayso.records.effects import Ask, CallAction, Listen, Outcome, OutcomeStatus, Wait
+from sayso.records.questions import Question
 from sayso.records.runs import Effect, Ended, Run, Usage
 from sayso.registry.catalogs import RunConfig
 from sayso.store.change import Change
@@ -80,6 +81,11 @@ class OpenEffects:
         effect.asked += 1
         self.used.open_questions += 1
         self.keep(effect)
+
+    def question(self, id: str) -> Question | None:
+        """As this transition has left it so far."""
+        changed = (each for each in self.change.questions if each.id == id)
+        return next(changed, None) or self.reads.question(id)
 
     def cleans_up(self, effect: Effect) -> bool:
         return effect.cleanup or self.run.cleanup

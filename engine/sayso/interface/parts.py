@@ -7,6 +7,7 @@ from sayso.actions.mcp.servers import Servers
 from sayso.actions.models.base import Model
 from sayso.actions.network import Network
 from sayso.approvals.answering import Answering
+from sayso.approvals.comments import Commenting
 from sayso.approvals.covers import Covers
 from sayso.approvals.questions import Questions
 from sayso.approvals.routing import Routing
@@ -59,6 +60,7 @@ class Parts:
         self.webhooks = Webhooks(resources, catalogs, secrets.cipher, clock, self.network)
         self.covers = Covers(resources, directory, clock)
         self.questions = questions = Questions(store, catalogs, directory, self.covers)
+        self.commenting = Commenting(store, catalogs, secrets, questions, clock)
         self.access = Access(store, catalogs, directory, questions)
         self.status = Status(store, catalogs, clock)
         self.waiting = Waiting()

@@ -7,6 +7,7 @@ from sayso.commands import ask
 from sayso.interface.parts import Area
 from sayso.policies.policy import Level
 from sayso.records.questions import Answer, Question
+from sayso.records.runs import Caller
 from sayso.records.views import QuestionView
 from sayso.store.listings import MOST_COUNTED, QuestionFilter
 
@@ -39,6 +40,22 @@ class Questions(Area):
         caller = self._rights.acting_in((await self._answerable(id)).org)
         approvers = await self._parts.answering.admit(id, caller, revision)
         return Rules(approvers.policy, approvers.names)
+
+    async def comment(self, id: str, text: str, key: str | None = None) -> Question:
+        """Say something about an open question, which stays open. Its agent, if any, answers.
+
+        With the same `key`, the same caller's comment is added once.
+        """
+        return await self._parts.commenting.comment(id, await self._commenter(id), text, key)
+
+    async def admit_comment(self, id: str) -> None:
+        """Raises unless the caller may comment now, so that nobody types in vain."""
+        await self._parts.commenting.admit(id, await self._commenter(id))
+
+    async def _commenter(self, id: str) -> Caller:
+        self._rights.require("run", "answer")
+        question = await (self.get(id) if self._rights.key else self._parts.questions.get(id))
+        return self._rights.acting_in(question.org)
 
     async def answered_with(self, key: str | None) -> Question | None:
         """The question that the caller has answered under this idempotency key."""

@@ -15,7 +15,7 @@ from sayso.store.store import Store
 class NoticeView:
     notice: Notice
     question: QuestionSummary | None = None
-    """Of a card or a nudge."""
+    """Of a card, a nudge or a comment."""
     fold: FoldSummary | None = None
     """Of a card that stands for many questions."""
     run: RunSummary | None = None
@@ -43,7 +43,7 @@ async def view_of(notice: Notice, summaries: Summaries, chats: Conversations) ->
     match notice.type:
         case "card" if notice.is_fold:
             view.fold = await summaries.fold(notice.key)
-        case "card" | "nudge":
+        case "card" | "nudge" | "comment":
             question = await summaries.questions.get(notice.subject or data["question_id"])
             view.question = await summaries.question(question)
             if question.status != "open" and await _stands_for_status(notice, summaries):

@@ -16,7 +16,7 @@ from sayso.language.schedule import Schedule
 from sayso.language.schemas import Schema, conform
 from sayso.language.templates import Scope, Template
 from sayso.policies.policy import DEFAULT_POLICY, Policy
-from sayso.records.effects import Tool
+from sayso.records.effects import Explain, Tool
 from sayso.records.runs import Entry
 from sayso.records.views import StepView
 
@@ -82,6 +82,10 @@ class Definition(Spec):
     def result_is_on_card(self, state: JsonObject, now: Transition) -> bool:
         """Whether a run's result only repeats what a question's card shows."""
         return False
+
+    def explanation(self, question_id: str, toolbox: Toolbox) -> Explain | None:
+        """How one of its runs answers a comment on its question. None leaves that to people."""
+        return None
 
     def accept(self, input: JsonObject, limits: Limits) -> JsonObject:
         """The input that a run begins with."""

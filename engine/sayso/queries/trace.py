@@ -77,5 +77,9 @@ def _audit_lines(entry: AuditEntry) -> Iterator[Line]:
         yield Line(at, "answer", f"{data['name']}{cover} {chose}", data.get("text", ""))
     elif entry.type == "edited":
         yield Line(at, "answer", f"{data['name']} edited the call", as_text(data["after"]))
+    elif entry.type == "commented":
+        who = f"{data['name']}, an AI agent," if data.get("by_model") else data["name"]
+        used = f" (checked with {', '.join(data['used'])})" if "used" in data else ""
+        yield Line(at, "note", f"{who} commented{used}", data["text"])
     elif entry.type in _QUESTION_NOTES:
         yield Line(at, "note", _QUESTION_NOTES[entry.type])

@@ -165,7 +165,27 @@ class Listen(Record, tag="listen", kw_only=True, omit_defaults=True):
     """The journal entry of the message whose buttons are live."""
 
 
-Request: TypeAlias = CallAction | CallModel | Ask | StartChild | Wait | Listen
+class Place(Record):
+    """Where a question's comments are shown."""
+
+    address: str
+    under_card: bool
+    """False where the question has no card of its own, so that a comment has to name it."""
+
+
+class Explain(Record, tag="explain", kw_only=True, omit_defaults=True):
+    """An agent's answer to a comment on its open question. The engine asks for it, and no kind."""
+
+    question_id: str
+    model: str | None
+    tools: list[str]
+    """Of these, it is offered those that are ungated and safe to repeat."""
+    comment: int = 0
+    """Which of the question's comments it answers."""
+    places: list[Place] = []
+
+
+Request: TypeAlias = CallAction | CallModel | Ask | StartChild | Wait | Listen | Explain
 OutcomeStatus: TypeAlias = Literal["ok", "failed", "denied", "expired", "cancelled"]
 
 

@@ -7,6 +7,7 @@ from msgspec import field
 from sayso.base.masking import for_display
 from sayso.base.records import Record
 from sayso.base.values import JsonObject, encode
+from sayso.records.comments import Comment
 from sayso.records.notices import AuditEntry, Notice
 from sayso.records.questions import Question, Vote
 from sayso.records.runs import Caller, Run
@@ -143,6 +144,18 @@ class VoteCast(QuestionEvent):
         said = {"option": vote.option, "approved": vote.approved, "text": vote.text}
         told = {"name": vote.by.name, **said, "on_behalf_of": seat}
         return {key: value for key, value in told.items() if value is not None}
+
+
+class CommentAdded(QuestionEvent):
+    name = "commented"
+    comment: Comment
+
+    def details(self) -> JsonObject:
+        said = self.comment
+        marks = {
+            key: value for key in ("by_model", "used", "failed") if (value := getattr(said, key))
+        }
+        return {"name": said.by.name, "text": said.text, **marks}
 
 
 class AnswerRefused(QuestionEvent):

@@ -5,6 +5,7 @@ from typing import Literal
 from sayso.base.masking import for_display
 from sayso.base.records import Record
 from sayso.base.values import JsonObject
+from sayso.records.comments import Comment
 from sayso.records.effects import Ask, Decision, Person
 from sayso.records.runs import Caller
 
@@ -105,6 +106,7 @@ class Question(Record, kw_only=True):
     """Whom the level's lookups found. With a `lookup_fault`, `OPERATORS` is among them."""
     lookups_key: str | None = None
     lookup_fault: str | None = None
+    comments: list[Comment] = []
     decision: Decision | None = None
     note: str | None = None
     """Why it was withdrawn, or how the approved work ended."""

@@ -6,7 +6,7 @@ from msgspec import field
 
 from sayso.base.records import Record
 from sayso.base.values import Json, JsonObject
-from sayso.records.effects import Decision, Outcome, Person, Request
+from sayso.records.effects import Decision, Explain, Outcome, Person, Request
 
 DEFAULT_ORG = "default"
 CHECKPOINT_FORMAT = 1
@@ -236,7 +236,13 @@ class Heard(Record, tag="heard", kw_only=True, omit_defaults=True):
     clicked: bool = False
 
 
-InboxBody: TypeAlias = Started | Returned | Closed | Ended | Cancelled | Heard
+class Commented(Record, tag="commented", kw_only=True):
+    """Someone has asked the run's agent about one of its open questions."""
+
+    explain: Explain
+
+
+InboxBody: TypeAlias = Started | Returned | Closed | Ended | Cancelled | Heard | Commented
 
 
 class InboxEvent(Record):

@@ -51,6 +51,15 @@ class RunView(View):
         return cls.model_validate(run.as_dict() | own | more)
 
 
+class CommentView(View):
+    by: PersonView
+    text: str
+    by_model: bool = Field(description="These are a model's words.")
+    used: list[str] = Field(description="The tools that an agent called in order to answer.")
+    failed: bool = Field(description="sayso wrote it, to say why the agent gave no answer.")
+    at: str
+
+
 class QuestionView(View):
     id: str
     run_id: str
@@ -81,6 +90,7 @@ class QuestionView(View):
     changes: JsonObject | None
     """What approvers edited. Null stands for a field that they removed."""
     decided_by: list[PersonView] = []
+    comments: list[CommentView]
     note: str | None
     asked_at: str
     closed_at: str | None
@@ -96,6 +106,7 @@ class QuestionView(View):
             "step_index": ask.step,
             "stale": question.stale,
             "changes": question.changes,
+            "comments": [each.as_dict() | {"at": iso(each.at)} for each in question.comments],
             "asked_at": iso(question.asked_at),
             "closed_at": iso(question.closed_at) if question.closed_at else None,
         }

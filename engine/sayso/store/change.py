@@ -132,13 +132,14 @@ class Change:
         self.rows["save_question"].append(row)
         self.questions.append(question)
 
-    def save_question(self, question: Question, now: float) -> None:
+    def save_question(self, question: Question, now: float, *, redraw: bool = True) -> None:
         """Save it, provided that it has not changed since it was read, and redraw its cards."""
         if all(each is not question for each in self.questions):
             self.expected["questions", question.id] = question.revision
         question.revision += 1
         self.create_question(question)
-        self.refresh(question.id, now)
+        if redraw:
+            self.refresh(question.id, now)
         self.moved[question.id] = question
 
     def make_questions_due(self, now: float) -> None:

@@ -42,7 +42,7 @@ for n in range(input.count): print(decide(n))
             await terminal.serve()
             await slack.connected()
         card = [each for each in slack.messages() if each.buttons][-1]
-        assert card.buttons == ["yes", "no"]
+        assert card.buttons == ["yes", "no", "Ask…"]
         await slack.click(APPROVER, card, option)
     await slack.until(lambda: len(thread(slack)) == 3)
     assert thread(slack)[:2] == ["true:yes!", "true:no!"]
@@ -64,7 +64,11 @@ for n in range(3000): if n % 1000 == 0: print(n)
     await bot.up(script(source))
     await bot.type("run flow")
     a, b, c = bot.cards()
-    assert (a.buttons, b.buttons, c.text) == (["Red", "Blue"], ["Reply…"], "c is paused.")
+    assert (a.buttons, b.buttons, c.text) == (
+        ["Red", "Blue", "Ask…"],
+        ["Reply…", "Ask…"],
+        "c is paused.",
+    )
     await bot.click("Reply…", card=b)
     await bot.submit({"Your reply": "Friday"})
     await bot.click("Blue", card=a)

@@ -24,6 +24,10 @@ class Reply(Answering):
     text: str | None = None
 
 
+class NewComment(Spec):
+    text: str
+
+
 class Report(Spec):
     ok: StrictBool
     text: str = ""
@@ -56,6 +60,12 @@ async def get_question(me: Session, id: str, query: LongPoll) -> QuestionView:
 async def answer_question(me: Session, id: str, body: Reply, once: str | None) -> QuestionView:
     """Answer, if the question's policy allows it."""
     return await me.questions.view(await me.questions.answer(id, key=once, **vars(body)))
+
+
+@route("POST /questions/{id}/comments", "run", "answer")
+async def comment(me: Session, id: str, body: NewComment, once: str | None) -> QuestionView:
+    """Ask or say something in its card's thread. The question stays open."""
+    return await me.questions.view(await me.questions.comment(id, body.text, once))
 
 
 @route("DELETE /questions/{id}", "run")

@@ -60,6 +60,9 @@ class Clicks:
         if opened.button == cards.SHOW_ALL:
             await me.person()
             return modals.whole_text(question, opened.page)
+        if opened.button == cards.ASK:
+            await me.questions.admit_comment(question.id)
+            return modals.commenting(question, self.engine.settings.limits.comment_chars)
         if opened.option is not None and action["action_id"].startswith(cards.OPTION):
             label, said = question.ask.options[opened.option], action.get("value", "").split()
             if verdict(label) is not False and cards.WHOLE not in said and _may_be_cut(body, seen):
@@ -107,6 +110,9 @@ class Clicks:
         me, seen = self.engine.session(Caller(who=user, route="modal")), Seen(*kept["seen"])
         question = await self._on_card(seen)
         try:
+            if kept["button"] == cards.ASK:
+                await me.questions.comment(question.id, _typed(state) or "")
+                return None
             said = _submitted(question, kept, state)
             await me.questions.answer(question.id, revision=seen.revision, confirmed=True, **said)
         except Invalid as error:
@@ -134,6 +140,11 @@ def _may_be_cut(body: JsonObject, seen: Seen) -> bool:
     return "blocks" not in clicked or cards.is_cut(clicked["blocks"], seen.question_id)
 
 
+def _typed(state: JsonObject) -> str | None:
+    text: str | None = state.get(modals.TEXT_INPUT, {}).get("value", {}).get("value")
+    return text
+
+
 def _submitted(question: Question, kept: JsonObject, state: JsonObject) -> JsonObject:
     option = kept["option"]
     if modals.OPTION_INPUT in state:
@@ -141,6 +152,6 @@ def _submitted(question: Question, kept: JsonObject, state: JsonObject) -> JsonO
     has_form = kept["button"] in (cards.EDIT, cards.FILL)
     return {
         "option": None if option is None else question.ask.options[option],
-        "text": state.get(modals.TEXT_INPUT, {}).get("value", {}).get("value"),
+        "text": _typed(state),
         "data": cards.form_of(question).read(state) if has_form else None,
     }

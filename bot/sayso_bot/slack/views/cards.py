@@ -28,7 +28,7 @@ from sayso_bot.slack.views.blocks import (
 from sayso_bot.slack.views.forms import Form
 
 OPTION, REPLY, EDIT, FILL = "option", "reply", "edit", "fill"
-CHOOSE, REVIEW, SHOW_ALL = "choose", "review", "show_all"
+CHOOSE, REVIEW, SHOW_ALL, ASK = "choose", "review", "show_all", "ask"
 
 # The words in the value of an option's button.
 WHOLE = "whole"
@@ -123,7 +123,7 @@ class Card:
 
     def _other_actions(self) -> dict[str, str]:
         """Labels by action id, the most used first: those that do not fit go into the menu."""
-        return form_buttons(self.question)
+        return form_buttons(self.question) | {ASK: "Ask…"}
 
     def _option(self, index: int, label: str) -> Block:
         approves = verdict(label)

@@ -76,6 +76,17 @@ def answering(question: Question, policy: Policy, opened: Opened) -> Block:
     return modal(title, [*content, *inputs], submit, ANSWER, seen=seen, **kept)
 
 
+def commenting(question: Question, most: int) -> Block:
+    words = _text_input("Your question")
+    words["element"]["max_length"] = min(most, 3_000)
+    about = rich(line(blocks.bold(Cutter(300).text(question.shown.text))))
+    hint = context("It goes into the card's thread, and decides nothing. The card stays open.")
+    seen = Seen(question.id, question.revision)
+    return modal(
+        "Ask before deciding", [about, words, hint], "Ask", ANSWER, seen=seen, button=cards.ASK
+    )
+
+
 def _summary(question: Question, cutter: Cutter) -> list[Block]:
     return [rich(*cards.heading(question, cutter))]
 

@@ -20,6 +20,12 @@ SYSTEM_PROMPT = (
 REMINDER = (
     f"That reply called no tool, so nothing happened. Call a tool, or {COMPLETE} if you are done."
 )
+ASKED = (
+    "People have not decided yet, and one of them has a question for you. Answer it briefly and "
+    "truthfully, from what you did above, and say so if you did not check something. You may look "
+    "things up with the tools on offer. Nothing that you say changes or runs what is waiting. "
+    f"Give your answer by calling {COMPLETE}."
+)
 
 _TEXT: JsonObject = {"type": "string"}
 

@@ -12,6 +12,7 @@ from sayso.kinds.agent.settings import AgentSettings
 from sayso.kinds.definition import Definition, Moment, Use
 from sayso.kinds.trace_lines import Line, Told
 from sayso.kinds.transition import Events, Toolbox, Transition
+from sayso.records.effects import Explain
 from sayso.records.runs import Entry
 
 
@@ -42,6 +43,11 @@ class Agent(Definition, AgentSettings):
             machine.start(self.inputs)
         machine.advance(events)
         return machine.state.to_json()
+
+    def explanation(self, question_id: str, toolbox: Toolbox) -> Explain:
+        declared = self.declared(toolbox).items()
+        tools = [name for name, tool in declared if toolbox.is_action(name) and not tool.approval]
+        return Explain(question_id=question_id, model=self.model, tools=tools)
 
     def needs_model(self) -> bool:
         return True
