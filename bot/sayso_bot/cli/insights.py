@@ -64,9 +64,9 @@ def insights(
     if as_json:
         print_json(summary.to_json())
         return
-    headings = ["Asked", "Approved", "Edited", "Denied", "Median", "Slowest"]
+    headings = ["Asked", "Approved", "Edited", "Denied", "Median", "Slowest", "Granted"]
     gates = ([*_row(each), f"{each.passed:,}"] for each in summary.gates)
-    print_table(["Gate", *headings, "Unasked"], gates, "No call met a gate in this period.")
+    print_table(["Gate", *headings, "Passed"], gates, "No call met a gate in this period.")
     print()
     print_table(["Policy", *headings], map(_row, summary.policies), "Nobody was asked.")
     for each in summary.suggestions:
@@ -109,6 +109,7 @@ def _row(figures: "Figures") -> list[str]:
         f"{figures.asked:,}",
         *(_share(each, figures.asked) for each in counts),
         *("" if each is None else format_duration(each) for each in waits),
+        f"{figures.granted:,}",
     ]
 
 

@@ -12,8 +12,8 @@ Verdict: TypeAlias = Literal["approved", "edited", "denied", "answered", "unansw
 Progress: TypeAlias = Callable[[int], None]
 """It is told how many more entries of the audit have been read."""
 
-_UNASKED = ("passed",)
-_TYPES = ("asked", "edited", "settled", *_UNASKED)
+GRANT_USED = "grant_used"
+_TYPES = ("asked", "edited", "settled", "passed", GRANT_USED)
 
 
 @dataclass(slots=True)
@@ -37,6 +37,7 @@ class Case:
     """The type of its first entry: `asked`, or how it went without a card."""
     data: JsonObject
     """That entry's data."""
+    policy: str | None
     cards: list[Card] = field(default_factory=list)
     """One for each policy that was asked."""
 
@@ -52,7 +53,7 @@ class Case:
 
     @property
     def chain(self) -> list[str]:
-        chain: list[str] = self.data["chain"]
+        chain: list[str] = self.data.get("chain", [""])  # A grant's use names none.
         return chain
 
     @property
@@ -87,7 +88,7 @@ class History:
                 if type in ("edited", "settled"):
                     root.answer(question_id, type, at, data)
                 elif self.until is None or at < self.until:
-                    root.begin(Case(at, run_id, type, data), question_id, policy)
+                    root.begin(Case(at, run_id, type, data, policy), question_id, policy)
             yield done
             if self.progress:
                 self.progress(len(page))

@@ -24,7 +24,7 @@ from sayso.kinds.agent.definition import Agent
 from sayso.kinds.definition import Definition, policy_for
 from sayso.kinds.workflow.definition import Workflow
 from sayso.kinds.workflow.steps.approval import Approval
-from sayso.queries.insights.cases import Case
+from sayso.queries.insights.cases import GRANT_USED, Case
 from sayso.records.effects import CallAction
 from sayso.records.events import LEFT_OUT
 
@@ -77,6 +77,8 @@ class Draft:
 
     async def judge(self, case: Case) -> Judgement | None:
         """None for a question that no configuration decides on, such as an agent's own."""
+        if case.route == GRANT_USED:  # It had no card to save, and may be granted again.
+            return None
         if case.action:
             return await self._judge_call(case, case.action)
         return await self._judge_step(case) if case.data["purpose"] == "approval" else None

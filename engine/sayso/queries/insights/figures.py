@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from sayso.base.clock import iso
 from sayso.base.records import Record
-from sayso.queries.insights.cases import Card, Case
+from sayso.queries.insights.cases import GRANT_USED, Card, Case
 
 Dimension: TypeAlias = Literal["gate", "policy", "definition", "day"]
 
@@ -26,6 +26,8 @@ class Figures(Record):
     unanswered: int
     """Open, expired or withdrawn."""
     passed: int
+    granted: int
+    """Uses of a grant, each in place of a card."""
     median_seconds: float | None
     """To three digits."""
     slowest_seconds: float | None
@@ -56,6 +58,7 @@ class _Tally:
             asked=sum(said.values()),
             **said,
             passed=self.counts["passed"],
+            granted=self.counts[GRANT_USED],
             median_seconds=median,
             slowest_seconds=self.slowest,
         )
@@ -84,5 +87,5 @@ def _value(dimension: Dimension, case: Case, card: Card | None) -> str:
     if dimension == "gate":
         return case.action or ""
     if dimension == "policy":
-        return card.policy if card else ""
+        return card.policy if card else case.policy or ""
     return case.chain[0] if dimension == "definition" else iso(case.at)[:10]
