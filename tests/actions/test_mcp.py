@@ -171,6 +171,40 @@ async def test_an_older_command_server_and_a_call_that_it_never_answers(rig, tmp
     assert await out(rig, await rig.start("a")) == "Old words."
 
 
+NOISY = """
+import json, sys
+print("The password is hunter2", flush=True)
+for request in map(json.loads, sys.stdin):
+    if request.get("params", {}).get("name") == "b":
+        print("x" * 1_000_000, end="", flush=True)
+    elif "id" in request:
+        result = {
+            "initialize": {
+                "protocolVersion": "2025-06-18",
+                "capabilities": {"tools": {}},
+                "serverInfo": {"name": "noisy", "version": "1"},
+            },
+            "tools/list": {"tools": [{"name": x, "inputSchema": {"type": "object"}} for x in "ab"]},
+            "tools/call": {"content": [{"type": "text", "text": "Fine."}]},
+        }.get(request["method"])
+        reply = {"result": result} if result else {"error": {"code": -32601, "message": "No."}}
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}), flush=True)
+"""
+
+
+async def test_what_a_command_prints_is_bounded_and_never_logged(rig, tmp_path, caplog):
+    (script := tmp_path / "noisy.py").write_text(NOISY)
+    source = {"name": "s", "kind": "mcp", "command": ["python", str(script)], "approval": "none"}
+    each = (workflow(step(f"s__{x}", "out"), name=x) for x in "ab")
+    await synced(rig, tmp_path, source, *each, limits={"value_bytes": 100_000})
+    assert await out(rig, await rig.start("a")) == "Fine."
+    assert "hunter2" not in caplog.text
+    await rig.start("b")
+    ask = (await rig.question()).ask
+    assert ask.purpose == "unknown_outcome" and "value_bytes" in ask.summary
+    assert await out(rig, await rig.start("a")) == "Fine."
+
+
 async def test_a_server_that_does_not_start_says_why(rig, tmp_path):
     for command, cause in [
         ("no-such-server --flag", "There is no program no-such-server"),

@@ -47,7 +47,7 @@ class Network:
 
     def configure(self, allow_hosts: Iterable[str], most_bytes: int) -> None:
         self._allowed = {each.lower() for each in allow_hosts}
-        self._most_bytes = most_bytes
+        self.most_bytes = most_bytes
 
     @cached_property
     def _trust(self) -> ssl.SSLContext:
@@ -160,7 +160,7 @@ class Network:
     async def _read(self, response: httpx.Response) -> httpx.Response:
         raw, encoding = response.aiter_raw(), response.headers.pop("content-encoding", "")
         try:
-            body = await read_body(response.status_code, encoding, raw, self._most_bytes)
+            body = await read_body(response.status_code, encoding, raw, self.most_bytes)
         finally:
             await response.aclose()
         return httpx.Response(response.status_code, headers=response.headers, content=body)

@@ -1,1 +1,1 @@
-"""MCP servers as tools. Only `client` imports the `mcp` package, which is an extra."""
+"""MCP servers as tools. The `mcp` package is an extra, reached only through `client`."""

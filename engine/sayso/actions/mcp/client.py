@@ -23,7 +23,11 @@ class Connection:
     def __init__(self, address: Address, network: Network) -> None:
         self.address = address
         self.worked = self.retired = False
-        self._way = OverPipes(address) if address.command else OverHttp(address, network)
+        self._way = (
+            OverPipes(address, network.most_bytes)
+            if address.command
+            else OverHttp(address, network)
+        )
         self._client: Client | None = None
         self._failure: BaseException | None = None
         self._users = 0
@@ -93,8 +97,8 @@ class Connection:
             # Not `Client.call_tool`, which sends a call again when the server asks it to.
             result = await self._client.session.call_tool(tool, arguments)
         except Exception as error:
-            name = self.address.name
-            raise OutcomeUnknown(f"{name} gave no clear answer: {_words(error)}") from None
+            name, cause = self.address.name, _words(self._way.too_much or error)
+            raise OutcomeUnknown(f"{name} gave no clear answer: {cause}") from None
         return result_of(result)
 
 

@@ -4,32 +4,28 @@ import asyncio
 import os
 import shutil
 import sys
-import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
+import anyio
 import httpx
 import httpx2
-from mcp import StdioServerParameters, stdio_client
+from mcp.client.stdio import get_default_environment
 from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.message import SessionMessage
 from mcp.types import INTERNAL_ERROR
 
 from sayso.actions.mcp.address import Address
+from sayso.actions.mcp.process import Process
 from sayso.actions.network import Network
 from sayso.base.errors import ActionFailed, NotDone, SaysoError
 
-_LAST_BYTES = 65_536
-_LAST_LINES = 5
-
 
 class OverPipes:
-    """A child process. Its standard error may hold secrets, so it stays out of sayso's log."""
-
-    def __init__(self, address: Address) -> None:
-        self._address, self._printed = address, b""
-        self._reader: threading.Thread | None = None
+    def __init__(self, address: Address, most_bytes: int) -> None:
+        self._address, self._process = address, Process(most_bytes)
         self._missing: ActionFailed | None = None
 
     @asynccontextmanager
@@ -42,29 +38,36 @@ class OverPipes:
         if not (found := shutil.which(program, path=path)):
             self._missing = ActionFailed(f"There is no program {program}. Give its whole path.")
             raise self._missing
-        server = StdioServerParameters(command=found, args=words, env=self._address.values)
-        reading, writing = os.pipe()
-        self._reader = threading.Thread(target=self._read, args=[reading], daemon=True)
-        self._reader.start()
-        with os.fdopen(writing, "w") as errors:
-            async with stdio_client(server, errors) as streams:
-                errors.close()  # The child has its own, so the reader ends when the child does.
-                yield streams
+        process, env = self._process, get_default_environment() | self._address.values
+        await asyncio.get_running_loop().subprocess_exec(
+            lambda: process, found, *words, env=env, start_new_session=True
+        )
+        sending, outgoing = anyio.create_memory_object_stream[SessionMessage]()
+        try:
+            with sending, outgoing:
+                async with anyio.create_task_group() as group:
+                    group.start_soon(process.relay, outgoing)
+                    yield process.said, sending
+                    group.cancel_scope.cancel()
+        finally:
+            await process.end()
 
-    def _read(self, pipe: int) -> None:
-        while chunk := os.read(pipe, _LAST_BYTES):
-            self._printed = (self._printed + chunk)[-_LAST_BYTES:]
-        os.close(pipe)
+    @property
+    def too_much(self) -> SaysoError | None:
+        return self._process.too_much
 
     async def trouble(self) -> SaysoError | None:
-        if self._reader:
-            await asyncio.to_thread(self._reader.join, 0.2)
-        lines = self._printed.decode(errors="replace").strip().splitlines()[-_LAST_LINES:]
-        return NotDone("It last printed: " + "\n".join(lines)) if lines else self._missing
+        if known := self._missing or self.too_much:
+            return known
+        printed = await self._process.last_printed()
+        return NotDone(f"It last printed: {printed}") if printed else None
 
 
 class OverHttp(httpx2.AsyncBaseTransport):
     """Every request goes through `Network`: its guard, its proxy and its limit on size."""
+
+    too_much = None
+    """Only its own call fails for a reply that is too large, and that reply says why."""
 
     def __init__(self, address: Address, network: Network) -> None:
         self._address, self._network = address, network
