@@ -121,6 +121,20 @@ async def test_the_same_call_joins_until_it_is_collected(bot, paid, briefly, mod
     assert paid == [5]
 
 
+async def test_a_call_that_holds_a_secret_is_collected_too(bot, paid, briefly):
+    @sayso.action(approval=True)
+    async def send(text: str): ...
+
+    await bot.up(actions=[send])
+    await bot.me.secrets.set("api:token", "sesame-sesame")
+    token = (await bot.api("run", name="sender", actions=["send"])).token
+    async with connected(bot, token) as client:
+        first = pending_id(await client.call_tool("send", {"text": "sesame-sesame"}))
+        await bot.answer()
+        assert not (await client.call_tool("wait_for_call", {"id": first})).is_error
+        assert pending_id(await client.call_tool("send", {"text": "sesame-sesame"})) != first
+
+
 async def test_another_key_neither_joins_nor_reads_a_call(bot, paid, briefly):
     other = (await bot.api("run", "read", name="other", actions=["pay"])).token
     async with connected(bot) as mine, connected(bot, other) as theirs:

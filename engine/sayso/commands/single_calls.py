@@ -54,6 +54,9 @@ class SingleCalls:
 
     async def join(self, action: str, arguments: JsonObject, caller: Caller) -> Joined:
         """The run of this same call whose result is yet to be collected, or else a new one."""
+        # As the run will store them, so that a call that is found by its id has the same mark.
+        secrets, limits = self.starter.secrets.of(caller.org), self.catalogs.limits
+        arguments = await secrets.admit(arguments, "The input", limits)
         scope, call = _uncollected(caller), fingerprint([action, arguments])
         input: JsonObject = {"arguments": arguments}
         if left := await self.store.mark((scope, call)):
