@@ -8,8 +8,9 @@ import pytest
 import sayso
 from sayso.base.errors import Invalid, Refused
 from sayso.base.values import loads
+from sayso.commands.host_calls import NewHostCall
 from sayso.interface import Key
-from tests.kit.definitions import agent, settings, step, workflow
+from tests.kit.definitions import agent, approval, settings, step, workflow
 from tests.kit.servers import complete
 
 SOURCE = {"name": "s", "kind": "mcp", "command": ["never-started"]}
@@ -117,3 +118,26 @@ async def test_a_model_call_is_stored_without_schemas(rig, tmp_path):
     assert effect.request.tools[:2] == ["s__get_a", "s__get_b"]
     assert all(isinstance(each, str) for each in effect.request.tools)
     assert (await rig.refreshed(run)).status == "completed"
+
+
+async def test_hiding_a_tool_binds_the_runs_that_are_under_way(rig, tmp_path):
+    def config(*steps, **rule):
+        host = {"name": "h", "kind": "host", "tools": {"Bash": rule}}
+        (tmp_path / "actions").mkdir(exist_ok=True)
+        (tmp_path / "actions/h.json").write_text(json.dumps(host))
+        return load(tmp_path, workflow(approval(), *steps), tools={"put.a": rule})
+
+    rig.config = config(step("s__put_a"), approval="none")
+    await rig.restart()
+    await rig.start()
+    rig.config = config(hidden=True)
+    await rig.restart()
+    assert "s no longer allows s__put_a" in (await rig.answer()).error
+
+    rig.config = config(approval="default")
+    await rig.restart()
+    call = await rig.me.host_calls.start(NewHostCall(source="h", tool="Bash", arguments={}))
+    rig.config = config(hidden=True)
+    await rig.restart()
+    await rig.answer()
+    assert (await rig.me.host_calls.wait(call.id, 5)).status == "denied"

@@ -21,14 +21,20 @@ class Gates:
     pinned: Action
     live: Action
     limits: Limits
+    withheld_by: str | None
+    """A source that no longer gives this tool. That is tighter than any gate."""
 
     @classmethod
     def of(cls, config: RunConfig, name: str) -> "Gates":
         pinned = config.pinned.action(name)
-        return cls(pinned, config.live.current(pinned), config.limits)
+        return cls(
+            pinned, config.live.current(pinned), config.limits, config.live.withholding(pinned)
+        )
 
     def required(self, call: CallAction) -> list[str]:
         """The policies that must each approve this call. Nothing else judges a gate."""
+        if source := self.withheld_by:
+            raise Invalid(f"Not run, because {source} no longer allows {call.action}.")
         judged = []
         try:
             for gate in (self.live.approval, self.pinned.approval):

@@ -12,7 +12,7 @@ from typing import Any, Generic, Literal, Self, TypeVar
 from sayso.actions.base import Action
 from sayso.actions.host import HostAction
 from sayso.actions.registry import BUILT_IN, parse_action
-from sayso.actions.source import Source, matching
+from sayso.actions.source import SEPARATOR, Source, matching
 from sayso.base.errors import NotFound
 from sayso.base.limits import Limits
 from sayso.base.specs import parse, unknown
@@ -172,6 +172,15 @@ class Catalog:
         if isinstance(pinned, HostAction) and (rules := self.sources.get(pinned.source)):
             return parse_action(rules.parsed.action(rules.source, pinned.tool, {}))
         return pinned
+
+    def withholding(self, pinned: Action) -> str | None:
+        """The source that has hidden or lost a tool since a run pinned it."""
+        if isinstance(pinned, HostAction):
+            rules = self.sources.get(pinned.source)
+            return pinned.source if rules and rules.parsed.hides(pinned.tool) else None
+        if (name := pinned.action_name) in self.actions:
+            return None
+        return next((each for each in self.sources if name.startswith(each + SEPARATOR)), None)
 
     def is_action(self, name: str) -> bool:
         return name in self.actions or name in BUILT_IN
