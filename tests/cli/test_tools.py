@@ -18,7 +18,7 @@ async def test_sync_writes_what_it_can_and_the_list_shows_each_gate(terminal):
     synced = await terminal.run("tools", "sync")
     assert (synced.code, synced.err) == (1, "")
     said = " ".join(synced.out.split())
-    assert "up: 2 tools added b changed a (parameters) removed gone" in said
+    assert "up: 2 tools added b changed a (description, parameters, read_only) removed gone" in said
     assert "down: not synced." in said and "There is no program no-such-server" in said
     assert "hunter2" not in synced.out + synced.err
     assert (terminal.folder / "config/actions/down.tools.json").read_text() == kept
