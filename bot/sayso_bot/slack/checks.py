@@ -41,7 +41,7 @@ async def channel_problems(config: Config, directory: SlackDirectory) -> list[Pr
     if settings.channel is None:
         return [Problem('sayso.yaml names no channel. Add a line like: channel: "#approvals"')]
     used = {each.parsed.channel: name for name, each in config.catalog.definitions.items()}
-    used |= {each.channel: f"the policy {name}" for name, each in settings.policies.items()}
+    used |= {each.channel: f"the policy {name}" for name, each in _levels(config)}
     used |= {each: "the digest" for each in _digest_addresses(config) if is_channel(each)}
     return await _problems(used | {settings.channel: "sayso.yaml"}, directory.channel_fault)
 
@@ -49,7 +49,7 @@ async def channel_problems(config: Config, directory: SlackDirectory) -> list[Pr
 async def people_problems(config: Config, directory: SlackDirectory) -> list[Problem]:
     settings = config.settings
     lists = {"operators": settings.operators, "the digest": _digest_addresses(config)}
-    for name, policy in settings.policies.items():
+    for name, policy in _levels(config):
         escalated = policy.escalated_to(slice(None), [])
         lists[f"the policy {name}"] = [*policy.approvers, *policy.exclude, *escalated]
     for name, each in config.catalog.definitions.items():
@@ -57,8 +57,16 @@ async def people_problems(config: Config, directory: SlackDirectory) -> list[Pro
     named = {name: user for user, names in reversed(lists.items()) for name in names}
     return await _problems(named, partial(_person_fault, directory)) or [
         Problem(f"The policy {name} needs {policy.quorum} people, and names only {count}.")
-        for name, policy in settings.policies.items()
+        for name, policy in _levels(config)
         if (count := await _most_who_answer(policy, settings.operators, directory)) < policy.quorum
+    ]
+
+
+def _levels(config: Config) -> list[tuple[str, Policy]]:
+    return [
+        (f"{name} (level {level.name})" if level.name else name, level)
+        for name, policy in config.settings.policies.items()
+        for level in policy.every_level
     ]
 
 
@@ -66,7 +74,7 @@ async def _most_who_answer(
     policy: Policy, operators: list[str], directory: SlackDirectory
 ) -> float:
     names = [*policy.approvers, *policy.escalated_to(slice(None), operators)]
-    if CHANNEL in names:
+    if CHANNEL in names or policy.lookups:
         return math.inf
     return len({who for name in names for who in await directory.members(name) or [name]})
 

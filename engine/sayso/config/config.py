@@ -21,6 +21,7 @@ from sayso.config import unresolved
 from sayso.config.catalog import Catalog, Deferred, Written
 from sayso.config.checks import lacking, problems_of, tool_problems
 from sayso.config.documents import Document, open_document
+from sayso.config.policy_checks import policy_problems
 from sayso.config.settings import Settings
 from sayso.config.tool_sources import SYNCED_SUFFIX, SourceFile
 from sayso.kinds.definition import Definition
@@ -52,7 +53,8 @@ class Config:
     @classmethod
     def load_settings(cls, folder: Path) -> "Config":
         """Without actions and definitions. That is enough to read runs, which pin their own."""
-        return _Builder.in_folder(folder).finish()
+        builder = _Builder.in_folder(folder)
+        return cls(builder.settings, builder.catalog(), {})
 
     @classmethod
     def of(
@@ -84,6 +86,7 @@ class _Builder:
     documents: dict[str, Document | None] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     broken: list[Document] = field(default_factory=list)
+    settings_file: Document | None = None
 
     @classmethod
     def in_folder(cls, folder: Path) -> Self:
@@ -93,7 +96,7 @@ class _Builder:
                 f"There is no {document.path}. Run `sayso init`, or name your folder with --config."
             )
         with document.blamed():
-            return cls.begin(document.read(Limits()))
+            return replace(cls.begin(document.read(Limits())), settings_file=document)
 
     @classmethod
     def begin(cls, source: Json) -> Self:
@@ -169,10 +172,16 @@ class _Builder:
             raise Invalid(f"The name {name!r} is already used{where}. Choose another.")
         self.documents[name] = document
 
-    def finish(self) -> Config:
+    def catalog(self) -> Catalog:
         parsed = self.settings.policies
         policies = {name: Written(each, parsed[name]) for name, each in self.policies.items()}
-        catalog = Catalog(self.actions, self.definitions, policies, self.sources)
+        return Catalog(self.actions, self.definitions, policies, self.sources)
+
+    def finish(self) -> Config:
+        catalog = self.catalog()
+        # A lookup's action may be in a file that failed to load.
+        if found := [] if self.broken else list(policy_problems(catalog)):
+            self.problems += self.settings_file.locate(found) if self.settings_file else found
         for name, document in self.documents.items():
             if isinstance(self.actions.get(name), Deferred):
                 continue

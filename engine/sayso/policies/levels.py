@@ -41,6 +41,12 @@ def current(policy: Policy, question: Question) -> Level:
     return policy.every_level[0]
 
 
+def asked_of(question: Question) -> tuple[object, ...]:
+    """The same for questions that wait for the same people."""
+    found = question.looked_up or ()
+    return (question.policy, question.level, question.stage, *question.chain, *found)
+
+
 def votes_by_level(question: Question) -> dict[str | None, list[Vote]]:
     """In order. Once a question is approved, these are the levels that it required."""
     earlier: dict[str | None, list[Vote]] = {each.level: each.votes for each in question.passed}

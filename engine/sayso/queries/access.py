@@ -9,6 +9,7 @@ from sayso.base.errors import NotFound, Refused
 from sayso.base.principals import CHANNEL, REQUESTER
 from sayso.kinds.definition import Definition
 from sayso.policies.directory import Directory, find_person, includes
+from sayso.policies.levels import asked_of
 from sayso.queries.pending import pending
 from sayso.records.effects import Person
 from sayso.records.questions import Question
@@ -60,9 +61,9 @@ class Access:
             return True
         asked = QuestionFilter(org=run.org, root_id=run.root_id, status=None)
         questions = await self.store.listings.questions(asked, limit=1_000)
-        for question in {
-            (each.policy, each.stage, *each.chain): each for each in questions
-        }.values():
+        if any(each.counted_at(caller.who) for each in questions):
+            return True
+        for question in {asked_of(each): each for each in questions}.values():
             if await (await self.questions.approvers(question)).may_answer(caller.who):
                 return True
         return False

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sayso.approvals.questions import Questions
+from sayso.policies.levels import asked_of
 from sayso.policies.policy import Level
 from sayso.queries.status import Report, Situation, Status
 from sayso.records.notices import Notice
@@ -26,7 +27,7 @@ class QuestionSummary:
 class FoldSummary:
     questions: list[Question]
     samples: list[QuestionSummary]
-    """An open question for each policy and stage, to tell whom they wait for."""
+    """An open question for each set of people that they wait for."""
     replaced: bool = False
 
 
@@ -57,7 +58,7 @@ class Summaries:
         if await self.store.mark((folds.REPLACED, fold_id)):
             return FoldSummary([], [], replaced=True)
         members = await folds.members(self.store.database, fold_id)
-        alike = {(each.policy, each.stage): each for each in members if each.status == "open"}
+        alike = {asked_of(each): each for each in members if each.status == "open"}
         return FoldSummary(members, [await self.question(each) for each in alike.values()])
 
     async def run(self, run: Run) -> RunSummary:

@@ -1,11 +1,12 @@
 """Open questions in groups that have the same approvers, but for those that a question names."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
 
+from sayso.base.values import decode
 from sayso.records.questions import Question
 from sayso.store.database import Database, fetch
 from sayso.store.listings import QuestionFilter
@@ -14,8 +15,10 @@ from sayso.store.schema import questions
 
 _OPEN = QuestionFilter(None).clauses()
 # As stored, so that a value which was read finds its rows again.
-_CHAIN, _REQUESTERS = (sa.type_coerce(questions.c[x], sa.Text) for x in ("chain", "requesters"))
-_ALIKE: list[Any] = [questions.c.policy, questions.c.version, _CHAIN, questions.c.stage]
+_CHAIN, _REQUESTERS, _LOOKED_UP = (
+    sa.type_coerce(questions.c[x], sa.Text) for x in ("chain", "requesters", "looked_up")
+)
+_ALIKE: list[Any] = [_CHAIN, *questions.c["policy", "version", "stage", "level", "lookups_key"]]
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,13 @@ class Group:
     oldest: Question
     _database: Database
     _clauses: list[Any]
+
+    async def where_looked_up(self, fits: Callable[[list[str]], Awaitable[bool]]) -> "Group":
+        """Those of its questions whose looked-up people fit. Each list is judged once."""
+        query = sa.select(_LOOKED_UP.label("names")).where(*_OPEN, *self._clauses).distinct()
+        lists = filter(None, (row["names"] for row in await self._database.rows(query)))
+        fitting = [each for each in lists if await fits(decode(each))]
+        return replace(self, _clauses=[*self._clauses, _LOOKED_UP.in_(fitting)])
 
     async def page(
         self,

@@ -71,7 +71,7 @@ def _states(question: Question) -> list[str]:
     flags = {
         "*stale*": question.stale,
         "*urgent*": question.ask.urgency == "high",
-        "with a vote": question.votes,
+        "with a vote": question.votes or question.passed,
         "that *too few people may answer*": question.unreachable,
     }
     return [state for state, holds in flags.items() if holds]

@@ -31,6 +31,7 @@ class Presenter:
             else:
                 approvers.append(await self._identify(name))
         barred = [] if policy.lets_requester_answer else question.requesters
+        barred = [*barred, *filter(question.counted_at, approvers)]
         awaited = [who for who in dict.fromkeys(approvers) if who not in barred]
         return Card(question, policy, awaited or approvers)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sayso.base.values import JsonObject, as_text, shorten
 from sayso.policies.voting import needs_reason
 from sayso.records.questions import Question, verdict
-from sayso_bot.slack.views import blocks, cards, modals
+from sayso_bot.slack.views import blocks, cards, levels, modals
 from sayso_bot.slack.views.blocks import Block, Cutter, bold, context, line, plain, rich
 from sayso_bot.slack.views.cards import Card
 
@@ -162,6 +162,7 @@ def _row(marked: Marked, drawing: str) -> list[Block]:
 
 
 def _votes(card: Card) -> Iterator[str]:
+    yield from levels.steps(card.question)
     if voters := [vote.by.id for vote in card.question.votes]:
         yield f"{blocks.mentions(voters)} voted, needs {card.lacking} more"
     elif card.policy.quorum > 1:
