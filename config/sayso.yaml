@@ -25,3 +25,12 @@ policies:
   large:
     quorum: 2
     expire_after: 3d
+
+  # One level after another, on one card. One person counts at one level.
+  spend:
+    levels:
+      - name: Manager
+        approvers: [{lookup: manager_of, with: {email: "@__requester.email"}}]
+      - name: Finance
+        approvers: [channel]
+        when: {greaterThan: ["@input.amount", 5000]}

@@ -43,6 +43,13 @@ STARTER_TIPS = [
         answerer="U0APPROVER",
     ),
     Tip(
+        "Go through two levels",
+        "The Approver is looked up as the manager. Then it is Finance's turn, on the same card.",
+        "/sayso run expense what=Laptops amount=7200",
+        "U0REQUESTER",
+        answerer="U0APPROVER",
+    ),
+    Tip(
         "Gate an MCP tool",
         "A real MCP server starts. Its read runs at once, and its write waits for a person.",
         '/sayso run note text="No deploys on Friday"',

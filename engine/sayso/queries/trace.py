@@ -74,12 +74,18 @@ def _audit_lines(entry: AuditEntry) -> Iterator[Line]:
     elif entry.type == "voted":
         cover = f" (for {data['on_behalf_of']})" if "on_behalf_of" in data else ""
         chose = f"chose {data['option']}" if "option" in data else "answered"
-        yield Line(at, "answer", f"{data['name']}{cover} {chose}", data.get("text", ""))
+        level = f" at the level {data['level']}" if "level" in data else ""
+        yield Line(at, "answer", f"{data['name']}{cover} {chose}{level}", data.get("text", ""))
     elif entry.type == "edited":
         yield Line(at, "answer", f"{data['name']} edited the call", as_text(data["after"]))
     elif entry.type == "commented":
         who = f"{data['name']}, an AI agent," if data.get("by_model") else data["name"]
         used = f" (checked with {', '.join(data['used'])})" if "used" in data else ""
         yield Line(at, "note", f"{who} commented{used}", data["text"])
+    elif entry.type == "level" and data["level"]:
+        yield Line(at, "note", f"The question came to the level {data['level']}")
+    elif entry.type == "looked_up":
+        said = data["fault"] and f"{data['fault']} The operators were asked."
+        yield Line(at, "note", "Approvers were looked up", said or ", ".join(data["found"]))
     elif entry.type in _QUESTION_NOTES:
         yield Line(at, "note", _QUESTION_NOTES[entry.type])

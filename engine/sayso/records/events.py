@@ -142,7 +142,7 @@ class VoteCast(QuestionEvent):
         vote = self.vote
         seat = None if vote.seat == vote.by.id else vote.seat
         said = {"option": vote.option, "approved": vote.approved, "text": vote.text}
-        told = {"name": vote.by.name, **said, "on_behalf_of": seat}
+        told = {"name": vote.by.name, **said, "on_behalf_of": seat, "level": self.question.level}
         return {key: value for key, value in told.items() if value is not None}
 
 

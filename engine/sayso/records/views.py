@@ -60,6 +60,12 @@ class CommentView(View):
     at: str
 
 
+class LevelView(View):
+    name: str
+    approved_by: list[PersonView]
+    """So far."""
+
+
 class QuestionView(View):
     id: str
     run_id: str
@@ -83,6 +89,12 @@ class QuestionView(View):
         exclude_if=lambda value: value is None,
         description="Whom its policy lists now, with those it was escalated to.",
     )
+    level: str | None = None
+    """The one that it is at, if its policy has levels."""
+    levels: list[LevelView] = []
+    """Those that it has passed, the one that it is at, and those that it still needs."""
+    lookup_fault: str | None = None
+    """Why the operators are asked in the place of people who were to be looked up."""
     approved: bool | None = None
     option: str | None = None
     text: str | None = None
@@ -105,6 +117,7 @@ class QuestionView(View):
             "question": ask.text,
             "step_index": ask.step,
             "stale": question.stale,
+            "levels": _levels(question) if question.level else [],
             "changes": question.changes,
             "comments": [each.as_dict() | {"at": iso(each.at)} for each in question.comments],
             "asked_at": iso(question.asked_at),
@@ -115,6 +128,15 @@ class QuestionView(View):
         if ask.action:  # They are a call's arguments, which `fields` shows masked.
             told |= {key: for_display(told.get(key)) for key in ("data", "changes")}
         return cls.model_validate(told)
+
+
+def _levels(question: Question) -> list[JsonObject]:
+    votes = {each.level: each.votes for each in question.passed}
+    votes |= {str(question.level): question.votes} | {name: [] for name in question.ahead}
+    return [
+        {"name": name, "approved_by": [x.by for x in cast if x.option and x.approved is not False]}
+        for name, cast in votes.items()
+    ]
 
 
 class StepView(View):

@@ -13,7 +13,7 @@ from sayso.policies.policy import Level
 from sayso.policies.voting import needs_confirming, needs_reason
 from sayso.records.effects import Decision
 from sayso.records.questions import Edit, Question, verdict
-from sayso_bot.slack.views import blocks
+from sayso_bot.slack.views import blocks, levels
 from sayso_bot.slack.views.blocks import (
     Block,
     Cutter,
@@ -142,6 +142,7 @@ class Card:
     def _outcome(self, cutter: Cutter) -> Iterator[Block]:
         question = self.question
         closed = blocks.when(question.closed_at or 0)
+        yield from levels.standing(question)
         if question.status == "open":
             yield from self._progress()
             yield context(*self._waiting())
@@ -149,8 +150,9 @@ class Card:
             yield from self._decision(question.decision, cutter)
         elif question.status == "expired":
             yield from self._progress()
+            heard = question.votes or question.passed
             yield context(
-                f"⌛ *Expired* with {'too few answers' if question.votes else 'no answer'}", closed
+                f"⌛ *Expired* with {'too few answers' if heard else 'no answer'}", closed
             )
         else:
             yield context("🚫 *Withdrawn*", closed)
@@ -173,7 +175,9 @@ class Card:
         names = [blocks.mentions(people), "anyone in the channel" * (CHANNEL in self.approvers)]
         if question.stale:
             yield "*Stale*"
-        if question.unreachable:
+        if question.lookups_key != self.policy.lookups_key:
+            yield "Looking up who approves…"
+        elif question.unreachable:
             yield "⚠️ *Too few people may answer this*"
         elif any(names):
             count = f"{self.policy.quorum} of " if self.policy.quorum > 1 else ""
