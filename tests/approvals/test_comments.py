@@ -17,6 +17,7 @@ from tests.kit.definitions import (
     REQUESTER,
     agent,
     approval,
+    foreach,
     react,
     workflow,
 )
@@ -188,6 +189,29 @@ async def test_a_direct_cards_words_stay_in_its_threads(bot):
     assert "has asked about" in bot.direct(REQUESTER)[-1].content
 
 
+async def test_a_folded_question_is_asked_about_from_its_list(bot):
+    await bot.up(workflow(foreach("@input.items", approval("Pay {{each}}?"), max_concurrency=8)))
+    await bot.start(items=[*range(8)])
+    (fold,) = [each for each in bot.slack.messages(APPROVALS) if each.buttons == ["Review…"]]
+    await bot.click("Review…", card=fold)
+    await ask(bot, "Why this one?", card=bot.slack.modal(APPROVER))
+    (asked,) = [each for each in await bot.questions() if each.comments]
+    (said,) = thread(bot, fold)
+    assert ("Why this one?" in said.content, asked.ask.text in said.content) == (True, True)
+
+
+async def test_a_cancelled_run_drops_the_answer_under_way(rig, model):
+    model.will(turn(pause()), hang)
+    await rig.up(agent(), limits={"shutdown_seconds": 0.01})
+    run = await rig.start()
+    await session(rig).questions.comment((await rig.question()).id, "Why?")
+    await model.until(2)
+    assert await rig.engine.cancel(run.id, rig.requester) == []
+    assert (await rig.engine.wait(run.id, timeout=20)).status == "cancelled"
+    await rig.restart()
+    assert (len((await rig.questions("cancelled"))[0].comments), len(model.received)) == (1, 2)
+
+
 async def test_a_dialogs_transcript_answers_nobody(bot, model, actions):
     model.will(turn(call("pay", amount=5)))
     await bot.up(dialog({"id": "A", "tools": {"allow": ["pay"]}}), actions=actions)
@@ -206,6 +230,7 @@ async def test_outside_askers_read_comments_and_reply(bot, actions):
     await bot.settle()
     for card in bot.cards():
         await ask(bot, "Why?", card=card)
+        assert "may not reply" in thread(bot, card)[0].content
     listed = (await api("GET /questions"))["questions"]
     assert [[each["text"] for each in x["comments"]] for x in listed] == [["Why?"]] * 3
     assert (await client.get(asked.id)).comments[0]["by"]["id"] == APPROVER

@@ -20,7 +20,7 @@ from sayso_bot.slack.directory import ACK_SECONDS
 from sayso_bot.slack.incoming.replies import Replies
 from sayso_bot.slack.views import modals, review_list
 from sayso_bot.slack.views.blocks import Block
-from sayso_bot.slack.views.cards import Card, Seen
+from sayso_bot.slack.views.cards import ASK, Card, Seen
 from sayso_bot.slack.views.review_list import Marked, Page
 
 log = logging.getLogger(__name__)
@@ -187,6 +187,10 @@ class ReviewList:
         self, me: Session, view: JsonObject, action: JsonObject, button: str
     ) -> Block:
         seen = Seen.read(action["block_id"])
+        if button == ASK:
+            await me.questions.admit_comment(seen.question_id)
+            most = self._engine.settings.limits.comment_chars
+            return modals.commenting(await me.questions.get(seen.question_id), most)
         rules = await me.questions.admit(seen.question_id, seen.revision)
         self._covered[view["id"]] = Page.read(view)
         question = await me.questions.get(seen.question_id)

@@ -1,5 +1,6 @@
 """A comment in the thread of its question's card."""
 
+from sayso.base.principals import is_key, is_user
 from sayso.base.values import JsonObject, shorten
 from sayso.records.comments import Comment
 from sayso.records.questions import Question
@@ -20,6 +21,8 @@ def message(question: Question, data: JsonObject) -> Message:
         *([context("Checked with", words=", ".join(comment.used))] if comment.used else []),
         *([context(f"For {blocks.mentions(data['readers'])}")] if data["readers"] else []),
     ]
+    if is_user(comment.by.id) and not data["for_agent"] and all(map(is_key, question.requesters)):
+        below.append(context("Only a program requested this. It can read this, but may not reply."))
 
     def build(cutter: Cutter) -> list[Block]:
         return [rich(heading, quote(cutter.text(comment.text))), *below]

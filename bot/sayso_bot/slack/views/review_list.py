@@ -187,7 +187,7 @@ def _menu(marked: Marked) -> Iterator[Block]:
 def _buttons(question: Question, *, is_whole: bool) -> Iterator[Block]:
     """To the modals of its card, for what a menu cannot do."""
     labels = {cards.REVIEW: "Review…"} if question.ask.options and not is_whole else {}
-    for button, label in (labels | cards.form_buttons(question)).items():
+    for button, label in (labels | cards.form_buttons(question) | {cards.ASK: "Ask…"}).items():
         yield blocks.button(label, f"{SINGLY}:{button}")
 
 
