@@ -19,7 +19,7 @@ from sayso_bot.slack.connection import IN_THREAD
 from sayso_bot.slack.errors import FAILURES, Kind, failure_of, named
 from sayso_bot.slack.rate_limits import RateLimits, TooSoon
 from sayso_bot.slack.shown import Shown, ShownMessages
-from sayso_bot.slack.views import blocks, cards, comments, folds, review, run_messages
+from sayso_bot.slack.views import blocks, cards, comments, folds, grants, review, run_messages
 from sayso_bot.slack.views.blocks import Message, context
 from sayso_bot.slack.views.presenter import Presenter
 
@@ -135,6 +135,8 @@ class SlackSender:
                 return run_messages.result(view.run.run, view.run.situation.phase, view.run.report)
             case "said":
                 return run_messages.said(notice.data, notice.key if view.offers_options else None)
+            case "grant" if view.grant:
+                return grants.summary(view.grant)
             case "digest":
                 return await self._digest(notice.address)
             case _:

@@ -5,10 +5,11 @@ from functools import partial
 
 from sayso.approvals import lifecycle
 from sayso.approvals.editing import Editing
+from sayso.approvals.grants import Grants
 from sayso.approvals.questions import Questions
 from sayso.approvals.routing import Routing
 from sayso.base.clock import Clock
-from sayso.base.errors import Refused, SaysoError, TooLate, Unavailable
+from sayso.base.errors import Invalid, Refused, SaysoError, TooLate, Unavailable
 from sayso.base.values import fingerprint
 from sayso.policies import voting
 from sayso.policies.approvers import Approvers
@@ -30,6 +31,7 @@ class Answering:
     secrets: Secrets
     questions: Questions
     routing: Routing
+    grants: Grants
     clock: Clock
 
     async def answer(self, answer: Answer) -> Question:
@@ -82,7 +84,8 @@ class Answering:
     def _once(self, answer: Answer) -> Once[Question | SaysoError] | None:
         if not answer.key:
             return None
-        given = fingerprint({k: v for k, v in answer.as_dict().items() if k != "caller"})
+        left_out = ("caller", "allow") if answer.allow is None else ("caller",)  # As 0.1.0 did.
+        given = fingerprint({k: v for k, v in answer.as_dict().items() if k not in left_out})
 
         def remember(taken: Question | SaysoError) -> tuple[str, object] | None:
             if isinstance(taken, SaysoError):
@@ -117,10 +120,15 @@ class Answering:
         if chooses or not editing:
             question.votes = await approvers.valid_votes()
             vote = voting.read_vote(question, answer, approvers.policy, voter, now)
+            if answer.allow is not None:
+                vote.allow = await self.grants.read_terms(approvers, vote, answer.allow)
             data = voting.read_data(question, answer, self.catalogs.limits)
             voting.cast(question, vote, data, approvers.policy)
             change.record(VoteCast(at=now, question=question, by=answer.caller, vote=vote))
+        elif answer.allow is not None:
+            raise Invalid("Only an approval can allow further calls.")
         if question.decision:
+            await self.grants.give(change, question, answer.caller, now)
             lifecycle.settle(change, question, answer.caller, now)
         else:
             await self.routing.route(approvers, change)

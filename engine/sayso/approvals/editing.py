@@ -34,7 +34,7 @@ class Editing:
             if value != shown.get(key)
         }
         fields = with_changes(ask.fields, given)
-        if ask.action:
+        if ask.purpose == "gate":
             await self._revise_call(question, fields)
         else:
             question.ask = ask.replace(fields=conform(fields, ask.form or {}, self.catalogs.limits))

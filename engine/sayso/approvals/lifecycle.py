@@ -16,10 +16,8 @@ from sayso.registry.catalogs import RunConfig
 from sayso.store.change import Change
 
 
-def open_question(
-    change: Change, config: RunConfig, run: Run, effect: Effect, ask: Ask, now: float
-) -> Question:
-    question = Question(
+def new_question(config: RunConfig, run: Run, effect: Effect, ask: Ask, now: float) -> Question:
+    return Question(
         id=derived_id("q", f"{effect.id}:{effect.asked}"),
         org=run.org,
         run_id=run.id,
@@ -35,6 +33,12 @@ def open_question(
         chased_at=now,
         asked_at=now,
     )
+
+
+def open_question(
+    change: Change, config: RunConfig, run: Run, effect: Effect, ask: Ask, now: float
+) -> Question:
+    question = new_question(config, run, effect, ask, now)
     policy = present(change, config, run, question, now)
     change.create_question(question)
     change.record(

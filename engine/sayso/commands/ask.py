@@ -28,7 +28,7 @@ from sayso.store.store import Store
 NAME = "question"
 
 _LONGEST_WAIT, _LOOKUP_WAIT = 30, 2
-_AS_ASKED = {"summary", "fields", "form", "urgency", "by_model", "expire_after"}
+_AS_ASKED = {"action", "summary", "fields", "form", "urgency", "by_model", "expire_after"}
 
 
 class NewQuestion(Spec):
@@ -39,6 +39,8 @@ class NewQuestion(Spec):
     fields: JsonObject = {}
     form: Schema | None = Field(None, alias="schema")
     """With `fields`, it lets approvers edit them. Alone, it is a form to fill in."""
+    action: Name | None = None
+    """What is done with the `fields` once it is approved. Only then can a grant cover it."""
     policy: Name | None = None
     channel: Channel | None = None
     requested_by: str | None = None

@@ -205,7 +205,8 @@ class Advance:
             case CallAction():
                 self.calls.admit(effect, request)
             case Ask():
-                effects.ask(effect, request)
+                if not self.calls.granted.answer(effect, request):
+                    effects.ask(effect, request)
             case StartChild():
                 children.admit(effects, effect, request)
             case Wait() | Listen():

@@ -13,6 +13,7 @@ from sayso.approvals.gates import RETRY, TREAT_AS_DONE, Gates, ask_about_outcome
 from sayso.base.errors import Refused
 from sayso.execution import failures
 from sayso.execution.fate import AskPeople, End, Retry, Rules, after_attempt
+from sayso.execution.granted import Granted, Use
 from sayso.execution.open_effects import OpenEffects
 from sayso.execution.turns import Reservation
 from sayso.records.effects import CallAction, CallModel, Decision
@@ -29,6 +30,7 @@ class Calls:
     def __init__(self, effects: OpenEffects, process: str, turns: Reservation) -> None:
         self._process, self.turns = process, turns
         self.effects, self.run, self.config = effects, effects.run, effects.config
+        self.granted = Granted(effects)
         self._free_slots: dict[str, Iterator[str]] = {}
 
     def admit(self, effect: Effect, call: CallAction) -> None:
@@ -72,9 +74,14 @@ class Calls:
             gates = Gates.of(self.config, call.action)
             required = gates.required(call)
             effect.gated = gates.guarded or bool(required)
+            uses = []
             for policy in required:
                 if policy not in effect.approved_under:
-                    return self._ask_approval(effect, call, gates, policy)
+                    if not (use := self._find_grant(effect, call, policy)):
+                        return self._ask_approval(effect, call, gates, policy)
+                    uses.append(use)
+            if uses:
+                return self._claim_under(uses, effect)
             goes_first = not (effect.attempt or effect.asked) and self.turns.has_room()
             if effect.gated and not required and goes_first:
                 passed = CallPassed(
@@ -82,6 +89,22 @@ class Calls:
                 )
                 self.effects.change.record(passed)
         return self._claim(effect)
+
+    def _find_grant(self, effect: Effect, call: CallAction, policy: str) -> Use | None:
+        """None for what people have denied in this run, or what may have gone through already."""
+        use = None if effect.attempt else self.granted.find(call, policy)
+        if use and (self._remembers("denied", call) or self._remembers("in doubt", call)):
+            return None
+        return use
+
+    def _claim_under(self, uses: list[Use], effect: Effect) -> None:
+        self._claim(effect)
+        if effect.status != "started":
+            return  # It has to queue, and is judged again at its turn.
+        for use in uses:
+            self.granted.count(use)
+            effect.approved_under.append(use.proposal.policy)
+            effect.granted_in = use.grant.question.id
 
     def _claim(self, effect: Effect, *, trial: bool = False) -> None:
         if not self.turns.has_room():
@@ -201,10 +224,11 @@ class Calls:
         self.effects.keep(effect)
 
     def _record(self, effect: Effect, call: CallAction, returned: Returned) -> None:
+        decisions = effect.outcome.decisions
         performed = CallPerformed(
             at=self.effects.now,
             run=self.run,
-            question_id=effect.outcome.decisions[-1].question_id,
+            question_id=decisions[-1].question_id if decisions else effect.granted_in or "",
             policy=effect.approved_under[-1],
             action=call.action,
             attempt=effect.attempt,

@@ -71,6 +71,9 @@ class OpenEffects:
     def slots_scope(self, effect: Effect) -> str:
         return f"{self.run.root_id}:calls:{getattr(effect.request, 'action', '')}"
 
+    def mask(self, value: Json) -> Json:
+        return self._masker.mask(value) if self._masker else value
+
     def ask(self, effect: Effect, ask: Ask) -> None:
         self.check_room("run_open_questions", "open_questions", "open questions", effect)
         masked = ask.masked(self._masker.mask) if self._masker else ask

@@ -6,12 +6,16 @@ of the answers was wrong.
 """
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 
 from sayso.base.values import Json
+from sayso.records.grants import Grant
 from sayso.records.questions import Question
 from sayso.store.store import Store
+
+Standing = Callable[[str], Awaitable[list[Grant]]]
+"""Gives the grants of a scope that may be used now."""
 
 
 @dataclass(slots=True)
@@ -30,20 +34,29 @@ class Reads:
         found: Question | None = self._read("question", id)
         return found and Question.from_json(found.to_json())
 
+    def grants(self, scope: str) -> list[Grant]:
+        return self._read("grants", scope) or []
+
+    @property
+    def assumed_no_grant(self) -> bool:
+        return any(what[0] == "grants" for what in self.assumed)
+
     def _read(self, *what: str) -> Json:
         if what not in self._known:
             self.assumed.add(what)
         return self._known.get(what)
 
-    async def verify(self, store: Store) -> bool:
+    async def verify(self, store: Store, standing: Standing) -> bool:
         """Whether all that was assumed is so. Either way, it is known from now on."""
         assumed, self.assumed = list(self.assumed), set()
-        found = await asyncio.gather(*(_fetch(store, *what) for what in assumed))
+        found = await asyncio.gather(*(_fetch(store, standing, *what) for what in assumed))
         self._known.update(zip(assumed, found, strict=True))
         return not any(found)
 
 
-async def _fetch(store: Store, type: str, name: str, key: str = "") -> Json:
+async def _fetch(store: Store, standing: Standing, type: str, name: str, key: str = "") -> Json:
+    if type == "grants":
+        return await standing(name)
     if type == "mark":
         return await store.mark((name, key))
     return await (store.question(name) if type == "question" else store.numbered_marks(name))

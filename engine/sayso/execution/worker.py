@@ -15,7 +15,7 @@ from sayso.delivery import notices
 from sayso.execution.advance import Advance
 from sayso.execution.lifecycle import create_run
 from sayso.execution.open_effects import OpenEffects
-from sayso.execution.reads import Reads
+from sayso.execution.reads import Reads, Standing
 from sayso.execution.run_cache import CachedRun, RunCache
 from sayso.execution.turns import Reservation, Turns
 from sayso.kinds.transition import NotLoaded
@@ -29,7 +29,10 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, store: Store, catalogs: Catalogs, secrets: Secrets, clock: Clock) -> None:
+    def __init__(
+        self, store: Store, catalogs: Catalogs, secrets: Secrets, standing: Standing, clock: Clock
+    ) -> None:
+        self._standing = standing
         self._store, self._catalogs, self._secrets, self._clock = store, catalogs, secrets, clock
         self.process = new_id("process")
         self._cache = RunCache()
@@ -65,11 +68,15 @@ class Worker:
         cached = CachedRun.of_new(run, create_run(change, run, input))
         turns = self.turns.reserve(run.id)
         stack.callback(turns.close)
+        reads = Reads()
         try:
             # It has no marks or questions yet, so whatever it assumes of them is so.
-            advance = self._transition(Loaded(run, [], []), run, config, Reads(), change, turns)
+            advance = self._transition(Loaded(run, [], []), run, config, reads, change, turns)
             advance.compute(cached.journal.get)
         except Exception:  # It will be met again, and the run parked.
+            change.clear()
+            return False
+        if reads.assumed_no_grant:  # Others may contend for one, which must not hold up a start.
             change.clear()
             return False
         change.afterwards = lambda _: self._act_on(advance, cached)
@@ -157,7 +164,7 @@ class Worker:
             except NotLoaded as missed:
                 await cached.fetch(self._store, run_id, missed)
             else:
-                if not reads.assumed or await reads.verify(self._store):
+                if not reads.assumed or await reads.verify(self._store, self._standing):
                     return advance
             change.clear()
 

@@ -6,6 +6,7 @@ from sayso.delivery.events import EventName
 from sayso.delivery.webhooks import Url, Webhook
 from sayso.interface.catalog import Sources
 from sayso.interface.engine import Engine
+from sayso.interface.grants import GrantView
 from sayso.interface.questions import Rules
 from sayso.interface.session import SERVICE, Session
 from sayso.interface.webhooks import WebhookView
@@ -30,6 +31,7 @@ __all__ = [
     "EventName",
     "Figures",
     "Finding",
+    "GrantView",
     "HostVerdict",
     "Key",
     "Line",

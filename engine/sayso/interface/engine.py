@@ -108,7 +108,9 @@ class Engine:
         store, catalogs, clock = self._parts.store, self._parts.catalogs, self.clock
         async with AsyncExitStack() as stack:
             self._parts.secrets.require_readable()
-            worker = Worker(store, catalogs, self._parts.secrets, clock)
+            worker = Worker(
+                store, catalogs, self._parts.secrets, self._parts.grants.standing, clock
+            )
             reminders = Reminders(
                 store,
                 catalogs,
@@ -139,6 +141,7 @@ class Engine:
                     store, self._parts.resources, catalogs, self._parts.starter, clock
                 )
                 sweeps["Keeping schedules"] = schedules.sweep
+                sweeps["Ending grants"] = self._parts.grants.sweep
                 await stack.enter_async_context(
                     self._delivering("programs", self._parts.webhooks.send)
                 )

@@ -9,6 +9,7 @@ from sayso.actions.network import Network
 from sayso.approvals.answering import Answering
 from sayso.approvals.comments import Commenting
 from sayso.approvals.covers import Covers
+from sayso.approvals.grants import Grants
 from sayso.approvals.questions import Questions
 from sayso.approvals.routing import Routing
 from sayso.base.clock import Clock
@@ -93,7 +94,10 @@ class Parts:
             clock,
         )
         self.routing = Routing(store, catalogs, questions, clock, self.attempts.make)
-        self.answering = Answering(store, catalogs, secrets, questions, self.routing, clock)
+        self.grants = Grants(store, catalogs, questions, self.keys, clock)
+        self.answering = Answering(
+            store, catalogs, secrets, questions, self.routing, self.grants, clock
+        )
 
 
 class Area:

@@ -5,9 +5,11 @@ from typing import Protocol
 
 from sayso.commands.chat import Conversations
 from sayso.queries.summaries import FoldSummary, QuestionSummary, RunSummary, Summaries
+from sayso.records.grants import Grant
 from sayso.records.notices import Notice
 from sayso.records.runs import Run
 from sayso.records.sending import SendResult
+from sayso.store import grants
 from sayso.store.store import Store
 
 
@@ -20,6 +22,7 @@ class NoticeView:
     """Of a card that stands for many questions."""
     run: RunSummary | None = None
     """Of a status or a result, and of a closed card that stands for its run's status."""
+    grant: Grant | None = None
     card: Notice | None = None
     """Of a status: the card that stands for it, or that could."""
     has_spoken: bool = False
@@ -53,6 +56,8 @@ async def view_of(notice: Notice, summaries: Summaries, chats: Conversations) ->
             view.run = await summaries.run(run)
             if notice.type == "status":
                 await _add_card(view, run, summaries.store)
+        case "grant":
+            view.grant = await grants.get(summaries.store.database, notice.subject or "")
         case "said" if notice.subject:
             run_id, _, seq = notice.key.partition(":")
             view.offers_options = int(seq) == await chats.offer(run_id)

@@ -8,6 +8,7 @@ from sayso.interface.catalog import Actions, Definitions
 from sayso.interface.covers import Covers
 from sayso.interface.credentials import Keys, Secrets
 from sayso.interface.dialogs import Dialogs
+from sayso.interface.grants import Grants
 from sayso.interface.host_calls import HostCalls
 from sayso.interface.insights import Insights
 from sayso.interface.overviews import Overviews
@@ -41,6 +42,7 @@ class Session:
         self.calls = Calls(parts, rights)
         self.host_calls = HostCalls(parts, rights)
         self.dialogs = Dialogs(parts, rights)
+        self.grants = Grants(parts, rights)
         self.covers = Covers(parts, rights)
         self.definitions = Definitions(parts, rights)
         self.actions = Actions(parts, rights)

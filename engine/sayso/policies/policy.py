@@ -70,6 +70,13 @@ def inherit(default: JsonObject, own: JsonObject) -> JsonObject:
     return {key: value for key, value in default.items() if key not in replaced} | own
 
 
+class Ceilings(Spec):
+    """The most that approvers may allow ahead."""
+
+    seconds: Duration = Field(alias="for")
+    uses: PositiveInt
+
+
 class Policy(Spec):
     inherits = True
 
@@ -87,6 +94,7 @@ class Policy(Spec):
     remind_every: Duration | None = Field(None, ge=60)
     escalate: list[Stage] = Field(default_factory=lambda: [Stage.model_validate({"after": "24h"})])
     expire_after: Duration | None = None
+    grants: Ceilings | None = None
     working_hours: WorkingHours | None = None
     urgency: dict[Literal["low", "medium", "high"], PositiveFloat] = {}
     """How many times faster reminders and escalation come, at each urgency."""
@@ -127,6 +135,8 @@ class Policy(Spec):
         for written in self.levels or [Level.model_construct(name=None)]:
             own = {key: getattr(written, key) for key in written.model_fields_set}
             own["exclude"] = [*self.exclude, *written.exclude]
+            if any(each.lookups for each in (self, *self.levels)):
+                own["grants"] = None  # A grant could outlive what a lookup found.
             made.append(level := Level.model_construct(**shared | own))
             level._policy_expires_after = self.expire_after
         return made

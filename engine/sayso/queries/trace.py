@@ -87,5 +87,9 @@ def _audit_lines(entry: AuditEntry) -> Iterator[Line]:
     elif entry.type == "looked_up":
         said = data["fault"] and f"{data['fault']} The operators were asked."
         yield Line(at, "note", "Approvers were looked up", said or ", ".join(data["found"]))
+    elif entry.type == "granted":
+        yield Line(at, "answer", f"Allowed ahead, as {data['grant']}", data["allows"])
+    elif entry.type == "grant_used":
+        yield Line(at, "answer", f"{data['action']} was allowed by {data['grant']}")
     elif entry.type in _QUESTION_NOTES:
         yield Line(at, "note", _QUESTION_NOTES[entry.type])

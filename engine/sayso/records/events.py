@@ -8,6 +8,7 @@ from sayso.base.masking import for_display
 from sayso.base.records import Record
 from sayso.base.values import JsonObject, encode
 from sayso.records.comments import Comment
+from sayso.records.grants import Grant
 from sayso.records.notices import AuditEntry, Notice
 from sayso.records.questions import Question, Vote
 from sayso.records.runs import Caller, Run
@@ -143,7 +144,8 @@ class VoteCast(QuestionEvent):
         seat = None if vote.seat == vote.by.id else vote.seat
         said = {"option": vote.option, "approved": vote.approved, "text": vote.text}
         told = {"name": vote.by.name, **said, "on_behalf_of": seat, "level": self.question.level}
-        return {key: value for key, value in told.items() if value is not None}
+        allows = {"allow": vote.allow.to_json()} if vote.allow else {}
+        return {key: value for key, value in told.items() if value is not None} | allows
 
 
 class CommentAdded(QuestionEvent):
@@ -218,6 +220,46 @@ class WorkReported(QuestionEvent):
     name = "reported"
     ok: bool
     text: str
+
+
+class GrantEvent(AuditedEvent):
+    grant: Grant
+
+    def audit(self) -> AuditEntry:
+        entry, question = super().audit(), self.grant.question
+        entry.org, entry.root_id, entry.run_id = question.org, question.root_id, question.run_id
+        entry.question_id, entry.policy = question.id, question.policy
+        return entry
+
+    def details(self) -> JsonObject:
+        return super().details() | {"grant": self.grant.id, "action": self.grant.action}
+
+
+class GrantGiven(GrantEvent):
+    name = "granted"
+    allows: str
+
+    def details(self) -> JsonObject:
+        return super().details() | {"terms": self.grant.terms.to_json(), "by": self.grant.givers}
+
+
+class GrantUsed(GrantEvent):
+    """Its entry belongs to the run that used it, and names the question that gave it."""
+
+    name = "grant_used"
+    run: Run
+    fields: JsonObject
+
+    def audit(self) -> AuditEntry:
+        return super().audit().replace(root_id=self.run.root_id, run_id=self.run.id)
+
+    def details(self) -> JsonObject:
+        return super().details() | {"use": self.grant.used, "by": self.grant.givers}
+
+
+class GrantEnded(GrantEvent):
+    name = "grant_ended"
+    why: str
 
 
 class WentAway(AuditedEvent):

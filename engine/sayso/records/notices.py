@@ -6,7 +6,7 @@ from sayso.base.records import Record
 from sayso.base.values import JsonObject
 
 NoticeType: TypeAlias = Literal[
-    "card", "nudge", "status", "said", "result", "alert", "digest", "event", "comment"
+    "card", "nudge", "status", "said", "result", "alert", "digest", "event", "grant", "comment"
 ]
 
 BULK, AWAITED, URGENT = range(3)

@@ -8,6 +8,7 @@ from sayso.base.values import JsonObject
 from sayso.records.comments import Comment
 from sayso.records.effects import Ask, Decision, Person
 from sayso.records.runs import Caller
+from sayso.records.terms import Terms
 
 OPERATORS = "operators"
 """Stands for whoever they are when someone answers."""
@@ -31,6 +32,8 @@ class Answer(Record):
     data: JsonObject | None = None
     confirmed: bool = False
     """The person was asked whether they are sure, which a policy can demand."""
+    allow: JsonObject | None = None
+    """With an approval: the further calls that need none."""
     key: str | None = None
     """Makes a retried answer harmless."""
 
@@ -43,6 +46,7 @@ class Vote(Record):
     approved: bool | None
     text: str | None
     at: float
+    allow: Terms | None = None
 
 
 class Edit(Record):
@@ -108,6 +112,8 @@ class Question(Record, kw_only=True):
     lookup_fault: str | None = None
     comments: list[Comment] = []
     decision: Decision | None = None
+    grant: str | None = None
+    """The grant that was given with its approval, or that answered it."""
     note: str | None = None
     """Why it was withdrawn, or how the approved work ended."""
     work_failed: bool = False

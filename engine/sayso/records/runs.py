@@ -165,6 +165,8 @@ class Effect(Record):
     gated: bool = False
     """Its action has a gate, even if that lets this call pass."""
     approved_under: list[str] = []
+    granted_in: str | None = None
+    """The question whose grant stood in for an approval."""
     slot: str | None = None
     """Its place among the calls that its action's `max_calls` allows."""
     outcome: Outcome = field(default_factory=lambda: Outcome(status="ok"))

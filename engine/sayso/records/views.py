@@ -102,6 +102,11 @@ class QuestionView(View):
     changes: JsonObject | None
     """What approvers edited. Null stands for a field that they removed."""
     decided_by: list[PersonView] = []
+    grant: str | None = Field(
+        None,
+        exclude_if=lambda value: value is None,
+        description="The grant that was given with its approval, or that answered it.",
+    )
     comments: list[CommentView]
     note: str | None
     asked_at: str
@@ -125,7 +130,8 @@ class QuestionView(View):
         }
         decided = decision.as_dict() | {"decided_by": decision.by} if decision else {}
         told = question.as_dict() | asked | decided | own | more
-        if ask.action:  # They are a call's arguments, which `fields` shows masked.
+        # A call's arguments, which `fields` shows masked. An outside asker needs its own whole.
+        if ask.action and ask.purpose != "approval":
             told |= {key: for_display(told.get(key)) for key in ("data", "changes")}
         return cls.model_validate(told)
 

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from sayso.base.values import Json, JsonObject, encode
 from sayso.records.events import Event
+from sayso.records.grants import Grant
 from sayso.records.notices import Notice
 from sayso.records.questions import Question
 from sayso.records.resources import Resource
@@ -141,6 +142,16 @@ class Change:
         if redraw:
             self.refresh(question.id, now)
         self.moved[question.id] = question
+
+    def create_grant(self, grant: Grant) -> None:
+        self.rows["save_grant"].append(to_row(grant, schema.grants))
+
+    def save_grant(self, grant: Grant, now: float) -> None:
+        """Save it, provided that nobody else has used or ended it since it was read."""
+        self.expected.setdefault(("grants", grant.id), grant.revision)
+        grant.revision += 1
+        self.create_grant(grant)
+        self.refresh(grant.id, now)
 
     def make_questions_due(self, now: float) -> None:
         self.rows["make_questions_due"].append({"due": now})

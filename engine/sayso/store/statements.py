@@ -12,6 +12,7 @@ from sayso.store.prepared import Given, Write
 from sayso.store.schema import (
     audit,
     effects,
+    grants,
     inbox,
     journal,
     marks,
@@ -45,6 +46,7 @@ def writes(dialect: str) -> dict[str, Write]:
         "consume": _delete(inbox, "run_id", "key"),
         "send": insert(inbox, existing="keep"),
         "save_question": insert(questions, existing="replace"),
+        "save_grant": insert(grants, existing="replace"),
         "make_questions_due": _update(questions, [], ["due"], only="status = 'open'"),
         "release": _delete(marks, "scope", "key"),
         "claim": insert(marks),

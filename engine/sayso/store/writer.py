@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sayso.store.change import Change, Conflict
 from sayso.store.database import Database
 from sayso.store.prepared import ByKey, Row
-from sayso.store.schema import questions, runs
+from sayso.store.schema import grants, questions, runs
 from sayso.store.statements import writes
 
 # Rows are locked in one order everywhere, so that two writers cannot wait for each other.
@@ -16,7 +16,7 @@ _GUARDS = {
         sa.select(table.c.id, table.c.revision, *more).order_by(table.c.id).with_for_update(),
         table.c.id,
     )
-    for table, more in ((runs, [runs.c.ended_at]), (questions, []))
+    for table, more in ((runs, [runs.c.ended_at]), (questions, []), (grants, []))
 }
 
 

@@ -35,6 +35,8 @@ class Answering(Spec):
     """For a gated call, the arguments to change."""
     revision: int | None = None
     confirmed: bool = False
+    allow: JsonObject | None = None
+    """With an approval, a grant: `for`, `uses`, `any`, `each` and `total`."""
 
 
 class Verdict(Answering):

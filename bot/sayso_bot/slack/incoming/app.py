@@ -13,12 +13,13 @@ from sayso_bot.slack.incoming.chat import Chat
 from sayso_bot.slack.incoming.clicked_cards import ClickedCards
 from sayso_bot.slack.incoming.clicks import Clicks
 from sayso_bot.slack.incoming.commands import Commands
+from sayso_bot.slack.incoming.grants import Grants
 from sayso_bot.slack.incoming.home import Home
 from sayso_bot.slack.incoming.listeners import Listeners
 from sayso_bot.slack.incoming.replies import Replies
 from sayso_bot.slack.incoming.review_list import ReviewList
 from sayso_bot.slack.sender import SlackSender
-from sayso_bot.slack.views import modals, review_list, run_messages
+from sayso_bot.slack.views import grants, modals, review_list, run_messages
 from sayso_bot.slack.views.pending import REFRESH
 from sayso_bot.slack.views.presenter import Presenter
 
@@ -63,6 +64,9 @@ def bolt_app(
     app.action(re.compile(f"^{review_list.PREFIX}"))(listeners.tracked(lists.on_action))
     app.view(review_list.MARKED)(listeners.tracked(lists.on_marked))
     app.view(review_list.CHECKED)(listeners.tracked(lists.on_checked))
+    granting = Grants(engine, replies)
+    app.view(grants.SUBMIT)(listeners.tracked(granting.on_submit))
+    app.action(grants.REVOKE)(listeners.tracked(granting.on_revoke))
     app.action(re.compile(".*"))(listeners.tracked(clicks.on_click))
 
     async def on_answer(ack: AsyncAck, body: JsonObject, view: JsonObject) -> None:

@@ -13,6 +13,7 @@ from sayso.policies.voting import NeedsInput
 from sayso.records.questions import Question, verdict
 from sayso.records.runs import Caller
 from sayso_bot.slack.incoming.clicked_cards import ClickedCards
+from sayso_bot.slack.incoming.grants import allow_form
 from sayso_bot.slack.incoming.home import Home
 from sayso_bot.slack.incoming.replies import Replies
 from sayso_bot.slack.views import cards, modals
@@ -76,6 +77,9 @@ class Clicks:
                     return None
         # Refused now, so that nobody types an answer that would not count.
         rules = await me.questions.admit(question.id, seen.revision)
+        if opened.button == cards.ALLOW:
+            form = await allow_form(question, rules.policy, self.presenter.directory)
+            return form.view(form.first())
         return modals.answering(question, rules.policy, opened)
 
     async def _on_card(self, seen: Seen) -> Question:

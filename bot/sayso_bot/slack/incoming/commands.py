@@ -16,8 +16,9 @@ from sayso.base.values import JsonObject
 from sayso.interface import SERVICE, Engine, Session
 from sayso.records.runs import Caller, Run
 from sayso_bot.slack.incoming import dates, parsing, starting
+from sayso_bot.slack.incoming.grants import revoke
 from sayso_bot.slack.incoming.replies import Replies
-from sayso_bot.slack.views import blocks, modals, run_messages
+from sayso_bot.slack.views import blocks, grants, modals, run_messages
 from sayso_bot.slack.views.blocks import Block, Message
 from sayso_bot.slack.views.forms import Form
 from sayso_bot.slack.views.overviews import Overviews, help_message
@@ -59,6 +60,7 @@ class Commands:
             "cancel": self._cancel,
             "away": self._away,
             "back": self._back,
+            "grants": self._grants,
             "list": self._list,
             "help": self._help,
         }
@@ -190,6 +192,14 @@ class Commands:
     async def _back(self, command: Command) -> Reply:
         await command.me.covers.back()
         return Reply(blocks.just_text("Welcome back. Nobody answers for you any more."))
+
+    async def _grants(self, command: Command) -> Reply:
+        word, rest = parsing.first_word(command.rest)
+        if not word:
+            return Reply(grants.listed(await command.me.grants.live()))
+        if word.lower() != "revoke" or not rest:
+            raise Invalid("Type /sayso grants to list them, or /sayso grants revoke GRANT.")
+        return Reply(blocks.just_text(await revoke(command.me, rest.strip("`.,"))))
 
     async def _list(self, command: Command) -> Reply:
         return Reply(self._overviews.definitions(await command.me.definitions.startable()))

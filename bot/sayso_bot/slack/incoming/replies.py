@@ -25,6 +25,13 @@ ResultT = TypeVar("ResultT")
 
 
 @dataclass(frozen=True)
+class NextView:
+    """What a submitted modal turns into, in place of closing."""
+
+    view: Block
+
+
+@dataclass(frozen=True)
 class Replies:
     client: AsyncWebClient
     directory: SlackDirectory
@@ -43,7 +50,9 @@ class Replies:
         await ack()
         return result
 
-    async def to_submission(self, ack: AsyncAck, work: Awaitable[dict[str, str] | None]) -> None:
+    async def to_submission(
+        self, ack: AsyncAck, work: Awaitable[dict[str, str] | NextView | None]
+    ) -> None:
         """The same for a modal. The work returns what is wrong with its inputs, if anything."""
         with lookups_within(ACK_SECONDS):
             try:
@@ -54,7 +63,10 @@ class Replies:
                     response_action="push", view=modals.explanation(await self.explain(error))
                 )
             else:
-                await (ack(response_action="errors", errors=errors) if errors else ack())
+                if isinstance(errors, NextView):
+                    await ack(response_action="update", view=errors.view)
+                else:
+                    await (ack(response_action="errors", errors=errors) if errors else ack())
 
     async def explain(self, error: Exception) -> str:
         if isinstance(error, NotAnApprover):

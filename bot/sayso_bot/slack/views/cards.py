@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sayso.base.masking import for_display
 from sayso.base.principals import CHANNEL, is_key, worth_naming
 from sayso.base.values import as_text, shorten
+from sayso.policies import grants
 from sayso.policies.deadlines import Deadlines
 from sayso.policies.policy import Level
 from sayso.policies.voting import needs_confirming, needs_reason
@@ -29,6 +30,7 @@ from sayso_bot.slack.views.forms import Form
 
 OPTION, REPLY, EDIT, FILL = "option", "reply", "edit", "fill"
 CHOOSE, REVIEW, SHOW_ALL, ASK = "choose", "review", "show_all", "ask"
+ALLOW = "allow"
 
 # The words in the value of an option's button.
 WHOLE = "whole"
@@ -86,8 +88,10 @@ class Card:
         cutter.has_cut |= any(blocks.length(label) > 75 for label in question.shown.options)
         is_open = question.status == "open"
         buttons = list(self._answers(room, is_whole=not cutter.has_cut)) if is_open else []
-        outcome = list(self._outcome(cutter))
+        outcome = [*self._outcome(cutter), *self._allowing(cutter)]
         others = self._other_actions() if is_open else {}
+        if is_open and not (cutter.has_cut or grants.why_not_offered(question, self.policy)):
+            others[ALLOW] = "Approve and allow…"
         others |= {SHOW_ALL: "Show all"} if cutter.has_cut else {}
         buttons = blocks.with_menu(buttons, [_opener(*each) for each in others.items()])
         rows = blocks.button_rows(buttons, f"{question.id}:{question.revision}")
@@ -158,6 +162,17 @@ class Card:
             yield context("🚫 *Withdrawn*", closed)
         if question.note:
             yield rich(line(styled(cutter.text(question.note), "italic")))
+
+    def _allowing(self, cutter: Cutter) -> Iterator[Block]:
+        question, ask = self.question, self.question.shown
+        if question.grant:
+            yield context(f"🔓 Further calls were allowed, as {question.grant}")
+        elif question.status == "open" and (terms := grants.offer(question)):
+            allows = grants.sentence(terms, "the same requester", ask.action or "", ask.fields)
+            lead = "🔓 If all the others use *Approve and allow…* too:"
+            yield context(lead, words=cutter.text(allows))
+        elif any(vote.allow for vote in grants.approvals(question)):
+            yield context("No grant was made: that needs every approver.")
 
     def _progress(self) -> Iterator[Block]:
         votes = self.question.votes
