@@ -11,7 +11,16 @@ import sayso
 from sayso.base.errors import Refused
 from sayso.interface import Key, NewHostCall, Period
 from sayso.store import audit_scan
-from tests.kit.definitions import FINANCE, agent, approval, react, settings, step, workflow
+from tests.kit.definitions import (
+    APPROVER,
+    FINANCE,
+    agent,
+    approval,
+    react,
+    settings,
+    step,
+    workflow,
+)
 from tests.kit.servers import call, turn
 
 EVER, POLICIES = Period(), {"finance": {"approvers": [FINANCE]}}
@@ -184,3 +193,18 @@ async def test_the_commands_read_what_the_first_release_audited(terminal, tmp_pa
     (gate,) = (x for x in json.loads(shown.out)["gates"] if x["of"] == {"gate": "do"})
     assert gate["denied"] == 1
     assert "code__*" in (await terminal.run("tools")).out
+
+
+async def test_levels_and_comments_make_one_card(rig):
+    people = {"Manager": APPROVER, "Finance": FINANCE}
+    levels = [{"name": name, "approvers": [who]} for name, who in people.items()]
+    await rig.up(FLOW, actions=[refund("spend")], policies={"spend": {"levels": levels}})
+    await rig.start(amount=70)
+    approver = rig.engine.session(sayso.Caller(who=APPROVER, route="test"))
+    await approver.questions.comment((await rig.question()).id, "Why?")
+    await rig.answer()
+    await rig.later("1h")
+    await rig.answer("Deny", who=FINANCE)
+    (gate,) = (await rig.me.insights.summary(EVER)).gates
+    assert (gate.asked, gate.approved, gate.denied, gate.median_seconds) == (1, 0, 1, 3600)
+    assert len((await backtest(rig, FLOW, actions=[refund(False)])).missed) == 1
