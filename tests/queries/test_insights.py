@@ -208,3 +208,15 @@ async def test_levels_and_comments_make_one_card(rig):
     (gate,) = (await rig.me.insights.summary(EVER)).gates
     assert (gate.asked, gate.approved, gate.denied, gate.median_seconds) == (1, 0, 1, 3600)
     assert len((await backtest(rig, FLOW, actions=[refund(False)])).missed) == 1
+
+
+async def test_a_grants_use_is_no_card_and_no_approval(rig):
+    await rig.up(FLOW, actions=[refund(True)], default={"grants": {"for": "8h", "uses": 20}})
+    await rig.start(amount=70)
+    await rig.answer(allow={})
+    assert (await rig.start(amount=70)).status == "completed"
+    summary = await rig.me.insights.summary(EVER)
+    for row in (*summary.gates, *summary.policies):
+        assert (row.asked, row.approved, row.granted, row.passed) == (1, 1, 1, 0)
+    total = (await backtest(rig, FLOW, actions=[refund(True)])).total
+    assert (total.calls, total.saved, total.added) == (1, 0, 0)

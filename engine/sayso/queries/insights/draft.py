@@ -55,7 +55,7 @@ class Rule:
         reads = (argument_name(each.path) for when in conditions for each in when.references)
         # The draft is both what is pinned and what is live, so its gate is judged only once.
         ungated = action.model_copy(update={"approval": None})
-        return cls(written, Gates(action, ungated, limits), frozenset(reads))
+        return cls(written, Gates(action, ungated, limits, withheld_by=None), frozenset(reads))
 
 
 class Draft:
