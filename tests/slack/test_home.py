@@ -15,6 +15,7 @@ from tests.kit.definitions import (
 )
 
 FLOW = workflow(approval("Ship {{input.what}}?"), step("do", what="@input.what"))
+BROKEN = workflow(step("do", what="@input.absent"), name="broken")
 
 
 async def home(bot, user):
@@ -67,19 +68,19 @@ async def test_a_long_list_shows_the_next_ones_when_asked(bot):
 
 
 async def test_ones_runs_under_way_come_before_those_that_ended(bot):
-    await bot.up(FLOW)
+    await bot.up(FLOW, BROKEN)
     waiting = await bot.start(what="it")
     for _ in range(8):
         await bot.later("4h")
-        await bot.start()
+        await bot.start("broken")
     own = (await home(bot, REQUESTER)).content.partition("Your runs")[2].splitlines()[1]
     assert (waiting.id in own, "is stale" in own) == (True, True)
 
 
 async def test_only_operators_see_the_stale_and_failed_runs_of_others(bot):
-    await bot.up(FLOW)
+    await bot.up(FLOW, BROKEN)
     await bot.start(what="it")
-    failed = await bot.start()
+    failed = await bot.start("broken")
     await bot.later("25h")
     assert failed.id in (await home(bot, REQUESTER)).content
     assert failed.id not in (await home(bot, APPROVER)).content
