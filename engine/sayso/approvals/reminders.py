@@ -243,8 +243,9 @@ async def _bring_card_to_channel(approvers: Approvers, change: Change, now: floa
 
 def _unreachable(question: Question, found: int, quorum: int) -> str:
     who = f"it needs {quorum} people and only {found} may" if found else "nobody may"
+    level = f"the level {question.level} of " if question.level else ""
     return (
         f"“{shorten(question.shown.text, 150)}” cannot be approved: {who} answer it. Add approvers "
-        f"to the policy {question.policy}. Whoever asked for a run does not count, unless the "
-        "policy has self_approval: true."
+        f"to {level}the policy {question.policy}. Whoever asked for a run does not count, unless "
+        "the policy has self_approval: true."
     )
