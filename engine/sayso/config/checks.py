@@ -11,6 +11,7 @@ from sayso.base.specs import Spec, unknown
 from sayso.base.values import Json, JsonObject
 from sayso.config import unresolved
 from sayso.config.catalog import Catalog
+from sayso.config.trigger_checks import trigger_problems
 from sayso.kinds.definition import Definition, Use
 from sayso.kinds.workflow.step import STEP_TYPES
 from sayso.language.schemas import conform
@@ -83,6 +84,7 @@ def _action_problems(action: Action, catalog: Catalog) -> Iterator[Problem]:
 def _definition_problems(definition: Definition, catalog: Catalog, limits: Limits) -> list[Problem]:
     problems = [each for use in definition.uses() for each in _use_problems(use, catalog, limits)]
     problems += _blank_guard(definition, "started_by", "List who may start it, or remove it.")
+    problems += trigger_problems(definition, limits)
     if definition.name in _BUILT_IN_STEPS:
         taken = f"{definition.name!r} is already a type of step. Choose another name."
         problems.append(Problem(taken, ("name",)))

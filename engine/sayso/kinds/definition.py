@@ -15,6 +15,7 @@ from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.language.schedule import Schedule
 from sayso.language.schemas import Schema, conform
 from sayso.language.templates import Scope, Template
+from sayso.language.triggers import SlackTrigger, SlackWay, Trigger
 from sayso.policies.policy import DEFAULT_POLICY, Policy
 from sayso.records.effects import Explain, Tool
 from sayso.records.runs import Entry
@@ -54,6 +55,7 @@ class Definition(Spec):
     policy: Name | None = None
     started_by: list[Principal] | None = None
     channel: Channel | None = None
+    triggers: list[Trigger] = []
 
     @abstractmethod
     def advance(self, state: JsonObject | None, events: Events, now: Transition) -> JsonObject:
@@ -121,6 +123,9 @@ class Definition(Spec):
 
     def recurs(self) -> Schedule | None:
         return None
+
+    def listens_to(self, way: SlackWay) -> bool:
+        return any(way in each.slack for each in self.triggers if isinstance(each, SlackTrigger))
 
     def embedded(self) -> dict[str, "Definition"]:
         """Definitions written inside this one, by their address."""

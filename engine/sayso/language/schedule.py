@@ -1,14 +1,17 @@
 """When something recurs. Slots are a pure function of the time, so restarts cannot shift them."""
 
-from datetime import date, datetime, time, timedelta
-from typing import Self
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, model_validator
+from cronsim import CronSim, CronSimError
+from pydantic import AfterValidator, Field, model_validator
 
 from sayso.base.specs import Duration, Mistake, Spec, TimeOfDay, Zone
 
 _DAY = 86_400
+_CRON_FORM = 'Write minute, hour, day of month, month and weekday, like "0 9 * * 1-5".'
 
 
 class Schedule(Spec):
@@ -32,3 +35,33 @@ class Schedule(Spec):
         while (slot := datetime.combine(day, self.at or time(), zone).timestamp()) > now:
             day -= timedelta(days)
         return slot
+
+
+def _check_cron(written: str) -> str:
+    fields = written.split()
+    if len(fields) != 5 or len(written) > 500:
+        raise ValueError(f"{written[:100]!r} does not have cron's five fields. {_CRON_FORM}")
+    try:
+        first = next(CronSim(written, datetime(2000, 1, 1, tzinfo=UTC)), None)
+    except CronSimError as error:
+        raise ValueError(f"{error} in {written!r}. {_CRON_FORM}") from None
+    if first is None:
+        raise ValueError(f"{written!r} names a day that never comes.")
+    return " ".join(fields)
+
+
+class Cron(Spec):
+    """As in cron, a time that a clock change repeats comes once, and one it skips comes late."""
+
+    cron: Annotated[str, AfterValidator(_check_cron)]
+    timezone: Zone = "UTC"
+
+    def latest_slot(self, now: float) -> float:
+        return next(each for each in self._slots(now + 1, reverse=True) if each <= now)
+
+    def next_slot(self, now: float) -> float:
+        return next(each for each in self._slots(now, reverse=False) if each > now)
+
+    def _slots(self, start: float, *, reverse: bool) -> Iterator[float]:
+        local = datetime.fromtimestamp(start, ZoneInfo(self.timezone))
+        return (each.timestamp() for each in CronSim(self.cron, local, reverse))

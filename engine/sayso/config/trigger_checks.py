@@ -1,0 +1,68 @@
+"""Checks that each trigger gives its definition an input that it takes."""
+
+from collections.abc import Iterator
+
+from sayso.base.errors import Invalid, Place, Problem
+from sayso.base.limits import Limits
+from sayso.base.specs import unknown
+from sayso.kinds.definition import Definition
+from sayso.language.schedule import Cron
+from sayso.language.schemas import conform
+from sayso.language.templates import Reference
+from sayso.language.triggers import WebhookTrigger
+
+
+def trigger_problems(definition: Definition, limits: Limits) -> Iterator[Problem]:
+    for index, trigger in enumerate(definition.triggers):
+        at = ("triggers", index)
+        if isinstance(trigger, WebhookTrigger):
+            yield from _webhook_problems(trigger, definition, at)
+        elif isinstance(trigger, Cron):
+            yield from _cron_problems(definition, limits, at)
+        else:
+            yield from _input_problems(["text"], definition, (*at, "slack"))
+
+
+def _cron_problems(definition: Definition, limits: Limits, at: Place) -> Iterator[Problem]:
+    try:
+        if definition.inputs:
+            conform({}, definition.inputs, limits)
+    except Invalid as error:
+        yield Problem(f"gives a run no input, so each needs a default. {error}", at)
+
+
+def _webhook_problems(
+    trigger: WebhookTrigger, definition: Definition, at: Place
+) -> Iterator[Problem]:
+    for key in ("when", "input", "requested_by"):
+        if (written := getattr(trigger, key)) is not None:
+            faults = filter(None, map(_reference_fault, written.references))
+            yield from (Problem(fault, (*at, key)) for fault in faults)
+        elif key in trigger.model_fields_set:
+            yield Problem("is blank. Give it a value, or remove it.", (*at, key))
+    if trigger.input is None:
+        return
+    if isinstance(trigger.input.source, dict):
+        yield from _input_problems(list(trigger.input.source), definition, (*at, "input"))
+    elif not any(not place and isinstance(x, Reference) for place, x in trigger.input.leaves):
+        example = '{title: "@body.issue.title"}'
+        yield Problem(f"should be a mapping like {example}, or one reference.", (*at, "input"))
+
+
+def _reference_fault(reference: Reference) -> str | None:
+    if reference.path[0] not in ("body", "headers"):
+        return f"{reference} has no value here. A webhook has @body and @headers."
+    return None
+
+
+def _input_problems(given: list[str], definition: Definition, at: Place) -> Iterator[Problem]:
+    yield from definition.reserved_problems(dict.fromkeys(given), at)
+    if not (schema := definition.inputs):
+        return
+    declared = schema["properties"]
+    for name in given:
+        if name not in declared and schema.get("additionalProperties") is False:
+            yield Problem(f"gives the input {name!r}. {unknown('input', name, declared)}", at)
+    for name in schema.get("required", []):
+        if name not in given and "default" not in declared.get(name, {}):
+            yield Problem(f"does not give the input {name!r}, which has no default.", at)
