@@ -10,6 +10,11 @@ features:
     home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
+  shortcuts:
+    - name: Send to sayso
+      type: message
+      callback_id: start_from_message
+      description: Start a run from this message
   slash_commands:
     - command: /sayso
       description: Start runs and check on them
@@ -18,18 +23,19 @@ features:
 oauth_config:
   scopes:
     bot:
+      - app_mentions:read # hear @sayso in a channel (optional)
       - channels:read     # find a channel by name, and who is in it
       - chat:write        # post and update cards
-      - commands          # /sayso
+      - commands          # /sayso, and the message shortcut
       - files:write       # attach a text too long for its card (optional)
       - groups:read       # find a private channel, and who is in it
-      - im:history        # replies in a dialog
+      - im:history        # hear direct messages
       - usergroups:read   # approvers given as user groups
       - users:read        # tell full members from guests
       - users:read.email  # approvers given by e-mail
 settings:
   socket_mode_enabled: true
   event_subscriptions:
-    bot_events: [app_home_opened, message.im]
+    bot_events: [app_home_opened, app_mention, message.im]
   interactivity:
     is_enabled: true

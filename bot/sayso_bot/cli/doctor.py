@@ -82,7 +82,7 @@ class Doctor:
 
     async def scopes(self) -> str:
         _require_none(checks.missing_scopes(self.workspace))
-        return "all granted"
+        return checks.granted_scopes(self.workspace)
 
     async def channels(self) -> str:
         _require_none(await checks.channel_problems(self.config, self.directory))

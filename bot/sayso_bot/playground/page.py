@@ -44,6 +44,12 @@ class Act(BaseModel):
     entries: dict[str, Entry] = {}
 
 
+class Shortcut(BaseModel):
+    do: Literal["shortcut"]
+    user: str
+    ts: str
+
+
 class Submit(BaseModel):
     do: Literal["submit"]
     user: str
@@ -60,7 +66,7 @@ class Advance(BaseModel):
     seconds: float = Field(gt=0, le=366 * 86_400)
 
 
-Deed = Send | Act | Submit | Navigate | Advance
+Deed = Send | Act | Shortcut | Submit | Navigate | Advance
 DEED: TypeAdapter[Deed] = TypeAdapter(Annotated[Deed, Field(discriminator="do")])
 
 
@@ -130,6 +136,10 @@ class Page:
                 return await self._people.act(
                     deed.user, surface, deed.block_id, deed.action_id, deed.entry, deed.entries
                 )
+            case Shortcut():
+                if not isinstance(message := self._surface(deed.user, deed.ts), Message):
+                    raise LookupError(deed.ts)
+                return await self._people.shortcut(deed.user, message)
             case Submit():
                 return await self._people.submit(deed.user, deed.entries)
             case Navigate():

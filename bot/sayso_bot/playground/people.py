@@ -129,7 +129,7 @@ class People:
     async def say(
         self, user: str, channel: str, text: str, thread_ts: str | None = None, *, file: str = ""
     ) -> Ack:
-        """Post a message, perhaps with a `file` so named. The bot hears only those in its DMs."""
+        """Post a message, perhaps with a `file` so named. The bot hears its DMs and mentions."""
         if refusal := self._cannot_write(user, channel):
             return refusal
         if thread_ts and not self._state.history.find(channel, thread_ts):
@@ -144,18 +144,32 @@ class People:
             thread_ts=thread_ts,
             files=[each | {"text": ""} for each in files],
         )
+        return await self._announce(message)
+
+    async def edit(self, message: Message, text: str) -> Ack:
+        """Have its author change a message. If it mentions the bot, the bot hears of it again."""
+        return await self._announce(self._state.history.edit(message, Draft(text)))
+
+    async def _announce(self, message: Message) -> Ack:
         await self._state.archive.sync()
-        if not self._channel(channel).is_im or "im:history" not in self._state.scopes:
-            return Ack(True)
-        event = message.payload() | {
-            "channel": channel,
-            "channel_type": "im",
-            "team": self.workspace.users[user].team_id,
-            "client_msg_id": str(uuid.uuid4()),
-        }
-        if files:
-            event |= {"subtype": "file_share", "files": files}
-        return await self.deliver("events_api", payloads.event(event, message.ts))
+        author, channel = self.workspace.users[message.user], self._channel(message.channel)
+        event = payloads.heard(message, author, channel, self._state.scopes)
+        return (
+            await self.deliver("events_api", payloads.event(event, message.ts))
+            if event
+            else Ack(True)
+        )
+
+    async def shortcut(self, user: str, message: Message) -> Ack:
+        """Choose the app's shortcut on a message, which works even where the bot is no member."""
+        person, channel = self.workspace.users[user], self._channel(message.channel)
+        if message.only_for or user not in channel.members or "commands" not in self._state.scopes:
+            raise LookupError(f"{user} is offered no shortcut on that message")
+        if person.team_id != TEAM:
+            return Ack(False, error="people from another organisation cannot use this app")
+        payload = payloads.shortcut(person, message, channel, self._state.history.next_ts())
+        payload["response_url"] = self._responses.new_url(user, channel.id)
+        return await self.deliver("interactive", payload | self._trigger(user))
 
     async def open_home(self, user: str) -> Ack:
         event: Json = {"type": "app_home_opened", "user": user, "channel": self.dm(user)}

@@ -6,7 +6,7 @@ from .markup import activate
 from .protocol import Json
 from .state import State
 from .surfaces import Message, View
-from .workspace import BOT_USER, COMMAND, TEAM, Workspace
+from .workspace import BOT_USER, COMMAND, SHORTCUT, TEAM, Workspace
 
 MESSAGES_SHOWN = 500
 """In each channel, counting back from the newest."""
@@ -21,7 +21,12 @@ def scene(state: State, user: str, bot_connected: bool) -> Json:
     home = state.views.home(user)
     return {
         "me": user,
-        "bot": {"id": BOT_USER, "command": COMMAND, "connected": bot_connected},
+        "bot": {
+            "id": BOT_USER,
+            "command": COMMAND,
+            "shortcut": SHORTCUT,
+            "connected": bot_connected,
+        },
         "origin": state.origin,
         "now": state.now(),
         "about": {

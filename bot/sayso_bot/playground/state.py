@@ -15,6 +15,7 @@ from .workspace import TEAM, starter_workspace
 # Without chat:write.public, which would let the bot post where it has not been invited.
 USUAL_SCOPES = frozenset(
     {"chat:write", "commands", "users:read", "users:read.email", "usergroups:read"}
+    | {"app_mentions:read"}
     | {"channels:read", "groups:read", "im:read", "im:write", "im:history", "files:write"}
 )
 

@@ -11,6 +11,7 @@ APP = "A0SAYSO"
 BOT = "B0SAYSO"
 BOT_USER = "U0SAYSO"
 COMMAND = "/sayso"
+SHORTCUT, SHORTCUT_ID = "Send to sayso", "start_from_message"
 
 
 @dataclass

@@ -20,12 +20,26 @@ from sayso_bot.starter import manifest
 
 log = logging.getLogger(__name__)
 
+_OPTIONAL_SCOPES = {
+    "app_mentions:read": "to hear @mentions",
+    attachments.SCOPE: "to attach long texts",
+}
+"""An app that was installed without one works, but for what it is needed for."""
+
 
 def missing_scopes(workspace: Workspace) -> list[Problem]:
-    needed = set(manifest()["oauth_config"]["scopes"]["bot"]) - {attachments.SCOPE}
+    needed = set(manifest()["oauth_config"]["scopes"]["bot"]) - _OPTIONAL_SCOPES.keys()
     absent = [] if workspace.scopes is None else sorted(needed - workspace.scopes)
     fix = "Add them on the app's page, OAuth & Permissions, and reinstall the app."
     return [Problem(f"The bot token lacks the scopes {', '.join(absent)}. {fix}")] if absent else []
+
+
+def granted_scopes(workspace: Workspace) -> str:
+    """In words, for an app that has every scope that it cannot do without."""
+    held = _OPTIONAL_SCOPES if workspace.scopes is None else workspace.scopes
+    absent = [f"{name} ({use})" for name, use in _OPTIONAL_SCOPES.items() if name not in held]
+    fix = "On the app's page, App Manifest, paste today's manifest, and reinstall the app."
+    return f"enough to run, but it lacks {', '.join(absent)}. {fix}" if absent else "all granted"
 
 
 async def way_in(client: AsyncWebClient, environment: Environment) -> str:

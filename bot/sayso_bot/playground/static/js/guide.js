@@ -60,6 +60,7 @@ function switchToAnswerer() {
   const named = card.pings.filter((who) => who !== user && who in store.scene.users);
   const next = named.length && !named.includes(answerer) ? named[0] : answerer;
   awaited = null;
+  if (card.thread_ts) update({ thread: card.thread_ts });
   actAs(next);
   toast(`You are now the ${nameOf(next)}, who can answer.`);
 }

@@ -5,6 +5,7 @@ import { drawBlocks } from "./blocks.js";
 import { dayOf, momentOf, timeOf } from "./dates.js";
 import { byId, h, reconcile } from "./dom.js";
 import { forms, mrkdwn } from "./mrkdwn.js";
+import { perform } from "./server.js";
 import { nameOf, store, update } from "./store.js";
 
 const NEAR_END_PX = 60;
@@ -104,12 +105,18 @@ function drawMessage(message, canReply) {
     ? drawBlocks(blocks, ts)
     : h("div.text", {}, (message.mrkdwn ? mrkdwn : forms)(text));
   const onclick = () => openThread(message.thread_ts ?? ts);
+  const useShortcut = () => perform({ do: "shortcut", ts });
   return h(
     message.ephemeral ? "article.message.ephemeral" : "article.message",
     { "data-ts": ts, tabindex: -1 },
     avatar(user),
     h("div", {}, byline, body, message.files.map(drawFile)),
-    canReply && h("button.button.open-thread", { onclick }, "Open thread"),
+    h(
+      "div.message-tools",
+      {},
+      !message.ephemeral && h("button.button", { onclick: useShortcut }, store.scene.bot.shortcut),
+      canReply && h("button.button", { onclick }, "Open thread"),
+    ),
   );
 }
 
