@@ -22,6 +22,10 @@ policies:
   solo:
     approvers: [requester]
 
+  # Approvers may allow more of the same ahead, up to this much.
+  routine:
+    grants: {for: 8h, uses: 20}
+
   large:
     quorum: 2
     expire_after: 3d

@@ -5,4 +5,4 @@ kind: mcp
 command: [python, -m, sayso_bot.demo.notes_server]
 reads: free
 tools:
-  add_note: {title: "Add this note through the MCP server?"}
+  add_note: {title: "Add this note through the MCP server?", approval: routine}

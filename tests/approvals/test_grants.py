@@ -1,8 +1,10 @@
 import asyncio
+import json
 import random
 from decimal import Decimal
 
 import pytest
+from ruamel.yaml import YAML
 
 import sayso
 from sayso.base.errors import Invalid, NotFound, OutcomeUnknown, Refused
@@ -15,13 +17,25 @@ from tests.kit.definitions import (
     REQUESTER,
     agent,
     approval,
+    settings,
     step,
     workflow,
 )
+from tests.kit.dialogs import dialog, says, submit
+from tests.kit.pages import Page
 from tests.kit.rigs import Rig
 from tests.kit.servers import call, complete, turn
 
 GRANTS = {"grants": {"for": "8h", "uses": 20}}
+SCRIPTED = {
+    "actions/pay.py": "import sayso\n\n@sayso.action(approval=True)\ndef pay(amount: int): ...\n",
+    "workflows/flow.sns": """from actions import pay
+agent payer:
+    for each in [1, 2, 3, 4]:
+        pay(amount: each)
+start(payer)
+""",
+}
 TIERS = [
     {"when": {"greaterThan": ["@input.amount", 500]}, "policy": "large"},
     {"policy": "default"},
@@ -193,6 +207,45 @@ async def test_steps_and_agents_use_it_and_each_policy_of_a_call_needs_its_own(r
     assert (len(rig.done), len(await rig.questions())) == (4, 1)
 
 
+async def test_a_dialog_uses_it_only_with_the_same_partner(rig, model):
+    pays = {"action": "call", "name": "pay", "arguments": {"amount": 5}}
+    only = {"id": "A", "inputs": [{"name": "why"}], "on": {"submit": [pays]}}
+    await paying(rig, dialog(only))
+    model.will(submit(why="Lost."), says())
+    await rig.start()
+    await rig.answer(allow={})
+    model.will(submit(why="Lost."), says())
+    await rig.start()
+    model.will(submit(why="Lost."))
+    await rig.start(person=COLLEAGUE)
+    assert (rig.done, len(await rig.questions())) == ([5, 5], 1)
+
+
+async def test_a_script_uses_it_in_a_loop(rig, tmp_path):
+    for name, text in {"sayso.yaml": json.dumps(settings(GRANTS)), **SCRIPTED}.items():
+        (path := tmp_path / "config" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    rig.config = sayso.Config.load(tmp_path / "config")
+    await rig.restart()
+    await rig.start()
+    await rig.answer(allow={"total": {"amount": 5}})
+    assert (await rig.question()).ask.fields == {"amount": 4}
+
+
+async def test_the_manuals_examples_give_the_grant_that_it_describes(rig):
+    @sayso.action(approval=True)
+    async def issue_refund(order_id: str, amount: int): ...
+
+    page = Page("docs/grants.md")
+    written = YAML(typ="safe").load(page.code("yaml"))["policies"]
+    default = written.pop("default") | {"approvers": [APPROVER]}
+    await rig.up(actions=[issue_refund], default=default, policies=written)
+    await session(rig, REQUESTER).calls.start("issue_refund", {"order_id": "A", "amount": 1})
+    await rig.answer(None, **json.loads(page.code("json")))
+    (given,) = await rig.audit("granted")
+    assert given.data["allows"].endswith("with any order_id, and amount up to 500 in total.")
+
+
 async def test_a_denial_in_the_run_outweighs_it(rig, model):
     model.will(turn(call("pay", amount=40)), turn(call("pay", amount=40)), complete())
     await paying(rig, agent("pay"))
@@ -253,10 +306,12 @@ async def test_an_outside_question_is_covered_if_it_names_its_action(rig):
     await paying(rig)
 
     async def asked(**fields):
-        new = NewQuestion(question="Send it?", action="send", fields=fields)
+        schema = {"properties": {"to": {"type": "string"}, "n": {"type": "integer"}}}
+        new = NewQuestion(question="Send it?", action="send", fields=fields, schema=schema)
         return await session(rig, REQUESTER).questions.ask(new)
 
-    await rig.answer(question=await asked(to="a", n=1), allow={"any": ["n"], "uses": 1})
+    first = await asked(to="b", n=1)
+    await rig.answer(question=first, data={"to": "a"}, allow={"any": ["n"], "uses": 1})
     assert (await asked(to="b", n=1)).status == "open"
     covered = await asked(to="a", n=2)
     assert (covered.decision.approved, covered.decision.data) == (True, {"to": "a", "n": 2})

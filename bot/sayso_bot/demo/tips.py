@@ -56,6 +56,13 @@ STARTER_TIPS = [
         "U0REQUESTER",
         answerer="U0APPROVER",
     ),
+    Tip(
+        "Allow the next ones too",
+        "Choose Approve and allow… on the card. The same note again then runs without asking.",
+        '/sayso run note text="Backup checked"',
+        "U0REQUESTER",
+        answerer="U0APPROVER",
+    ),
     Tip("Have a conversation", "It goes on in your messages with sayso.", "/sayso run intake"),
     Tip(
         "Step through a script",

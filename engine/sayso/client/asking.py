@@ -41,6 +41,7 @@ class Details(TypedDict, total=False):
     expire_after: str
     urgency: Literal["low", "medium", "high"]
     by_model: bool
+    action: str
 
 
 class AsyncClient:
