@@ -253,7 +253,7 @@ async def test_two_machines_share_one_question_and_one_collection(bot, paid, bri
 async def test_a_real_mcp_servers_results_pass_through(bot, tmp_path, briefly):
     command = [sys.executable, mcp_server.__file__, str(tmp_path)]
     await synced(bot, tmp_path, {"name": "s", "kind": "mcp", "command": command})
-    token = (await bot.api("run", actions=["s__*"])).token
+    token = (await bot.api("run", actions=["s"])).token
 
     async def approved(client, tool, arguments):
         pending_id(await client.call_tool(tool, arguments))

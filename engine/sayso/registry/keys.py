@@ -4,11 +4,11 @@ import hashlib
 import re
 import secrets
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, Field, model_validator
 
+from sayso.actions.source import matching
 from sayso.base.errors import Invalid
 from sayso.base.specs import Mistake, Name, Spec, unknown
 from sayso.base.values import JsonObject
@@ -65,7 +65,8 @@ class Key(Spec):
 
     def may_use(self, action: str) -> bool:
         """Outside a definition, where no approval step stands before it."""
-        return self.has("admin") or any(fnmatchcase(action, glob) for glob in self.actions)
+        named = (each == action or matching(each, [action]) for each in self.actions)
+        return self.has("admin") or any(named)
 
     def caller(self, route: str) -> Caller:
         own = f"key:{self.name}"
