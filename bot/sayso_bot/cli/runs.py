@@ -34,6 +34,8 @@ def run(
 ) -> None:
     """Start a run, and follow it until it ends or needs a person. FILE.sns runs right here.
 
+    A table is given as a CSV or XLSX file: rows=@invoices.csv.
+
     Exits 1 if it did not do all its work, as after a denial or a call that failed.
     """
     if name.lower().endswith(".sns"):
@@ -41,12 +43,13 @@ def run(
 
         return run_file(Path(name), assignments(values))
 
-    from sayso.language.schemas import from_typed
+    from sayso_bot.cli import inputs
     from sayso_bot.cli.session import terminal, with_engine
 
     async def start(engine: "Engine") -> "RunDetails":
         me = terminal(engine, org)
-        given = from_typed(assignments(values), (await me.definitions.to_start(name)).inputs)
+        schema = (await me.definitions.to_start(name)).inputs
+        given = await inputs.read(assignments(values), schema, engine.settings.limits)
         started = await me.runs.start(name, given, requested_by=requested_by)
         return await _follow(engine, started.id, to_the_end=wait)
 

@@ -17,6 +17,11 @@ class Limits(Spec):
     foreach_concurrency: PositiveInt = 50
     concurrent_calls: PositiveInt = 200
     matcher_rows: PositiveInt = 100_000
+    table_rows: PositiveInt = 100_000
+    table_cells: PositiveInt = 3_000_000
+    table_bytes: PositiveInt = 32 * MIB
+    table_unpacked_bytes: PositiveInt = 128 * MIB
+    table_seconds: PositiveFloat = 30
     run_effects: PositiveInt = 100_000
     run_open_questions: PositiveInt = 1_000
     run_bytes: PositiveInt = 256 * MIB

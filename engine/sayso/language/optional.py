@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from sayso.base.sharing import pause
 from sayso.base.values import Json, JsonObject
 
 _TYPING_KEYWORDS = {"type", "enum", "const", "anyOf", "oneOf", "allOf", "not", "$ref"}
@@ -74,6 +75,7 @@ def with_defaults(value: Json, schema: JsonObject) -> Json:
         return [with_defaults(each, item) for each in value] if nested else value
     if not isinstance(value, dict) or "properties" not in schema:
         return value
+    pause()
     filled = dict(value)
     for name, written in schema["properties"].items():
         field = _opened(written, schema)

@@ -38,6 +38,8 @@ def _as_meant(schema: Json) -> Json:
     tidy = {key: x for key, x in schema.items() if x is not None or key not in _MAY_BE_BLANK}
     if isinstance(tidy.get("type"), str):
         tidy["type"] = tidy["type"].lower()
+    if is_table(tidy):
+        tidy["type"] = tidy.get("type", "array")
     if "items" in tidy:
         tidy["items"] = _as_meant(tidy["items"])
     for key in ("properties", "$defs"):
@@ -82,6 +84,21 @@ def fields(schema: JsonObject) -> dict[str, JsonObject]:
     return {name: unwrap(field) for name, field in schema.get("properties", {}).items()}
 
 
+def kind_of(field: JsonObject) -> str | None:
+    """Its type, other than null."""
+    kind: str | list[str] | None = field.get("type")
+    return next((each for each in kind if each != "null"), None) if isinstance(kind, list) else kind
+
+
+def is_table(field: JsonObject) -> bool:
+    """Whether it is a list of rows, which may be given as a file."""
+    return field.get("format") == "table" and kind_of(field) in ("array", None)
+
+
+def tables(schema: JsonObject | None) -> list[str]:
+    return [name for name, field in fields(schema or {}).items() if is_table(field)]
+
+
 def conform(
     data: JsonObject, schema: JsonObject, limits: Limits, *, formats: bool = True
 ) -> JsonObject:
@@ -108,7 +125,7 @@ def from_typed(typed: Mapping[str, str], schema: JsonObject | None) -> JsonObjec
             if is_unfilled(text, required=name in required):
                 cause = f"is only {text.strip()}" if text.strip() else "is blank"
                 raise ValueError(f"{cause}. Give it a value.")
-            data[name] = _read(text, known[name]) if name in known else _guess(text)
+            data[name] = read_typed(text, known[name]) if name in known else _guess(text)
         except ValueError as error:
             problems.append(Problem(str(error), (name,)))
     if problems:
@@ -127,14 +144,12 @@ def is_unfilled(text: str, *, required: bool) -> bool:
     return text.strip() in ("…", "...") or (required and not text.strip())
 
 
-def _read(text: str, field: JsonObject) -> Json:
+def read_typed(text: str, field: JsonObject) -> Json:
     for spell in (str, str.casefold):
         for choice in field.get("enum", []):
             if spell(as_text(choice)) == spell(text):
                 return choice
-    kind = field.get("type")
-    if isinstance(kind, list):
-        kind = next((each for each in kind if each != "null"), None)
+    kind = kind_of(field)
     if kind in ("number", "integer", "object") and not text.strip():
         return text  # `conform` gives a blank its default.
     if kind in ("number", "integer"):
@@ -154,9 +169,14 @@ def _number(text: str) -> Json:
 
 
 def _structure(text: str, field: JsonObject) -> Json:
+    if is_table(field) and text.strip() and not text.lstrip().startswith(("[", "```")):
+        raise ValueError(
+            "is a table. Give a JSON list, or a CSV or XLSX file: "
+            "as @FILE in a terminal, or in Slack by leaving it out, which opens a form."
+        )
     if field.get("type") == "array" and not text.lstrip().startswith(("[", "```")):
         item = field["items"] if isinstance(field.get("items"), dict) else {"type": "string"}
-        return [_read(part.strip(), item) for part in text.split(",") if part.strip()]
+        return [read_typed(part.strip(), item) for part in text.split(",") if part.strip()]
     try:
         return loads(text)
     except ValueError as error:

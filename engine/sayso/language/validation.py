@@ -23,6 +23,7 @@ from sayso.base.specs import BLANK, unknown
 from sayso.base.values import (
     Json,
     JsonObject,
+    Written,
     as_text,
     dumps,
     encode,
@@ -39,6 +40,14 @@ _INLINE_DATA_BYTES, _INLINE_SCHEMA_BYTES = 100_000, 10_000
 _INLINE_SECONDS = 3 * SLICE_SECONDS
 # With these, jsonschema works on without passing through our keywords, which watch the time.
 _UNWATCHED = re.compile(r'"(?:unevaluated\w+|patternProperties|\$schema)":|json-schema\.org')
+_PLAIN_KEYWORDS = {"type", "format", "title", "description", "default", "examples"}
+_TYPES_OF: dict[type, tuple[str, ...]] = {
+    str: ("string",),
+    bool: ("boolean",),
+    int: ("integer", "number"),
+    float: ("number",),
+    Written: ("number",),
+}
 _deadline = ContextVar("deadline", default=math.inf)
 
 
@@ -106,7 +115,12 @@ def _validator_class(limits: Limits) -> Any:
         if isinstance(value, str) and not search(wanted, value, limits):
             yield ValidationError(f"{value!r} does not match {wanted!r}")
 
-    ours = {"pattern": pattern, "multipleOf": _multiple_of, "uniqueItems": _unique_items}
+    ours: dict[str, Any] = {
+        "pattern": pattern,
+        "multipleOf": _multiple_of,
+        "uniqueItems": _unique_items,
+    }
+    ours["properties"] = _properties
     keywords: dict[str, Any] = {**Draft202012Validator.VALIDATORS, **ours}
     watched = {name: _watched(keyword) for name, keyword in keywords.items()}
     return validators.extend(Draft202012Validator, watched)
@@ -119,6 +133,25 @@ def _watched(keyword: Callable[..., Any]) -> Callable[..., Any]:
         return keyword(*arguments)
 
     return check
+
+
+def _properties(
+    validator: Any, wanted: JsonObject, value: Json, _: Any
+) -> Iterator[ValidationError]:
+    # jsonschema makes a validator for each value, which is most of the time that a table takes.
+    if isinstance(value, dict):
+        for name, field in wanted.items():
+            if name in value and not _plainly_fits(value[name], field, validator.format_checker):
+                yield from validator.descend(value[name], field, path=name, schema_path=name)
+
+
+def _plainly_fits(value: Json, field: Json, formats: FormatChecker | None) -> bool:
+    return (
+        isinstance(field, dict)
+        and field.keys() <= _PLAIN_KEYWORDS
+        and field.get("type") in _TYPES_OF.get(type(value), ())
+        and ("format" not in field or not formats or formats.conforms(value, field["format"]))
+    )
 
 
 def _unique_items(_: Any, wanted: bool, value: Json, __: Any) -> Iterator[ValidationError]:

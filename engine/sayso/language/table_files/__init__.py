@@ -1,0 +1,1 @@
+"""Reads a CSV or XLSX file as the rows of an input with `format: table`."""
