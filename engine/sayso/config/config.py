@@ -37,6 +37,8 @@ class Config:
     settings: Settings
     catalog: Catalog
     functions: dict[str, Callable[..., Json]]
+    stand_in: Callable[[Action], Action] = field(default=lambda action: action)
+    """What is performed in an action's place, once its gate has let a call pass. Tests set it."""
 
     @classmethod
     def load(cls, folder: Path | str) -> "Config":

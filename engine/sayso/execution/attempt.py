@@ -124,7 +124,7 @@ class _Attempt:
             return await work.answer()
         assert isinstance(request, CallAction)
         pinned = await self.using.catalogs.pinned(self.run.version)
-        action = self.action or pinned.action(request.action)
+        action = self.using.catalogs.config.stand_in(self.action or pinned.action(request.action))
         for key in chain(action.secret_keys, *(slot.parts[1::2] for slot in request.secrets)):
             await self._require_secret(key)
         arguments = _with_secrets(request, self.secrets.values)
