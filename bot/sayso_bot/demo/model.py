@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from aiohttp import web
 
 from sayso.base.values import Json, JsonObject
-from sayso.kinds.agent.builtins import ASKED, COMPLETE, PAUSE
+from sayso.kinds.agent.builtins import ASKED, COMPLETE, EARLIER, PAUSE
 from sayso_bot.demo import chatter, explainer
+
+_WROTE, _NO_ORDER = "They wrote:", "the order"
 
 
 async def complete(request: web.Request) -> web.Response:
@@ -45,6 +47,8 @@ class _Conversation:
         results, latest = self.results(), self.messages[-1]["content"]
         if latest.startswith(ASKED):
             return self.finish(explainer.answer(latest, self.order, results.get("lookup_order")))
+        if _WROTE in self.objective and self.order == _NO_ORDER:
+            return self.finish(f"{self.recalled}Name an order, as in: refund order ORD-20001")
         for tool in (each["function"] for each in self.tools):
             if tool["name"].startswith("__"):
                 continue
@@ -117,18 +121,34 @@ class _Conversation:
         return {names[each["tool_call_id"]]: _parsed(each["content"]) for each in answered}
 
     @property
-    def objective(self) -> str:
+    def prompt(self) -> str:
         return str(next(each["content"] for each in self.messages if each["role"] == "user"))
+
+    @property
+    def objective(self) -> str:
+        return self.prompt.partition(EARLIER)[0]
+
+    @property
+    def recalled(self) -> str:
+        earlier = _parsed(self.prompt.partition(EARLIER)[2])
+        replies = (
+            [x["reply"] for x in earlier if "ORD-" in x["text"].upper()]
+            if isinstance(earlier, list)
+            else []
+        )
+        return f"Earlier in this thread: {replies[-1]} " if replies else ""
 
     @property
     def order(self) -> str:
         found = re.search(r"ORD-\w+|(?<=on order )[\w-]+", self.objective, re.IGNORECASE)
-        return found[0] if found else "the order"
+        return found[0] if found else _NO_ORDER
 
     @property
     def amount(self) -> float:
         found = re.search(r"\$(\d+(?:\.\d+)?)", self.objective)
-        amount = float(found[1]) if found else 0.0
+        order = self.results().get("lookup_order")
+        paid = order.get("paid", 0) if isinstance(order, dict) else 0
+        amount = float(found[1] if found else paid)
         return int(amount) if amount.is_integer() else amount
 
 

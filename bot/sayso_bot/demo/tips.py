@@ -23,6 +23,14 @@ STARTER_TIPS = [
         user="U0APPROVER",
     ),
     Tip(
+        "Say it in plain words",
+        "A mention starts an agent. Its card and its answer come in the thread, where you can "
+        "mention it again to carry on.",
+        "@sayso refund order ORD-12345",
+        "U0REQUESTER",
+        answerer="U0APPROVER",
+    ),
+    Tip(
         "Let one go stale",
         "This one needs two people. Move the clock on a day, at the top, and it reaches the Lead.",
         "/sayso run refund order=ORD-77700 amount=900",
@@ -87,4 +95,5 @@ def tips_for(catalog: Catalog) -> list[Tip]:
         )
         for name, each in list(catalog.definitions.items())[:8]
     ]
-    return own + [tip for tip in STARTER_TIPS if "/sayso run" not in (tip.command or "")]
+    starts = ("/sayso run", "@sayso")
+    return own + [tip for tip in STARTER_TIPS if not (tip.command or "").startswith(starts)]

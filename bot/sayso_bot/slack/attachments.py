@@ -31,7 +31,7 @@ class Attachments:
             self.rate_limits.take("upload", channel, urgent=True)
             await self.client.files_upload_v2(
                 channel=channel,
-                thread_ts=receipt["ts"],
+                thread_ts=receipt.get("thread_ts", receipt["ts"]),
                 content=text,
                 filename=f"{name}.txt",
                 title="The whole question" + ", as edited" * ("file" in receipt),

@@ -14,6 +14,7 @@ from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.web.async_client import AsyncWebClient
 
 from sayso.base.errors import Invalid, Unavailable
+from sayso.base.values import JsonObject
 from sayso_bot.environment import Environment
 from sayso_bot.slack.errors import BOT_TOKEN_HOME, FAILURES, ROTATION, Kind, failure_of
 
@@ -39,8 +40,14 @@ class Workspace:
     org_teams: list[str]
     """The workspaces that an org-wide token reaches. Empty for any other token."""
 
-    def permalink(self, channel: str, ts: str) -> str:
-        return f"{self.url.rstrip('/')}/archives/{channel}/p{ts.replace('.', '')}"
+    def permalink(self, channel: str, ts: str, thread_ts: str | None = None) -> str:
+        within = f"?thread_ts={thread_ts}" if thread_ts else ""
+        return f"{self.url.rstrip('/')}/archives/{channel}/p{ts.replace('.', '')}{within}"
+
+
+def thread_of(message: JsonObject) -> str:
+    """Names the thread that a message heads or is in."""
+    return f"{message['channel']}:{message.get('thread_ts', message['ts'])}"
 
 
 @asynccontextmanager

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from slack_sdk.web.async_client import AsyncWebClient
 
-from sayso.base.principals import is_channel, is_user
+from sayso.base.principals import CHANNEL, is_channel, is_user
 from sayso.base.sharing import sharing
 from sayso.base.values import JsonObject, fingerprint
 from sayso.interface.sending import NoticeView
@@ -15,7 +15,7 @@ from sayso.records.notices import BULK, Notice
 from sayso.records.questions import Question
 from sayso.records.sending import Alert, Later, Refused, SendResult, Sent, Spread
 from sayso_bot.slack import attachments
-from sayso_bot.slack.connection import IN_THREAD
+from sayso_bot.slack.connection import IN_THREAD, thread_of
 from sayso_bot.slack.errors import FAILURES, Kind, failure_of, named
 from sayso_bot.slack.rate_limits import RateLimits, TooSoon
 from sayso_bot.slack.shown import Shown, ShownMessages
@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 _ASKS_WITHIN_SECONDS = 1.5
 """How long a new run's status holds back, in case a card can stand for it."""
 _MOMENT = 0.05
+_PLACE = ("channel", "ts", "thread_ts")
 _RETRY_UNDELIVERED_SECONDS = 60
 _RETRY_CLOSED_FOR_SECONDS = 7 * 86_400
 _WORTH_REPORTING = {
@@ -72,8 +73,9 @@ class SlackSender:
         notice, card, now = view.notice, view.card, self._presenter.clock.now()
         if card and (notice.receipt or await self._is_beside(card, notice)):
             if place := card.receipt or notice.receipt:
-                receipt = {"channel": place["channel"], "ts": place["ts"], "card": card.key}
-                return Sent(receipt | {"question": card.subject}, shown_by=card.subject)
+                receipt = {key: place[key] for key in _PLACE if key in place}
+                shown_by = {"card": card.key, "question": card.subject}
+                return Sent(receipt | shown_by, shown_by=card.subject)
             if card.due is not None and card.due <= now and not card.error:
                 return Later(_MOMENT)
         elif view.run and not (notice.receipt or view.has_spoken):
@@ -113,7 +115,8 @@ class SlackSender:
             return await self._refused(view, str(refusal))
         shown.digest = drawn
         # The file goes in a turn of its own, once the card's receipt is safe.
-        return Sent(receipt, again_in=0 if message.attachment else None)
+        thread = thread_of(receipt) if notice.type == "card" else None
+        return Sent(receipt, again_in=0 if message.attachment else None, thread=thread)
 
     async def draw(self, view: NoticeView) -> Message | None:
         return await sharing(self._draw, view)
@@ -184,21 +187,34 @@ class SlackSender:
         except FAILURES as error:
             raise self._classify(error, method, address) from None
         self._rate_limits.succeeded(method, address)
-        return {"channel": reply["channel"], "ts": reply["ts"]}
+        within = {"thread_ts": place["thread_ts"]} if "thread_ts" in place else {}
+        return {"channel": reply["channel"], "ts": reply["ts"]} | within
 
     async def _place(self, view: NoticeView) -> JsonObject:
         notice = view.notice
         if notice.receipt:
             return {"channel": notice.receipt["channel"], "ts": notice.receipt["ts"]}
+        if not _lost_its_thread(notice) and (place := await self._where_started(view)):
+            return place
         if view.thread and (head := view.thread.receipt) and not _lost_its_thread(notice):
             # A dialog is shown in the main conversation too, until its partner types in the thread.
             also = bool(notice.data.get("to_partner")) and view.last_typed_in != IN_THREAD
             if also and view.offers_options:  # Slack shows a broadcast without its buttons.
                 return {"channel": head["channel"]}
-            return {"channel": head["channel"], "thread_ts": head["ts"], "reply_broadcast": also}
+            first = head.get("thread_ts", head["ts"])
+            return {"channel": head["channel"], "thread_ts": first, "reply_broadcast": also}
         if (channel := await self._directory.channel_id(notice.address)) is None:
             raise Undeliverable("channel_not_found")
         return {"channel": channel}
+
+    async def _where_started(self, view: NoticeView) -> JsonObject | None:
+        caller = view.started_in
+        if not (caller and caller.thread and await self._channel(view.notice) == caller.channel):
+            return None
+        channel, _, ts = caller.thread.partition(":")
+        # A card in a thread notifies those whom it mentions. One for anybody mentions nobody.
+        also = bool(view.question and CHANNEL in view.question.approvers)
+        return {"channel": channel, "thread_ts": ts, "reply_broadcast": also}
 
     def _classify(self, error: Exception, method: str, address: str) -> Exception:
         failure = failure_of(error)

@@ -41,7 +41,7 @@ class Commenting:
         text = await self.secrets.of(caller.org).admit(text, "The comment", limits)
         given = fingerprint([id, text])
         once = Once[Question](
-            f"comments:{caller.org}:{caller.key or caller.who}",
+            comments_scope(caller),
             key or "",
             lambda question: (question.root_id, given),
             recall=lambda _: self.questions.get(id),
@@ -113,6 +113,10 @@ class Commenting:
             if not await _sees(approvers, places, who):
                 places.append(Place(who, under_card=False))
         return places
+
+
+def comments_scope(caller: Caller) -> str:
+    return f"comments:{caller.org}:{caller.key or caller.who}"
 
 
 async def _sees(approvers: Approvers, places: list[Place], who: str) -> bool:

@@ -26,9 +26,6 @@ class Conversations:
         wanted = RunFilter(None, kind="dialog", partner=who, ended=False)
         return await self.store.listings.runs(wanted, 100)
 
-    async def was_told(self, caller: Caller, key: str) -> bool:
-        return bool(await self.store.mark((_scope(caller), key)))
-
     async def tell(
         self, run_id: str, caller: Caller, text: str, key: str | None, offer: int | None = None
     ) -> None:
@@ -57,7 +54,9 @@ class Conversations:
         async def recall(_: str) -> str:
             return ""
 
-        once = Once(_scope(caller), key, lambda root: (root, said), recall, said.__eq__, "message")
+        once = Once(
+            messages_scope(caller), key, lambda root: (root, said), recall, said.__eq__, "message"
+        )
         await self.store.transact(decide, once)
 
     async def offer(self, run_id: str) -> int | None:
@@ -85,5 +84,5 @@ class Conversations:
         return run
 
 
-def _scope(caller: Caller) -> str:
+def messages_scope(caller: Caller) -> str:
     return f"messages:{caller.who}"

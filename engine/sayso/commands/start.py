@@ -1,9 +1,11 @@
 """Starting a run, once, for someone who may."""
 
 from collections import deque
+from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from typing import TypeAlias
 
 from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, Unavailable
@@ -17,13 +19,16 @@ from sayso.execution.lifecycle import begin_run, partner_named
 from sayso.execution.worker import Worker
 from sayso.policies.policy import DEFAULT_POLICY
 from sayso.queries.access import Access
-from sayso.records.runs import Caller, Origin, Run
+from sayso.records.runs import Caller, Exchange, Origin, Run
 from sayso.registry.catalogs import Catalogs
 from sayso.registry.secrets import Secrets
 from sayso.store.change import Change
 from sayso.store.store import Once, Store
 
 _MINUTE, _MOST_COUNTED = 60, 10_000
+
+Join: TypeAlias = Callable[[Change, str], Awaitable[list[Exchange]]]
+"""Adds a new run, by its id, to a thread, and gives what it carries on from."""
 
 
 class Starter:
@@ -44,6 +49,7 @@ class Starter:
         requested_by: str | None,
         key: str | Once[Run] | None,
         brought: Catalog | None = None,
+        join: Join | None = None,
     ) -> Run:
         """`what` names a definition, or comes with the request, as does all that is `brought`."""
         catalog = self.catalogs.live(caller.org)
@@ -58,7 +64,7 @@ class Starter:
         if isinstance(once, str):
             once = self._once(caller, name, once, fingerprint(request))
         with ExitStack() as stack:
-            decide = partial(self._begin, catalog, name, input, caller, requested_by, stack)
+            decide = partial(self._begin, catalog, name, input, caller, requested_by, join, stack)
             return await self.store.transact(decide, once)
 
     def _once(self, caller: Caller, name: str, key: str, asked: str) -> Once[Run]:
@@ -82,6 +88,7 @@ class Starter:
         input: JsonObject,
         caller: Caller,
         requested_by: str | None,
+        join: Join | None,
         stack: ExitStack,
         change: Change,
     ) -> Run:
@@ -94,6 +101,8 @@ class Starter:
         input, settings = definition.accept(input, self.catalogs.limits), self.catalogs.settings
         definition.rehearse(input, pinned, self.catalogs.limits)
         run_id, now = new_id(definition.id_prefix), self.clock.now()
+        if join:
+            origin.earlier = await join(change, run_id)
         policy = settings.policy(definition.policy or DEFAULT_POLICY).every_level[0]
         run = Run(
             id=run_id,

@@ -107,6 +107,16 @@ def show_comment(
     change.notify(notice, question.comments[number].at)
 
 
+def thread_scope(thread: str) -> str:
+    """Of the marks that say which cards and runs are in a thread."""
+    return f"thread:{thread}"
+
+
+def keep_thread(change: Change, card: Notice, thread: str) -> None:
+    shows = {"fold" if card.is_fold else "question": card.subject}
+    change.mark(thread_scope(thread), card.key, card.root_id, shows)
+
+
 def adopt(change: Change, like: Notice, address: str, receipt: JsonObject, now: float) -> None:
     """Keep current a copy of a card that is known only because someone clicked it."""
     own = {"key": f"{like.subject}:{fingerprint(receipt)}", "address": address, "receipt": receipt}

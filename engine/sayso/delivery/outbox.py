@@ -125,7 +125,9 @@ class Outbox:
         match result:
             case Spread(addresses):
                 notices.spread(change, notice, addresses, now)
-            case Sent(receipt, again_in, shown_by):
+            case Sent(receipt, again_in, shown_by, thread):
+                if thread:
+                    notices.keep_thread(change, notice, thread)
                 if shown_by:
                     change.refresh(shown_by, now)
                 notice = notice.replace(receipt=receipt, error=None if receipt else notice.error)

@@ -2,6 +2,7 @@
 
 from sayso.commands.ask import NewQuestion
 from sayso.commands.host_calls import HostVerdict, NewHostCall
+from sayso.commands.threads import Thread
 from sayso.delivery.events import EventName
 from sayso.delivery.webhooks import Url, Webhook
 from sayso.interface.catalog import Sources
@@ -47,6 +48,7 @@ __all__ = [
     "Session",
     "Situation",
     "Sources",
+    "Thread",
     "Url",
     "Webhook",
     "WebhookView",

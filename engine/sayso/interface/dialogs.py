@@ -23,9 +23,6 @@ class Dialogs(Area):
         (said,) = await self._parts.store.entries((await self._run(run_id)).id, [offer])
         await self.say(run_id, said.data["options"][option], offer=offer)
 
-    async def has_said(self, key: str) -> bool:
-        return await self._parts.conversations.was_told(self._caller, key)
-
     async def offer(self, run_id: str) -> int | None:
         """The message whose buttons it is waiting on."""
         return await self._parts.conversations.offer((await self._run(run_id)).id)

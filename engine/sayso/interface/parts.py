@@ -19,6 +19,7 @@ from sayso.commands.cancel import Cancelling
 from sayso.commands.chat import Conversations
 from sayso.commands.single_calls import SingleCalls
 from sayso.commands.start import Starter
+from sayso.commands.threads import Threads
 from sayso.config.config import Config
 from sayso.delivery.events import add_webhook_notices
 from sayso.delivery.webhooks import Webhooks
@@ -79,6 +80,7 @@ class Parts:
             self.starter,
         )
         self.conversations = Conversations(store, catalogs, secrets, directory)
+        self.threads = Threads(store, self.access, self.status, self.starter)
         self.cancelling = Cancelling(store, directory, clock)
         self.tables = partial(Tables, store, resources, catalogs, clock)
         self.attempts = Attempts(

@@ -7,7 +7,7 @@ from sayso.commands.chat import Conversations
 from sayso.queries.summaries import FoldSummary, QuestionSummary, RunSummary, Summaries
 from sayso.records.grants import Grant
 from sayso.records.notices import Notice
-from sayso.records.runs import Run
+from sayso.records.runs import Caller, Run
 from sayso.records.sending import SendResult
 from sayso.store import grants
 from sayso.store.store import Store
@@ -29,6 +29,8 @@ class NoticeView:
     """Of a status that is not posted: its run has said something."""
     thread: Notice | None = None
     """The message that it goes under, if that has been posted."""
+    started_in: Caller | None = None
+    """Whoever started its run in a thread, if it belongs there once it is in their channel."""
     offers_options: bool = False
     """The dialog that said it still waits for one of its options."""
     last_typed_in: str | None = None
@@ -61,6 +63,9 @@ async def view_of(notice: Notice, summaries: Summaries, chats: Conversations) ->
         case "said" if notice.subject:
             run_id, _, seq = notice.key.partition(":")
             view.offers_options = int(seq) == await chats.offer(run_id)
+    if not notice.receipt and _follows_its_run(notice):
+        root = view.run.run if view.run else await summaries.store.run(notice.root_id)
+        view.started_in = root.origin.caller if root and root.origin.caller.thread else None
     if (thread := data.get("thread")) and not notice.receipt:
         heads = await summaries.posted(thread)
         view.thread = next((each for each in heads if each.address == notice.address), None)
@@ -69,6 +74,19 @@ async def view_of(notice: Notice, summaries: Summaries, chats: Conversations) ->
             typed = [each.data["route"] for each in heard if not each.data["clicked"]]
             view.last_typed_in = typed[-1] if typed else None
     return view
+
+
+def _follows_its_run(notice: Notice) -> bool:
+    """An escalation is to be seen by all, and a dialog has a thread of its own."""
+    match notice.type:
+        case "card":
+            return notice.data.get("why") != "escalated"
+        case "status":
+            return notice.subject == notice.root_id
+        case "said":
+            return notice.data.get("thread") == notice.root_id
+        case other:
+            return other == "result"
 
 
 async def _stands_for_status(card: Notice, summaries: Summaries) -> bool:

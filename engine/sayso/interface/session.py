@@ -16,6 +16,7 @@ from sayso.interface.parts import Parts
 from sayso.interface.questions import Questions
 from sayso.interface.runs import Runs
 from sayso.interface.tables import Tables
+from sayso.interface.threads import Threads
 from sayso.interface.webhooks import Webhooks
 from sayso.queries import audit
 from sayso.queries.access import Rights
@@ -43,6 +44,7 @@ class Session:
         self.host_calls = HostCalls(parts, rights)
         self.dialogs = Dialogs(parts, rights)
         self.grants = Grants(parts, rights)
+        self.threads = Threads(parts, rights)
         self.covers = Covers(parts, rights)
         self.definitions = Definitions(parts, rights)
         self.actions = Actions(parts, rights)

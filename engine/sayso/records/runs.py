@@ -27,17 +27,30 @@ class Caller(Record, omit_defaults=True):
     route: str
     org: str = DEFAULT_ORG
     channel: str | None = None
+    thread: str | None = None
+    """Where in that channel they wrote, as the sender names it. What they start is shown there."""
     key: str | None = None
     operator: bool = False
     """The route has found that the caller administers sayso: an admin key, or the terminal."""
 
 
-class Origin(Record):
+class Exchange(Record):
+    """What somebody asked for in a thread, and what came of it."""
+
+    by: str
+    text: str
+    outcome: str
+    reply: str
+
+
+class Origin(Record, omit_defaults=True):
     """Where a run came from. Child runs share their root's."""
 
     caller: Caller
     requester: Person
     """The person named as `requested_by`, or else the caller."""
+    earlier: list[Exchange] = []
+    """What it carries on from."""
 
     @property
     def requesters(self) -> list[str]:

@@ -14,6 +14,8 @@ class Sent:
     """Seconds until the sender wants the notice back, changed or not."""
     shown_by: str | None = None
     """The question whose card shows it, in place of a message of its own. That falls due."""
+    thread: str | None = None
+    """Of a card: the thread that it heads or is in, by which a reply there finds it."""
 
 
 @dataclass(frozen=True)

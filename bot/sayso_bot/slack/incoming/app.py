@@ -16,10 +16,12 @@ from sayso_bot.slack.incoming.commands import Commands
 from sayso_bot.slack.incoming.grants import Grants
 from sayso_bot.slack.incoming.home import Home
 from sayso_bot.slack.incoming.listeners import Listeners
+from sayso_bot.slack.incoming.messages import Messages
 from sayso_bot.slack.incoming.replies import Replies
 from sayso_bot.slack.incoming.review_list import ReviewList
+from sayso_bot.slack.incoming.words import WordStarts
 from sayso_bot.slack.sender import SlackSender
-from sayso_bot.slack.views import grants, modals, review_list, run_messages
+from sayso_bot.slack.views import grants, listening, modals, review_list, run_messages
 from sayso_bot.slack.views.pending import REFRESH
 from sayso_bot.slack.views.presenter import Presenter
 
@@ -57,7 +59,12 @@ def bolt_app(
     app.command(re.compile(".*"))(listeners.tracked(commands.on_command))
     app.view(modals.START)(listeners.tracked(commands.on_start_form))
     chat = Chat(engine, replies)
-    app.event("message", middleware=[chat.take_message])(listeners.tracked(chat.explain_refusal))
+    starts = WordStarts(engine, presenter, replies)
+    messages = Messages(engine, replies, chat, starts)
+    for event in ("message", "app_mention"):
+        app.event(event, middleware=[messages.take])(listeners.tracked(messages.reply))
+    app.message_shortcut(re.compile(".*"))(listeners.tracked(starts.on_shortcut))
+    app.action(re.compile(f"^{listening.PICK}:"))(listeners.tracked(starts.on_pick))
     app.action(re.compile(f"^{run_messages.CHOICE}:"))(listeners.tracked(chat.on_choice))
     app.action(REFRESH)(listeners.tracked(clicks.on_refresh))
     lists = ReviewList(engine, replies)

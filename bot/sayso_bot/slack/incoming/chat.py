@@ -1,63 +1,31 @@
-"""What people write to the bot, and the buttons of a dialog."""
+"""What people write to a dialog, and its buttons."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
-from weakref import WeakValueDictionary
-
-from slack_bolt import BoltResponse
 from slack_bolt.async_app import AsyncAck
 
-from sayso.base.errors import Invalid, TooLate, Unavailable
+from sayso.base.errors import Invalid
 from sayso.base.values import JsonObject
 from sayso.interface import Engine, Session
 from sayso.records.notices import Notice
 from sayso.records.runs import Caller, Run
 from sayso_bot.slack.connection import IN_THREAD
-from sayso_bot.slack.incoming import parsing
 from sayso_bot.slack.incoming.replies import Replies
-
-_NO_FILES = "sayso cannot read files, so yours was not passed on. Type or paste what matters in it."
-_FILE_NOTE = "\n[A file was attached, which could not be read.]"
 
 
 class Chat:
     def __init__(self, engine: Engine, replies: Replies) -> None:
         self._engine, self._replies = engine, replies
-        self._turns = WeakValueDictionary[str, asyncio.Lock]()
 
-    async def take_message(
-        self, event: JsonObject, context: JsonObject, next: Callable[[], Awaitable[BoltResponse]]
-    ) -> BoltResponse:
-        """A middleware, because Bolt acknowledges an event before it calls the listener."""
-        from_a_person = event.get("subtype") in (None, "file_share", "thread_broadcast")
-        if from_a_person and event.get("channel_type") == "im" and not event.get("bot_id"):
-            async with self._turns.setdefault(event["user"], asyncio.Lock()):
-                try:
-                    await self._tell(event)
-                except Unavailable:
-                    return BoltResponse(status=503)  # Slack sends an event again.
-                except Exception as error:
-                    context["refusal"] = error
-        return await next()
+    async def tell(self, who: str, text: str, key: str, thread_ts: str | None) -> bool:
+        """Pass a direct message on, and say whether there was a dialog to take it."""
+        me = self._engine.session(Caller(who=who, route="message"))
+        if found := await self._addressed(me, thread_ts):
+            run, route = found
+            await self._engine.session(Caller(who=who, route=route)).dialogs.say(
+                run.id, text, key=key
+            )
+        return found is not None
 
-    async def explain_refusal(self, event: JsonObject, context: JsonObject) -> None:
-        if refusal := context.get("refusal"):
-            text = await self._replies.explain(refusal)
-            await self._replies.post(event["channel"], text, event.get("thread_ts"))
-
-    async def _tell(self, event: JsonObject) -> None:
-        me = self._engine.session(Caller(who=event["user"], route="message"))
-        if await me.dialogs.has_said(key := f"{event['channel']}:{event['ts']}"):
-            return
-        run, route = await self._addressed(me, event.get("thread_ts"))
-        me = self._engine.session(Caller(who=event["user"], route=route))
-        text, has_files = parsing.unlinked(event.get("text", "")), bool(event.get("files"))
-        if text.strip() or not has_files:
-            await me.dialogs.say(run.id, text + _FILE_NOTE * has_files, key=key)
-        if has_files:
-            raise Invalid(_NO_FILES)
-
-    async def _addressed(self, me: Session, thread: str | None) -> tuple[Run, str]:
+    async def _addressed(self, me: Session, thread: str | None) -> tuple[Run, str] | None:
         """The dialog, and the route by which the message came to it."""
         runs = await me.dialogs.open()
         if thread:
@@ -66,17 +34,13 @@ class Chat:
                     return run, IN_THREAD
                 if _is_among(thread, await me.overviews.offers(run)):
                     return run, "message"  # Its buttons stood in the main conversation.
-            raise TooLate(
-                "No conversation is open in this thread. /sayso list shows what can start."
-            )
+            return None
         collecting = [run for run in runs if run.result is None]
         if len(collecting) > 1:
             raise Invalid(
                 "Several conversations are open. Reply in the thread of the one you mean."
             )
-        if not runs:
-            raise Invalid("No conversation is open. /sayso list shows what you can start.")
-        return (collecting or runs)[0], "message"
+        return ((collecting or runs)[0], "message") if runs else None
 
     async def on_choice(self, ack: AsyncAck, body: JsonObject, action: JsonObject) -> None:
         await self._replies.to_click(ack, body, self._choose(action, body["user"]["id"]))

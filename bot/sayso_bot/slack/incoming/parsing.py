@@ -18,6 +18,11 @@ def unlinked(text: str) -> str:
     return re.sub("|".join(_ENTITIES), lambda found: _ENTITIES[found[0]], text)
 
 
+def addressed_to(bot: str, text: str) -> str:
+    """What a message says, without the mention by which it calls the bot."""
+    return unlinked(re.sub(rf"<@{bot}(?:\|[^<>]*)?>[,:]? ?", "", text)).strip()
+
+
 def mentions(text: str) -> dict[str, str | None]:
     """Each id that `unlinked` gives, with the name that was typed, if Slack sent it along."""
     found = re.findall(r"<(@|#|!subteam\^)(\w+)(?:\|([^<>]*))?>", text)

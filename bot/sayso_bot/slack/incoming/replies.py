@@ -94,15 +94,24 @@ class Replies:
 
         return not await self.quietly(send())
 
-    async def post(self, channel: str, text: str, thread_ts: str | None = None) -> None:
+    async def post(self, channel: str, text: str) -> None:
         said = blocks.just_text(text).arguments() | blocks.INERT
-        await self.quietly(
-            self.client.chat_postMessage(channel=channel, thread_ts=thread_ts, **said)
-        )
+        await self.quietly(self.client.chat_postMessage(channel=channel, **said))
+
+    async def to_message(self, event: JsonObject, message: Message) -> None:
+        """Beside what somebody wrote, and for them alone."""
+        place: JsonObject = {key: event.get(key) for key in ("channel", "thread_ts")}
+        said = message.arguments() | place
+        if event.get("channel_type") == "im":
+            await self.quietly(self.client.chat_postMessage(**said, **blocks.INERT))
+        else:
+            await self.quietly(
+                self.client.chat_postEphemeral(**said, user=event["user"], parse="none")
+            )
 
     async def tell(self, body: JsonObject, text: str) -> None:
         if body.get("response_url"):
-            told = await self.respond(body, blocks.just_text(text))
+            told = await self.respond(body, blocks.just_text(text), **_beside(body))
         else:  # A click in the Home tab or in a modal.
             told = not await self._open(body, modals.explanation(text))
         if not told:
@@ -128,3 +137,10 @@ class Replies:
             log.warning("Slack refused a reply %s", failure := failure_of(error))
             return failure
         return None
+
+
+def _beside(click: JsonObject) -> JsonObject:
+    """Someone who clicks in a thread may not be looking at its channel."""
+    container = click.get("container", {})
+    thread_ts = container.get("thread_ts")
+    return {} if thread_ts in (None, container.get("message_ts")) else {"thread_ts": thread_ts}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sayso.base.masking import for_display
-from sayso.base.principals import CHANNEL, is_key, worth_naming
+from sayso.base.principals import CHANNEL, worth_naming
 from sayso.base.values import as_text, shorten
 from sayso.policies import grants
 from sayso.policies.deadlines import Deadlines
@@ -102,7 +102,7 @@ class Card:
         yield " › ".join(f"`{name}`" for name in filter(None, [*question.chain, ask.action]))
         yield question.root_id
         first, *others = question.requesters
-        through = "".join(f" through {blocks.mention(who)}" for who in others if is_key(who))
+        through = "".join(f" through {blocks.mention(who)}" for who in others)
         yield f"started by {blocks.mention(first)}{through}"
         if ask.by_model:
             verb = "asked" if ask.purpose == "pause" else "proposed"

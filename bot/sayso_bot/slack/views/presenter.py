@@ -82,7 +82,9 @@ class Presenter:
         own = [each.receipt for each in reversed(posted) if each.address == reader]
         public = [each.receipt for each in posted if is_channel(each.address)]
         receipt = next(filter(None, [*own, *public]), None)
-        return self.workspace.permalink(receipt["channel"], receipt["ts"]) if receipt else None
+        if not receipt:
+            return None
+        return self.workspace.permalink(receipt["channel"], receipt["ts"], receipt.get("thread_ts"))
 
     async def _identify(self, name: str) -> str:
         try:

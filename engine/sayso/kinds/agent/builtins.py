@@ -10,6 +10,7 @@ LOG_PROGRESS = "__log_progress__"
 STORE_MEMORY = "__store_memory__"
 RETRIEVE_MEMORY = "__retrieve_memory__"
 
+EARLIER = "Earlier in this conversation, oldest first. It is over: do not do it again unasked."
 SYSTEM_PROMPT = (
     "You work toward the user's objective by calling tools, one step at a time. "
     f"When you need a person's decision, call {PAUSE} and wait for the answer. "

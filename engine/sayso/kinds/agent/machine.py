@@ -66,9 +66,11 @@ class Machine:
             return self.stop("failed", f"The objective: {error}")
         rest = self.agent.unnamed(given)
         self.prompt(builtins.SYSTEM_PROMPT, role="system")
-        return self.prompt(
-            f"{objective}\n\nInput: {as_text(described(rest))}" if rest else objective
-        )
+        if rest:
+            objective += f"\n\nInput: {as_text(described(rest))}"
+        if earlier := self.now.run.origin.earlier:
+            objective += f"\n\n{builtins.EARLIER}\n{as_text([x.as_dict() for x in earlier])}"
+        return self.prompt(objective)
 
     def advance(self, events: Events) -> None:
         if events.cancelled_by:
