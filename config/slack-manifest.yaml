@@ -27,6 +27,7 @@ oauth_config:
       - channels:read     # find a channel by name, and who is in it
       - chat:write        # post and update cards
       - commands          # /sayso, and the message shortcut
+      - files:read        # read a CSV or XLSX file from the start form (optional)
       - files:write       # attach a text too long for its card (optional)
       - groups:read       # find a private channel, and who is in it
       - im:history        # hear direct messages

@@ -111,6 +111,7 @@ def test_the_manifest_asks_only_for_scopes_that_the_code_uses():
         "channels:read": "public_channel",
         "chat:write": "chat_postMessage",
         "commands": r"app\.command",
+        "files:read": "url_private",
         "files:write": "files_upload_v2",
         "groups:read": "private_channel",
         "im:history": r'app\.event\("message"',

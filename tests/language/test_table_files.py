@@ -69,6 +69,14 @@ def test_numbers_keep_their_digits():
     assert read(workbook([HEAD, [7, None, 0.1 + 0.2]])) == [{"id": "7", "amount": 0.3}]
 
 
+def test_other_columns_show_which_mark_is_decimal():
+    schema = {"properties": {"count": {"type": "integer"}, "price": {"type": "number"}}}
+    found = read("count;price\n1.200;9,5\n12;1,25E+02\n", schema)
+    assert dumps(found) == '[{"count":1200,"price":9.5},{"count":12,"price":125}]'
+    with pytest.raises(Invalid, match=r"Row 2, column count: '1\.200' is not a whole number"):
+        read("count;price\n1.200;9.5\n", schema)
+
+
 def test_columns_that_are_not_declared_are_text():
     assert read("Title\na;b\n01;2,5\n", {}) == [{"a": "01", "b": "2,5"}]
 

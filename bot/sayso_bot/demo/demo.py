@@ -16,6 +16,7 @@ from sayso_bot.api.dispatch import KEYLESS
 from sayso_bot.demo import model
 from sayso_bot.demo.casting import recast
 from sayso_bot.demo.clock import FastForward
+from sayso_bot.demo.samples import SAMPLES
 from sayso_bot.demo.tips import STARTER_TIPS, tips_for
 from sayso_bot.environment import Environment
 from sayso_bot.playground import APP_TOKEN, BOT_TOKEN, About, Playground
@@ -58,7 +59,7 @@ async def running(
     app.router.add_post("/model/chat/completions", model.complete)
     clock = FastForward(data / "clock")
     tips = tips_for(config.catalog) if folder else STARTER_TIPS
-    Playground(data / "slack.jsonl", scopes, About(label, tips, clock)).mount(app)
+    Playground(data / "slack.jsonl", scopes, About(label, tips, clock, SAMPLES)).mount(app)
     make_private(data / "slack.jsonl")
     async with server.listening(app, "127.0.0.1", port) as url:
         environment = Environment.model_construct(

@@ -30,3 +30,5 @@ class About:
     model: str = ""
     tips: list[Tip] = field(default_factory=list)
     clock: Clock | None = None
+    samples: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Files that a file input offers: by the input's block id, the text under each file name."""

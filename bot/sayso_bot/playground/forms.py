@@ -16,6 +16,7 @@ FIELDS = {
     "checkboxes": ("selected_options", "initial_options"),
     "datepicker": ("selected_date", "initial_date"),
     "users_select": ("selected_user", "initial_user"),
+    "file_input": ("files", ""),
 }
 
 
@@ -43,6 +44,8 @@ def entered(element: Json, entry: Any) -> Json:
     value: Any
     if field == "selected_options":
         value = [_option(element, e) for e in ([entry] if isinstance(entry, str) else entry or [])]
+    elif field == "files":
+        value = entry or []
     elif entry is None or entry == "":
         value = None
     else:
@@ -64,7 +67,7 @@ def objections(blocks: list[Json], values: Json) -> dict[str, str]:
 
 def _initial(element: Json) -> Json:
     field, preset = FIELDS[element["type"]]
-    empty: list[Json] | None = [] if field == "selected_options" else None
+    empty: list[Json] | None = [] if field in ("selected_options", "files") else None
     return {"type": element["type"], field: element.get(preset) or empty}
 
 
@@ -83,6 +86,8 @@ def _objection(block: Json, element: Json, value: Any) -> str | None:
         return None if block.get("optional") else "Please complete this required field."
     if element["type"] == "number_input":
         return _number_objection(element, value)
+    if element["type"] == "file_input":
+        return _file_objection(element, value)
     if element["type"] == "plain_text_input":
         least, most = element.get("min_length", 1), element.get("max_length", 3000)
         if not least <= length(value) <= most:
@@ -99,4 +104,12 @@ def _number_objection(element: Json, text: str) -> str | None:
         return f"Enter {element['min_value']} or more."
     if float(text) > float(element.get("max_value", "inf")):
         return f"Enter {element['max_value']} or less."
+    return None
+
+
+def _file_objection(element: Json, files: list[Json]) -> str | None:
+    if len(files) > (most := element.get("max_files", 10)):
+        return f"Choose at most {most}."
+    if (types := element.get("filetypes")) and any(x["filetype"] not in types for x in files):
+        return f"Choose a file of one of these types: {', '.join(types)}."
     return None

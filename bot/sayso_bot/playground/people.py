@@ -8,6 +8,7 @@ from typing import Any
 from . import forms, payloads
 from .blockkit import controls
 from .delivery import Ack, Delivery, Kind
+from .form_files import FormFiles
 from .history import Draft
 from .protocol import Json, SlackError
 from .responses import Responses
@@ -24,6 +25,7 @@ class People:
 
     def __init__(self, state: State, delivery: Delivery, responses: Responses) -> None:
         self.workspace = state.workspace
+        self.files = FormFiles(state)
         self._state = state
         self._delivery = delivery
         self._responses = responses
@@ -80,7 +82,7 @@ class People:
         """Press a button or make a choice (`entry`), while the inputs hold `entries`."""
         found = {(b["block_id"], e["action_id"]): (b, e) for b, e in controls(surface.blocks)}
         block, element = found[block_id, action_id]
-        values = forms.fill(surface.blocks, entries or {})
+        values = forms.fill(surface.blocks, self.files.looked_up(surface.blocks, entries or {}))
         if not labels(element):
             values[block_id][action_id] = forms.entered(element, entry)
         payload = self._interaction("block_actions", user) | self._trigger(user)
@@ -99,7 +101,7 @@ class People:
         view = self._top_modal(user)
         if "submit" not in view.definition:
             raise LookupError(f"the modal {view.title!r} has no submit button")
-        values = forms.fill(view.blocks, entries or {})
+        values = forms.fill(view.blocks, self.files.looked_up(view.blocks, entries or {}))
         errors = forms.objections(view.blocks, values)
         self._state.views.show_errors(view, errors)
         if errors:

@@ -43,6 +43,7 @@ class Playground(People):
     def mount(self, app: web.Application) -> None:
         """Add the routes: `/`, `/archives/…`, `/playground/…` and `/slack/…`."""
         app.add_routes([*self._api.routes(), *self._sockets.routes(), *self._page.routes()])
+        app.add_routes(self.files.routes())
         app.on_shutdown.append(self._shut_down)
 
     @asynccontextmanager

@@ -16,7 +16,15 @@ from .workspace import TEAM, starter_workspace
 USUAL_SCOPES = frozenset(
     {"chat:write", "commands", "users:read", "users:read.email", "usergroups:read"}
     | {"app_mentions:read"}
-    | {"channels:read", "groups:read", "im:read", "im:write", "im:history", "files:write"}
+    | {
+        "channels:read",
+        "groups:read",
+        "im:read",
+        "im:write",
+        "im:history",
+        "files:write",
+        "files:read",
+    }
 )
 
 

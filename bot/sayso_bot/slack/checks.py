@@ -13,7 +13,7 @@ from sayso.base.principals import CHANNEL, is_channel, is_email, is_group, is_us
 from sayso.config.config import Config
 from sayso.policies.policy import Policy
 from sayso_bot.environment import Environment
-from sayso_bot.slack import attachments
+from sayso_bot.slack import attachments, downloads
 from sayso_bot.slack.connection import Workspace, socket_url, try_socket
 from sayso_bot.slack.directory import SlackDirectory
 from sayso_bot.starter import manifest
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 _OPTIONAL_SCOPES = {
     "app_mentions:read": "to hear @mentions",
+    downloads.SCOPE: "to take tables as files",
     attachments.SCOPE: "to attach long texts",
 }
 """An app that was installed without one works, but for what it is needed for."""

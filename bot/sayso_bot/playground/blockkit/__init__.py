@@ -45,6 +45,10 @@ def controls(blocks: list[Json]) -> Iterator[tuple[Json, Json]]:
             yield block, element
 
 
+def has_file_input(view: Any) -> bool:
+    return '"type":"file_input"' in _serialized(_decoded(view))
+
+
 def _decoded(value: Any) -> Any:
     try:
         return json.loads(value) if isinstance(value, str) else value

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from .elements import BY_TYPE, Fillable, Id, Interactive, Plain, Shape, Text, require_unique, up_to
 
@@ -147,8 +147,16 @@ class Layout(Shape):
         return self
 
 
+def _without_file_inputs(blocks: list[AnyBlock]) -> list[AnyBlock]:
+    if any(isinstance(each, Input) and each.element.type == "file_input" for each in blocks):
+        raise ValueError("file_input is supported only in modals")
+    return blocks
+
+
 class MessageLayout(Layout):
     blocks: list[AnyBlock] = Field(max_length=50)
+
+    _no_files = field_validator("blocks")(_without_file_inputs)
 
 
 class ViewLayout(Layout):
@@ -160,6 +168,8 @@ class ViewLayout(Layout):
 
 class HomeLayout(ViewLayout):
     type: Literal["home"]
+
+    _no_files = field_validator("blocks")(_without_file_inputs)
 
 
 class ModalLayout(ViewLayout):

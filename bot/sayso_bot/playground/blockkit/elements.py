@@ -203,6 +203,12 @@ class NumberInput(Element):
         return self
 
 
+class FileInput(Element):
+    type: Literal["file_input"]
+    filetypes: list[str] = []
+    max_files: int = Field(default=10, ge=1, le=10)
+
+
 Pickers = StaticSelect | RadioButtons | Checkboxes | Datepicker | UsersSelect
 Interactive = Annotated[Button | Overflow | Pickers, BY_TYPE]
-Fillable = Annotated[TextInput | NumberInput | Pickers, BY_TYPE]
+Fillable = Annotated[TextInput | NumberInput | FileInput | Pickers, BY_TYPE]

@@ -1,5 +1,6 @@
 """views.*"""
 
+from ..blockkit import has_file_input
 from ..protocol import Json, SlackError, string
 from ..state import State
 from ..surfaces import View
@@ -7,12 +8,12 @@ from ..surfaces import View
 
 def open_modal(state: State, args: Json) -> Json:
     user = state.views.spend_trigger(string(args, "trigger_id"))
-    return {"view": state.views.open(user, args.get("view")).payload()}
+    return {"view": state.views.open(user, _view(state, args)).payload()}
 
 
 def push(state: State, args: Json) -> Json:
     user = state.views.spend_trigger(string(args, "trigger_id"))
-    return {"view": state.views.push(user, args.get("view")).payload()}
+    return {"view": state.views.push(user, _view(state, args)).payload()}
 
 
 def update(state: State, args: Json) -> Json:
@@ -22,7 +23,7 @@ def update(state: State, args: Json) -> Json:
     if old is None:
         raise SlackError("not_found")
     _check_hash(old, args)
-    return {"view": state.views.update(old, args.get("view")).payload()}
+    return {"view": state.views.update(old, _view(state, args)).payload()}
 
 
 def publish(state: State, args: Json) -> Json:
@@ -30,9 +31,15 @@ def publish(state: State, args: Json) -> Json:
     if user not in state.workspace.users:
         raise SlackError("invalid_arguments", f"no such user: {user}")
     _check_hash(state.views.home(user), args)
-    return {"view": state.views.publish(user, args.get("view")).payload()}
+    return {"view": state.views.publish(user, _view(state, args)).payload()}
 
 
 def _check_hash(old: View | None, args: Json) -> None:
     if old and args.get("hash") not in (None, old.hash):
         raise SlackError("hash_conflict")
+
+
+def _view(state: State, args: Json) -> object:
+    if has_file_input(args.get("view")):
+        state.require_scope("files:read")
+    return args.get("view")

@@ -1,7 +1,6 @@
 """`/sayso`."""
 
 import asyncio
-import json
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -15,12 +14,13 @@ from sayso.base.specs import unknown
 from sayso.base.values import JsonObject
 from sayso.interface import SERVICE, Engine, Session
 from sayso.records.runs import Caller, Run
+from sayso_bot.slack import downloads
 from sayso_bot.slack.incoming import dates, parsing, starting
 from sayso_bot.slack.incoming.grants import revoke
 from sayso_bot.slack.incoming.replies import Replies
+from sayso_bot.slack.incoming.start_form import StartForm
 from sayso_bot.slack.views import blocks, grants, modals, run_messages
 from sayso_bot.slack.views.blocks import Block, Message
-from sayso_bot.slack.views.forms import Form
 from sayso_bot.slack.views.overviews import Overviews, help_message
 from sayso_bot.slack.views.pending import MOST_CARDS, pending
 from sayso_bot.slack.views.presenter import Presenter
@@ -52,6 +52,7 @@ class Commands:
         self._presenter = presenter
         self._engine, self._directory = engine, presenter.directory
         self._overviews, self._replies = Overviews(presenter), replies
+        self.on_start_form = StartForm(engine, replies).on_submit
         self._handlers: dict[str, Handler] = {
             "run": self._run,
             "status": self._status,
@@ -117,7 +118,8 @@ class Commands:
         read = starting.read(rest, names, definition.inputs, self._engine.settings.limits)
         if read.needs_form:
             doubt = blocks.just_text(f"{read.doubt} Check it in the form.") if read.doubt else None
-            return Reply(doubt, modal=modals.starting(definition, read.given, channel))
+            takes_files = downloads.allowed(self._presenter.workspace)
+            return Reply(doubt, modal=modals.starting(definition, read.given, channel, takes_files))
         run = await command.me.runs.start(definition.name, read.given, key=command.key)
         # In a channel the run's status message is the reply.
         return Reply(
@@ -125,21 +127,6 @@ class Commands:
             if run.channel == caller.who
             else None
         )
-
-    async def on_start_form(self, ack: AsyncAck, body: JsonObject, view: JsonObject) -> None:
-        await self._replies.to_submission(ack, self._start(view, body["user"]["id"]))
-
-    async def _start(self, view: JsonObject, user: str) -> dict[str, str] | None:
-        kept = json.loads(view["private_metadata"])
-        me = self._engine.session(Caller(who=user, route="modal", channel=kept["channel"]))
-        form = Form((await me.definitions.to_start(kept["name"])).inputs or {})
-        try:
-            await me.runs.start(kept["name"], form.read(view["state"]["values"]), key=view["id"])
-        except Invalid as error:
-            if errors := form.errors(error):
-                return errors
-            raise
-        return None
 
     async def _status(self, command: Command) -> Reply:
         me, caller, (word, _) = command.me, command.me.caller, parsing.first_word(command.rest)

@@ -6,7 +6,7 @@ from sayso.base.errors import Invalid
 from sayso.base.limits import Limits
 from sayso.base.principals import is_channel, is_group, is_user
 from sayso.base.values import JsonObject, shorten
-from sayso.language.schemas import conform, field_name, fields, from_typed, is_unfilled
+from sayso.language.schemas import conform, field_name, fields, from_typed, is_unfilled, tables
 from sayso_bot.slack.incoming import parsing
 
 
@@ -40,7 +40,9 @@ def read(text: str, mentions: dict[str, str], schema: JsonObject | None, limits:
         or not is_unfilled(value, required=name in required)
     }
     given = from_typed(filled, schema)
-    needs_form = bool(doubt or len(filled) < len(pairs) or set(required) - given.keys())
+    # Only the form can take a file, so an optional table opens it too.
+    missing = {*required, *tables(schema)} - given.keys()
+    needs_form = bool(doubt or len(filled) < len(pairs) or missing)
     if schema and needs_form:
         conform(given, schema | {"required": []}, limits)
     return Reading(given, needs_form, doubt)

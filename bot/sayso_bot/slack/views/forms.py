@@ -7,6 +7,7 @@ from sayso.base.errors import Invalid
 from sayso.base.masking import holds_mask
 from sayso.base.values import Json, JsonObject, as_text, fingerprint, is_number
 from sayso.language import schemas
+from sayso.language.optional import schema_at
 from sayso_bot.slack.views.blocks import Block, clip, length, plain
 
 _LONGEST_TEXT = 3_000
@@ -15,6 +16,12 @@ _MOST_CHOICES = 100
 # A text too long for one input is edited in parts. Each ends with a line, or else with a word.
 _PART = re.compile(r"(\S.{0,1498}\S(?=\r?\n|\Z)|\S.{0,1498}\S(?=\s)|\S{1,1500})", re.DOTALL)
 _LONGEST_IN_PARTS = 12_000
+_FILE_INPUT = {
+    "type": "file_input",
+    "action_id": "value",
+    "filetypes": ["csv", "tsv", "xlsx"],
+    "max_files": 1,
+}
 _JSON_TYPES = {bool: "boolean", list: "array", dict: "object"}
 
 
@@ -24,6 +31,8 @@ class Form:
     initial: JsonObject = field(default_factory=dict)
     in_parts: bool = False
     """Spread a long value over several inputs. Reading them needs the same `initial`."""
+    takes_files: bool = False
+    """Ask for a table as a file, and not as JSON."""
 
     @property
     def fields(self) -> dict[str, JsonObject]:
@@ -69,14 +78,19 @@ class Form:
 
     def _input(self, name: str, spec: JsonObject) -> Block:
         label = spec.get("title") or name.replace("_", " ").capitalize()
-        about = " ".join(filter(None, [spec.get("description"), _how_to_list(spec)]))
+        if self.takes_files and schemas.is_table(spec) and name not in self.initial:
+            element, how = _FILE_INPUT, _about_columns(schema_at(self.schema, [name, "*"]))
+        else:
+            element = _element(spec, self.initial.get(name, spec.get("default")))
+            how = _how_to_list(spec)
+        about = " ".join(filter(None, [spec.get("description"), how]))
         hint = {"hint": plain(about, 2_000)} if about else {}
         return {
             "type": "input",
             "block_id": _block_id(name),
             "label": plain(label, 2_000),
             "optional": name not in self.schema.get("required", []),
-            "element": _element(spec, self.initial.get(name, spec.get("default"))),
+            "element": element,
             **hint,
         }
 
@@ -95,6 +109,11 @@ class Form:
         schema = {"properties": fields, "required": self.schema.get("required", [])}
         return schemas.from_typed(typed, schema) | emptied
 
+    def files(self, state: JsonObject) -> dict[str, JsonObject]:
+        """Slack's record of the file that was chosen for each table."""
+        held = {name: state.get(_block_id(name), {}) for name in schemas.tables(self.schema)}
+        return {x: files[0] for x in held if (files := held[x].get("value", {}).get("files"))}
+
     def _joined(self, name: str, state: JsonObject) -> str:
         pieces = self._pieces(name)
         typed = [state[_block_id(name, n)]["value"].get("value") for n in range(len(pieces) // 2)]
@@ -105,7 +124,19 @@ class Form:
         """Each problem under its input, or None if one of them belongs to no input."""
         if not all(problem.at and problem.at[0] in self.fields for problem in error.problems):
             return None
-        return {_block_id(str(each.at[0])): clip(str(each), 1_000) for each in error.problems}
+        found: dict[str, list[str]] = {}
+        for each in error.problems:
+            found.setdefault(_block_id(str(each.at[0])), []).append(str(each))
+        return {block: clip("\n".join(texts), 1_000) for block, texts in found.items()}
+
+
+def has_files(state: JsonObject) -> bool:
+    return any(block.get("value", {}).get("files") for block in state.values())
+
+
+def _about_columns(row: JsonObject) -> str:
+    names = ", ".join(row.get("properties", {}))
+    return f"CSV or XLSX, with the columns {names}." if names else "CSV or XLSX."
 
 
 def _json_type(value: Json) -> str:
@@ -119,7 +150,11 @@ def _block_id(name: str, part: int = 0) -> str:
 
 def _how_to_list(spec: JsonObject) -> str:
     items = spec.get("items") if spec.get("type") == "array" else None
-    if not isinstance(items, dict) or items.get("type") in ("object", "array"):
+    if (
+        schemas.is_table(spec)
+        or not isinstance(items, dict)
+        or items.get("type") in ("object", "array")
+    ):
         return ""
     among = ", ".join(map(as_text, items.get("enum", [])))
     return f"Any of: {among}. Put commas between them." if among else "Put commas between them."

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from sayso.base.values import Json, JsonObject
 from sayso.interface.views import Definition
+from sayso.language.schemas import tables
 from sayso.policies.policy import Policy
 from sayso.policies.voting import needs_reason
 from sayso.records.questions import Question, verdict
+from sayso_bot.slack import downloads
 from sayso_bot.slack.views import blocks, cards, review
 from sayso_bot.slack.views.blocks import Block, Cutter, context, line, plain, rich
 from sayso_bot.slack.views.cards import Seen
@@ -156,10 +158,12 @@ def _page(question: Question, pages: list[list[Block]], page: int) -> list[Block
     return [*pages[page], context(f"Page {page + 1} of {len(pages)}"), *rows]
 
 
-def starting(definition: Definition, given: JsonObject, channel: str) -> Block:
+def starting(definition: Definition, given: JsonObject, channel: str, takes_files: bool) -> Block:
     about = (
         [rich(line(Cutter(1_000).text(definition.description)))] if definition.description else []
     )
-    inputs = Form(definition.inputs or {}, given).inputs()
+    inputs = Form(definition.inputs or {}, given, takes_files=takes_files).inputs()
+    if tables(definition.inputs) and not takes_files:
+        inputs.append(context(f"Paste each table as a JSON list. {downloads.HOW_TO_ALLOW}"))
     kept = {"name": definition.name, "channel": channel}
     return modal(f"Run {definition.name}", [*about, *inputs], "Start", START, **kept)

@@ -1,16 +1,16 @@
 """A column's cells as the values that its schema asks for.
 
-1.234 and 01/02/2030 have two readings each. The column's other cells decide, or else nothing does.
+1.234 and 01/02/2030 have two readings each. The file's other cells decide, or else nothing does.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import partial
 from typing import Any, TypeAlias
 
-from sayso.base.values import Json, JsonObject, from_decimal, read_decimal
+from sayso.base.values import Json, JsonObject, from_decimal, read_decimal, to_decimal
 from sayso.language.schemas import kind_of, read_typed
 
 Readings: TypeAlias = dict[str, Json]
@@ -26,7 +26,7 @@ _DIGITS = {
     )
     for mark, other in [(".", ","), (",", r"\.")]
 }
-_EXPONENT = re.compile(r"-?\d(?:[.,]\d{1,20})?[eE]-\d\d?")
+_EXPONENT = re.compile(r"-?\d(?:[.,](\d{1,20}))?[eE]([-+]?\d\d?)")
 _ROUNDED = re.compile(r"-?\d(?:[.,]\d+)?E\+\d\d")
 _MIDNIGHT = re.compile(r"[T ](?:0?0:00(?::00(?:\.0+)?)?Z?|12:00(?::00)? AM)$")
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.]?)(\d\d?)\2(\d\d?)")
@@ -42,28 +42,58 @@ def tidied(cell: Any) -> Any:
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
 
 
-def reader(field: JsonObject, cells: Sequence[Any], pads_numbers: bool) -> Callable[[Any], Json]:
-    """What reads one filled cell of this column, or raises a `ValueError` that says why not."""
+def convention_of(field: JsonObject) -> Callable[[str], Readings] | None:
+    """What reads its texts, if they are written differently from place to place."""
+    if kind_of(field) in ("number", "integer"):
+        return _number_readings
+    return _date_readings if field.get("format") == "date" else None
+
+
+def reader(
+    field: JsonObject, cells: Iterable[Any], alike: Iterable[Any], pads_numbers: bool
+) -> Callable[[Any], Json]:
+    """What reads one filled cell of this column, or raises a `ValueError` that says why not.
+
+    `alike` has the cells of the other columns with the same `convention_of`.
+    """
     kind = kind_of(field)
     if kind in ("number", "integer"):
-        return partial(_number, _settled(cells, _number_readings))
+        number = partial(_number, _settled(cells, alike, _number_readings))
+        return number if kind == "number" else lambda cell: _whole(number(cell))
     if field.get("format") == "date":
-        return partial(_date, _settled(cells, _date_readings))
+        return partial(_date, _settled(cells, alike, _date_readings))
     if kind in ("string", None) and "enum" not in field:
         return partial(_text, pads_numbers)
     return lambda cell: read_typed(_text(False, cell), field)
 
 
-def _settled(cells: Sequence[Any], read: Callable[[str], Readings]) -> dict[str, list[Json]]:
+def _settled(
+    cells: Iterable[Any], alike: Iterable[Any], read: Callable[[str], Readings]
+) -> dict[str, list[Json]]:
     """What each text of the column may mean, given the conventions that the others show."""
-    texts = {each for each in cells if isinstance(each, str) and each}
-    found = {text: read(text) for text in texts}
-    shown = {next(iter(each)) for each in found.values() if len(each) == 1}
+    found = {text: read(text) for text in _texts(cells)}
+    shown = _shown(found.values())
+    if not shown and any(len(set(each.values())) > 1 for each in found.values()):
+        shown = _shown(map(read, _texts(alike)))
     settled = {}
     for text, readings in found.items():
         fitting = [value for key, value in readings.items() if key in shown]
         settled[text] = list(dict.fromkeys(fitting or readings.values()))
     return settled
+
+
+def _texts(cells: Iterable[Any]) -> set[str]:
+    return {each for each in cells if isinstance(each, str) and each}
+
+
+def _shown(readings: Iterable[Readings]) -> set[str]:
+    return {next(iter(each)) for each in readings if len(each) == 1}
+
+
+def _whole(number: float) -> int:
+    if (exact := to_decimal(number)) != exact.to_integral_value():
+        raise ValueError("is not a whole number.")
+    return int(exact)
 
 
 def _number(meanings: dict[str, list[Json]], cell: Any) -> Json:
@@ -86,7 +116,8 @@ def _as_shown(number: float) -> Decimal:
 
 
 def _number_readings(text: str) -> Readings:
-    if _EXPONENT.fullmatch(text):
+    # Not 1.23E+11, which is what a spreadsheet leaves of a longer number.
+    if (found := _EXPONENT.fullmatch(text)) and int(found[2]) <= len(found[1] or ""):
         return dict.fromkeys(_DIGITS, read_decimal(text.replace(",", ".")))
     if not (found := _AMOUNT.fullmatch(" ".join(text.split()))):
         return {}
@@ -145,7 +176,7 @@ def _text(pads_numbers: bool, cell: Any) -> str:
     if isinstance(cell, str):
         if "E+" in cell and _ROUNDED.fullmatch(cell):
             raise ValueError("was rounded by a spreadsheet. Enter it again, as text.")
-        return cell.replace("\r\n", "\n")
+        return cell.replace("\r\n", "\n").replace("\xa0", " ")
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, int | float):

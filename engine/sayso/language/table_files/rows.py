@@ -51,7 +51,7 @@ def read(content: bytes, row_schema: JsonObject, limits: Limits) -> list[JsonObj
     rows: dict[int, JsonObject] = {number: {} for number in body}
     # In the schema's order, so that the order of the file's columns changes nothing.
     names = [x for x in dict.fromkeys([*columns, *head.names]) if x and x in head.names]
-    faults = (_fill(rows, body, head, name, columns.get(name, {})) for name in names)
+    faults = (_fill(rows, body, head, name, columns) for name in names)
     if problems := list(itertools.islice(itertools.chain(*faults), _MOST_PROBLEMS)):
         raise Invalid(problems)
     return _conforming(rows, row_schema, head, limits)
@@ -86,12 +86,15 @@ def _fill(
     body: dict[int, Sequence[Any]],
     head: Header,
     name: str,
-    field: JsonObject,
+    columns: dict[str, JsonObject],
 ) -> Iterator[Problem]:
     """Put one column's values into the rows. An empty cell is left out."""
-    index = head.names.index(name)
+    index, field = head.names.index(name), columns.get(name, {})
     column = [row[index] for row in body.values()]
-    read_cell = cells.reader(field, column, head.sheet.pads_numbers and bool(field))
+    conventions = [cells.convention_of(columns.get(each, {})) for each in head.names]
+    others = [n for n, each in enumerate(conventions) if each is conventions[index] and n != index]
+    alike = (row[n] for n in others for row in body.values())
+    read_cell = cells.reader(field, column, alike, head.sheet.pads_numbers and bool(field))
     for number, cell in zip(body, column, strict=True):
         try:
             if cell != "":

@@ -1,6 +1,7 @@
 // The elements that hold a value, and how to read them back.
 
 import { h, newId } from "./dom.js";
+import { fileInput } from "./files.js";
 import { textObject } from "./mrkdwn.js";
 import { store } from "./store.js";
 
@@ -60,6 +61,7 @@ function choices(element, type, initial) {
 const INPUTS = {
   plain_text_input: textInput,
   number_input: numberInput,
+  file_input: fileInput,
   static_select: staticSelect,
   users_select: usersSelect,
   datepicker: (element) => h("input", { type: "date", value: element.initial_date }),
@@ -76,6 +78,7 @@ export function input(element) {
 }
 
 export function valueOf(control) {
+  if (control.matches(".files")) return control.fileIds;
   if (!control.matches(".choices")) return control.value;
   const checked = [...control.querySelectorAll(":checked")].map((box) => box.value);
   return control.matches("[role=group]") ? checked : (checked[0] ?? null);
