@@ -211,3 +211,9 @@ def test_a_default_may_hold_another_tools_placeholder(text):
 def test_a_default_may_not_hold_one_of_ours(text):
     with pytest.raises(Invalid, match="Write the value itself"):
         save(flow(inputs={"properties": {"x": {"default": text}}}))
+
+
+def test_a_secret_in_braces_is_told_so():
+    action = {"name": "pay", "kind": "http", "url": "https://a.test/{{orgconfig:bank}}"}
+    with pytest.raises(Invalid, match="A secret takes no braces"):
+        Config.of(SETTINGS, actions=[action])

@@ -56,6 +56,8 @@ def template_fault(source: str, names: Names) -> str | None:
     text = written_text(source)
     if "$\0" in text and (found := _SPACED_DOLLAR.search(source)):
         return _dollar_fault(found)
+    if "{\0}" in text and re.search(r"\{orgconfig:", source):
+        return "A secret takes no braces. Write orgconfig:KEY alone."
     if "{\0}" in text:
         return "A placeholder has three braces. Write two on each side, like {{input.name}}."
     if lookalike := find(text, names):
