@@ -63,10 +63,15 @@ async def rig(database, model):
     await rig.down()
 
 
+@pytest.fixture(scope="session")
+def manifest_scopes():
+    return starter.manifest()["oauth_config"]["scopes"]["bot"]
+
+
 @pytest.fixture
-async def slack():
+async def slack(manifest_scopes):
     """A Slack that grants only the manifest's scopes."""
-    playground = Playground(scopes=set(starter.manifest()["oauth_config"]["scopes"]["bot"]))
+    playground = Playground(scopes=set(manifest_scopes))
     async with playground.serving():
         yield playground
 
