@@ -49,6 +49,10 @@ def print_run(run: RunDetails) -> None:
     elif run.result is not None:
         print_line(as_text(for_display(run.answer or run.result)))
     _print_aftermath(run)
+    if run.retry_of:
+        print_line(f"It is a retry of {run.retry_of}.")
+    if run.retried_as:
+        print_line(f"It was retried as {run.retried_as}.")
     if run.retrying:
         print_line(f"It is retrying {run.retrying}")
     if run.waits_until:

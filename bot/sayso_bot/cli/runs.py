@@ -1,4 +1,4 @@
-"""Commands that operate on runs: run, runs, show, answer and cancel."""
+"""Commands that operate on runs: run, runs, show, answer, cancel and retry."""
 
 import asyncio
 from pathlib import Path
@@ -183,6 +183,26 @@ def cancel(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> 
         return await _follow(engine, found.id, to_the_end=True, timeout=_LONGEST_WAIT)
 
     _print(with_engine(config, stop, people=True), as_json)
+
+
+@app.command()
+def retry(
+    run: RunId,
+    wait: Annotated[bool, typer.Option(help="Wait until it ends, through its questions.")] = False,
+    as_json: AsJson = False,
+    config: ConfigFolder = None,
+) -> None:
+    """Take a failed run up again, as a new run. Nothing that succeeded is repeated."""
+    from sayso_bot.cli.session import terminal, with_engine
+
+    async def again(engine: "Engine") -> "RunDetails":
+        me = terminal(engine)
+        started = await me.runs.retry((await me.runs.find(run)).id)
+        return await _follow(engine, started.id, to_the_end=wait)
+
+    ended = with_engine(config, again, people=True)
+    _print(ended, as_json)
+    raise typer.Exit(ended.succeeded is False or ended.parked is not None)
 
 
 async def _question(me: "Session", id: str) -> "Question":

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from sayso.actions.base import Action
 from sayso.approvals import lifecycle
@@ -66,6 +66,18 @@ class Routing:
             change.record(LevelReached(at=now, question=question, approvers=level.approvers))
             change.refresh(question.root_id, now)
         return await self.questions.approvers(question)
+
+    async def still_stands(self, question: Question) -> bool:
+        """Whether those who settled it could do so again, by the policy as it is now."""
+        assert question.decision
+        _, scopes = await self._scopes(question)
+        policy = self.catalogs.settings.policy(question.policy)
+        required = levels.required(policy, scopes, self.catalogs.limits)
+        votes = [each for each in question.votes if each.by in question.decision.by]
+        found = (question.looked_up, question.lookups_key)
+        last = Passed(cast(str, question.level), votes, question.stage, *found)
+        whole = question.replace(passed=[*question.passed, last])
+        return len(await self._still_passed(whole, required)) == len(required)
 
     async def _scopes(self, question: Question) -> tuple[Run, list[Scope]]:
         """The first is the input as approvers have edited it."""

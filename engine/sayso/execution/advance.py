@@ -13,6 +13,7 @@ from sayso.execution.calls import Calls
 from sayso.execution.lifecycle import interrupt
 from sayso.execution.open_effects import OpenEffects
 from sayso.execution.turns import Reservation
+from sayso.kinds import confirming
 from sayso.kinds.registry import BY_KIND
 from sayso.kinds.transition import Ending, Events, Transition, request_size
 from sayso.records.effects import (
@@ -160,15 +161,22 @@ class Advance:
         run, saved, events, config = self.run, self.run.checkpoint, self.events, self.effects.config
         if saved and saved.get("format") != CHECKPOINT_FORMAT:
             raise UnknownFormat(f"its checkpoint has the unknown format {saved.get('format')!r}")
-        if saved and not (events.outcomes or events.messages or events.cancelled_by):
+        retry = saved and saved.get("retry")
+        if saved and not (retry or events.outcomes or events.messages or events.cancelled_by):
             return None
         definition, decided = config.pinned.definition(run.name), (saved or {}).get("decided", [])
         step = Transition(run, self.now, config.limits, config.pinned, reader, list(decided))
         step.room = self.effects.bytes_left
         if run.parent_effect or definition.lists_decisions:
             step.keep_verdicts(events)
-        state = definition.advance(saved and saved["state"], events, step)
+        state = saved and saved["state"]
+        if retry:
+            retry, events = confirming.advance(retry, events, step), Events()
+        if not retry:
+            state = definition.advance(state, events, step)
         run.checkpoint = {"format": CHECKPOINT_FORMAT, "state": state}
+        if retry:
+            run.checkpoint["retry"] = retry
         if step.decided:
             run.checkpoint["decided"] = step.decided
         if step.ending and run.parent_effect:

@@ -16,7 +16,7 @@ from sayso.execution.fate import AskPeople, End, Retry, Rules, after_attempt
 from sayso.execution.granted import Granted, Use
 from sayso.execution.open_effects import OpenEffects
 from sayso.execution.turns import Reservation
-from sayso.records.effects import CallAction, CallModel, Decision
+from sayso.records.effects import CallAction, CallModel, Decision, Remains
 from sayso.records.events import CallPassed, CallPerformed
 from sayso.records.runs import QUEUED, Closed, Effect, Returned
 
@@ -39,10 +39,24 @@ class Calls:
         call.arguments = gates.pinned.accept(call.arguments, gates.limits)
         # A model may be behind a child's calls too, but never behind a clean-up.
         chosen = call.by_model or (self.run.parent_id and not self.effects.cleans_up(effect))
-        if chosen and self._remembers("in doubt", call):
+        doubted = call.earlier and call.earlier.doubt
+        if chosen and not doubted and self._remembers("in doubt", call):
             raise Refused("Not run: this same call may have gone through already.")
         if gates.max_calls:
             self._take_slot(effect, call, gates.max_calls)
+        if call.earlier:
+            self._take_over(effect, call, call.earlier)
+
+    def _take_over(self, effect: Effect, call: CallAction, earlier: Remains) -> None:
+        """A retried call keeps its approvals if it is the very same, and its doubt in any case."""
+        if earlier.call == call.fingerprint and self.effects.now < earlier.holds_until:
+            effect.approved_under = list(earlier.approved_under)
+            effect.outcome.decisions = list(earlier.approvals)
+        if earlier.doubt:
+            effect.in_doubt, effect.outcome.error = True, earlier.doubt
+            self.effects.ask(
+                effect, ask_about_outcome(self.run, call, earlier.doubt, earlier.policy)
+            )
 
     def _remembers(self, what: Literal["denied", "in doubt"], call: CallAction) -> bool:
         mark = call_mark(what, call.action, call.arguments)

@@ -13,7 +13,8 @@ def admit(effects: OpenEffects, effect: Effect, request: StartChild) -> None:
     """A dialog's effect stays ready: an attempt at it finds its partner, and then it starts."""
     limits, definition = effects.config.limits, effects.config.pinned.definition(request.definition)
     limits.check("child_depth", len(effects.run.chain), "Child runs are nested too deeply")
-    request.input = definition.accept(request.input, limits)
+    resumes = request.resumes
+    request.input = resumes.input if resumes else definition.accept(request.input, limits)
     definition.rehearse(request.input, effects.config.pinned, limits)
     if not definition.converses:
         start(effects, effect, None)
@@ -35,9 +36,9 @@ def start(effects: OpenEffects, effect: Effect, partner: str | None) -> None:
         created_at=effects.now,
         **{name: getattr(run, name) for name in Run.inherited},
     )
-    begin_run(effects.change, child, request.input)
+    begin_run(effects.change, child, request.input, request.resumes)
     effect.status, effect.waits_on = "delegated", child.id
-    effect.request = request.replace(input={})  # The child's journal has it.
+    effect.request = request.replace(input={}, resumes=None)  # The child's journal has it.
     effects.keep(effect)
     if not request.wait:
         effects.end(effect, "ok", {"run_id": child.id, "status": "running"})

@@ -3,27 +3,36 @@
 from sayso.base.sizes import size_of
 from sayso.base.values import JsonObject
 from sayso.delivery import notices
+from sayso.execution import retries
 from sayso.kinds.transition import STARTED_SEQ
+from sayso.records.effects import Resumption
 from sayso.records.events import RunStarted
 from sayso.records.runs import Cancelled, Entry, Run, Started
 from sayso.store.change import Change
 
 
-def create_run(change: Change, run: Run, input: JsonObject) -> Entry:
+def create_run(
+    change: Change, run: Run, input: JsonObject, resumes: Resumption | None = None
+) -> Entry:
     """`input` is what its definition has accepted. Returns the journal entry that holds it."""
     run.journal_length = STARTED_SEQ + 1
     run.stored_bytes = size_of(input)  # A child's root has counted it, as an effect.
     first = Entry(run.id, STARTED_SEQ, run.created_at, "started", {"input": input})
+    inherited = retries.resume(run, resumes) if resumes else []
     change.create_run(run, first)
+    for entry in inherited:
+        change.append(entry)
     change.record(RunStarted(at=run.created_at, run=run))
     if run.id == run.root_id and run.origin.caller.channel:
         notices.show_status(change, run, run.created_at)
     return first
 
 
-def begin_run(change: Change, run: Run, input: JsonObject) -> None:
+def begin_run(
+    change: Change, run: Run, input: JsonObject, resumes: Resumption | None = None
+) -> None:
     """Create it, and leave its first transition to whichever process works."""
-    create_run(change, run, input)
+    create_run(change, run, input, resumes)
     change.send(run.id, "started", Started())
 
 

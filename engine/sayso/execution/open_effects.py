@@ -6,6 +6,7 @@ from sayso.approvals import lifecycle
 from sayso.base.errors import LimitPassed
 from sayso.base.masking import Masker
 from sayso.base.values import Json
+from sayso.execution import retries
 from sayso.execution.reads import Reads
 from sayso.kinds.transition import Events
 from sayso.records.effects import Ask, CallAction, Listen, Outcome, OutcomeStatus, Wait
@@ -13,6 +14,11 @@ from sayso.records.questions import Question
 from sayso.records.runs import Effect, Ended, Run, Usage
 from sayso.registry.catalogs import RunConfig
 from sayso.store.change import Change
+
+
+def slots_scope(root_id: str, action: str) -> str:
+    """Of the marks that count calls against `max_calls`."""
+    return f"{root_id}:calls:{action}"
 
 
 class OpenEffects:
@@ -50,17 +56,21 @@ class OpenEffects:
         self, effect: Effect, status: OutcomeStatus, value: Json = None, error: str | None = None
     ) -> None:
         self.open.pop(effect.id, None)
-        if effect.slot and not effect.attempt:
+        call = effect.request
+        # In a retry, the attempt that people vouch for may be the earlier run's.
+        attempted = effect.attempt > 0 or status == "ok" or not isinstance(call, CallAction)
+        if effect.slot and not attempted:
             self.released.append((self.slots_scope(effect), effect.slot))
             self.change.release(*self.released[-1])
         if isinstance(effect.request, Listen) and effect.request.offer:
             self.change.refresh(f"{self.run.id}:{effect.request.offer}", self.now)
         if effect.in_doubt and status != "ok":
             error = f"{error} It may have gone through all the same."
-        attempted = effect.attempt > 0 or not isinstance(effect.request, CallAction)
         outcome = effect.outcome.replace(
             status=status, value=value, error=error, attempted=attempted
         )
+        if status != "ok":
+            outcome.remains = retries.remains_of(effect, error)
         if effect.attempt and status != "ok":
             self.failed.append((effect, outcome))
         if self.events is None:
@@ -69,7 +79,7 @@ class OpenEffects:
             self.events.outcomes[effect.id] = outcome
 
     def slots_scope(self, effect: Effect) -> str:
-        return f"{self.run.root_id}:calls:{getattr(effect.request, 'action', '')}"
+        return slots_scope(self.run.root_id, getattr(effect.request, "action", ""))
 
     def mask(self, value: Json) -> Json:
         return self._masker.mask(value) if self._masker else value

@@ -1,9 +1,10 @@
-"""Starting, finding, following and cancelling runs."""
+"""Starting, finding, following, cancelling and retrying runs."""
 
 from collections.abc import Awaitable, Callable
 
-from sayso.base.errors import NotFound
+from sayso.base.errors import NotFound, Refused
 from sayso.base.values import JsonObject
+from sayso.commands.retry import Retrying
 from sayso.interface.parts import Area
 from sayso.kinds.definition import Definition
 from sayso.queries.status import Report, Situation
@@ -32,6 +33,15 @@ class Runs(Area):
         """Returns the actions whose calls are under way, which cannot be called back."""
         await self._rights.require_may_cancel(run := await self.get(id))
         return await self._parts.cancelling.cancel(id, self._rights.acting_in(run.org))
+
+    async def retry(self, id: str) -> Run:
+        """One new run, which does only what this one left undone. Asking again gives the same."""
+        self._rights.require("run")
+        run, parts = await self.get(id), self._parts
+        if not await parts.access.may_cancel(run, self._caller):
+            raise Refused("Only its requester or an operator may retry a run.")
+        retrying = Retrying(parts.starter, parts.routing)
+        return await retrying.retry(run, self._rights.acting_in(run.org))
 
     async def get(self, id: str) -> Run:
         return await self._rights.readable(await self._parts.status.run(id))

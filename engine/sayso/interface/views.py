@@ -2,7 +2,7 @@
 
 from sayso.kinds.definition import Definition
 from sayso.queries.overview import Overview, Pending, Some, Trouble
-from sayso.queries.phases import Phase
+from sayso.queries.phases import Phase, invites_retry
 from sayso.queries.status import Report
 from sayso.queries.summaries import FoldSummary, QuestionSummary, RunSummary
 from sayso.queries.trace import Line
@@ -21,4 +21,5 @@ __all__ = [
     "RunSummary",
     "Some",
     "Trouble",
+    "invites_retry",
 ]

@@ -66,6 +66,13 @@ class Phase:
         return cls("ended", tally=tally, all_refused=not (went["approved"] or broke))
 
 
+def invites_retry(run: Run) -> bool:
+    """It failed, or went on without items that did. Its journal may still rule a retry out."""
+    state = (run.checkpoint or {}).get("state") or {}
+    left_undone = run.status == "completed" and bool(state.get("failed_items"))
+    return run.status == "failed" or left_undone
+
+
 def _how_it_went(question: Question) -> str:
     if (decision := question.decision) is None:
         return question.status

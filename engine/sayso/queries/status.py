@@ -12,7 +12,7 @@ from sayso.kinds.definition import Definition
 from sayso.kinds.registry import BY_KIND
 from sayso.kinds.transition import PASSED, STARTED_SEQ, NotLoaded, Transition
 from sayso.queries import outcomes
-from sayso.queries.phases import Phase
+from sayso.queries.phases import Phase, invites_retry
 from sayso.records.effects import Wait
 from sayso.records.questions import Question
 from sayso.records.runs import Run
@@ -24,6 +24,9 @@ from sayso.store.store import Store
 T = TypeVar("T")
 
 _MOST_PASSED, _MOST_SHOWN = 20, 200
+
+RETRIED_AS, RETRY_OF = "retried as", "retry of"
+"""The scopes of the marks that link a failed run and its retry. Each run's id is a key."""
 
 
 class Delay(NamedTuple):
@@ -148,8 +151,14 @@ class Status:
             waits_until=iso(until) if until else None,
             retrying=retrying,
             failed_calls=await outcomes.failed_gated_calls(self.store, run),
+            retried_as=await self._linked(RETRIED_AS, run) if invites_retry(run) else None,
+            retry_of=await self._linked(RETRY_OF, run),
             **await self.progress(run),
         )
+
+    async def _linked(self, scope: str, run: Run) -> str | None:
+        mark = await self.store.mark((scope, run.id))
+        return mark["value"]["run"] if mark else None
 
     async def messages(self, run: Run) -> list[JsonObject]:
         entries = await self.excerpts().journal(run.id, ("heard", "said"), _MOST_SHOWN)

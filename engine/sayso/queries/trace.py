@@ -91,5 +91,9 @@ def _audit_lines(entry: AuditEntry) -> Iterator[Line]:
         yield Line(at, "answer", f"Allowed ahead, as {data['grant']}", data["allows"])
     elif entry.type == "grant_used":
         yield Line(at, "answer", f"{data['action']} was allowed by {data['grant']}")
+    elif entry.type == "retried":
+        yield Line(at, "note", f"Retried by {entry.who}", f"as {data['retry']}")
+    elif entry.type == "retry_started":
+        yield Line(at, "note", f"This retries {data['retry_of']}")
     elif entry.type in _QUESTION_NOTES:
         yield Line(at, "note", _QUESTION_NOTES[entry.type])

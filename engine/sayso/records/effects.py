@@ -6,7 +6,7 @@ from operator import getitem
 from typing import Literal, Self, TypeAlias
 
 from sayso.base.records import Record
-from sayso.base.values import Json, JsonObject, with_changes
+from sayso.base.values import Json, JsonObject, fingerprint, with_changes
 
 
 class Person(Record):
@@ -64,6 +64,25 @@ class SecretSlot(Record):
             return None
 
 
+class Remains(Record, kw_only=True, omit_defaults=True):
+    """What a retry has to know of a call or a child that ended badly."""
+
+    child: str | None = None
+    call: str | None = None
+    """A fingerprint of the action and its final arguments."""
+    doubt: str | None = None
+    """Its error, if it may have taken effect all the same."""
+    key: str | None = None
+    """The idempotency key of a call in doubt."""
+    policy: str | None = None
+    """Whose people to ask about a call in doubt."""
+    slot: str | None = None
+    approved_under: list[str] = []
+    approvals: list[Decision] = []
+    holds_until: float = 0
+    """Set by the retry, which has kept only the approvals that still count."""
+
+
 class CallAction(Record, tag="action", kw_only=True, omit_defaults=True):
     action: str
     arguments: JsonObject
@@ -79,6 +98,18 @@ class CallAction(Record, tag="action", kw_only=True, omit_defaults=True):
     """Seconds after which its caller no longer waits for an approval."""
     by_model: bool = False
     step: int | None = None
+    earlier: Remains | None = None
+    """Of the same step's call, in the run that this one retries."""
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint([self.action, self.arguments], as_written=True)
+
+    @property
+    def earlier_key(self) -> str | None:
+        """A server that has seen a call in doubt must be able to tell that this is the same."""
+        earlier = self.earlier
+        return earlier.key if earlier and earlier.call == self.fingerprint else None
 
     def edited(self, changes: JsonObject) -> JsonObject:
         return with_changes(self.arguments, changes)
@@ -147,10 +178,23 @@ class Ask(Record, tag="ask", kw_only=True, omit_defaults=True):
         )
 
 
+class Resumption(Record, kw_only=True, omit_defaults=True):
+    """Where a run begins that retries another."""
+
+    input: JsonObject
+    state: JsonObject
+    entries: list[tuple[str, JsonObject]]
+    """The type and data of each journal entry after the first."""
+    decided: list[int] = []
+    asks: list[Ask] = []
+    """Earlier approvals that no longer hold. Nothing runs until each is given again."""
+
+
 class StartChild(Record, tag="child", kw_only=True, omit_defaults=True):
     definition: str
     input: JsonObject
     wait: bool = True
+    resumes: Resumption | None = None
 
 
 class Wait(Record, tag="wait", kw_only=True, omit_defaults=True):
@@ -211,3 +255,6 @@ class Outcome(Verdicts, kw_only=True):
     """The arguments that were used, if an approver changed them."""
     seconds: float = 0
     """Time spent working. Waiting for people, or for a retry, is left out."""
+    remains: Remains | None = None
+    kept: bool = False
+    """It ended so in an earlier run, which this one retries."""

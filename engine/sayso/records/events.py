@@ -73,6 +73,16 @@ class RunCancelled(RunEvent):
     name = "cancelled"
 
 
+class RunRetried(RunEvent):
+    name = "retried"
+    retry: str
+
+
+class RetryStarted(RunEvent):
+    name = "retry_started"
+    retry_of: str
+
+
 class CallPerformed(RunEvent):
     """One attempt at a call that people approved."""
 

@@ -186,6 +186,8 @@ class RunDetails(RunOutcome):
     output: str | None = Field(None, exclude_if=lambda value: not value, description="A script's.")
     waiting_on: list[QuestionView]
     failed_calls: int = Field(0, description="Of gated actions. An agent goes on after one.")
+    retry_of: str | None = Field(None, description="The failed run that this one retries.")
+    retried_as: str | None = Field(None, description="The run that retries this one.")
     retrying: str | None = Field(None, exclude_if=lambda value: not value, description="And why.")
     waits_until: str | None = Field(
         None, exclude_if=lambda value: not value, description="In a `wait`."

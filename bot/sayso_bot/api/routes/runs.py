@@ -1,4 +1,4 @@
-"""Starting, reading and cancelling runs."""
+"""Starting, reading, cancelling and retrying runs."""
 
 import asyncio
 
@@ -71,6 +71,12 @@ async def send_message(me: Session, id: str, body: Say, once: str | None) -> Run
 async def cancel_run(me: Session, id: str) -> RunView:
     """Cancel a run. Its `finally` steps still run."""
     return RunView.of(await cancel(me, await me.runs.get(id)))
+
+
+@route("POST /runs/{id}/retry", "run")
+async def retry_run(me: Session, id: str) -> RunView:
+    """Start a run that does what a failed one left undone. Asking again gives the same run."""
+    return RunView.of(await me.runs.retry(id))
 
 
 async def cancel(me: Session, run: Run) -> Run:

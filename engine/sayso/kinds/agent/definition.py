@@ -15,6 +15,9 @@ from sayso.kinds.transition import Events, Toolbox, Transition
 from sayso.records.effects import Explain
 from sayso.records.runs import Entry
 
+MODEL_FAILED = "model_failed"
+"""The type of the journal's last entry, if that is why the run ended. It can then be retried."""
+
 
 class Agent(Definition, AgentSettings):
     kind = "agent"
@@ -41,7 +44,10 @@ class Agent(Definition, AgentSettings):
         machine = Machine(self, self.policy, State.from_json(state or {}), now)
         if state is None:
             machine.start(self.inputs)
+        thought = events.outcomes.get(machine.state.thinking or "")
         machine.advance(events)
+        if thought and thought.status == "failed":
+            now.record(MODEL_FAILED, {})
         return machine.state.to_json()
 
     def explanation(self, question_id: str, toolbox: Toolbox) -> Explain:

@@ -2,6 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from sayso.base.errors import Invalid, Problem, SaysoError
@@ -44,7 +45,7 @@ class Workflow(Definition):
         saved = State.from_json(state or {})
         machine = Machine(self, self.definition, self.declared, saved, events, now)
         try:
-            if state is None:
+            if "input" not in saved.main.values:
                 machine.start()
             if now.ending is None:
                 machine.advance()
@@ -118,7 +119,8 @@ class Workflow(Definition):
             data = entry.data
             if entry.type == "step":
                 # The question's own lines tell how an approval went.
-                yield step_line(entry, (lambda _: True) if data["type"] in _APPROVAL else told)
+                line = step_line(entry, (lambda _: True) if data["type"] in _APPROVAL else told)
+                yield replace(line, label=f"{line.label} (kept)") if data.get("kept") else line
             elif entry.type == "skipped":
                 yield note(entry, f"{data['label']}: approval skipped", "Its filter was false.")
             elif entry.type == "said":

@@ -11,7 +11,7 @@ from sayso.base.errors import Place, SaysoError
 from sayso.kinds.definition import Definition, policy_for
 from sayso.kinds.model_calls import record_step
 from sayso.kinds.transition import STARTED_SEQ, Ending, Events, Transition, Undone
-from sayso.kinds.workflow import results
+from sayso.kinds.workflow import results, retrying
 from sayso.kinds.workflow.body import Body
 from sayso.kinds.workflow.declared import Declared
 from sayso.kinds.workflow.rehearsal import Known, Rehearsal
@@ -132,13 +132,16 @@ class Machine:
             if isinstance(step.properties, Approval) and not (
                 frame.stop and frame.stop.spares == "tests"
             ):
-                label = f"{block.label}step {frame.index + 1}"
+                label = _label(frame, block)
                 seq = self.now.record("skipped", {"label": label, "value": UNDECIDED})
                 frame.values |= {name: (seq, ("value", key)) for name, key in EXPORTS.items()}
         return None
 
     def launch(self, frame: Frame, block: Block, scope: StepScope) -> Done | None:
         step, at = self.current(frame, block)
+        earlier = None if self.state.earlier is None else self.now.read(self.state.earlier)
+        if earlier and (kept := retrying.recall(earlier, _label(frame, block), step)):
+            return self.conclude(frame, block, kept)
         if not block.cleanup:
             self.now.require_room()
         self.look_ahead(step, frame, block, scope)
@@ -151,6 +154,8 @@ class Machine:
         begun = step.properties.begin(context)
         if isinstance(begun, Done):
             return self.conclude(frame, block, begun)
+        if earlier:
+            retrying.take_over(earlier, _label(frame, block), begun)
         frame.effect = self.now.request(begun, cleanup=block.cleanup)
         return None
 
@@ -176,7 +181,7 @@ class Machine:
 
     def conclude(self, frame: Frame, block: Block, done: Done) -> Done:
         step, _ = self.current(frame, block)
-        outcome, label = done.outcome, f"{block.label}step {frame.index + 1}"
+        outcome, label = done.outcome, _label(frame, block)
         title = step.properties.title or step.type
         seq = record_step(label, title, outcome, self.now)
         if block.cleanup and block.top_step is None:
@@ -212,7 +217,7 @@ class Machine:
             foreach.actions_to_execute,
             inside(at),
             scope.frames,
-            f"{block.label}step {frame.index + 1}",
+            _label(frame, block),
             scope.step,
             step.policy or block.policy,
             block.cleanup,
@@ -282,6 +287,11 @@ class Machine:
     def current(frame: Frame, block: Block) -> tuple[Step, Place]:
         step, at = block.steps[frame.index], (*block.at, frame.index)
         return list(step.branches(at))[frame.branch] if frame.branch else (step, at)
+
+
+def _label(frame: Frame, block: Block) -> str:
+    """Names a step in the trace, and tells a retry which step a result belongs to."""
+    return f"{block.label}step {frame.index + 1}"
 
 
 def _stop_after(

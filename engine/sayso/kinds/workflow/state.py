@@ -64,6 +64,8 @@ class State(Record, omit_defaults=True):
     """The journal entries of the `finally` steps that have run."""
     breather: str | None = None
     seconds: float = 0
+    earlier: int | None = None
+    """In a retry, the journal entry that tells what the failed run did."""
 
     def frames(self) -> Iterator[Frame]:
         pending = [self.main, *filter(None, [self.cleanup])]
