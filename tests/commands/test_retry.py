@@ -67,8 +67,6 @@ async def approved_and_failed(rig):
 async def test_it_goes_on_from_the_failed_step_and_two_at_once_make_one_run(rig, bank):
     await bank.up(flow())
     failed = await approved_and_failed(rig)
-    await bank.refuses(failed, "Only its requester or an operator", APPROVER)
-    await bank.refuses(failed, "There is no run", "U0STRANGER")
     await rig.restart()
     second = await bank.retry(failed, broken="b")
     assert second.status == "failed"

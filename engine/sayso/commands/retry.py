@@ -80,6 +80,7 @@ class Retrying:
         change.record(RunRetried(at=now, run=failed, by=caller, retry=run.id))
         change.record(RetryStarted(at=now, run=run, by=caller, retry_of=failed.id))
         change.mark(RETRY_OF, run.id, run.id, {"run": failed.id})
+        change.refresh(failed.id, now)
         if not catalogs.is_stored(pinned.version):
             change.pin(pinned.version, pinned.source)
         return run

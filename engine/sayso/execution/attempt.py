@@ -129,7 +129,7 @@ class _Attempt:
             await self._require_secret(key)
         arguments = _with_secrets(request, self.secrets.values)
         approved, secrets = bool(self.effect.approved_under), self.secrets.values
-        call = Call(arguments, self.effect.id, self.run.id, self.run.org, secrets, approved)
+        call = Call(arguments, self._key, self.run.id, self.run.org, secrets, approved)
         functions = self.using.catalogs.config.functions
         context = ActionContext(
             limits,
@@ -154,6 +154,12 @@ class _Attempt:
             if context.unsent:
                 raise StoppedUnsent from None
             raise
+
+    @property
+    def _key(self) -> str:
+        """The call's idempotency key."""
+        request = self.effect.request
+        return (isinstance(request, CallAction) and request.earlier_key) or self.effect.id
 
     async def _call_aside(self, key: str, call: CallAction) -> Outcome:
         effect = self.effect.replace(id=f"{self.effect.attempt_key}.{key}", request=call)
@@ -182,7 +188,7 @@ class _Attempt:
             raise ActionFailed(str(error)) from None
 
     async def _use_table(self, operation: Operation) -> Json:
-        tables = self.using.tables(self.run.origin.caller, self.run, self.effect.id)
+        tables = self.using.tables(self.run.origin.caller, self.run, self._key)
         return await tables.perform(operation)
 
     async def _think(self, request: CallModel) -> Json:

@@ -151,10 +151,13 @@ class Status:
             waits_until=iso(until) if until else None,
             retrying=retrying,
             failed_calls=await outcomes.failed_gated_calls(self.store, run),
-            retried_as=await self._linked(RETRIED_AS, run) if invites_retry(run) else None,
+            retried_as=await self.retried_as(run),
             retry_of=await self._linked(RETRY_OF, run),
             **await self.progress(run),
         )
+
+    async def retried_as(self, run: Run) -> str | None:
+        return await self._linked(RETRIED_AS, run) if invites_retry(run) else None
 
     async def _linked(self, scope: str, run: Run) -> str | None:
         mark = await self.store.mark((scope, run.id))

@@ -42,6 +42,7 @@ class RunSummary:
     most_urgent: QuestionSummary | None
     posted: list[Notice]
     """Its status messages, oldest first."""
+    retried_as: str | None
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class Summaries:
             await status.report(run),
             await self.question(situation.waiting[0]) if situation.waiting else None,
             await self.posted(run.id),
+            await status.retried_as(run),
         )
 
     async def posted(self, *subjects: str) -> list[Notice]:
