@@ -26,6 +26,7 @@ def application() -> web.Application:
     app.router.add_get("/openapi.json", _openapi)
     app.router.add_post("/slack/events", _slack_events)
     app.router.add_post("/mcp", _mcp)
+    app.router.add_post("/triggers/{name}", _delivery)
     for route in (route for routes in ROUTES for route in routes.all):
         app.router.add_route(route.method, route.path, dispatch.serving(route, _engine))
     return app
@@ -68,6 +69,13 @@ async def _openapi(_: web.Request) -> web.Response:
 
 async def _mcp(request: web.Request) -> web.Response:
     return await mcp_route.handle(request, await _engine(request))
+
+
+async def _delivery(request: web.Request) -> web.Response:
+    org, name = request.query.get("org", DEFAULT_ORG), request.match_info["name"]
+    engine = await _engine(request)
+    taken = await engine.receive(org, name, request.headers, request.content.iter_any())
+    return web.json_response(taken.model_dump(), status=202 if taken.outcome == "started" else 200)
 
 
 async def _slack_events(request: web.Request) -> web.StreamResponse:

@@ -8,7 +8,17 @@ from typing import Annotated
 import typer
 
 from sayso.base.errors import SaysoError
-from sayso_bot.cli import credentials, grants, insights, outside, records, runs, setup, tools
+from sayso_bot.cli import (
+    credentials,
+    grants,
+    insights,
+    outside,
+    records,
+    runs,
+    setup,
+    tools,
+    triggers,
+)
 
 app = typer.Typer(
     help="Agents and workflows that act only on a person's say-so, given in Slack.",
@@ -22,6 +32,7 @@ app.add_typer(runs.app)
 app.add_typer(outside.app)
 app.add_typer(records.app)
 app.add_typer(insights.app)
+app.add_typer(triggers.app)
 app.add_typer(grants.app, name="grants")
 app.add_typer(tools.app, name="tools")
 app.add_typer(credentials.keys, name="key")

@@ -95,6 +95,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> N
 @app.command()
 def check(config: ConfigFolder = None) -> None:
     """Validate the configuration, offline."""
+    from sayso.base.clock import Clock
     from sayso.config.catalog import Deferred
     from sayso.config.config import Config
     from sayso.config.model_uses import model_uses, users
@@ -111,6 +112,9 @@ def check(config: ConfigFolder = None) -> None:
     print(f"{folder} is valid.")
     for what, names in counts.items():
         print(f"  {what}: {', '.join(names) or 'none'}")
+    for name, each in catalog.definitions.items():
+        for words in each.parsed.triggers_in_words(Clock().now()):
+            print(f"  {name}: {words}")
     if unnamed := users(each for each in model_uses(loaded) if not each.model):
         print(
             f"No model is named for {unnamed}. Unless your server has only one, add "

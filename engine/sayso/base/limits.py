@@ -11,6 +11,7 @@ MIB = 1024 * 1024
 class Limits(Spec):
     definition_bytes: PositiveInt = MIB
     value_bytes: PositiveInt = 16 * MIB
+    webhook_bytes: PositiveInt = 2 * MIB
     json_depth: PositiveInt = 64
     child_depth: PositiveInt = 10
     foreach_items: PositiveInt = 10_000

@@ -144,7 +144,7 @@ class Starter:
         who = caller.key or caller.who
         if len(self._recent) > _MOST_COUNTED:
             self._recent = {k: v for k, v in self._recent.items() if v and v[-1] > now - _MINUTE}
-        starts = self._recent.setdefault(who, deque())
+        starts = self._recent.setdefault(f"{caller.org}:{who}", deque())
         while starts and starts[0] <= now - _MINUTE:
             starts.popleft()
         limit = "starts_per_key" if is_key(who) else "starts_per_person"

@@ -9,7 +9,7 @@ from sayso.base.errors import SaysoError, Unavailable
 from sayso.commands.start import Starter
 from sayso.config.settings import Digest
 from sayso.delivery import notices
-from sayso.language.schedule import Schedule
+from sayso.language.schedule import Timetable
 from sayso.records.notices import Notice
 from sayso.records.runs import DEFAULT_ORG, Caller
 from sayso.registry.catalogs import Catalogs
@@ -30,18 +30,19 @@ class Schedules:
     ) -> None:
         self.store, self.resources, self.catalogs = store, resources, catalogs
         self.starter, self.clock = starter, clock
-        self._handled: dict[str, tuple[Schedule, float]] = {}
+        self._handled: dict[str, tuple[Timetable, float]] = {}
 
     async def sweep(self) -> None:
         if digest := self.catalogs.settings.digest:
             await self._keep("digest", digest, partial(self._send_digest, digest))
         for org in {DEFAULT_ORG, *self.resources.orgs("definition")}:
             for name, each in self.catalogs.live(org).definitions.items():
-                if schedule := each.parsed.recurs():
-                    await self._keep(f"{org}:{name}", schedule, partial(self._start, org, name))
+                for index, schedule in enumerate(each.parsed.timetables()):
+                    mark = f"{org}:{name}:{index}" if index else f"{org}:{name}"
+                    await self._keep(mark, schedule, partial(self._start, org, name))
 
     async def _keep(
-        self, name: str, schedule: Schedule, fire: Callable[[float, Change], Awaitable[None]]
+        self, name: str, schedule: Timetable, fire: Callable[[float, Change], Awaitable[None]]
     ) -> None:
         """Downtime gives one late firing. A new schedule waits for its next slot.
 

@@ -9,7 +9,7 @@ from sayso.kinds.definition import Definition
 from sayso.language.schedule import Cron
 from sayso.language.schemas import conform
 from sayso.language.templates import Reference
-from sayso.language.triggers import WebhookTrigger
+from sayso.language.triggers import WebhookTrigger, is_credential
 
 
 def trigger_problems(definition: Definition, limits: Limits) -> Iterator[Problem]:
@@ -34,11 +34,11 @@ def _cron_problems(definition: Definition, limits: Limits, at: Place) -> Iterato
 def _webhook_problems(
     trigger: WebhookTrigger, definition: Definition, at: Place
 ) -> Iterator[Problem]:
-    for key in ("when", "input", "requested_by"):
-        if (written := getattr(trigger, key)) is not None:
-            faults = filter(None, map(_reference_fault, written.references))
-            yield from (Problem(fault, (*at, key)) for fault in faults)
-        elif key in trigger.model_fields_set:
+    for key, reference in trigger.references():
+        if fault := _reference_fault(reference):
+            yield Problem(fault, (*at, key))
+    for key in sorted(trigger.model_fields_set):
+        if getattr(trigger, key) is None:
             yield Problem("is blank. Give it a value, or remove it.", (*at, key))
     if trigger.input is None:
         return
@@ -52,6 +52,8 @@ def _webhook_problems(
 def _reference_fault(reference: Reference) -> str | None:
     if reference.path[0] not in ("body", "headers"):
         return f"{reference} has no value here. A webhook has @body and @headers."
+    if reference.path[0] == "headers" and any(map(is_credential, reference.path[1:2])):
+        return f"{reference} may carry a credential, so it is never given to a run."
     return None
 
 

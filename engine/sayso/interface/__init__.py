@@ -10,6 +10,7 @@ from sayso.interface.engine import Engine
 from sayso.interface.grants import GrantView
 from sayso.interface.questions import Rules
 from sayso.interface.session import SERVICE, Session
+from sayso.interface.triggers import TriggersView
 from sayso.interface.webhooks import WebhookView
 from sayso.kinds.definition import Definition
 from sayso.queries.audit import AuditQuery, Period
@@ -49,6 +50,7 @@ __all__ = [
     "Situation",
     "Sources",
     "Thread",
+    "TriggersView",
     "Url",
     "Webhook",
     "WebhookView",

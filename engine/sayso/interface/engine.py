@@ -1,6 +1,14 @@
 """The engine: the one object that a service, a terminal or a test holds."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from collections.abc import (
+    AsyncIterable,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Iterable,
+    Iterator,
+    Mapping,
+)
 from contextlib import (
     AbstractAsyncContextManager,
     AbstractContextManager,
@@ -18,6 +26,7 @@ from sayso.base.clock import Clock
 from sayso.base.errors import Refused, Unauthorized
 from sayso.base.tasks import Tasks
 from sayso.base.values import JsonObject
+from sayso.commands.delivery_log import DeliveryView
 from sayso.commands.triggers import Schedules
 from sayso.config.config import Config
 from sayso.config.settings import Settings
@@ -164,6 +173,13 @@ class Engine:
                 "This key is unknown or revoked. Make another with `sayso key create`."
             )
         return self.session(key)
+
+    async def receive(
+        self, org: str, name: str, headers: Mapping[str, str], body: AsyncIterable[bytes]
+    ) -> DeliveryView:
+        """For the sender of a webhook, whom the secret of the definition's trigger proves."""
+        await self._parts.resources.refresh()  # So that a replaced secret is refused at once.
+        return await self._parts.deliveries.receive(org, name, headers, body)
 
     @property
     def settings(self) -> Settings:

@@ -17,6 +17,7 @@ from sayso.commands.agents import Agents
 from sayso.commands.ask import Asking
 from sayso.commands.cancel import Cancelling
 from sayso.commands.chat import Conversations
+from sayso.commands.deliveries import Deliveries
 from sayso.commands.single_calls import SingleCalls
 from sayso.commands.start import Starter
 from sayso.commands.threads import Threads
@@ -67,6 +68,7 @@ class Parts:
         self.status = Status(store, catalogs, clock)
         self.waiting = Waiting()
         self.starter = Starter(store, catalogs, secrets, self.access, clock)
+        self.deliveries = Deliveries(store, catalogs, secrets, self.starter, clock)
         self.agents = Agents(catalogs, self.access, self.status, self.starter)
         self.single_calls = SingleCalls(store, catalogs, self.status, self.starter, clock)
         self.asking = Asking(

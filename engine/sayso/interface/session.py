@@ -17,6 +17,7 @@ from sayso.interface.questions import Questions
 from sayso.interface.runs import Runs
 from sayso.interface.tables import Tables
 from sayso.interface.threads import Threads
+from sayso.interface.triggers import Triggers
 from sayso.interface.webhooks import Webhooks
 from sayso.queries import audit
 from sayso.queries.access import Rights
@@ -51,6 +52,7 @@ class Session:
         self.tables = Tables(parts, rights)
         self.secrets = Secrets(parts, rights)
         self.keys = Keys(parts, rights)
+        self.triggers = Triggers(parts, rights)
         self.webhooks = Webhooks(parts, rights)
 
     def require(self, *scopes: Scope) -> None:

@@ -12,10 +12,10 @@ from sayso.base.specs import Name, Spec
 from sayso.base.values import Json, JsonObject, as_text
 from sayso.kinds.trace_lines import Line, Told
 from sayso.kinds.transition import Events, Toolbox, Transition
-from sayso.language.schedule import Schedule
+from sayso.language.schedule import Cron, Schedule, Timetable
 from sayso.language.schemas import Schema, conform
 from sayso.language.templates import Scope, Template
-from sayso.language.triggers import SlackTrigger, SlackWay, Trigger
+from sayso.language.triggers import SlackTrigger, SlackWay, Trigger, WebhookTrigger
 from sayso.policies.policy import DEFAULT_POLICY, Policy
 from sayso.records.effects import Explain, Tool
 from sayso.records.runs import Entry
@@ -123,6 +123,21 @@ class Definition(Spec):
 
     def recurs(self) -> Schedule | None:
         return None
+
+    def timetables(self) -> list[Timetable]:
+        """Its own `schedule` first, so that adding a cron does not move that one's mark."""
+        crons = [each for each in self.triggers if isinstance(each, Cron)]
+        return [*filter(None, [self.recurs()]), *crons]
+
+    def triggers_in_words(self, now: float) -> list[str]:
+        words = [each.in_words(now) for each in self.timetables()]
+        for each in self.triggers:
+            if isinstance(each, WebhookTrigger):
+                secret = f"with the secret {each.secret}"
+                words.append(f"A {each.webhook} webhook at POST /triggers/{self.name}, {secret}.")
+            elif isinstance(each, SlackTrigger):
+                words.append(f"In Slack: {', '.join(each.slack)}.")
+        return words
 
     def listens_to(self, way: SlackWay) -> bool:
         return any(way in each.slack for each in self.triggers if isinstance(each, SlackTrigger))

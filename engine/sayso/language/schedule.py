@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, Field, model_validator
 
+from sayso.base.clock import format_duration
 from sayso.base.specs import Duration, Mistake, Spec, TimeOfDay, Zone
 
 _DAY = 86_400
@@ -36,6 +37,15 @@ class Schedule(Spec):
             day -= timedelta(days)
         return slot
 
+    def next_slot(self, now: float) -> float:
+        latest = self.latest_slot(now)
+        # Half an interval more, since a local day may be longer than 24 hours.
+        return self.latest_slot(latest + self.every * 1.5)
+
+    def in_words(self, now: float) -> str:
+        at = f" at {self.at:%H:%M}" if self.at else ""
+        return _with_next(f"Every {format_duration(self.every)}{at}", self, now)
+
 
 def _check_cron(written: str) -> str:
     fields = written.split()
@@ -62,6 +72,17 @@ class Cron(Spec):
     def next_slot(self, now: float) -> float:
         return next(each for each in self._slots(now, reverse=False) if each > now)
 
+    def in_words(self, now: float) -> str:
+        return _with_next(CronSim(self.cron, datetime.fromtimestamp(now, UTC)).explain(), self, now)
+
     def _slots(self, start: float, *, reverse: bool) -> Iterator[float]:
         local = datetime.fromtimestamp(start, ZoneInfo(self.timezone))
         return (each.timestamp() for each in CronSim(self.cron, local, reverse))
+
+
+Timetable = Schedule | Cron
+
+
+def _with_next(rule: str, timetable: Timetable, now: float) -> str:
+    due = datetime.fromtimestamp(timetable.next_slot(now), ZoneInfo(timetable.timezone))
+    return f"{rule}. Next on {due:%A} {due.day} {due:%B %Y at %H:%M} ({timetable.timezone})."

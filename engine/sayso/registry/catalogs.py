@@ -58,6 +58,10 @@ class Catalogs:
         catalog = self.config.catalog
         return catalog if org == DEFAULT_ORG else Catalog({}, {}, catalog.policies)
 
+    def has_definitions(self, org: str) -> bool:
+        """Ask before `live` if a stranger named the org, since each catalog is kept."""
+        return org == DEFAULT_ORG or org in self._resources.orgs("definition")
+
     def live(self, org: str) -> Catalog:
         stamp, catalog = self._live.get(org, (0, None))
         if catalog is None or stamp != self._resources.stamp:

@@ -12,6 +12,7 @@ from sayso_bot.api.routes import (
     runs,
     secrets,
     tables,
+    triggers,
     webhooks,
 )
 
@@ -28,6 +29,7 @@ ROUTES = [
         agents,
         tables,
         secrets,
+        triggers,
         webhooks,
         audit,
     )

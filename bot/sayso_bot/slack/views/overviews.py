@@ -70,6 +70,7 @@ class Overviews:
     def definitions(self, allowed: list[Definition]) -> Message:
         if not allowed:
             return blocks.just_text("There is nothing that you can run yet.")
+        now = self.presenter.clock.now()
 
         def build(cutter: Cutter) -> list[Block]:
             lines = []
@@ -81,6 +82,8 @@ class Overviews:
                         f"  {cutter.text(each.description)}",
                     )
                 )
+                for timetable in cutter.some(each.timetables()):
+                    lines.append(line(f"🕘 {cutter.text(timetable.in_words(now))}"))
             rest = ", ".join(each.name for each in allowed[len(shown) :])
             return [rich(*lines, *([line(f"Also: {shorten(rest, 2_000)}")] if rest else []))]
 
