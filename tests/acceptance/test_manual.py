@@ -34,6 +34,17 @@ async def approve_everything(slack):
             await slack.click(who, card, label)
 
 
+async def mention(bot, typed, names):
+    """The starter listens too, so one of the page's own definitions is picked."""
+    await bot.slack.say(REQUESTER, APPROVALS, typed.replace("@sayso", "<@U0SAYSO>"))
+    (picker,) = await bot.slack.until(lambda: bot.slack.ephemerals(REQUESTER))
+    (name,) = set(picker.buttons) & set(names)
+    await bot.slack.click(REQUESTER, picker, name)
+    await bot.slack.until(
+        lambda: any(f"{name} completed" in x.content for x in bot.slack.messages())
+    )
+
+
 @pytest.mark.parametrize(
     "page", [x for x in PAGES if x.files or x.code("sh")], ids=lambda x: x.name
 )
@@ -51,6 +62,9 @@ async def test_a_pages_examples_work(page, bot, terminal, model):
 
     approving = asyncio.create_task(approve_everything(bot.slack))
     for typed in page.code("slack").splitlines():
+        if typed.startswith("@sayso"):
+            await mention(bot, typed, [Path(name).stem for name in page.files])
+            continue
         ack = await bot.slack.command(REQUESTER, APPROVALS, typed.removeprefix("/sayso "))
         assert not ack.body or "Started" in ack.body["text"], ack.body
     terminal.command = ["bash", "-euo", "pipefail", "-c"]

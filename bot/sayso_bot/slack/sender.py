@@ -80,6 +80,8 @@ class SlackSender:
                 return Later(_MOMENT)
         elif view.run and not (notice.receipt or view.has_spoken):
             run, situation = view.run.run, view.run.situation
+            if view.started_in and run.finished:
+                return Sent(None)  # Its result says it all, and has a thread already.
             is_busy = situation.phase.name == "running" and not situation.delay[0]
             wait = min(run.created_at + _ASKS_WITHIN_SECONDS - now, _ASKS_WITHIN_SECONDS)
             if is_busy and wait > 0 and notice.address == run.origin.caller.channel:
