@@ -29,7 +29,7 @@ def marking(key):
 
 async def test_the_migrations_add_up_to_the_schema(store):
     def ours(name, *_):
-        return not str(name).startswith("pgqueuer")
+        return not str(name).startswith(("pgqueuer", "search_fts"))
 
     def differences(connection):
         opts = {"compare_type": False, "include_name": ours, "version_table": migrate.VERSION_TABLE}

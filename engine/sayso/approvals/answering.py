@@ -132,6 +132,8 @@ class Answering:
             lifecycle.settle(change, question, answer.caller, now)
         else:
             await self.routing.route(approvers, change)
+            # No transition follows, and only a new revision has the vote or the edit indexed.
+            change.interrupt_run(question.run_id)
         change.save_question(question, now)
         return question
 

@@ -38,6 +38,10 @@ class RunFilter:
     started_by: str | None = None
     partner: str | None = None
     name: str | None = None
+    named: str | None = None
+    """Its name as a person types it, in any case."""
+    since: float | None = None
+    until: float | None = None
     kind: str | None = None
     """Naming a kind brings in child runs too. Otherwise only roots are listed."""
     status: str | None = None
@@ -57,6 +61,10 @@ class RunFilter:
         wanted |= {"requester": self.requester, "started_by": self.started_by}
         wanted |= {"partner": self.partner}
         found: list[Any] = [runs.c[name] == value for name, value in wanted.items() if value]
+        if self.named:
+            found.append(sa.func.lower(runs.c.name) == self.named.lower())
+        found += [] if self.since is None else [runs.c.created_at >= self.since]
+        found += [] if self.until is None else [runs.c.created_at < self.until]
         if self.kind is None:
             found.append(runs.c.parent_id.is_(None))
         if self.channels is not None:
