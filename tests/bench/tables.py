@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import openpyxl
 
 import sayso
+from sayso.base import offload_process
 from sayso.base.limits import Limits
 from sayso.base.sharing import sharing
 from sayso.language.table_files import rows
@@ -46,34 +47,35 @@ async def watch_loop(stretches):
         stretches.append(time.thread_time() - before)
 
 
-async def start(name, content, folder):
+async def start(table, folder):
     steps = [{"type": "wait", "properties": {"for": "1h"}}]
     flow = {"name": "load", "inputs": INPUTS, "definition": {"actions": steps}}
     config = sayso.Config.of(
         {"policies": {"default": {"approvers": ["key:bench"]}}}, definitions=[flow]
     )
-    async with sayso.Engine.open(config, f"{folder}/{name}.db") as engine:
+    async with sayso.Engine.open(config, f"{folder}/bench.db") as engine:
         me, stretches = engine.session(Caller(who="key:bench", route="terminal")), []
         watching = asyncio.create_task(watch_loop(stretches))
-        began, used = time.monotonic(), time.process_time()
-        table = await rows.load("rows", name, content, INPUTS, Limits())
+        used = time.process_time()
         await sharing(lambda: me.runs.start("load", {"rows": table}, key="once"))
         await engine.settle()
         watching.cancel()
-        return time.monotonic() - began, time.process_time() - used, max(stretches)
+        return time.process_time() - used, max(stretches)
 
 
 def main():
+    offload_process.is_helper = True  # So that all of a helper's work is done, and timed, here.
     for name, content in files().items():
         before = time.process_time()
-        assert len(rows.read(content, ROW, Limits())) == COUNT
-        reading = time.process_time() - before
-        with TemporaryDirectory() as folder:
-            waited, own, stretch = asyncio.run(start(name, content, folder))
+        table = rows.read(content, ROW, Limits())
+        assert len(table) == COUNT
         print(
-            f"{name}, {len(content) / 1e6:.1f} MB: reading {reading:.1f} s, service {own:.1f} s, "
-            f"loop {stretch * 1_000:.0f} ms, clock {waited:.1f} s"
+            f"Reading {len(content) / 1e6:.1f} MB of {name}: {time.process_time() - before:.1f} s"
         )
+    offload_process.is_helper = False
+    with TemporaryDirectory() as folder:
+        used, stretch = asyncio.run(start(table, folder))
+    print(f"Starting the run: {used:.1f} s, and at most {stretch * 1_000:.0f} ms at one stretch")
 
 
 if __name__ == "__main__":

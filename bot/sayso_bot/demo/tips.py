@@ -71,6 +71,13 @@ STARTER_TIPS = [
         "U0REQUESTER",
         answerer="U0APPROVER",
     ),
+    Tip(
+        "Reconcile two spreadsheets",
+        "Use the form's sample files, or your own. What does not match folds into one review.",
+        "/sayso run reconcile",
+        "U0REQUESTER",
+        answerer="U0APPROVER",
+    ),
     Tip("Have a conversation", "It goes on in your messages with sayso.", "/sayso run intake"),
     Tip(
         "Step through a script",

@@ -21,6 +21,7 @@ JsonObject: TypeAlias = dict[str, Any]
 
 _LONGEST_INTEGER_BITS = 1024
 _MOST_PLACES = 400
+_UNBROKEN_CHARS = 500_000
 
 
 def _exactly(compare: Callable[[Decimal, Decimal], bool]) -> Callable[[float, Any], bool]:
@@ -148,13 +149,17 @@ def fingerprint(value: Json, *, as_written: bool = False) -> str:
     With `as_written`, 2.10 differs from 2.1.
     """
 
+    written = dumps(value)
+
     def canonical(text: str) -> float | list[str]:
+        if len(written) > _UNBROKEN_CHARS:
+            pause()
         number = read_number(text)
         if isinstance(number, Written) and (as_written or number != float(number)):
             return ["number", text]
         return int(number) if float(number).is_integer() else float(number)
 
-    whole = json.loads(dumps(value), parse_float=canonical)
+    whole = json.loads(written, parse_float=canonical)
     return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()[:32]
 
 

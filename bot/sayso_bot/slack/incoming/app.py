@@ -19,6 +19,7 @@ from sayso_bot.slack.incoming.listeners import Listeners
 from sayso_bot.slack.incoming.messages import Messages
 from sayso_bot.slack.incoming.replies import Replies
 from sayso_bot.slack.incoming.review_list import ReviewList
+from sayso_bot.slack.incoming.start_form import StartForm
 from sayso_bot.slack.incoming.words import WordStarts
 from sayso_bot.slack.sender import SlackSender
 from sayso_bot.slack.views import grants, listening, modals, review_list, run_messages
@@ -57,7 +58,7 @@ def bolt_app(
     commands = Commands(engine, presenter, replies)
     # Any name, so that a second deployment can be installed as /sayso-staging.
     app.command(re.compile(".*"))(listeners.tracked(commands.on_command))
-    app.view(modals.START)(listeners.tracked(commands.on_start_form))
+    app.view(modals.START)(listeners.tracked(StartForm(engine, replies).on_submit))
     chat = Chat(engine, replies)
     starts = WordStarts(engine, presenter, replies)
     messages = Messages(engine, replies, chat, starts)

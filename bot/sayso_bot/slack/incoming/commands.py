@@ -18,7 +18,6 @@ from sayso_bot.slack import downloads
 from sayso_bot.slack.incoming import dates, parsing, starting
 from sayso_bot.slack.incoming.grants import revoke
 from sayso_bot.slack.incoming.replies import Replies
-from sayso_bot.slack.incoming.start_form import StartForm
 from sayso_bot.slack.views import blocks, grants, modals, run_messages
 from sayso_bot.slack.views.blocks import Block, Message
 from sayso_bot.slack.views.overviews import Overviews, help_message
@@ -52,7 +51,6 @@ class Commands:
         self._presenter = presenter
         self._engine, self._directory = engine, presenter.directory
         self._overviews, self._replies = Overviews(presenter), replies
-        self.on_start_form = StartForm(engine, replies).on_submit
         self._handlers: dict[str, Handler] = {
             "run": self._run,
             "status": self._status,
