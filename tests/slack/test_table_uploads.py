@@ -92,3 +92,8 @@ def test_the_token_goes_only_to_slacks_file_host():
         "": False,
     }.items():
         assert downloads.is_file_host(url, "https://slack.com/api/") is wanted, url
+
+
+async def test_a_runs_message_counts_a_tables_rows(bot):
+    await bot.up(BOOK)
+    assert await bot.me.runs.gist(await bot.start("book", rows=ROWS * 2)) == "rows=2 rows"

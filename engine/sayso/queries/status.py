@@ -11,6 +11,7 @@ from sayso.base.values import Json, JsonObject, as_text
 from sayso.kinds.definition import Definition
 from sayso.kinds.registry import BY_KIND
 from sayso.kinds.transition import PASSED, STARTED_SEQ, NotLoaded, Transition
+from sayso.language.schemas import tables
 from sayso.queries import outcomes
 from sayso.queries.phases import Phase, invites_retry
 from sayso.records.effects import Wait
@@ -181,14 +182,20 @@ class Status:
     async def gist(self, run: Run) -> str:
         """Its input in a line, as approvers edited it, less anything that looks like a secret."""
         (started,) = await self.store.entries(run.id, [STARTED_SEQ])
-        given, others = dict(for_display(started.data["input"])), []
+        definition, input = await self.definition(run), started.data["input"]
+        counted = {
+            name: f"{len(rows):,} {'row' if len(rows) == 1 else 'rows'}"
+            for name in tables(definition.inputs)
+            if isinstance(rows := input.get(name), list)
+        }
+        given, others = dict(for_display(input | counted)), []
         for edit in await outcomes.edits(self.store, run):
             now = f"{as_text(edit.after)} (edited from {as_text(edit.before)})"
             if edit.name in given and given[edit.name] == edit.before:
                 given[edit.name] = now
             else:
                 others.append(f"{edit.name}={now}")
-        gist = "  ".join([(await self.definition(run)).gist(given), *others]).strip()
+        gist = "  ".join([definition.gist(given), *others]).strip()
         return " ".join(gist[:1_000].splitlines())
 
     async def outline(self, run: Run) -> list[StepView]:
