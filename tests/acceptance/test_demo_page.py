@@ -15,6 +15,14 @@ async def test_tips_lead_to_an_answer_and_space_approves_nothing_unseen(terminal
         await page.get_by_role("button", name="Open the app's Home").click()
         await expect(home).to_contain_text("Nothing is waiting on you")
 
+        await page.get_by_role("button", name="Say it in plain words").click()
+        await expect(page).to_have_title("Requester · #approvals · sayso playground")
+        await page.get_by_role("textbox", name="Message").press("Enter")
+        await expect(page.get_by_role("radio", name="Approver")).to_be_checked()
+        await person.click("Approve")
+        await expect(page.locator("#replies")).to_contain_text("Refunded $150 for ORD-12345")
+        await page.keyboard.press("Escape")
+
         await page.get_by_role("button", name="Approve a deploy").click()
         await expect(page).to_have_title("Requester · #approvals · sayso playground")
         await person.type("/sayso run deploy service=checkout version=1")
