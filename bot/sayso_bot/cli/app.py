@@ -14,6 +14,7 @@ from sayso_bot.cli import (
     insights,
     outside,
     records,
+    restoring,
     runs,
     setup,
     tools,
@@ -31,6 +32,7 @@ app.add_typer(setup.app)
 app.add_typer(runs.app)
 app.add_typer(outside.app)
 app.add_typer(records.app)
+app.add_typer(restoring.app)
 app.add_typer(insights.app)
 app.add_typer(triggers.app)
 app.add_typer(grants.app, name="grants")

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from sayso.interface import Engine
 
 keys = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
-secrets = typer.Typer(help="Set, list and delete secrets.", no_args_is_help=True)
+secrets = typer.Typer(
+    help="Set, list and delete secrets, and change their key.", no_args_is_help=True
+)
 
 
 @keys.command("create")
@@ -115,3 +117,11 @@ def delete_secret(key: str, org: Org = "default") -> None:
 
     with_database(lambda engine: terminal(engine, org).secrets.delete(key))
     print(f"Deleted {key}.")
+
+
+@secrets.command("rotate")
+def rotate_secrets() -> None:
+    """Encrypt every secret under a new SAYSO_SECRET_KEY. Stop the service first."""
+    from sayso_bot.cli.secret_key import rotate
+
+    print(rotate())

@@ -25,10 +25,15 @@ def terminal(engine: Engine, org: str = DEFAULT_ORG, user: str | None = None) ->
 
 
 def with_database(
-    work: Callable[[Engine], Awaitable[ResultT]], *, existing: bool = False
+    work: Callable[[Engine], Awaitable[ResultT]],
+    *,
+    existing: bool = False,
+    instead: Path | None = None,
 ) -> ResultT:
     """Reads no configuration, so that a broken file cannot keep a key from being revoked."""
     environment = Environment.read()
+    if instead:
+        environment.sayso_database_url = f"sqlite:///{instead}"
     path = sqlite_path(environment.sayso_database_url)
     # Or a backup in the wrong folder would make an empty database, and copy that.
     if existing and path and not path.exists():

@@ -17,7 +17,7 @@ from sayso.store.change import Change
 
 
 def new_question(config: RunConfig, run: Run, effect: Effect, ask: Ask, now: float) -> Question:
-    return Question(
+    question = Question(
         id=derived_id("q", f"{effect.id}:{effect.asked}"),
         org=run.org,
         run_id=run.id,
@@ -33,6 +33,9 @@ def new_question(config: RunConfig, run: Run, effect: Effect, ask: Ask, now: flo
         chased_at=now,
         asked_at=now,
     )
+    if run.origin.restored_at:
+        question.doubt(run.origin.restored_at)
+    return question
 
 
 def open_question(

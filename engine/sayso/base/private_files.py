@@ -1,6 +1,7 @@
 """Files that only their owner may read."""
 
 import logging
+import os
 import stat
 from contextlib import suppress
 from pathlib import Path
@@ -30,3 +31,29 @@ def make_private(path: Path) -> None:
             log.warning(
                 "%s is open to other users, and stays so (%s). %s", path, error.strerror, fix
             )
+
+
+def write_private(path: Path, text: str) -> None:
+    """After a crash the file holds all of its old text, or all of the new."""
+    draft = path.with_name(f"{path.name}.part")
+    create_private(draft)
+    try:
+        draft.write_text(text, encoding="utf-8")
+        move_durably(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def move_durably(draft: Path, path: Path) -> None:
+    """Returns once the draft's content is on disk under the other name."""
+    _sync(draft)
+    draft.replace(path)
+    _sync(path.parent)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -21,7 +21,8 @@ from sayso.store.store import Store
 log = logging.getLogger(__name__)
 
 _WHO = "key:schedule"
-_SCOPE = "schedules"
+SCHEDULES = "schedules"
+"""The scope of the marks that say which slot each has last had."""
 
 
 class Schedules:
@@ -52,12 +53,12 @@ class Schedules:
         if self._handled.get(name) == (schedule, slot):
             return
         rule, store = schedule.model_dump_json(), self.store
-        last = (await store.mark((_SCOPE, name)) or {}).get("value", {})
+        last = (await store.mark((SCHEDULES, name)) or {}).get("value", {})
         if last.get("rule") != rule or slot > last["slot"]:
             change = Change()
             if last.get("rule") == rule:
                 await fire(slot, change)
-            change.mark(_SCOPE, name, "", {"rule": rule, "slot": slot})
+            change.mark(SCHEDULES, name, "", {"rule": rule, "slot": slot})
             await store.commit(change)
         self._handled[name] = (schedule, slot)
 

@@ -11,7 +11,7 @@ from sayso.actions.models.base import MODEL_RETRIES
 from sayso.actions.trial import TriedAction
 from sayso.approvals.gates import RETRY, TREAT_AS_DONE, Gates, ask_about_outcome, call_mark
 from sayso.base.errors import Refused
-from sayso.execution import failures
+from sayso.execution import failures, restoring
 from sayso.execution.fate import AskPeople, End, Retry, Rules, after_attempt
 from sayso.execution.granted import Granted, Use
 from sayso.execution.open_effects import OpenEffects
@@ -94,6 +94,8 @@ class Calls:
                     if not (use := self._find_grant(effect, call, policy)):
                         return self._ask_approval(effect, call, gates, policy)
                     uses.append(use)
+            if restoring.may_have_been_made(self.run, effect, gates):
+                return restoring.ask_whether_made(self.effects, effect, call)
             if uses:
                 return self._claim_under(uses, effect)
             goes_first = not (effect.attempt or effect.asked) and self.turns.has_room()

@@ -31,7 +31,7 @@ class Granted:
         """Nothing is counted yet, and nothing is read unless the policy allows grants."""
         effects = self._effects
         rules, limits = effects.config.settings.policy(policy), effects.config.limits
-        if not rules.every_level[0].grants:
+        if not rules.every_level[0].grants or effects.run.origin.restored_at:
             return None
         proposal = Proposal.of(effects.config, effects.run, what, policy)
         scope = levels.scope(proposal.arguments, effects.run.origin.requester)

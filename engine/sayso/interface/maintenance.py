@@ -1,18 +1,24 @@
 """Work on the database as a whole, for whoever can open it."""
 
 import re
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
 from sayso.actions.source import SyncContext
-from sayso.base.errors import Invalid, NotFound, Problem, SaysoError
+from sayso.base.errors import AlreadyWorking, Invalid, NotFound, Problem, SaysoError
 from sayso.base.specs import unknown
+from sayso.commands.restoring import doubt_unfinished_work
 from sayso.config.catalog import Deferred, Written
 from sayso.config.config import source_files
 from sayso.execution.attempt import MODEL_KEY
 from sayso.execution.dispatch import write_off
 from sayso.interface.parts import Parts
-from sayso.records.runs import DEFAULT_ORG
+from sayso.records.restoring import Restored
+from sayso.records.runs import DEFAULT_ORG, Caller
+from sayso.registry.cipher import Cipher
+from sayso.registry.rotation import rotate
 from sayso.registry.tool_sync import Synced, sync
 from sayso.store import pruning
 from sayso.store.connect import open_database
@@ -54,6 +60,18 @@ class Maintenance:
                 return (await copy_all(source, target))["runs"]
         finally:
             await target.close()
+
+    async def after_restore(self, by: Caller) -> Restored:
+        """For a database that has gone back in time, before it is served again."""
+        async with self._alone():
+            return await doubt_unfinished_work(self._store, by, self._clock.now())
+
+    async def rotate_key(self, key: str, keep: Callable[[], None]) -> int:
+        """Encrypt every secret under `key`, once `keep` has stored that. Returns how many."""
+        async with self._alone():
+            keep()
+            parts = self._parts
+            return await rotate(self._store, parts.resources, parts.secrets.cipher, Cipher(key))
 
     async def check_database(self) -> str:
         """Raises unless it takes a write and its secrets open. Returns its name."""
@@ -101,6 +119,20 @@ class Maintenance:
     def model_key(self) -> str | None:
         """The stored key for the default org's model, so that it can be tried."""
         return self._parts.secrets.of(DEFAULT_ORG).values.get(MODEL_KEY)
+
+    @asynccontextmanager
+    async def _alone(self) -> AsyncIterator[None]:
+        """Raises if a service is working on the database."""
+        database, takeover = self._store.database, self._parts.catalogs.limits.takeover_seconds
+        if not database.shared:
+            with self._sqlite().lock():
+                yield
+        elif await database.lessees(takeover):
+            raise AlreadyWorking(
+                f"Another sayso is working on {database}. Stop every one, and wait {takeover:g} s."
+            )
+        else:
+            yield
 
     def _sqlite(self) -> Sqlite:
         if not isinstance(self._store.database, Sqlite):

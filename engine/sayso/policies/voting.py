@@ -8,7 +8,7 @@ from sayso.base.values import JsonObject, shorten
 from sayso.language.schemas import conform
 from sayso.policies.policy import Policy
 from sayso.records.effects import Decision, Person
-from sayso.records.questions import Answer, Passed, Question, Vote, verdict
+from sayso.records.questions import RESTORED, Answer, Passed, Question, Vote, verdict
 
 
 class NeedsInput(Invalid):
@@ -30,6 +30,11 @@ def require_open(question: Question, who: str, revision: int | None) -> None:
     if (revision or 0) > question.revision:
         raise TooLate(f"This question has no revision {revision}. Send the one that you saw.")
     if (revision or 0) < question.edited_in:
+        if question.restored_at and all(x.at <= question.restored_at for x in question.edits):
+            fix = f"with `revision` {question.revision} (--revision)"
+            raise TooLate(
+                f"{RESTORED} Check, then answer {'again' if revision is not None else fix}."
+            )
         editor = question.edits[-1].by
         subject = "You have" if editor.id == who else f"{editor.name} has"
         fix = "Look at the card again, then answer."

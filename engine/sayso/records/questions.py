@@ -13,6 +13,8 @@ from sayso.records.terms import Terms
 OPERATORS = "operators"
 """Stands for whoever they are when someone answers."""
 
+RESTORED = "sayso was restored from a backup, so this may have been answered and acted on."
+
 _VERDICTS = {"approve": True, "yes": True, "deny": False, "reject": False, "no": False}
 
 
@@ -128,6 +130,14 @@ class Question(Record, kw_only=True):
     moved_at: float | None = None
     """When an edit last moved it to another policy."""
     closed_at: float | None = None
+    restored_at: float | None = None
+    """When its run was restored from a backup."""
+
+    def doubt(self, restored_at: float) -> None:
+        """Only an answer counts that is given to the question with its warning."""
+        self.restored_at, self.votes, self.passed = restored_at, [], []
+        # Cards from after the backup are still in Slack, at revisions that nobody here knows.
+        self.revision = self.edited_in = max(self.revision + 1, int(restored_at // 60))
 
     @property
     def under_policy_since(self) -> float:
@@ -177,4 +187,5 @@ class Question(Record, kw_only=True):
     @property
     def shown(self) -> Ask:
         """What people see: the same, less anything that looks like a secret."""
-        return self.ask.masked(for_display)
+        ask = self.ask.masked(for_display)
+        return ask.replace(text=f"{RESTORED} {ask.text}") if self.restored_at else ask

@@ -51,6 +51,8 @@ class Origin(Record, omit_defaults=True):
     """The person named as `requested_by`, or else the caller."""
     earlier: list[Exchange] = []
     """What it carries on from."""
+    restored_at: float | None = None
+    """When it was restored from a backup, which does not know how it went on."""
 
     @property
     def requesters(self) -> list[str]:

@@ -31,7 +31,8 @@ class Cipher:
         except InvalidTag:
             raise WrongSecretKey(
                 f"SAYSO_SECRET_KEY is not the key that {place} was stored under. Restore that "
-                "key, or remove the secrets with `sayso secret delete` and set them again."
+                "key, or remove the secrets with `sayso secret delete` and set them again. If "
+                "`sayso secret rotate` was interrupted, run it again instead."
             ) from None
 
     @cached_property

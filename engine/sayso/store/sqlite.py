@@ -4,7 +4,13 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    asynccontextmanager,
+    contextmanager,
+    nullcontext,
+)
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +19,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from sayso.base.errors import AlreadyWorking, Invalid
-from sayso.base.private_files import create_private, make_private
+from sayso.base.private_files import create_private, make_private, move_durably
 from sayso.store.database import Database, IsMine, ResultT
 
 _PRAGMAS = ("busy_timeout=10000", "journal_mode=WAL", "synchronous=FULL")
@@ -101,17 +107,8 @@ class Sqlite(Database):
     async def tidy(self) -> None:
         """Freed pages are used again."""
 
-    @contextmanager
-    def lock(self) -> Iterator[None]:
-        """Be the one process that performs effects. The lock dies with its process."""
-        try:
-            held = FileLock(f"{self.path}.lock", mode=0o600).acquire(blocking=False)
-        except Timeout:
-            raise AlreadyWorking(
-                f"Another sayso is already working on {self.path}. Stop it first."
-            ) from None
-        with held:
-            yield
+    def lock(self) -> AbstractContextManager[None]:
+        return lock_file(self.path)
 
     async def back_up(self, target: Path) -> None:
         """A copy as of one moment, made while others go on writing. It appears only when whole."""
@@ -123,11 +120,22 @@ class Sqlite(Database):
             await self.read(
                 lambda connection: connection.exec_driver_sql("VACUUM INTO ?", (str(draft),))
             )
-            with draft.open("rb") as written:
-                os.fsync(written.fileno())
-            draft.rename(target)
+            move_durably(draft, target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def lock_file(path: Path) -> Iterator[None]:
+    """Be the one process that performs a database's effects. The lock dies with its process."""
+    try:
+        held = FileLock(f"{path}.lock", mode=0o600).acquire(blocking=False)
+    except Timeout:
+        raise AlreadyWorking(
+            f"Another sayso is already working on {path}. Stop it first."
+        ) from None
+    with held:
+        yield
 
 
 def _configure(connection: Any, _: object) -> None:
