@@ -32,6 +32,7 @@ PAYING = {"action": "call", "name": "pay", "arguments": {"tag": "{{tag}}"}}
 DEFINITIONS = [
     workflow(
         foreach("@input.parts", step("pay", tag="{{input.tag}}.{{each}}"), max_concurrency=2),
+        step("close", closes="{{input.tag}}"),
         name="workflow",
         inputs={"properties": {"tag": {}, "parts": {"default": [1, 2]}}},
     ),
@@ -60,7 +61,7 @@ class Storm:
     def __init__(self, terminal, slack, count):
         self.terminal, self.slack, self.dice = terminal, slack, random.Random(1)
         self.services, self.count, self.counts = [], count, Counter()
-        self.started, self.clicks = set(), {}
+        self.started, self.clicks, self.closing = set(), {}, set()
 
     def think(self, request):
         if self.dice.random() < 0.15:
@@ -71,7 +72,11 @@ class Storm:
             return turn(text="Done.", finish="stop")
         return complete() if messages[2:] else turn(call("pay", tag=messages[1]["content"]))
 
-    async def pay(self, _):
+    async def pay(self, request):
+        # Each workflow fails at its last step, so that a retry has payments that it could repeat.
+        if (tag := request.json.get("closes")) and tag not in self.closing:
+            self.closing.add(tag)
+            return status(400)(request)
         await asyncio.sleep(self.dice.random() * 0.2)
         return {"paid": True}
 
@@ -121,6 +126,9 @@ class Storm:
             await self.slack.submit(APPROVER)
 
     async def click(self, card):
+        if "retry_run" in str(card.blocks):
+            await self.slack.click(REQUESTER, card, "Retry")
+            return
         option, id = self.choose(card.buttons), re.search(r"'(q-\w+):", str(card.blocks))[1]
         ack = await self.slack.click(APPROVER, card, option)
         self.clicks.setdefault(id, []).append((option, time.time(), ack.ok))
@@ -160,7 +168,8 @@ async def test_nothing_is_lost_unapproved_or_sent_twice(terminal, slack, model, 
     model.otherwise, remote.otherwise = storm.think, storm.pay
     pay = {"name": "pay", "kind": "http", "method": "POST", "url": remote.url, "approval": True}
     written = settings(allow_hosts=[remote.host], limits={"takeover_seconds": 1.5})
-    terminal.configure(written, [pay], DEFINITIONS)
+    close = {"name": "close", "kind": "http", "method": "POST", "url": remote.url}
+    terminal.configure(written, [pay, close], DEFINITIONS)
     terminal.use(slack, model)
     terminal.env["SAYSO_DATABASE_URL"] = database
     await asyncio.gather(*(storm.serve() for _ in range(storm.count)))
@@ -178,10 +187,13 @@ async def test_nothing_is_lost_unapproved_or_sent_twice(terminal, slack, model, 
             await storm.click_all()
             await asyncio.sleep(0.5)
         runs = await me.runs.newest(RunFilter(), 100_000)
-        tags = {(await engine.context(run))["input"]["tag"]: run for run in runs}
+        retried = [x for run in runs if (x := (await me.runs.details(run)).retry_of)]
+        tags = {(await engine.context(run))["input"]["tag"]: run for run in runs}  # The oldest.
         questions = await me.questions.newest(QuestionFilter(status=None), 100_000)
 
-    assert (storm.started <= tags.keys(), len(tags)) == (True, len(runs))
+    assert (storm.started <= tags.keys(), len(tags)) == (True, len(runs) - len(retried))
+    failed = [run.id for run in runs if (run.name, run.status) == ("workflow", "failed")]
+    assert sorted(retried) == sorted(failed), "A failed run has no retry, or two."
     allowed, doubted, late = Counter(), set(), 0
     for question in questions:
         option, tag = question.decision and question.decision.option, question.ask.fields.get("tag")
@@ -197,20 +209,23 @@ async def test_nothing_is_lost_unapproved_or_sent_twice(terminal, slack, model, 
         if question.ask.purpose == "unknown_outcome":
             doubted.add(tag)
     assert late <= sum("Nothing was recorded" in x.content for x in slack.ephemerals(APPROVER))
-    sent = Counter(each.json["tag"] for each in remote.received)
+    sent = Counter(each.json["tag"] for each in remote.received if "tag" in each.json)
     assert not sent - allowed, "A call was sent unapproved, or twice unasked."
     for tag in allowed.keys() - doubted - sent.keys():
         assert tags[tag.partition(".")[0]].status == "failed", (
             f"{tag} was approved, and never sent."
         )
     for run in runs:
-        assert run.status in ("completed", "denied") or "chose to fail" in run.error, run
+        assert run.status in ("completed", "denied") or re.search("chose to fail|400", run.error), (
+            run
+        )
         assert any(run.id in x.content and " is " not in x.text for x in slack.messages()), run
     for card in (each for each in slack.messages() if "` · " in each.content):
         assert re.search(r"\*(Approved|Denied|Answered|Withdrawn)\*", card.content), card.content
     cards = sum("` · " in each.content for each in slack.messages())
     figures = {
         "runs": len(runs),
+        "retries": len(retried),
         "questions": len(questions),
         "cards": cards,
         "calls": sent.total(),

@@ -1,6 +1,6 @@
 """Retrying a failed run: one new run, which does only what the failed one left undone."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from sayso.approvals.renewal import Renewal, is_mended
@@ -11,7 +11,6 @@ from sayso.base.sizes import LIMITS
 from sayso.base.values import JsonObject
 from sayso.commands.start import Starter
 from sayso.config.catalog import Catalog
-from sayso.config.checks import problems_of
 from sayso.execution.lifecycle import begin_run
 from sayso.execution.open_effects import slots_scope
 from sayso.kinds.agent import machine as agent
@@ -89,10 +88,7 @@ class Retrying:
         catalogs = self.starter.catalogs
         live, then = catalogs.live(failed.org), await catalogs.pinned(failed.version)
         if failed.name in live.definitions:
-            pinned = live.pin(failed.name)
-            for name in [*pinned.actions, *pinned.definitions]:
-                if problems := problems_of(name, live, catalogs.limits):
-                    raise Invalid([replace(each, source=name) for each in problems])
+            self.starter.check(pinned := live.pin(failed.name), live)
             return pinned
         if failed.kind == Workflow.kind:
             raise Refused(f"{failed.name} is no longer defined.")

@@ -95,7 +95,7 @@ class Starter:
         LIMITS.set(self.catalogs.limits)
         pinned, definition = catalog.pin(name), catalog.definition(name)
         if is_new := not self.catalogs.is_stored(pinned.version):
-            self._check(pinned, catalog)
+            self.check(pinned, catalog)
         origin = await self._origin(caller, requested_by)
         await self.access.require_may_start(definition, caller)
         input, settings = definition.accept(input, self.catalogs.limits), self.catalogs.settings
@@ -129,7 +129,7 @@ class Starter:
             change.pin(pinned.version, pinned.source)
         return run
 
-    def _check(self, pinned: Catalog, catalog: Catalog) -> None:
+    def check(self, pinned: Catalog, catalog: Catalog) -> None:
         """A file that a registered definition relies on may have changed since it was saved."""
         for name in [*pinned.actions, *pinned.definitions]:
             if problems := problems_of(name, catalog, self.catalogs.limits):

@@ -18,6 +18,7 @@ from sayso_bot.slack.incoming.home import Home
 from sayso_bot.slack.incoming.listeners import Listeners
 from sayso_bot.slack.incoming.messages import Messages
 from sayso_bot.slack.incoming.replies import Replies
+from sayso_bot.slack.incoming.retries import Retries
 from sayso_bot.slack.incoming.review_list import ReviewList
 from sayso_bot.slack.incoming.start_form import StartForm
 from sayso_bot.slack.incoming.words import WordStarts
@@ -75,6 +76,7 @@ def bolt_app(
     granting = Grants(engine, replies)
     app.view(grants.SUBMIT)(listeners.tracked(granting.on_submit))
     app.action(grants.REVOKE)(listeners.tracked(granting.on_revoke))
+    app.action(run_messages.RETRY)(listeners.tracked(Retries(engine, replies).on_click))
     app.action(re.compile(".*"))(listeners.tracked(clicks.on_click))
 
     async def on_answer(ack: AsyncAck, body: JsonObject, view: JsonObject) -> None:

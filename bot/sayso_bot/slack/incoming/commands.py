@@ -18,6 +18,7 @@ from sayso_bot.slack import downloads
 from sayso_bot.slack.incoming import dates, parsing, starting
 from sayso_bot.slack.incoming.grants import revoke
 from sayso_bot.slack.incoming.replies import Replies
+from sayso_bot.slack.incoming.retries import retry
 from sayso_bot.slack.views import blocks, grants, modals, run_messages
 from sayso_bot.slack.views.blocks import Block, Message
 from sayso_bot.slack.views.overviews import Overviews, help_message
@@ -57,6 +58,7 @@ class Commands:
             "pending": self._pending,
             "trace": self._trace,
             "cancel": self._cancel,
+            "retry": self._retry,
             "away": self._away,
             "back": self._back,
             "grants": self._grants,
@@ -157,6 +159,10 @@ class Commands:
         if under_way:
             text += f" Already under way, and too late to stop: {', '.join(under_way)}."
         return Reply(blocks.just_text(text))
+
+    async def _retry(self, command: Command) -> Reply:
+        run = await self._readable_run(command, "retry")
+        return Reply(blocks.just_text(await retry(command.me, run.id)))
 
     async def _away(self, command: Command) -> Reply:
         found = re.fullmatch(r"(\S+)\s+(?:(?:until|till|for)\s+)?(.+)", command.rest, re.IGNORECASE)

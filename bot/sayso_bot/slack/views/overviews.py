@@ -30,6 +30,7 @@ HELP = {
     "pending": "The questions that wait on you, ready to answer.",
     "trace RUN": "What a run thought, called and was told.",
     "cancel RUN": "Stop a run that you started.",
+    "retry RUN": "Take a failed run up again, without repeating what succeeded.",
     "grants": "List what may run without asking, and revoke it.",
     "away @someone until DATE": "Let someone answer for you. `back` ends it early.",
 }

@@ -7,13 +7,20 @@ from sayso.base.clock import Clock, format_duration
 from sayso.base.errors import Unavailable
 from sayso.base.principals import REQUESTER, is_channel, is_user
 from sayso.base.values import shorten
-from sayso.interface.views import QuestionSummary, RunSummary
+from sayso.interface.views import QuestionSummary, RunSummary, invites_retry
 from sayso.records.notices import Notice
 from sayso_bot.slack.connection import Workspace
 from sayso_bot.slack.directory import SlackDirectory
 from sayso_bot.slack.views import blocks, run_messages
 from sayso_bot.slack.views.blocks import Message, bold, context, line, rich
 from sayso_bot.slack.views.cards import Card
+
+
+def _offers_retry(summary: RunSummary) -> bool:
+    """Not where it is plain that a click would be refused."""
+    run = summary.run
+    resumable = run.kind in ("workflow", "agent") and not run.parent_id
+    return resumable and invites_retry(run) and not summary.report.cleanup
 
 
 @dataclass(frozen=True)
@@ -57,9 +64,14 @@ class Presenter:
         if run.finished and (cleanup := summary.report.cleanup):
             cleaned = all(each.status == "completed" for each in cleanup)
             aside = "cleaned up" if cleaned else "*its clean-up did not finish*"
-        return run_messages.status(
+        message = run_messages.status(
             run, summary.situation.phase, gist, aside, retrying, on_card=on_card
         )
+        if summary.retried_as:
+            message.blocks.append(context(f"retried as {summary.retried_as}"))
+        elif _offers_retry(summary):
+            message.blocks.append(run_messages.retry_button(run.id))
+        return message
 
     async def _elsewhere(self, summary: RunSummary) -> str:
         """Where the card is, if it is not beside the run's own message."""

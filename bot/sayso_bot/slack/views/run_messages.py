@@ -19,7 +19,7 @@ from sayso_bot.slack.views.blocks import (
     styled,
 )
 
-CHOICE = "choice"
+CHOICE, RETRY = "choice", "retry_run"
 
 _PHASES = {
     "running": ("🔵", "is running"),
@@ -83,6 +83,10 @@ def status(
     heading = line(f"{icon} ", bold(run.chain[-1]), f" {words}")
     below = [small_print] if origin or took or aside or retrying else []
     return Message(f"{run.chain[-1]} {words}", [rich(heading, *inputs), *below])
+
+
+def retry_button(run_id: str) -> Block:
+    return {"type": "actions", "elements": [blocks.button("Retry", RETRY, value=run_id)]}
 
 
 def said(data: JsonObject, offer: str | None) -> Message:

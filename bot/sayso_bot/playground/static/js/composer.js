@@ -13,6 +13,7 @@ const SUBCOMMANDS = [
   ["away", "@someone until DATE", "Let someone answer for you"],
   ["back", "", "End your absence"],
   ["cancel", "RUN", "Stop a run"],
+  ["retry", "RUN", "Take a failed run up again"],
   ["help", "", "See how to use the command"],
 ];
 const HISTORY_KEPT = 50;
