@@ -40,9 +40,9 @@ def help_message() -> Message:
     lines = [
         line(code(f"/sayso {usage}"), f"  {what.replace('`', '')}") for usage, what in HELP.items()
     ]
-    return Message(
-        "How to use /sayso", [rich(line(bold("sayso acts only on a person's say-so.")), *lines)]
-    )
+    first = line(bold("sayso acts only on a person's say-so."))
+    last = line("You can also mention @sayso, or write to it, and say what you need.")
+    return Message("How to use /sayso", [rich(first, *lines, last)])
 
 
 @dataclass(frozen=True)
