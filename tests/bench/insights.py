@@ -58,14 +58,14 @@ def copies(entries, count):
             yield at + wait * (type != "asked"), type, run, run, f"q-{number}", json.dumps(data)
 
 
-def measure(folder, *words):
+def measure(folder, *words, stdout=None):
     began = time.perf_counter()
     command = [Path(sys.executable).with_name("sayso"), *words]
     environment = os.environ | {"SAYSO_DATABASE_URL": str(folder / "sayso.db")}
-    with subprocess.Popen(command, cwd=folder, env=environment) as process:
+    with subprocess.Popen(command, cwd=folder, env=environment, stdout=stdout) as process:
         _, _, used = os.wait4(process.pid, 0)
     print(
-        f"== {words[0]}: {time.perf_counter() - began:.1f} s, "
+        f"== {' '.join(words)}: {time.perf_counter() - began:.1f} s, "
         f"{used.ru_utime + used.ru_stime:.1f} s of CPU, {used.ru_maxrss / 1024:.0f} MB at most",
         flush=True,
     )

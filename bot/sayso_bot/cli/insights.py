@@ -1,13 +1,12 @@
 """Commands that learn from the audit: backtest and insights."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
 
 from sayso_bot.cli.options import AsJson, ConfigFolder, Org
+from sayso_bot.cli.progress import counting
 from sayso_bot.cli.records import Moment
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ def backtest(
     from sayso_bot.cli.session import terminal, with_database
 
     draft, period = _load(config), Period(since=since, until=until)
-    with _progress() as progress:
+    with counting("Reading the audit") as progress:
         result = with_database(
             lambda it: terminal(it, org).insights.backtest(period, draft, progress), existing=True
         )
@@ -57,7 +56,7 @@ def insights(
     from sayso_bot.cli.session import terminal, with_database
 
     loaded, period = _load(config), Period(since=since, until=until)
-    with _progress() as progress:
+    with counting("Reading the audit") as progress:
         summary = with_database(
             lambda it: terminal(it, org).insights.summary(period, loaded, progress), existing=True
         )
@@ -85,18 +84,6 @@ def _load(folder: Path | None) -> "Config":
     from sayso_bot.environment import Environment
 
     return Config.load(Environment.read(folder).sayso_config)
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[int], None]]:
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn
-
-    console, text = Console(stderr=True), "Reading the audit: {task.completed:,.0f} entries"
-    quiet = not console.is_terminal
-    with Progress(SpinnerColumn(), text, console=console, transient=True, disable=quiet) as shown:
-        task = shown.add_task("", total=None)
-        yield lambda count: shown.advance(task, count)
 
 
 def _row(figures: "Figures") -> list[str]:

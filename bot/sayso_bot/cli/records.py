@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sayso.base.errors import Invalid
+from sayso_bot.cli import audit_chain
 from sayso_bot.cli.options import AsJson, duration_option
 
 if TYPE_CHECKING:
@@ -15,12 +16,14 @@ if TYPE_CHECKING:
     from sayso.records.views import AuditView
 
 app = typer.Typer()
+app.add_typer(audit_chain.app, name="audit")
 
 Moment = Annotated[str | None, typer.Option(help="A day (UTC), a time with a zone, or 7d.")]
 
 
-@app.command()
+@audit_chain.app.callback(invoke_without_command=True)
 def audit(
+    context: typer.Context,
     since: Moment = None,
     until: Moment = None,
     run: Annotated[str | None, typer.Option(help="Only this run, with its children.")] = None,
@@ -29,6 +32,10 @@ def audit(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
 ) -> None:
     """Print who was asked what, and what they answered, oldest first."""
+    if command := context.invoked_subcommand:
+        if any(context.params.values()):
+            raise Invalid(f"`audit {command}` covers the whole audit. Put no option before it.")
+        return
     from sayso.base.values import as_text, dumps
     from sayso.interface import AuditQuery
     from sayso.records.views import AuditView

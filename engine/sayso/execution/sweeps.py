@@ -24,7 +24,7 @@ class _EverySecond(BaseTrigger):  # type: ignore[misc]
 
 class Sweeps:
     def __init__(self) -> None:
-        self._sweeps: dict[str, Callable[[], Awaitable[None]]] = {}
+        self._sweeps: dict[str, Callable[[], Awaitable[object]]] = {}
         self._succeeded: dict[str, float] = {}
         """When each vital sweep last did, by `time.monotonic`."""
         self._tasks = Tasks[str](self._sweep)
@@ -44,7 +44,7 @@ class Sweeps:
 
     @contextmanager
     def including(
-        self, name: str, sweep: Callable[[], Awaitable[None]], *, vital: bool = False
+        self, name: str, sweep: Callable[[], Awaitable[object]], *, vital: bool = False
     ) -> Iterator[None]:
         """A `vital` sweep counts for `stalled`."""
 

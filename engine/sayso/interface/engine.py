@@ -10,7 +10,6 @@ from collections.abc import (
     Mapping,
 )
 from contextlib import (
-    AbstractAsyncContextManager,
     AbstractContextManager,
     AsyncExitStack,
     asynccontextmanager,
@@ -31,6 +30,7 @@ from sayso.commands.triggers import Schedules
 from sayso.config.config import Config
 from sayso.config.settings import Settings
 from sayso.delivery import notices, outbox
+from sayso.delivery.audit_head import DailyHead, sealing_at_exit
 from sayso.delivery.folding import Folding
 from sayso.delivery.progress import Progress
 from sayso.execution.dispatch import Dispatch
@@ -102,6 +102,7 @@ class Engine:
             await migrate(opened)
             await parts.resources.refresh()
             stack.enter_context(parts.store.listening(parts.waiting.on_commit))
+            await stack.enter_async_context(sealing_at_exit(parts.store))
             engine = cls(parts)
             if work:
                 await stack.enter_async_context(engine.working())
@@ -151,6 +152,10 @@ class Engine:
                 )
                 sweeps["Keeping schedules"] = schedules.sweep
                 sweeps["Ending grants"] = self._parts.grants.sweep
+                # Not vital: the first sealing of a long audit takes a while.
+                stack.enter_context(
+                    self._sweeps.including("Sealing the audit", store.audit_chain.seal)
+                )
                 await stack.enter_async_context(
                     self._delivering("programs", self._parts.webhooks.send)
                 )
@@ -196,7 +201,8 @@ class Engine:
         with self._parts.store.listening(on_commit):
             yield
 
-    def add_sender(self, sender: Sender) -> AbstractAsyncContextManager[None]:
+    @asynccontextmanager
+    async def add_sender(self, sender: Sender) -> AsyncIterator[None]:
         """Give it all the notices that are for people, until the block ends."""
         parts = self._parts
         summaries = Summaries(parts.store, parts.questions, parts.status)
@@ -208,7 +214,11 @@ class Engine:
                 return folded
             return await sender.send(await view_of(notice, summaries, parts.conversations))
 
-        return self._delivering("people", self._sending.watch(send))
+        # Only beside a sender, or an engine without Slack would pile up one notice a day.
+        daily = DailyHead(parts.store, parts.catalogs, self.clock)
+        async with self._delivering("people", self._sending.watch(send)):
+            with self._sweeps.including("Sending the audit's head", daily.sweep):
+                yield
 
     @asynccontextmanager
     async def _delivering(

@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator
 
 from sayso.interface.agents import Agents
+from sayso.interface.audit_chain import AuditChain
 from sayso.interface.calls import Calls
 from sayso.interface.catalog import Actions, Definitions
 from sayso.interface.covers import Covers
@@ -39,6 +40,7 @@ class Session:
         self.runs = Runs(parts, rights)
         self.questions = Questions(parts, rights)
         self.overviews = Overviews(parts, rights)
+        self.audit_chain = AuditChain(parts, rights)
         self.insights = Insights(parts, rights)
         self.agents = Agents(parts, rights)
         self.calls = Calls(parts, rights)

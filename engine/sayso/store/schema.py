@@ -249,3 +249,14 @@ audit = Table(
     _required("data", JsonText),
     sa.Index("audit_of_root", "root_id"),
 )
+
+# The hash chain, with one row for each entry. Triggers refuse every UPDATE and DELETE here too.
+audit_seals = Table(
+    "audit_seals",
+    metadata,
+    Column(
+        "id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True, autoincrement=False
+    ),
+    _required("number", BigInteger),
+    _required("hash"),
+)

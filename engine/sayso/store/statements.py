@@ -11,6 +11,7 @@ from sayso.records.runs import Usage
 from sayso.store.prepared import Given, Write
 from sayso.store.schema import (
     audit,
+    audit_seals,
     effects,
     grants,
     inbox,
@@ -66,6 +67,7 @@ def writes(dialect: str) -> dict[str, Write]:
         "refresh": _update(notices, ["subject"], ["due"], revises=True),
         "notify": insert(notices, existing="keep"),
         "audit": insert(audit),
+        "seal": insert(audit_seals, existing="keep"),
     }
 
 

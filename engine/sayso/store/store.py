@@ -19,6 +19,7 @@ from sayso.records.questions import Question
 from sayso.records.resources import Resource
 from sayso.records.runs import QUEUED, Effect, Entry, InboxEvent, Run
 from sayso.store import writer
+from sayso.store.audit_chain import AuditChain
 from sayso.store.audit_scan import AuditScan
 from sayso.store.batcher import Batcher
 from sayso.store.change import Change, Conflict
@@ -95,6 +96,7 @@ class Store:
         """`derive` adds to each change what follows from its events."""
         self.database = database
         self.listings = Listings(database)
+        self.audit_chain = AuditChain(database)
         self.audit_scan = AuditScan(database)
         self.outbox = Outbox(database)
         self.tables = TableStore(database, self.commit)
