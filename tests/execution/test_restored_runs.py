@@ -145,3 +145,16 @@ async def test_it_is_refused_while_a_service_works(rig):
     ):
         with pytest.raises(AlreadyWorking, match="Stop"):
             await work
+
+
+async def test_a_failed_run_may_have_been_retried_since(rig):
+    @sayso.action
+    async def pay():
+        rig.done.append("tried")
+        raise sayso.ActionFailed("No funds.")
+
+    await rig.up(workflow(step("pay")), actions=[pay])
+    failed = await rig.start()
+    await restore(rig)
+    await rig.engine.session(rig.requester).runs.retry(failed.id)
+    assert ((await rig.question()).ask.text, rig.done) == ("Did pay go through?", ["tried"])
