@@ -1,6 +1,7 @@
 """Settings that differ between machines, from the environment and from `.env`."""
 
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -72,19 +73,21 @@ class Environment(BaseSettings):
         return [each for each in own if each and len(each) >= 16]
 
 
-def open_engine(
+@asynccontextmanager
+async def open_engine(
     config: "Config",
     environment: Environment,
     directory: "Directory | None",
     clock: Clock,
     *,
     work: bool = True,
-) -> AbstractAsyncContextManager["Engine"]:
+) -> AsyncIterator["Engine"]:
     # Imported here, so that commands which only call a service start quickly.
     from sayso.actions.models.openai import OpenAIModel
     from sayso.interface import Engine
+    from sayso_bot.tracing import exporting
 
-    return Engine.open(
+    opening = Engine.open(
         config,
         environment.sayso_database_url,
         directory=directory,
@@ -92,5 +95,8 @@ def open_engine(
         clock=clock,
         secret_key=environment.sayso_secret_key,
         hidden=environment.secrets,
-        work=work,
+        work=False,
     )
+    # Exporting outlasts the work, so that what ends during a shutdown is traced too.
+    async with opening as engine, exporting(engine), engine.working() if work else nullcontext():
+        yield engine

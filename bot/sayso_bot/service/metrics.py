@@ -6,6 +6,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, gene
 
 from sayso.interface import Engine
 from sayso.records.events import DeliveryFailed, Event, QuestionSettled, RunEnded
+from sayso.records.usage import ModelCall, ModelCalled
 
 _MINUTES = (1, 5, 15, 60, 240, 1_440, 4_320, 10_080)
 _GAUGES = {
@@ -36,6 +37,22 @@ class Metrics:
             buckets=[minutes * 60 for minutes in _MINUTES],
             registry=registry,
         )
+        self._model_seconds = Histogram(
+            "sayso_model_call_seconds",
+            "From a request to a model to its reply.",
+            ["model"],
+            buckets=[0.5, 1, 2, 5, 10, 30, 60, 120],
+            registry=registry,
+        )
+        self._tokens = Counter(
+            "sayso_model_tokens", "As servers count them.", ["model", "type"], registry=registry
+        )
+        self._cost = Counter(
+            "sayso_model_cost_dollars", "Of the calls with a price.", ["model"], registry=registry
+        )
+        self._unpriced = Counter(
+            "sayso_model_unpriced_calls", "Calls of unknown cost.", ["model"], registry=registry
+        )
 
     def on_event(self, event: Event) -> None:
         match event:
@@ -45,6 +62,18 @@ class Metrics:
                 self._answered.observe(event.at - event.question.asked_at)
             case DeliveryFailed():
                 self._undelivered.inc()
+            case ModelCalled():
+                self._count(event.call)
+
+    def _count(self, call: ModelCall) -> None:
+        model = call.model or "unknown"
+        self._model_seconds.labels(model).observe(call.seconds)
+        self._tokens.labels(model, "input").inc(call.input_tokens)
+        self._tokens.labels(model, "output").inc(call.output_tokens)
+        if call.cost is None:
+            self._unpriced.labels(model).inc()
+        else:
+            self._cost.labels(model).inc(call.cost)
 
     async def read(self) -> bytes:
         for name, figure in asdict(await self._engine.health()).items():

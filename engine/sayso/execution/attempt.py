@@ -32,6 +32,7 @@ from sayso.base.values import Json, JsonObject, shorten
 from sayso.delivery import notices
 from sayso.execution.explaining import Explaining
 from sayso.execution.lifecycle import partner_named
+from sayso.execution.metering import Meter
 from sayso.kinds.agent.builtins import BUILT_INS
 from sayso.policies.directory import Directory, find_person
 from sayso.records import history
@@ -85,6 +86,7 @@ class _Attempt:
     effect: Effect
     action: Action | None
     secrets: OrgSecrets = _NO_SECRETS
+    meter: Meter | None = None
     input_tokens: int = 0
     output_tokens: int = 0
 
@@ -110,6 +112,8 @@ class _Attempt:
             returned.trouble = "unknown"
         outcome.seconds = time.monotonic() - began
         returned.input_tokens, returned.output_tokens = self.input_tokens, self.output_tokens
+        if self.meter:
+            await self.meter.save(self.using.store, self.run)
         return returned
 
     async def _perform(self) -> Json:
@@ -239,9 +243,10 @@ class _Attempt:
         for message in prompt.messages:
             message.text = self.secrets.masker.mask(message.text)
         key, settings = self.secrets.values.get(MODEL_KEY), self.using.catalogs.settings.model
+        self.meter = self.meter or Meter(self.using.model, settings, self.using.clock)
         try:
             async with asyncio.timeout(seconds):
-                completion = await self.using.model.complete(prompt, settings, key)
+                completion = await self.meter.complete(prompt, key)
         except TimeoutError:
             late = f"The model gave no reply within {seconds:g} s (limits.model_seconds)."
             raise NotDone(late, most_retries=SLOW_RETRIES) from None

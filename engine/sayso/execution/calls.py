@@ -19,6 +19,7 @@ from sayso.execution.turns import Reservation
 from sayso.records.effects import CallAction, CallModel, Decision, Remains
 from sayso.records.events import CallPassed, CallPerformed
 from sayso.records.runs import QUEUED, Closed, Effect, Returned
+from sayso.records.usage import ActionCalled
 
 _CLEANUP_RETRIES = 20
 """About an hour, since giving up leaves behind what should have been undone."""
@@ -194,6 +195,9 @@ class Calls:
         outcome, call = returned.outcome, effect.request
         effect.outcome.seconds += outcome.seconds
         effect.outcome.error = outcome.error
+        if isinstance(call, CallAction):
+            how = (effect.id, effect.attempt, outcome.seconds, returned.trouble or outcome.status)
+            self.effects.change.record(ActionCalled(self.effects.now, self.run, call.action, *how))
         if effect.approved_under and isinstance(call, CallAction):
             self._record(effect, call, returned)
         fate, effect = after_attempt(effect, returned, self._rules(effect))

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from sayso.base.errors import ActionFailed
 from sayso.base.specs import Spec
-from sayso.base.values import JsonObject
+from sayso.base.values import Json, JsonObject
 from sayso.records.effects import Tool
 from sayso.records.transcript import Message, Reply
 
@@ -27,6 +27,15 @@ class TooLong(ActionFailed):
     """A shorter history may get a reply."""
 
 
+class Price(Spec):
+    """In US dollars for a million tokens."""
+
+    input: float = Field(ge=0, allow_inf_nan=False)
+    output: float = Field(ge=0, allow_inf_nan=False)
+    cached_input: float | None = Field(None, ge=0, allow_inf_nan=False)
+    """By default the same as `input`."""
+
+
 class ModelSettings(Spec):
     name: str | None = None
     """A server that has only one model may do without."""
@@ -38,6 +47,8 @@ class ModelSettings(Spec):
     """By default the first for OpenAI and Azure, and the second for other servers."""
     extra: JsonObject = {}
     """More fields for each request, such as `reasoning_effort`."""
+    prices: dict[str, Price] = {}
+    """By a model's name. They come before the list prices."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +66,16 @@ class Completion:
     reply: Reply
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0
+    model: str | None = None
+    """As the server names it."""
+    url: str | None = None
+    """The server's, which tells whose prices apply."""
+
+
+def token_count(reported: Json) -> int:
+    """0 stands for a count that is missing, or that no call can have."""
+    return int(reported) if reported and 0 < float(reported) < 2**31 else 0
 
 
 class Model(Protocol):

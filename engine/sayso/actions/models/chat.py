@@ -1,7 +1,7 @@
 """The wire format of Chat Completions, which OpenAI and compatible servers speak."""
 
 from sayso.actions.models import answers, failures
-from sayso.actions.models.base import Completion, Prompt
+from sayso.actions.models.base import Completion, Prompt, token_count
 from sayso.base.values import JsonObject, as_text
 from sayso.records.transcript import Message, Reply, ToolCall
 
@@ -53,8 +53,10 @@ def completion(body: JsonObject) -> Completion:
         reply.finish = "refused"
     elif finish in ("length", "model_length", "max_tokens"):
         reply.finish = "cut_off"
-    tokens = (int(usage.get(key) or 0) for key in ("prompt_tokens", "completion_tokens"))
-    return Completion(reply, *tokens)
+    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+    counts = (usage.get("prompt_tokens"), usage.get("completion_tokens"), cached)
+    sent, written, reused = map(token_count, counts)
+    return Completion(reply, sent, written, reused)
 
 
 def _call(call: JsonObject) -> ToolCall:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import httpx2
@@ -112,7 +113,9 @@ class OpenAIModel:
                 "Check OPENAI_BASE_URL.",
                 most_retries=GARBLED_RETRIES,
             ) from None
-        return completion
+        named = reply.get("model")
+        usable = isinstance(named, str) and len(named) <= 200 and named.isprintable()
+        return replace(completion, model=named if usable else None, url=self._endpoint.url)
 
     async def _post(
         self, body: JsonObject, extra: JsonObject, settings: ModelSettings, key: str

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sayso.actions.models import answers, failures
-from sayso.actions.models.base import Completion, Prompt
+from sayso.actions.models.base import Completion, Prompt, token_count
 from sayso.base.values import JsonObject, as_text
 from sayso.records.transcript import Message, Reply, ToolCall
 
@@ -62,8 +62,10 @@ def completion(body: JsonObject) -> Completion:
         reply.finish = "refused"
     elif body.get("status") == "incomplete":
         reply.finish = "cut_off"
-    tokens = (int(usage.get(key) or 0) for key in ("input_tokens", "output_tokens"))
-    return Completion(reply, *tokens)
+    cached = (usage.get("input_tokens_details") or {}).get("cached_tokens")
+    counts = (usage.get("input_tokens"), usage.get("output_tokens"), cached)
+    sent, written, reused = map(token_count, counts)
+    return Completion(reply, sent, written, reused)
 
 
 def _call(item: JsonObject) -> ToolCall:
