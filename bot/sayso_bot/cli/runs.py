@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sayso.base.errors import Invalid, Refused, TooLate
+from sayso.base.errors import Refused, TooLate
 from sayso_bot.cli.options import AsJson, ConfigFolder, Org, RunId, Values, assignments
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _LONGEST_WAIT = 30
+_STARTED = "When it started: a day (UTC), a time with a zone, or 7d."
 
 
 @app.command()
@@ -60,35 +61,42 @@ def run(
 
 @app.command()
 def runs(
+    search: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Words of its input, questions or result.")
+    ] = None,
+    workflow: Annotated[
+        str | None, typer.Option("--workflow", "--definition", metavar="NAME", help="Of any kind.")
+    ] = None,
     status: Annotated[str | None, typer.Option(help="Such as waiting, stale or failed.")] = None,
+    requester: Annotated[str | None, typer.Option(metavar="USER", help="Who asked for it.")] = None,
+    approver: Annotated[str | None, typer.Option(metavar="USER", help="Who answered it.")] = None,
+    since: Annotated[str | None, typer.Option(help=_STARTED)] = None,
+    until: Annotated[str | None, typer.Option(help=_STARTED)] = None,
     limit: Annotated[int, typer.Option(min=1, max=10_000)] = 20,
     org: Org = "default",
     as_json: AsJson = False,
     config: ConfigFolder = None,
 ) -> None:
-    """List runs, newest first."""
+    """List or search runs, newest first."""
     from sayso.base.clock import parse_moment, readable
-    from sayso.base.specs import unknown
+    from sayso.base.principals import is_email
+    from sayso.base.specs import parse
     from sayso.interface import RunFilter
-    from sayso.records.runs import STATUSES
+    from sayso.interface.views import RunSearch
     from sayso_bot.cli.printing import print_json, print_table
     from sayso_bot.cli.session import terminal, with_engine
 
-    filters = {each: RunFilter(org, status=each) for each in STATUSES}
-    filters |= {
-        "waiting": RunFilter(org, finished=False, waiting=True),
-        "stale": RunFilter(org, stale=True),
-        "parked": RunFilter(org, parked=True),
-    }
-    if status and (status := status.lower()) not in filters:
-        raise Invalid(unknown("status", status, filters))
+    people = {"requester": requester, "approver": approver}
+    given = {"search": search, "workflow": workflow, "status": status}
+    asked = parse(RunSearch, given | people | {"since": since, "until": until})
 
     async def read(engine: "Engine") -> list["RunOutcome"]:
         me = terminal(engine, org)
-        found = await me.runs.newest(filters[status] if status else RunFilter(org), limit)
+        found = await me.runs.search(asked, RunFilter(org), limit)
         return await asyncio.gather(*map(me.runs.view, found))
 
-    found = with_engine(config, read, reads=True)
+    by_address = any(is_email(each or "") for each in people.values())
+    found = with_engine(config, read, people=by_address, reads=True)
     if as_json:
         return print_json(found)
     rows = (

@@ -34,6 +34,7 @@ from sayso.delivery.audit_head import DailyHead, sealing_at_exit
 from sayso.delivery.folding import Folding
 from sayso.delivery.progress import Progress
 from sayso.execution.dispatch import Dispatch
+from sayso.execution.indexing import IdleIndexing
 from sayso.execution.sweeps import Sweeps
 from sayso.execution.worker import Worker
 from sayso.interface.maintenance import Maintenance
@@ -152,6 +153,9 @@ class Engine:
                 )
                 sweeps["Keeping schedules"] = schedules.sweep
                 sweeps["Ending grants"] = self._parts.grants.sweep
+                indexing = IdleIndexing(store.indexer)
+                stack.enter_context(store.listening(indexing.on_commit))
+                stack.enter_context(self._sweeps.including("Indexing runs", indexing.sweep))
                 # Not vital: the first sealing of a long audit takes a while.
                 stack.enter_context(
                     self._sweeps.including("Sealing the audit", store.audit_chain.seal)

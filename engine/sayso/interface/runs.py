@@ -7,6 +7,7 @@ from sayso.base.values import JsonObject
 from sayso.commands.retry import Retrying
 from sayso.interface.parts import Area
 from sayso.kinds.definition import Definition
+from sayso.queries.finding import Finder, RunSearch
 from sayso.queries.status import Report, Situation
 from sayso.queries.trace import Line, trace
 from sayso.records.questions import Question
@@ -59,6 +60,12 @@ class Runs(Area):
         """`after` is the id of the last run of the page before."""
         wanted = await self._rights.narrow(wanted)
         return await self._parts.store.listings.runs(wanted, limit, after)
+
+    async def search(
+        self, asked: RunSearch, among: RunFilter, limit: int, after: str | None = None
+    ) -> list[Run]:
+        """Newest first. Whoever is no operator finds their own runs, and `among.channels`'."""
+        return await Finder(self._rights, self._parts.clock.now()).runs(asked, among, limit, after)
 
     async def latest_ended(self, wanted: RunFilter, limit: int) -> list[Run]:
         wanted = await self._rights.narrow(wanted)

@@ -1,6 +1,7 @@
 """The types of what a session and a sender are given, for those who draw it."""
 
 from sayso.kinds.definition import Definition
+from sayso.queries.finding import RunSearch
 from sayso.queries.overview import Overview, Pending, Some, Trouble
 from sayso.queries.phases import Phase, invites_retry
 from sayso.queries.status import Report
@@ -18,6 +19,7 @@ __all__ = [
     "Phase",
     "QuestionSummary",
     "Report",
+    "RunSearch",
     "RunSummary",
     "Some",
     "Trouble",

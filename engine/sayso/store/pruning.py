@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from sayso.store.database import Database
-from sayso.store.schema import effects, inbox, journal, marks, notices, questions, runs
+from sayso.store.schema import effects, inbox, journal, marks, notices, questions, runs, search
 
 _AT_ONCE = 200
 
@@ -50,4 +50,5 @@ def _delete_runs(roots: list[str], connection: sa.Connection) -> None:
             owners = sa.select(runs.c.id).where(these)
             connection.execute(table.delete().where(table.c.run_id.in_(owners)))
         connection.execute(runs.delete().where(these))
-    connection.execute(questions.delete().where(questions.c.root_id.in_(roots)))
+    for table in (questions, search):
+        connection.execute(table.delete().where(table.c.root_id.in_(roots)))

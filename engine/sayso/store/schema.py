@@ -4,6 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Table, Text
+from sqlalchemy.dialects.postgresql import TSVECTOR
 
 from sayso.base.values import Json, decode, dumps
 
@@ -74,12 +75,26 @@ runs = Table(
     Column("error", JsonText),
     Column("checkpoint", JsonText),
     Column("result", JsonText),
+    Column("indexed", Integer, nullable=False, server_default="-1"),  # A revision; see `search`.
+    _partial("runs_to_index", "created_at", "id", where="indexed <> revision"),
     sa.Index("runs_newest", "org", "created_at"),
     _partial("runs_of_channel", "channel", "ended_at", "open_questions", where="parent_id IS NULL"),
     _partial("runs_of_requester", "requester", "created_at", where="parent_id IS NULL"),
     _partial("runs_of_root", "root_id", where="parent_id IS NOT NULL"),
     _partial("runs_of_partner", "partner", "ended_at", where="partner IS NOT NULL"),
     _partial("runs_parked", "id", where="parked IS NOT NULL"),
+)
+
+# One for each root run. The migration puts a full-text index, `search_fts`, over `terms`.
+search = Table(
+    "search",
+    metadata,
+    Column(
+        "id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True, autoincrement=False
+    ),
+    _required("root_id"),
+    _required("terms", Text().with_variant(TSVECTOR, "postgresql")),
+    sa.UniqueConstraint("root_id", name="search_of_root"),
 )
 
 journal = Table(

@@ -36,7 +36,7 @@ def writes(dialect: str) -> dict[str, Write]:
     insert = partial(_insert, dialect)
     return {
         "pin": insert(versions, existing="keep"),
-        "create_run": insert(runs),
+        "create_run": insert(runs, without="indexed"),
         "save_run": _update(runs, ["id"], _RUN_STATE, _USAGE, revises=True),
         "interrupt_run": _update(runs, ["id"], revises=True),
         "park_run": _update(runs, ["id"], ["parked"]),
@@ -72,7 +72,10 @@ def writes(dialect: str) -> dict[str, Write]:
 
 
 def _insert(
-    dialect: str, table: sa.Table, existing: Literal["fail", "keep", "replace"] = "fail"
+    dialect: str,
+    table: sa.Table,
+    existing: Literal["fail", "keep", "replace"] = "fail",
+    without: str = "",
 ) -> Write:
     def build(given: Given) -> Any:
         statement: Any = (
@@ -86,6 +89,7 @@ def _insert(
         return statement.on_conflict_do_nothing() if existing == "keep" else statement
 
     types = {x.name: x.type for x in table.c if x is not table.autoincrement_column}
+    types.pop(without, None)
     return Write(build, types, table.primary_key.columns.keys() if existing == "replace" else ())
 
 

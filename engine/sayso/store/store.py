@@ -29,6 +29,7 @@ from sayso.store.outbox import Outbox
 from sayso.store.prepared import ByKey, Row, with_text
 from sayso.store.rows import RecordT, from_rows
 from sayso.store.schema import effects, inbox, journal, marks, questions, resources, runs, versions
+from sayso.store.search.indexing import Indexer
 from sayso.store.tables import TableStore
 
 log = logging.getLogger(__name__)
@@ -98,6 +99,7 @@ class Store:
         self.listings = Listings(database)
         self.audit_chain = AuditChain(database)
         self.audit_scan = AuditScan(database)
+        self.indexer = Indexer(database)
         self.outbox = Outbox(database)
         self.tables = TableStore(database, self.commit)
         self._derive = derive

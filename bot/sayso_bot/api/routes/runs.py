@@ -2,10 +2,11 @@
 
 import asyncio
 
-from sayso.base.specs import Name, Spec
+from sayso.base.specs import Spec
 from sayso.base.values import JsonObject
 from sayso.interface import RunFilter, Session
-from sayso.records.runs import Run, RunStatus
+from sayso.interface.views import RunSearch
+from sayso.records.runs import Run
 from sayso.records.views import RunDetails, RunOutcome, RunView
 from sayso_bot.api.pages import Page, Paging
 from sayso_bot.api.routing import Routes
@@ -23,9 +24,8 @@ class Say(Spec):
     text: str
 
 
-class RunQuery(Paging):
-    status: RunStatus | None = None
-    workflow: Name | None = None
+class RunQuery(Paging, RunSearch):
+    pass
 
 
 class Runs(Page):
@@ -41,7 +41,7 @@ async def execute_workflow(me: Session, id: str, body: Execute, once: str | None
 
 @route("GET /runs", "run", "read", "answer")
 async def list_runs(me: Session, query: RunQuery) -> Runs:
-    """List the runs that have no parent."""
+    """List or search the runs that have no parent."""
     found, cursor = await page_of_runs(me, query)
     return Runs(runs=await asyncio.gather(*map(me.runs.view, found)), next_cursor=cursor)
 
@@ -49,8 +49,7 @@ async def list_runs(me: Session, query: RunQuery) -> Runs:
 async def page_of_runs(
     me: Session, query: RunQuery, kind: str | None = None
 ) -> tuple[list[Run], str | None]:
-    wanted = RunFilter(name=query.workflow, status=query.status, kind=kind)
-    found = await me.runs.newest(wanted, query.limit, query.cursor)
+    found = await me.runs.search(query, RunFilter(kind=kind), query.limit, query.cursor)
     return found, query.next(found, lambda run: run.id)
 
 

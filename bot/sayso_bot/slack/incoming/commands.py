@@ -16,6 +16,7 @@ from sayso.interface import SERVICE, Engine, Session
 from sayso.records.runs import Caller, Run
 from sayso_bot.slack import downloads
 from sayso_bot.slack.incoming import dates, parsing, starting
+from sayso_bot.slack.incoming.finding import find
 from sayso_bot.slack.incoming.grants import revoke
 from sayso_bot.slack.incoming.replies import Replies
 from sayso_bot.slack.incoming.retries import retry
@@ -55,6 +56,7 @@ class Commands:
         self._handlers: dict[str, Handler] = {
             "run": self._run,
             "status": self._status,
+            "find": self._find,
             "pending": self._pending,
             "trace": self._trace,
             "cancel": self._cancel,
@@ -143,6 +145,9 @@ class Commands:
             return Reply(await overviews.status(found, everywhere=False), public)
         summary, asked = await me.overviews.run(run)
         return Reply(await overviews.one_run(summary, await me.runs.outline(run), asked), public)
+
+    async def _find(self, command: Command) -> Reply:
+        return Reply(await find(self._presenter, command.me, command.rest))
 
     async def _pending(self, command: Command) -> Reply:
         found = await command.me.overviews.pending([], MOST_CARDS)

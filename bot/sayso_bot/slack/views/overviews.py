@@ -27,6 +27,7 @@ HELP = {
     "list": "What you can run.",
     "status": "This channel's runs, trouble first. Operators can ask for `status all`.",
     "status RUN": "One run's steps.",
+    "find WORDS": "Search runs. Add status=, workflow=, requester=, approver=, since= or until=.",
     "pending": "The questions that wait on you, ready to answer.",
     "trace RUN": "What a run thought, called and was told.",
     "cancel RUN": "Stop a run that you started.",
