@@ -8,6 +8,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from sayso.base.values import JsonObject
+from sayso.interface import DeliveryView
+from sayso.records.runs import DEFAULT_ORG
 from sayso.records.views import View
 from sayso_bot.api.routes import ROUTES
 from sayso_bot.api.routing import Route
@@ -25,7 +27,7 @@ class Error(View):
 @cache
 def document() -> JsonObject:
     routes = [(group.tag, route) for group in ROUTES for route in group.all]
-    wanted: dict[Any, Any] = {"error": Error}
+    wanted: dict[Any, Any] = {"error": Error, "delivery": DeliveryView}
     for _, route in routes:
         wanted |= {(route, part): route.types[part] for part in {"body", "return"} & {*route.types}}
     found, shared = TypeAdapter.json_schemas(
@@ -38,6 +40,7 @@ def document() -> JsonObject:
     paths: JsonObject = {path: {"get": health} for path in ("/health", "/health/ready")}
     for tag, route in routes:
         paths.setdefault(route.path, {})[route.method.lower()] = _operation(route, tag, content)
+    paths["/triggers/{name}"]["post"] = _delivery(content)
     return {
         "openapi": "3.1.0",
         "info": {"title": "sayso", "version": version("sayso")},
@@ -46,6 +49,27 @@ def document() -> JsonObject:
         "components": {
             "schemas": shared["$defs"],
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
+        },
+    }
+
+
+def _delivery(content: dict[Any, JsonObject]) -> JsonObject:
+    """It is no `Route`, since its sender has no key, and its body is proven before it is read."""
+    return {
+        "operationId": "deliver_event",
+        "tags": ["Triggers"],
+        "summary": "Deliver an event to a definition's webhook trigger.",
+        "description": "It takes no API key. The trigger's secret proves it.",
+        "security": [],
+        "parameters": [
+            {"name": "name", "in": "path", "required": True, "schema": {"type": "string"}},
+            {"name": "org", "in": "query", "schema": {"type": "string", "default": DEFAULT_ORG}},
+        ],
+        "requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}},
+        "responses": {
+            "202": {"description": "It started a run.", "content": content["delivery"]},
+            "200": {"description": "A duplicate, or ignored.", "content": content["delivery"]},
+            "default": {"description": "An error.", "content": content["error"]},
         },
     }
 

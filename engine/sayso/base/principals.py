@@ -22,7 +22,12 @@ def is_email(name: str) -> bool:
 
 
 def is_key(name: str) -> bool:
-    return re.fullmatch(r"key:[\w-]+", name) is not None
+    return re.fullmatch(r"key:(webhook/)?[\w-]+", name) is not None
+
+
+def webhook_of(definition: str) -> str:
+    """Who starts the runs of a webhook trigger. No API key can have a slash in its name."""
+    return f"key:webhook/{definition}"
 
 
 def worth_naming(names: list[str]) -> list[str]:

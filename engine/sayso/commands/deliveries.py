@@ -8,7 +8,7 @@ from urllib.parse import unquote_to_bytes
 from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, LimitPassed, NotFound, Refused, SaysoError, Unauthorized
 from sayso.base.json_faults import why_not_json
-from sayso.base.principals import is_email, is_user
+from sayso.base.principals import is_email, is_user, webhook_of
 from sayso.base.sharing import sharing_plain
 from sayso.base.sizes import LIMITS, check_json
 from sayso.base.values import Json, JsonObject, fingerprint, loads
@@ -149,8 +149,7 @@ class Deliveries:
         input = await sharing_plain(trigger.input.render, scope) if trigger.input else scope["body"]
         author = await self._author(trigger, scope)
         # Writing the trigger is the permission to start, so `started_by` is not asked.
-        who = f"key:webhook-{event.name}"
-        caller = Caller(who=who, route="webhook", org=event.org, operator=True)
+        caller = Caller(who=webhook_of(event.name), route="webhook", org=event.org, operator=True)
         once = Once[Run](event.scope, event.keys[0], lambda run: ("", run.id), recall)
         return await self.starter.start(event.name, input, caller, author, once)
 

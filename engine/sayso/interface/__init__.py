@@ -1,6 +1,7 @@
 """The way into the engine, with the types that it takes and gives."""
 
 from sayso.commands.ask import NewQuestion
+from sayso.commands.delivery_log import DeliveryView
 from sayso.commands.host_calls import HostVerdict, NewHostCall
 from sayso.commands.threads import Thread
 from sayso.delivery.events import EventName
@@ -29,6 +30,7 @@ __all__ = [
     "AuditQuery",
     "Backtest",
     "Definition",
+    "DeliveryView",
     "Engine",
     "EventName",
     "Figures",

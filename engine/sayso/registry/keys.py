@@ -21,8 +21,8 @@ from sayso.store.change import Change
 Scope: TypeAlias = Literal["run", "read", "answer", "admin"]
 
 _PREFIX = "sayso_"
-# The terminal, the demo and schedules act under these names.
-_RESERVED = ("cli", "demo", "schedule")
+# The terminal, the demo, timetables and the service itself act under these names.
+_RESERVED = ("cli", "demo", "schedule", "sayso")
 
 
 def _check_glob(glob: str) -> str:
