@@ -1,5 +1,10 @@
 """Levels and lookups hold however a question arises."""
 
+from types import SimpleNamespace
+
+from sayso_bot.api import gateway
+from tests.api.test_gateway import connected, pending_id, text
+from tests.approvals.test_comments import ask, thread
 from tests.approvals.test_levels import BOOKS, pay
 from tests.kit.definitions import (
     APPROVALS,
@@ -11,7 +16,8 @@ from tests.kit.definitions import (
     step,
     workflow,
 )
-from tests.kit.servers import complete, pause, turn
+from tests.kit.dialogs import says
+from tests.kit.servers import call, complete, pause, turn
 
 OWNER = {"name": "Owner", "approvers": [{"lookup": "owner_of", "with": {"n": "@input.amount"}}]}
 
@@ -57,3 +63,39 @@ async def test_a_fold_names_and_lists_for_each_person_what_is_theirs(bot):
     listed = bot.slack.modal(FINANCE).content
     assert "✓ Owner: @Colleague" in listed
     assert "Now: Owner" not in listed
+
+
+async def test_a_call_through_mcp_is_made_once_after_its_last_level(bot, monkeypatch):
+    monkeypatch.setattr(gateway, "HOLD_SECONDS", 0.05)
+    await up(bot)
+    async with connected(bot, (await bot.api("run", actions=["pay"])).token) as client:
+        ids = set()
+        for who in (COLLEAGUE, FINANCE):
+            ids.add(pending_id(await client.call_tool("pay", {"amount": 9001})))
+            await bot.settle()
+            assert await bot.audit("performed") == []
+            await bot.click("Approve", who)
+        assert text(await client.call_tool("pay", {"amount": 9001})) == "9001"
+    assert len(ids) == len(await bot.audit("performed")) == 1
+
+
+async def test_each_level_asks_in_its_turn_and_hears_if_there_is_no_model(bot, model, monkeypatch):
+    model.will(turn(call("pay", amount=9001)), says("It is due."))
+    await up(bot, agent("pay"))
+    await bot.type("run flow")
+    await bot.click("Ask…", FINANCE)
+    assert "Only those who may answer" in bot.whispered(FINANCE)
+    await ask(bot, "Why?", COLLEAGUE)
+    assert "It is due." in thread(bot, bot.card())[-1].content
+    await bot.click("Approve", COLLEAGUE)
+
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+    bot.model = SimpleNamespace(url=None)
+    await bot.restart()
+    await ask(bot, "Are you sure?", FINANCE)
+    told = thread(bot, bot.card())[-1]
+    assert "No model is set up" in told.content and FINANCE in told.pings
+    assert "✓ Owner: @Colleague · *Now: Finance*" in bot.card().content
+    await bot.click("Approve", FINANCE)
+    assert len(await bot.audit("performed")) == 1

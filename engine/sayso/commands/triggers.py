@@ -1,15 +1,17 @@
 """Starts scheduled definitions and sends the digest, once for each slot."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
+from typing import TypeAlias
 
 from sayso.base.clock import Clock
 from sayso.base.errors import SaysoError, Unavailable
+from sayso.base.values import JsonObject
 from sayso.commands.start import Starter
 from sayso.config.settings import Digest
 from sayso.delivery import notices
-from sayso.language.schedule import Timetable
+from sayso.language.schedule import Cron, Timetable
 from sayso.records.notices import Notice
 from sayso.records.runs import DEFAULT_ORG, Caller
 from sayso.registry.catalogs import Catalogs
@@ -24,6 +26,8 @@ _WHO = "key:schedule"
 SCHEDULES = "schedules"
 """The scope of the marks that say which slot each has last had."""
 
+_Fire: TypeAlias = Callable[[float, Change], Awaitable[None]]
+
 
 class Schedules:
     def __init__(
@@ -31,36 +35,55 @@ class Schedules:
     ) -> None:
         self.store, self.resources, self.catalogs = store, resources, catalogs
         self.starter, self.clock = starter, clock
-        self._handled: dict[str, tuple[Timetable, float]] = {}
+        self._handled: dict[str, JsonObject] = {}
+        self._names: set[str] | None = None
 
     async def sweep(self) -> None:
+        live = dict(self._timetables())
+        if live.keys() != self._names:
+            await self._forget_all_but(set(live))
+        for name, (schedule, fire) in live.items():
+            await self._keep(name, schedule, fire)
+
+    def _timetables(self) -> Iterator[tuple[str, tuple[Timetable, _Fire]]]:
+        """Each by the name of its mark, which does not depend on its place among the others."""
         if digest := self.catalogs.settings.digest:
-            await self._keep("digest", digest, partial(self._send_digest, digest))
+            yield "digest", (digest, partial(self._send_digest, digest))
         for org in {DEFAULT_ORG, *self.resources.orgs("definition")}:
             for name, each in self.catalogs.live(org).definitions.items():
-                for index, schedule in enumerate(each.parsed.timetables()):
-                    mark = f"{org}:{name}:{index}" if index else f"{org}:{name}"
-                    await self._keep(mark, schedule, partial(self._start, org, name))
+                for rule in each.parsed.timetables():
+                    which = f":{rule.cron} {rule.timezone}" if isinstance(rule, Cron) else ""
+                    yield f"{org}:{name}{which}", (rule, partial(self._start, org, name))
 
-    async def _keep(
-        self, name: str, schedule: Timetable, fire: Callable[[float, Change], Awaitable[None]]
-    ) -> None:
+    async def _forget_all_but(self, names: set[str]) -> None:
+        """Or one that is put back would take the time between for downtime, and fire at once."""
+        if gone := (await self.store.marks(SCHEDULES)).keys() - names:
+            change = Change()
+            for name in gone:
+                change.release(SCHEDULES, name)
+            await self.store.commit(change)
+        self._handled = {name: x for name, x in self._handled.items() if name in names}
+        self._names = names
+
+    async def _keep(self, name: str, schedule: Timetable, fire: _Fire) -> None:
         """Downtime gives one late firing. A new schedule waits for its next slot.
 
         `fire` must be harmless to repeat for a slot: several machines may each call it.
         """
         slot = schedule.latest_slot(self.clock.now())
-        if self._handled.get(name) == (schedule, slot):
-            return
         rule, store = schedule.model_dump_json(), self.store
-        last = (await store.mark((SCHEDULES, name)) or {}).get("value", {})
+        current, handled = {"rule": rule, "slot": slot}, self._handled.get(name, {})
+        if handled == current:
+            return
+        # A machine that has yet to learn of this timetable may have released its mark.
+        last = (await store.mark((SCHEDULES, name)) or {}).get("value", handled)
         if last.get("rule") != rule or slot > last["slot"]:
             change = Change()
             if last.get("rule") == rule:
                 await fire(slot, change)
-            change.mark(SCHEDULES, name, "", {"rule": rule, "slot": slot})
+            change.mark(SCHEDULES, name, "", current)
             await store.commit(change)
-        self._handled[name] = (schedule, slot)
+        self._handled[name] = current
 
     async def _send_digest(self, digest: Digest, slot: float, change: Change) -> None:
         people = digest.to or self.catalogs.settings.operators

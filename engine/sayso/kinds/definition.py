@@ -12,7 +12,7 @@ from sayso.base.specs import Name, Spec
 from sayso.base.values import Json, JsonObject, as_text
 from sayso.kinds.trace_lines import Line, Told
 from sayso.kinds.transition import Events, Toolbox, Transition
-from sayso.language.schedule import Cron, Schedule, Timetable
+from sayso.language.schedule import Cron, Timetable
 from sayso.language.schemas import Schema, conform
 from sayso.language.templates import Scope, Template
 from sayso.language.triggers import SlackTrigger, SlackWay, Trigger, WebhookTrigger
@@ -121,13 +121,8 @@ class Definition(Spec):
         """Whether it ends with calls that may undo earlier ones, as those were written."""
         return False
 
-    def recurs(self) -> Schedule | None:
-        return None
-
     def timetables(self) -> list[Timetable]:
-        """Its own `schedule` first, so that adding a cron does not move that one's mark."""
-        crons = [each for each in self.triggers if isinstance(each, Cron)]
-        return [*filter(None, [self.recurs()]), *crons]
+        return [each for each in self.triggers if isinstance(each, Cron)]
 
     def triggers_in_words(self, now: float) -> list[str]:
         words = [each.in_words(now) for each in self.timetables()]

@@ -22,7 +22,7 @@ from sayso.kinds.workflow.state import State
 from sayso.kinds.workflow.step import address, inside, walk
 from sayso.kinds.workflow.steps.approval import Approval
 from sayso.kinds.workflow.steps.react import React
-from sayso.language.schedule import Schedule
+from sayso.language.schedule import Timetable
 from sayso.language.schemas import conform
 from sayso.language.templates import Scope
 from sayso.records.runs import Entry
@@ -98,8 +98,8 @@ class Workflow(Definition):
     def undoes_calls(self) -> bool:
         return any(step.properties.may_call for step, _ in walk(self.definition.cleanup, ()))
 
-    def recurs(self) -> Schedule | None:
-        return self.definition.schedule
+    def timetables(self) -> list[Timetable]:
+        return [*filter(None, [self.definition.schedule]), *super().timetables()]
 
     def embedded(self) -> dict[str, Definition]:
         steps = list(self.definition.steps())
