@@ -11,7 +11,7 @@ from sayso.commands.start import Starter
 from sayso.delivery.notices import thread_scope
 from sayso.kinds.transition import STARTED_SEQ
 from sayso.queries.access import Access
-from sayso.queries.status import Status
+from sayso.queries.status import RETRIED_AS, Status
 from sayso.records.runs import Caller, Exchange, Run
 from sayso.store.change import Change
 from sayso.store.store import Once, Store
@@ -42,12 +42,18 @@ class Threads:
         marks = await self.store.marks(thread_scope(caller.thread)) if caller.thread else {}
         kept = [each for each in marks.values() if isinstance(each, dict)]
         ids = dict(sorted((each["number"], each["run"]) for each in kept if "run" in each))
-        found = [await self.store.run(id) for id in list(ids.values())[-_MOST_EXCHANGES:]]
+        found = [await self._as_retried(id) for id in list(ids.values())[-_MOST_EXCHANGES:]]
         runs = [run for run in found if run and await self.access.may_read(run, caller)]
         asked = sorted({each["question"] for each in kept if "question" in each})
         questions = [await self.store.question(id) for id in asked]
         still_open = [each.id for each in questions if each and each.status == "open"]
         return Thread(runs, max(ids, default=0), asked, still_open, any("fold" in x for x in kept))
+
+    async def _as_retried(self, id: str) -> Run | None:
+        """Or an agent would hear that something failed, which has since been done."""
+        while retried := await self.store.mark((RETRIED_AS, id)):
+            id = retried["value"]["run"]
+        return await self.store.run(id)
 
     async def start(
         self, name: str, text: str, caller: Caller, key: str, author: str | None, carry_on: bool
