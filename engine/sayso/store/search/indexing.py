@@ -56,7 +56,7 @@ _VOTERS = (
 def _texts() -> sa.Select[Any]:
     """The inputs, questions and results under some roots, the smallest first, while they fit."""
 
-    def of(part: str, column: sa.Column[Any]) -> sa.Select[Any]:
+    def of(part: str, column: sa.Column[Any]) -> Any:
         text = sa.type_coerce(column, sa.Text).label("text")
         named = sa.literal_column(f"'{part}'", sa.Text).label("part")
         return sa.select(runs.c.root_id, runs.c.partner, named, text).where(column.is_not(None))
@@ -136,7 +136,8 @@ def _number(entries: list[Row], connection: sa.Connection) -> None:
     last = {id - id % IDS_A_SECOND: id for id in taken}
     for each in entries:
         if each["root_id"] not in ids:
-            ids[each["root_id"]] = last[each["id"]] = last.get(each["id"], each["id"]) + 1
+            second: int = each["id"]
+            ids[each["root_id"]] = last[second] = last.get(second, second) + 1
         each["id"] = ids[each["root_id"]]
 
 
