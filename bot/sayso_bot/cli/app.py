@@ -19,6 +19,7 @@ from sayso_bot.cli import (
     setup,
     tools,
     triggers,
+    usage,
 )
 
 app = typer.Typer(
@@ -34,6 +35,7 @@ app.add_typer(outside.app)
 app.add_typer(records.app)
 app.add_typer(restoring.app)
 app.add_typer(insights.app)
+app.add_typer(usage.app)
 app.add_typer(triggers.app)
 app.add_typer(grants.app, name="grants")
 app.add_typer(tools.app, name="tools")

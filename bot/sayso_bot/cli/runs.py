@@ -116,17 +116,19 @@ def runs(
 def show(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> None:
     """Show a run's trace: what was thought, called and decided."""
     from sayso.interface import Line
+    from sayso.records.spending import Spending
     from sayso_bot.cli.printing import print_json, print_run, print_trace
     from sayso_bot.cli.session import terminal, with_engine
 
-    async def read(engine: "Engine") -> tuple["RunDetails", list[Line]]:
+    async def read(engine: "Engine") -> tuple["RunDetails", list[Line], Spending]:
         me = terminal(engine)
         found = await me.runs.find(run)
-        return await me.runs.details(found), await me.runs.trace(found)
+        spent = await me.usage.of_run(found)
+        return await me.runs.details(found), await me.runs.trace(found), spent
 
-    details, lines = with_engine(config, read, reads=True)
+    details, lines, spent = with_engine(config, read, reads=True)
     if as_json:
-        return print_json(details.model_dump() | {"trace": lines})
+        return print_json(details.model_dump() | {"trace": lines, "usage": spent.to_json()})
     print_trace(lines)
     print()
     return print_run(details)

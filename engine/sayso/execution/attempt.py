@@ -38,12 +38,14 @@ from sayso.policies.directory import Directory, find_person
 from sayso.records import history
 from sayso.records.effects import CallAction, CallModel, Explain, Outcome, StartChild
 from sayso.records.runs import Caller, Effect, Entry, Returned, Run
+from sayso.records.spending import Spending
 from sayso.records.tables import Operation
 from sayso.records.transcript import Message, Reply
 from sayso.registry.catalogs import Catalogs
 from sayso.registry.resources import Resources
 from sayso.registry.secrets import OrgSecrets, Secrets
 from sayso.registry.tables import Tables
+from sayso.store import spending
 from sayso.store.change import Change
 from sayso.store.store import Store
 
@@ -196,6 +198,10 @@ class _Attempt:
         return await tables.perform(operation)
 
     async def _think(self, request: CallModel) -> Json:
+        if request.budget:
+            spent = Spending.total(await spending.of_run(self.using.store.database, self.run))
+            if not request.budget.allows(spent):
+                return {"spending": spent.to_json()}
         try:
             async with asyncio.timeout(request.seconds):
                 if request.prompt is None:

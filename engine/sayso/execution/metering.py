@@ -11,7 +11,7 @@ from sayso.base.clock import Clock
 from sayso.base.errors import Unavailable
 from sayso.base.ids import new_id
 from sayso.records.runs import Run
-from sayso.records.usage import ModelCall, ModelCalled
+from sayso.records.usage import ModelCall
 from sayso.store.change import Change
 from sayso.store.store import Store
 
@@ -53,7 +53,7 @@ class Meter:
         while calls:
             change = Change()
             for call in calls:
-                change.record(ModelCalled(at=call.at + call.seconds, run=run, call=call))
+                change.count_call(run, call)
             try:
                 return await store.commit(change)
             except Unavailable as error:

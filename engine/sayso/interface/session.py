@@ -19,6 +19,7 @@ from sayso.interface.runs import Runs
 from sayso.interface.tables import Tables
 from sayso.interface.threads import Threads
 from sayso.interface.triggers import Triggers
+from sayso.interface.usage import Usage
 from sayso.interface.webhooks import Webhooks
 from sayso.queries import audit
 from sayso.queries.access import Rights
@@ -42,6 +43,7 @@ class Session:
         self.overviews = Overviews(parts, rights)
         self.audit_chain = AuditChain(parts, rights)
         self.insights = Insights(parts, rights)
+        self.usage = Usage(parts, rights)
         self.agents = Agents(parts, rights)
         self.calls = Calls(parts, rights)
         self.host_calls = HostCalls(parts, rights)

@@ -12,6 +12,8 @@ from sayso.kinds.transition import STARTED_SEQ
 from sayso.queries.outcomes import phase_with_result
 from sayso.records.notices import AuditEntry
 from sayso.records.runs import Entry, Run
+from sayso.records.spending import Spending
+from sayso.store import spending
 from sayso.store.excerpts import Excerpts
 from sayso.store.store import Store
 
@@ -45,7 +47,10 @@ async def trace(store: Store, excerpts: Excerpts, run: Run) -> list[Line]:
             label = f"{each.chain[-1]} {how}"
             ended = Line(each.ended_at, "ended", label, each.error or "")
             told.append((each, ended))
-    lines = _readable(told, run)
+    last = max((line.at for _, line in told), default=run.created_at)
+    lines = list(_readable(told, run))
+    end = len(lines) - (run.ended_at is not None)  # How it ended stays the last line.
+    lines[end:end] = _usage_lines(await spending.of_run(store.database, run), run.ended_at or last)
     masked = (replace(x, label=for_display(x.label), text=for_display(x.text)) for x in lines)
     return sorted(masked, key=lambda line: line.at)
 
@@ -58,6 +63,13 @@ def _readable(told: list[tuple[Run, Line]], run: Run) -> Iterator[Line]:
             yield line
         elif line.type in ("started", "ended"):
             yield replace(line, text=f"in private, as {each.id}")
+
+
+def _usage_lines(models: list[Spending], at: float) -> Iterator[Line]:
+    for each in models:
+        yield Line(at, "note", f"Used {each.of or 'a model'}", each.text())
+    if len(models) > 1:
+        yield Line(at, "note", "Used in all", Spending.total(models).text())
 
 
 def _started(run: Run, entry: Entry) -> Line:

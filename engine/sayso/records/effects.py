@@ -7,6 +7,7 @@ from typing import Literal, Self, TypeAlias
 
 from sayso.base.records import Record
 from sayso.base.values import Json, JsonObject, fingerprint, with_changes
+from sayso.records.spending import Budget
 
 
 class Person(Record):
@@ -15,7 +16,7 @@ class Person(Record):
     email: str | None = None
 
 
-Purpose: TypeAlias = Literal["approval", "form", "pause", "gate", "unknown_outcome"]
+Purpose: TypeAlias = Literal["approval", "form", "pause", "gate", "unknown_outcome", "cost"]
 
 
 class Decision(Record, kw_only=True):
@@ -129,6 +130,8 @@ class CallModel(Record, tag="model", kw_only=True, omit_defaults=True):
     """Sent alone, in place of the transcript."""
     temperature: float | None = None
     max_tokens: int | None = None
+    budget: Budget | None = None
+    """If the run is past it, the model is not called, and the value has the run's `spending`."""
 
 
 class Callback(Record):

@@ -17,6 +17,7 @@ from sayso.records.notices import Notice
 from sayso.records.questions import Question
 from sayso.records.resources import Resource
 from sayso.records.runs import Effect, Entry, InboxBody, InboxEvent, Run, Usage
+from sayso.records.usage import ModelCall, ModelCalled
 from sayso.store import schema
 from sayso.store.rows import to_row
 
@@ -152,6 +153,18 @@ class Change:
         grant.revision += 1
         self.create_grant(grant)
         self.refresh(grant.id, now)
+
+    def count_call(self, run: Run, call: ModelCall) -> None:
+        owner = {
+            "org": run.org,
+            "root_id": run.root_id,
+            "run_id": run.id,
+            "workflow": run.chain[0],
+            "requester": run.requester,
+            "requester_name": run.origin.requester.name,
+        }
+        self.rows["count_call"].append(call.as_dict() | owner)
+        self.record(ModelCalled(at=call.at + call.seconds, run=run, call=call))
 
     def make_questions_due(self, now: float) -> None:
         self.rows["make_questions_due"].append({"due": now})

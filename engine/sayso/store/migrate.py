@@ -9,7 +9,7 @@ from sayso.base.errors import Invalid
 from sayso.store import schema
 from sayso.store.database import Database
 
-HEAD = "0007"
+HEAD = "0008"
 """Kept here so that a current database opens without importing Alembic."""
 
 VERSION_TABLE = "sayso_version"

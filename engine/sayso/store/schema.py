@@ -186,6 +186,28 @@ grants = Table(
     _partial("grants_live", "scope", where="ended IS NULL"),
 )
 
+# Pruning leaves these, so each holds what it is summed by.
+model_calls = Table(
+    "model_calls",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("at", Double),
+    _required("org"),
+    _required("root_id"),
+    _required("run_id"),
+    _required("workflow"),
+    _required("requester"),
+    Column("requester_name", Text),
+    Column("model", Text),
+    _required("seconds", Double),
+    _required("input_tokens", BigInteger),
+    _required("cached_tokens", BigInteger),
+    _required("output_tokens", BigInteger),
+    Column("cost", Double),
+    sa.Index("model_calls_of_root", "root_id"),
+    sa.Index("model_calls_newest", "org", "at"),
+)
+
 notices = Table(
     "notices",
     metadata,

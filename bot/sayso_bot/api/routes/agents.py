@@ -23,6 +23,7 @@ class AgentConfig(Spec):
     model: str | None = None
     max_iterations: int | None = None
     timeout_ms: int | None = None
+    max_cost: float | None = None
     on_stuck: JsonObject | None = None
     policy: Name | None = None
 

@@ -153,7 +153,6 @@ def trace(run: Run, told: list[Line]) -> Message:
             indent = "\u2003" * min(each.depth, 5)
             lines.append(line(f"{indent}{_TRACE_ICONS[each.type]} ", bold(each.label), f"  {text}"))
         whole = f"`sayso show {run.id}` prints it whole" if cutter.has_cut else ""
-        used = run.input_tokens + run.output_tokens
-        return [rich(*lines), context(run.id, f"{used:,} tokens" if used else "", whole)]
+        return [rich(*lines), context(run.id, whole)]
 
     return Message(f"The trace of {run.id}", blocks.fit(build))

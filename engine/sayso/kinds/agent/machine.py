@@ -7,7 +7,7 @@ from sayso.base.files import described
 from sayso.base.records import Record
 from sayso.base.specs import unknown
 from sayso.base.values import JsonObject, as_text, fingerprint, shorten
-from sayso.kinds.agent import builtins
+from sayso.kinds.agent import budget, builtins
 from sayso.kinds.agent.builtins import BUILT_INS, COMPLETE, PAUSE, RUN_WORKFLOW
 from sayso.kinds.agent.settings import AgentSettings
 from sayso.kinds.agent.stuck import StuckDetector
@@ -27,6 +27,7 @@ from sayso.records.effects import (
     Verdicts,
 )
 from sayso.records.runs import EndStatus
+from sayso.records.spending import Budget, Spending
 from sayso.records.transcript import Reply, tell
 
 _STOP = "Stop"
@@ -41,6 +42,11 @@ class State(Record, omit_defaults=True):
     calls: dict[str, int] = {}
     """Which of that turn's calls each open effect serves."""
     escalation: str | None = None
+    """The open question about being stuck, or about `max_cost`."""
+    budget: Budget | None = None
+    """What people have raised its budget to."""
+    wanted_budget: Budget | None = None
+    """What the open question would raise it to."""
     memory: dict[str, tuple[int, int]] = {}
     """The turn and call that stored each key."""
     failing: dict[str, tuple[int, str]] = {}
@@ -91,6 +97,8 @@ class Machine:
             state.seconds += outcome.seconds
             if outcome.status != "ok":
                 self.stop("failed", outcome.error)
+            elif not state.ending and "spending" in outcome.value:
+                self.ask_to_spend(Spending.from_json(outcome.value["spending"]))
             elif not state.ending:
                 self.act(Reply.from_json(outcome.value))
         elif effect_id == state.escalation:
@@ -114,8 +122,20 @@ class Machine:
             own = (name for name in BUILT_INS if name != RUN_WORKFLOW or self.workflows())
             tools: list[str | Tool] = [*self.tools, *own]
             state.thinking = self.now.request(
-                CallModel(model=agent.model, tools=tools, seconds=left)
+                CallModel(model=agent.model, tools=tools, seconds=left, budget=self.budget())
             )
+
+    def budget(self) -> Budget | None:
+        raised, most, run_id = self.state.budget, self.agent.max_cost, self.now.run.id
+        if raised and raised.run_id == run_id:
+            return raised
+        return Budget(run_id=run_id, ceiling=most) if most else None
+
+    def ask_to_spend(self, spent: Spending) -> None:
+        held_to, most = self.budget(), self.agent.max_cost
+        assert held_to and most
+        ask, self.state.wanted_budget = budget.question(held_to, spent, most)
+        self.state.escalation = self.now.request(ask)
 
     def act(self, reply: Reply) -> None:
         state = self.state
@@ -281,6 +301,11 @@ class Machine:
         if outcome.status != "ok":
             return self.stop("failed" if outcome.status == "failed" else "expired", outcome.error)
         decision = outcome.decisions[-1]
+        if wanted := self.state.wanted_budget:
+            if decision.option != budget.GO_ON:
+                return self.stop("denied", f"{decision.by[0].name} stopped it at its max_cost.")
+            self.state.budget, self.state.wanted_budget = wanted, None
+            return None
         if decision.option == _STOP or decision.approved is False:
             return self.stop("denied", f"{decision.by[0].name} stopped the stuck agent.")
         advice = decision.text or self.agent.on_stuck.hint

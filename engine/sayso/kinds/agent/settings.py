@@ -33,6 +33,8 @@ class AgentSettings(Spec):
     model: str | None = None
     max_iterations: PositiveInt = 25
     timeout_ms: PositiveInt | None = None
+    max_cost: float | None = Field(None, gt=0, allow_inf_nan=False)
+    """In US dollars. Once it has spent that much, a person is asked whether it may go on."""
     on_stuck: OnStuck = Field(default_factory=OnStuck)
 
     @field_validator("tools", mode="before", json_schema_input_type=list[str | ToolChoice])
