@@ -108,13 +108,14 @@ async def test_doctor_finds_an_action_that_could_never_be_called(examine, remote
 
 def test_the_manifest_asks_only_for_scopes_that_the_code_uses():
     uses = {
+        "app_mentions:read": r'for event in \(.*"app_mention"',
         "channels:read": "public_channel",
         "chat:write": "chat_postMessage",
         "commands": r"app\.command",
         "files:read": "url_private",
         "files:write": "files_upload_v2",
         "groups:read": "private_channel",
-        "im:history": r'app\.event\("message"',
+        "im:history": r'for event in \("message"',
         "usergroups:read": "usergroups_list",
         "users:read": "users_info",
         "users:read.email": "users_lookupByEmail",
