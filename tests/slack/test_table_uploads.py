@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from sayso.language.table_files import rows
 from sayso_bot.slack import downloads
 from sayso_bot.slack.incoming import start_form
 from tests.kit.definitions import REQUESTER, step, workflow
@@ -24,6 +25,8 @@ async def form(bot, monkeypatch):
     monkeypatch.setattr(start_form, "PROMPT_SECONDS", 60)
     bot.slack.ack_seconds = 60
     await bot.up(BOOK)
+    # Bolt waits only 3 s for a reply, which a helper process may need just to start.
+    await rows.load("rows", "in.csv", GOOD, INPUTS, bot.config.settings.limits)
     await bot.type("run book")
     return bot
 
