@@ -7,7 +7,7 @@ from tests.kit.processes import Terminal
 
 async def test_an_interrupt_is_approved_on_one_card_across_a_restart_of_both(terminal, slack):
     terminal.configure(settings())
-    terminal.write("graph.py", Page("docs/outside.md").files["graph.py"])
+    terminal.write("graph.py", Page("docs/how-to/ask-from-ci-or-python.md").files["graph.py"])
     terminal.use(slack)
     key = (await terminal.run("key", "create", "graph", "--scope", "run")).out
     python = Terminal(terminal.folder)

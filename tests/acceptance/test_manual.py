@@ -15,10 +15,8 @@ import sayso
 from sayso_bot import starter
 from sayso_bot.demo.model import reply
 from tests.kit.definitions import APPROVALS, APPROVER, FINANCE, REQUESTER
-from tests.kit.pages import ROOT, Page
+from tests.kit.pages import PAGES, Page
 from tests.kit.rigs import SECRET_KEY
-
-PAGES = [Page(str(path.relative_to(ROOT))) for path in sorted(ROOT.glob("docs/*.md"))]
 
 
 async def approve_everything(slack):
@@ -80,7 +78,9 @@ async def test_a_pages_examples_work(page, bot, terminal, model):
 
 async def test_the_mcp_example_starts_the_server(bot):
     await bot.up()
-    server = json.loads(Page("docs/own-agent.md").code("json"))["mcpServers"]["sayso"]
+    server = json.loads(Page("docs/how-to/gate-your-own-agent.md").code("json"))["mcpServers"][
+        "sayso"
+    ]
     server["command"] = str(Path(sys.executable).with_name(server["command"]))
     # Its key is a placeholder, so the service lists no actions.
     server["env"]["SAYSO_URL"] = bot.url

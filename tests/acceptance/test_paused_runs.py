@@ -281,7 +281,7 @@ async def test_the_manuals_examples(bot, token, refund, monkeypatch, framework, 
     set_tracing_disabled(True)
     monkeypatch.setenv("SAYSO_URL", bot.url)
     monkeypatch.setenv("SAYSO_API_KEY", token)
-    exec(Page("docs/own-agent.md").files[file], example := {})
+    exec(Page("docs/how-to/gate-your-own-agent.md").files[file], example := {})
     work = example["run"](framework(refund, [[PROPOSED]]).agent, "Refund.", *more)
     assert (await answered(bot, work, "Approve"), len(bot.done)) == ("Done.", 1)
 

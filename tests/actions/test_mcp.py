@@ -15,7 +15,7 @@ from tests.kit import mcp_server
 from tests.kit.definitions import agent, settings, step, workflow
 from tests.kit.servers import call, complete, turn
 
-MANUAL = Path(__file__).parents[2] / "docs/tools.md"
+MANUAL = Path(__file__).parents[2] / "docs/how-to/add-mcp-or-openapi-tools.md"
 
 
 async def synced(rig, folder, source, *definitions, **options):

@@ -236,7 +236,7 @@ async def test_the_manuals_examples_give_the_grant_that_it_describes(rig):
     @sayso.action(approval=True)
     async def issue_refund(order_id: str, amount: int): ...
 
-    page = Page("docs/grants.md")
+    page = Page("docs/how-to/allow-repeated-calls.md")
     written = YAML(typ="safe").load(page.code("yaml"))["policies"]
     default = written.pop("default") | {"approvers": [APPROVER]}
     await rig.up(actions=[issue_refund], default=default, policies=written)

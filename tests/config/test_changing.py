@@ -8,7 +8,7 @@ from sayso_bot import starter
 from sayso_bot.cli import editor_schemas
 from sayso_bot.service.reloading import Source
 from tests.kit.definitions import LEAD, approval, settings, step, workflow
-from tests.kit.pages import ROOT, Page
+from tests.kit.pages import PAGES, ROOT
 
 
 async def test_a_change_is_taken_up_and_a_wrong_one_is_reported_and_left_out(bot, terminal):
@@ -38,9 +38,7 @@ def validators():
 def test_the_editor_schemas_take_the_starter_and_the_manual(validators):
     files = {str(x.relative_to(ROOT)): x.read_text() for x in starter.folder().rglob("*.yaml")}
     written = list(files.items())
-    written += [
-        x for page in ROOT.glob("docs/*.md") for x in Page(f"docs/{page.name}").files.items()
-    ]
+    written += [each for page in PAGES for each in page.files.items()]
     for name, text in written:
         if name.endswith(".yaml") and "manifest" not in name:
             kind = "action" if "/actions/" in name else "definition" if "/work" in name else "sayso"

@@ -69,7 +69,9 @@ def test_slips_are_named(given, said):
 
 def test_the_starters_test_and_the_manuals_pass(tmp_path, monkeypatch):
     monkeypatch.chdir(starter.folder().parent)
-    (manual := tmp_path / "manual.py").write_text(Page("docs/testing.md").code("python"))
+    (manual := tmp_path / "manual.py").write_text(
+        Page("docs/how-to/test-your-configuration.md").code("python")
+    )
     for path in (starter.folder() / "test_config.py", manual):
         (test,) = (x for name, x in runpy.run_path(path).items() if name.startswith("test_"))
         test()

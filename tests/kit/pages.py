@@ -27,3 +27,6 @@ class Page:
 
     def code(self, language):
         return "".join(code for each, code in self.blocks if each == language)
+
+
+PAGES = [Page(str(path.relative_to(ROOT))) for path in sorted(ROOT.glob("docs/**/*.md"))]
