@@ -9,7 +9,7 @@ inputs:
   required: [system, reason]
 definition:
   actions:
-    - type: PbotApproval
+    - type: approval
       properties:
         comment: Give {{__requester.name}} access to {{input.system}} for {{input.duration}}?
         request_payload:

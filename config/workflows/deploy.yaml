@@ -9,7 +9,7 @@ inputs:
   required: [service, version]
 definition:
   actions:
-    - type: PbotApproval
+    - type: approval
       properties:
         comment: Deploy {{input.service}} {{input.version}} to {{input.environment}}?
         request_payload:

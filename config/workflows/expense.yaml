@@ -9,7 +9,7 @@ inputs:
   required: [what, amount]
 definition:
   actions:
-    - type: PbotApproval
+    - type: approval
       properties:
         comment: Spend ${{input.amount}} on {{input.what}}?
     - type: slack_post

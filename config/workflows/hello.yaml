@@ -4,7 +4,7 @@ description: A first question, which you may answer yourself.
 policy: solo
 definition:
   actions:
-    - type: PbotApproval
+    - type: approval
       properties:
         comment: Shall I say hello?
     - type: greet

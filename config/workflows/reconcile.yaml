@@ -32,6 +32,6 @@ definition:
         item_variable_name: exception
         max_concurrency: 50  # Questions that are open together fold into one review.
         actions_to_execute:
-          - type: PbotApproval
+          - type: approval
             properties:
               comment: "{{exception}} Accept it?"

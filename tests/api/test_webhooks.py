@@ -27,7 +27,8 @@ async def test_an_event_is_signed_and_retried_across_a_restart(bot, api, remote)
         assert len(remote.received) == count
     got = remote.received[-1]
     digest = hmac.new(b"between us", got.body, hashlib.sha256).hexdigest()
-    assert got.headers["X-Hyphen-Signature"] == f"sha256={digest}"
+    assert got.headers["X-Sayso-Signature"] == got.headers["X-Hyphen-Signature"]
+    assert got.headers["X-Sayso-Signature"] == f"sha256={digest}"
     assert (got.json["event"], got.json["payload"]["run_id"]) == (hook["event"], run.id)
     assert len({each.headers["Idempotency-Key"] for each in remote.received}) == 1
 
@@ -65,4 +66,5 @@ async def test_every_event_is_sent(bot, api, remote, model):
     sent = {each.json["event"]: each.json["payload"] for each in remote.received}
     assert sent.keys() == set(every)
     assert sent["loop.started"]["agent_run_id"] == sent["agent.failed"]["agent_run_id"]
+    assert sent["approval_decided"]["approved"] is True
     assert sent["pbot_approval_decided"]["approved"] is True

@@ -50,7 +50,7 @@ def more(*lines):
 @pytest.mark.parametrize(
     ("files", "place", "cause"),
     [
-        (more("- type: PbotAproval"), "a.yaml:10", "Did you mean 'PbotApproval'?"),
+        (more("- type: PbotAproval"), "a.yaml:10", "Did you mean 'approval'?"),
         (more("- type: apj", "  properties: {id: 1}"), "a.yaml:10", "Did you mean 'api'?"),
         (more("- type: api"), "a.yaml:10", "api needs id"),
         (more("  policy: defualt"), "a.yaml:10", "Did you mean 'default'?"),

@@ -148,9 +148,9 @@ def spelling(written: Any, choices: Iterable[str]) -> Any:
 SpecT = TypeVar("SpecT", bound=BaseModel)
 
 
-def parse(spec: type[SpecT], data: object) -> SpecT:
+def parse(spec: type[SpecT], data: object, context: object = None) -> SpecT:
     try:
-        return spec.model_validate(data)
+        return spec.model_validate(data, context=context)
     except ValidationError as error:
         found = error.errors()[:_MOST_PROBLEMS]
     meant = {

@@ -128,7 +128,7 @@ def _encoded(body: object) -> bytes:
 
 
 def verify_callback(body: bytes, signature: str, key: str) -> bool:
-    """Whether `X-Hyphen-Signature` fits a callback's raw body, for the API key that asked."""
+    """Whether `X-Sayso-Signature` fits a callback's raw body, for the API key that asked."""
     secret = hashlib.sha256(key.encode()).hexdigest().encode()
     expected = f"sha256={hmac.new(secret, body, hashlib.sha256).hexdigest()}"
     return hmac.compare_digest(expected.encode(), signature.encode())

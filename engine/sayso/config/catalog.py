@@ -6,7 +6,7 @@ is a hash of its content.
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Generic, Literal, Self, TypeVar
 
 from sayso.actions.base import Action
@@ -60,9 +60,10 @@ class Catalog:
 
     @classmethod
     def from_source(cls, source: JsonObject) -> Self:
+        read = partial(parse_definition, stored_beside={*source["actions"], *source["definitions"]})
         return cls(
             {name: Written(each, parse_action(each)) for name, each in source["actions"].items()},
-            {n: Written(each, parse_definition(each)) for n, each in source["definitions"].items()},
+            {name: Written(each, read(each)) for name, each in source["definitions"].items()},
             {name: Written(each, parse(Policy, each)) for name, each in source["policies"].items()},
         )
 

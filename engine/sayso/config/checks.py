@@ -13,11 +13,12 @@ from sayso.config import unresolved
 from sayso.config.catalog import Catalog
 from sayso.config.trigger_checks import trigger_problems
 from sayso.kinds.definition import Definition, Use
-from sayso.kinds.workflow.step import STEP_TYPES
+from sayso.kinds.workflow.step import SPELLINGS, STEP_TYPES
 from sayso.language.schemas import conform
 from sayso.language.templates import Template
 
 _BUILT_IN_STEPS = ["loop", *STEP_TYPES, *BUILT_IN]
+_TAKEN = {*_BUILT_IN_STEPS, *SPELLINGS}
 _UNSUPPORTED = ("gmail_", "outlook_")
 
 
@@ -66,7 +67,7 @@ def _action_problems(action: Action, catalog: Catalog) -> Iterator[Problem]:
     name = action.action_name
     yield from action.problems()
     yield from _gate_problems(action, catalog)
-    if name in catalog.definitions or name in _BUILT_IN_STEPS:
+    if name in catalog.definitions or name in _TAKEN:
         yield Problem(f"{name!r} is already taken. Choose another name.")
     schema = action.arguments_schema()
     if schema["additionalProperties"] is not False:
@@ -85,7 +86,7 @@ def _definition_problems(definition: Definition, catalog: Catalog, limits: Limit
     problems = [each for use in definition.uses() for each in _use_problems(use, catalog, limits)]
     problems += _blank_guard(definition, "started_by", "List who may start it, or remove it.")
     problems += trigger_problems(definition, limits)
-    if definition.name in _BUILT_IN_STEPS:
+    if definition.name in _TAKEN:
         taken = f"{definition.name!r} is already a type of step. Choose another name."
         problems.append(Problem(taken, ("name",)))
     # What an unknown step would set is unknown too, so the references after it cannot be judged.

@@ -28,6 +28,8 @@ EventName: TypeAlias = Literal[
     "workflow_run_started",
     "workflow_run_completed",
     "workflow_run_failed",
+    "approval_requested",
+    "approval_decided",
     "pbot_approval_requested",
     "pbot_approval_decided",
     "external_form_created",
@@ -40,6 +42,9 @@ EventName: TypeAlias = Literal[
     "question.stale",
 ]
 WEBHOOK, CALLBACK = "webhook:", "callback:"
+# Each also has the name that Hyphen gives it.
+_REQUESTED = ["approval_requested", "pbot_approval_requested"]
+_DECIDED = ["approval_decided", "pbot_approval_decided"]
 _CLOSINGS = (QuestionSettled, QuestionExpired, QuestionWithdrawn)
 
 
@@ -90,11 +95,10 @@ def _names(event: Event) -> list[str]:
             return BY_KIND[run.kind].event_names("completed" if went_well else "failed")
         case QuestionAsked(question=question):
             form = question.ask.purpose == "form"
-            own = "external_form_created" if form else "pbot_approval_requested"
-            return [own, *BY_KIND[event.kind].event_names("paused")]
+            own = ["external_form_created"] if form else _REQUESTED
+            return [*own, *BY_KIND[event.kind].event_names("paused")]
         case QuestionSettled(question=question):
-            form = question.ask.purpose == "form"
-            return ["external_form_submitted" if form else "pbot_approval_decided"]
+            return ["external_form_submitted"] if question.ask.purpose == "form" else _DECIDED
         case QuestionEscalated():  # Later stages give the same key, and so are dropped.
             return ["question.stale"]
     return []

@@ -111,7 +111,7 @@ class Webhooks:
         headers = {"Content-Type": "application/json", "Idempotency-Key": key}
         if secret:
             digest = hmac.new(secret.encode(), content, hashlib.sha256).hexdigest()
-            headers["X-Hyphen-Signature"] = f"sha256={digest}"
+            headers["X-Sayso-Signature"] = headers["X-Hyphen-Signature"] = f"sha256={digest}"
         request = httpx.Request("POST", url, headers=headers, content=content)
         try:
             async with asyncio.timeout(self.catalogs.limits.action_seconds):

@@ -1,5 +1,7 @@
 """The kinds of definition, and how a written one is told to be of which."""
 
+from collections.abc import Collection
+
 from sayso.base.errors import Invalid
 from sayso.base.specs import nearest, parse
 from sayso.base.values import Json
@@ -24,11 +26,12 @@ KINDS: dict[str, type[Definition]] = {
 BY_KIND = {each.kind: each for each in KINDS.values()}
 
 
-def parse_definition(source: Json) -> Definition:
+def parse_definition(source: Json, stored_beside: Collection[str] = ()) -> Definition:
+    """A step that names an action or a definition in `stored_beside` calls it."""
     if not isinstance(source, dict):
         raise Invalid("A definition is a mapping, with `name` and `definition`.")
     marked = next((kind for key, kind in KINDS.items() if key in source), None)
-    return parse(marked or _likeliest(list(source)[:50]), source)
+    return parse(marked or _likeliest(list(source)[:50]), source, stored_beside)
 
 
 def _likeliest(keys: list[str]) -> type[Definition]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from cachetools import LRUCache
@@ -66,9 +67,11 @@ class Catalogs:
         stamp, catalog = self._live.get(org, (0, None))
         if catalog is None or stamp != self._resources.stamp:
             files = self.files(org)
+            names = {*self._resources.of(org, "action"), *self._resources.of(org, "definition")}
+            read = partial(parse_definition, stored_beside=names)
             with undivided():  # Or every task that came by meanwhile would parse it all again.
                 actions = self._registered(org, "action", parse_action)
-                definitions = self._registered(org, "definition", parse_definition)
+                definitions = self._registered(org, "definition", read)
             catalog = Catalog(
                 {**actions, **files.actions},
                 {**definitions, **files.definitions},

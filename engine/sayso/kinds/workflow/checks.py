@@ -49,7 +49,7 @@ class Checker:
             yield from self.references([reference], known, (*at, "properties", *place))
         yield from self.lost_references(properties, (*at, "properties"))
         if step.approval and not self.toolbox.is_action(step.type):
-            message = "gates only an action. Put a PbotApproval step before this one."
+            message = "gates only an action. Put an `approval` step before this one."
             yield Problem(message, (*at, "approval"))
         if isinstance(properties, React):
             yield from properties.limit_problems(self.toolbox, self.limits, (*at, "properties"))

@@ -78,13 +78,22 @@ class Foreach(StepType):
 
 
 STEP_TYPES: dict[str, type[StepType]] = {
-    "PbotApproval": Approval,
-    "PbotForm": Form,
+    "approval": Approval,
+    "form": Form,
     "matcher": Matcher,
     "slack_post": Post,
     "wait": Waiting,
 }
+SPELLINGS: dict[str, type[StepType]] = STEP_TYPES | {"PbotApproval": Approval, "PbotForm": Form}
+"""With Hyphen's names, which are accepted and never suggested."""
 LOOP_MODES: dict[str, type[StepType]] = {"foreach": Foreach, "react": React}
+
+
+def _built_in(type: object, info: ValidationInfo) -> type[StepType] | None:
+    """0.1.0 let an action be named `approval` or `form`, and a stored step still calls that one."""
+    if not isinstance(type, str) or type in (info.context or ()):
+        return None
+    return SPELLINGS.get(type)
 
 
 class Step(Spec):
@@ -100,9 +109,10 @@ class Step(Spec):
 
     @model_validator(mode="before")
     @classmethod
-    def _lift_policy(cls, data: Any) -> Any:
+    def _lift_policy(cls, data: Any, info: ValidationInfo) -> Any:
         """A built-in step may also carry its `policy` among its properties."""
-        if not isinstance(data, dict) or data.get("type") not in ("loop", *STEP_TYPES):
+        type = data.get("type") if isinstance(data, dict) else None
+        if type != "loop" and not _built_in(type, info):
             return data
         properties = data.get("properties")
         if not isinstance(properties, dict) or "policy" not in properties or "policy" in data:
@@ -117,18 +127,18 @@ class Step(Spec):
             raise Mistake("should be a mapping of keys to values.")
         type = info.data.get("type", "")
         if type != "loop":
-            return STEP_TYPES.get(type, Call).model_validate(properties)
+            return (_built_in(type, info) or Call).model_validate(properties)
         mode = spelling(str(properties.get("mode") or ""), LOOP_MODES)
         if mode not in LOOP_MODES:
             raise Mistake(unknown("loop mode", mode, LOOP_MODES), "mode")
-        return LOOP_MODES[mode].model_validate(properties)
+        return LOOP_MODES[mode].model_validate(properties, context=info.context)
 
     @model_validator(mode="after")
     def _refuse_idle_settings(self) -> Self:
         if self.on_false and not self.filter:
             raise Mistake("could never run, because the step has no filter.", "onFalse")
         if self.approval and not self.properties.gateable:
-            raise Mistake("gates only a call. Put a PbotApproval step before this one.", "approval")
+            raise Mistake("gates only a call. Put an `approval` step before this one.", "approval")
         if self.policy and not (self.properties.asks or self.approval is True):
             fix = f"To gate an action's call, write approval: {self.policy}."
             raise Mistake(f"would change nothing on this step. {fix}", "policy")
@@ -137,7 +147,7 @@ class Step(Spec):
     @classmethod
     def describe(cls, schema: JsonObject, handler: GetJsonSchemaHandler) -> None:
         super().describe(schema, handler)
-        flat = {name: kind for name, kind in STEP_TYPES.items() if not issubclass(kind, Call)}
+        flat = {name: kind for name, kind in SPELLINGS.items() if not issubclass(kind, Call)}
         names = {name: kind.spellings() for name, kind in flat.items()}
         names["loop"] = [key for kind in LOOP_MODES.values() for key in kind.spellings()]
         schema["properties"]["type"]["examples"] = ["loop", *STEP_TYPES, "custom-table"]

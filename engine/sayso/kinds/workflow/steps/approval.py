@@ -1,4 +1,4 @@
-"""`PbotApproval`: stop until a person approves."""
+"""`approval`: stop until a person approves."""
 
 from typing import Literal
 

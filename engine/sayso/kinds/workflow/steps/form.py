@@ -1,4 +1,4 @@
-"""`PbotForm`: stop until a person gives some values."""
+"""`form`: stop until a person gives some values."""
 
 from typing import Self
 
