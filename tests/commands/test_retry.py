@@ -260,3 +260,17 @@ async def test_what_cannot_be_retried_is_refused_with_the_reason(rig, bank, mode
     await bank.up(flow(started_by=[FINANCE]), *others)
     await bank.refuses(failed, "You may not start flow")
     assert (await bank.retry(told)).status == "completed"
+
+
+async def test_a_retry_counts_against_the_start_limit_of_whoever_asks(rig):
+    @sayso.action
+    async def pay():
+        raise sayso.ActionFailed("No funds.")
+
+    await rig.up(workflow(step("pay")), actions=[pay], limits={"starts_per_person": 2})
+    mine, first = rig.engine.session(rig.requester).runs, await rig.start()
+    second = await rig.refreshed(await mine.retry(first.id))
+    assert (await mine.retry(first.id)).id == second.id
+    with pytest.raises(sayso.SaysoError, match="starts_per_person"):
+        await mine.retry(second.id)
+    assert (await rig.me.runs.retry(second.id)).started_by == first.started_by

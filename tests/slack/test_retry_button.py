@@ -46,3 +46,16 @@ async def test_a_failed_run_is_retried_by_button_command_and_http(bot, remote):
     assert (shown["status"], shown["retry_of"]) == ("completed", third.id)
     assert (bot.done, len(remote.received), offers()) == (["once"], 4, [])
     assert "only a run that failed" in await api(f"POST /runs/{last['id']}/retry", expect=409)
+
+
+async def test_the_direct_message_about_a_failure_offers_a_retry_until_there_is_one(bot, remote):
+    pay = {"name": "pay", "kind": "http", "method": "POST", "url": remote.url}
+    await bot.up(workflow(step("pay")), actions=[pay], allow_hosts=[remote.host])
+    remote.will(status(400))
+    failed = await bot.start()
+    await bot.click("Retry", LEAD, *bot.direct(LEAD))
+    (retried,) = await bot.runs(status="completed")
+    for who in (LEAD, REQUESTER):
+        (told,) = bot.direct(who)
+        assert (f"retried as {retried.id}" in told.content, list(told.buttons)) == (True, [])
+    assert await bot.me.overviews.posted(failed) == []

@@ -1,5 +1,5 @@
 from tests.kit.definitions import agent, react, workflow
-from tests.kit.servers import call, complete, pause, turn
+from tests.kit.servers import call, complete, pause, status, turn
 
 # A scripted reply has 10 tokens in and 3 out, so it costs 13 cents.
 OWN = {"name": "own", "prices": {"own": {"input": 10_000, "output": 10_000}}}
@@ -59,3 +59,17 @@ async def test_silence_spends_nothing_more(rig, model):
     run = await rig.start()
     await rig.later("2h")
     assert ((await rig.refreshed(run)).status, len(model.received)) == ("expired", 1)
+
+
+async def test_a_retry_counts_on_from_what_was_spent(rig, model):
+    await rig.up(workflow(react("do", max_cost=0.35)), model=OWN)
+    model.will(turn(call("do", what="a")), status(400), turn(call("do", what="b")), status(400))
+    run = await rig.start()
+    run = await rig.refreshed(await rig.me.runs.retry(run.id))
+    model.will(*looks(1), status(400))
+    await rig.me.runs.retry(run.id)
+    assert "has spent $0.39" in (await rig.question()).ask.text
+    run = await rig.answer("Go on")
+    await rig.me.runs.retry(run.id)  # Leave to spend more does not pass to a retry.
+    assert "has spent $0.39" in (await rig.question()).ask.text
+    assert len(model.received) == 6

@@ -21,7 +21,7 @@ from sayso_bot.slack.rate_limits import RateLimits, TooSoon
 from sayso_bot.slack.shown import Shown, ShownMessages
 from sayso_bot.slack.views import blocks, cards, comments, folds, grants, review, run_messages
 from sayso_bot.slack.views.blocks import Message, context
-from sayso_bot.slack.views.presenter import Presenter
+from sayso_bot.slack.views.presenter import Presenter, retry_offer
 
 log = logging.getLogger(__name__)
 
@@ -149,6 +149,7 @@ class SlackSender:
                 more = [context(f"`/sayso trace {notice.root_id}`")] if notice.root_id else []
                 if until := notice.data.get("until"):
                     more.append(context(f"Until {blocks.when(until - 1)}"))
+                more += retry_offer(view.run) if view.run else []
                 return Message(text, [*blocks.just_text(text).blocks, *more])
 
     async def _card(

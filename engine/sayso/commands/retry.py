@@ -6,7 +6,6 @@ from functools import partial
 from sayso.approvals.renewal import Renewal, is_mended
 from sayso.approvals.routing import Routing
 from sayso.base.errors import Invalid, Refused, TooLate
-from sayso.base.ids import new_id
 from sayso.base.sizes import LIMITS
 from sayso.base.values import JsonObject
 from sayso.commands.start import Starter
@@ -24,6 +23,8 @@ from sayso.queries.status import RETRIED_AS, RETRY_OF
 from sayso.records.effects import Outcome, Resumption, Verdicts
 from sayso.records.events import RetryStarted, RunRetried
 from sayso.records.runs import Caller, Entry, Run
+from sayso.records.spending import Spending
+from sayso.store import spending
 from sayso.store.change import Change
 from sayso.store.store import Once
 
@@ -59,30 +60,18 @@ class Retrying:
             await self.starter.access.require_may_start(definition, failed.origin.caller)
         if is_mended(await catalogs.pinned(failed.version), pinned):
             resumes.input = definition.accept(resumes.input, catalogs.limits)
-        run_id = new_id(definition.id_prefix)
-        run = Run(
-            id=run_id,
-            root_id=run_id,
-            org=failed.org,
-            kind=failed.kind,
-            name=failed.name,
-            chain=failed.chain,
-            version=pinned.version,
-            origin=failed.origin,
-            requester=failed.requester,
-            started_by=failed.started_by,
-            channel=failed.channel,
-            created_at=now,
+
+        async def write(run: Run) -> None:
+            begin_run(change, run, resumes.input, resumes)
+            await plan.copy_marks(failed, run, change)
+            change.record(RunRetried(at=now, run=failed, by=caller, retry=run.id))
+            change.record(RetryStarted(at=now, run=run, by=caller, retry_of=failed.id))
+            change.mark(RETRY_OF, run.id, run.id, {"run": failed.id})
+            change.refresh(failed.id, now)
+
+        return await self.starter.begin_root(
+            change, pinned, failed.name, resumes.input, failed.origin, caller, write
         )
-        begin_run(change, run, resumes.input, resumes)
-        await plan.copy_marks(failed, run, change)
-        change.record(RunRetried(at=now, run=failed, by=caller, retry=run.id))
-        change.record(RetryStarted(at=now, run=run, by=caller, retry_of=failed.id))
-        change.mark(RETRY_OF, run.id, run.id, {"run": failed.id})
-        change.refresh(failed.id, now)
-        if not catalogs.is_stored(pinned.version):
-            change.pin(pinned.version, pinned.source)
-        return run
 
     async def _todays(self, failed: Run) -> Catalog:
         catalogs = self.starter.catalogs
@@ -173,11 +162,15 @@ class _Plan:
             raise Refused(
                 f"{who} is an agent, and its record does not show that a call to its model failed."
             )
+        spent = await spending.of_run(self.renewal.routing.store.database, run)
+        # Leave to spend more was given to the failed run, so this one asks for its own.
+        again = was.replace(seconds=0, escalation=None, budget=None, wanted_budget=None)
+        again.spent_before = Spending.total([*spent, was.spent_before or Spending()])
         decided = saved.get("decided", [])
         verdicts = (Verdicts.from_json(entries[seq].data) for seq in decided)
         return Resumption(
             input=entries[STARTED_SEQ].data["input"],
-            state=was.replace(seconds=0, escalation=None).to_json(),
+            state=again.to_json(),
             entries=[(each.type, each.data) for each in entries[STARTED_SEQ + 1 :]],
             decided=decided,
             asks=await self.renewal.asks(run, [x for each in verdicts for x in each.decisions]),

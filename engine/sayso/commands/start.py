@@ -94,15 +94,38 @@ class Starter:
     ) -> Run:
         LIMITS.set(self.catalogs.limits)
         pinned, definition = catalog.pin(name), catalog.definition(name)
-        if is_new := not self.catalogs.is_stored(pinned.version):
+        if not self.catalogs.is_stored(pinned.version):
             self.check(pinned, catalog)
         origin = await self._origin(caller, requested_by)
         await self.access.require_may_start(definition, caller)
-        input, settings = definition.accept(input, self.catalogs.limits), self.catalogs.settings
+        input = definition.accept(input, self.catalogs.limits)
         definition.rehearse(input, pinned, self.catalogs.limits)
+
+        async def write(run: Run) -> None:
+            if join:
+                origin.earlier = await join(change, run.id)
+            if not (self.worker and await self.worker.begin(change, run, input, stack)):
+                begin_run(change, run, input)
+
+        return await self.begin_root(change, pinned, name, input, origin, caller, write)
+
+    async def begin_root(
+        self,
+        change: Change,
+        pinned: Catalog,
+        name: str,
+        input: JsonObject,
+        origin: Origin,
+        by: Caller,
+        write: Callable[[Run], Awaitable[None]],
+    ) -> Run:
+        """Make a run that has no parent, within the start limit of `by`, for `write` to store."""
+        definition, settings, caller = (
+            pinned.definition(name),
+            self.catalogs.settings,
+            origin.caller,
+        )
         run_id, now = new_id(definition.id_prefix), self.clock.now()
-        if join:
-            origin.earlier = await join(change, run_id)
         policy = settings.policy(definition.policy or DEFAULT_POLICY).every_level[0]
         run = Run(
             id=run_id,
@@ -122,10 +145,9 @@ class Starter:
             run.partner = (await self.access.person(partner_named(input, run.requester))).id
             # What people say about themselves stays out of the channel that they started it in.
             run.channel = next(filter(is_user, [run.requester, run.partner]), run.channel)
-        self._count(caller, now)
-        if not (self.worker and await self.worker.begin(change, run, input, stack)):
-            begin_run(change, run, input)
-        if is_new:
+        self._count(by, now)
+        await write(run)
+        if not self.catalogs.is_stored(pinned.version):
             change.pin(pinned.version, pinned.source)
         return run
 

@@ -65,7 +65,8 @@ def show_failure(change: Change, run: Run, operators: list[str], now: float) -> 
     text = f"{run.chain[-1]} failed: {shorten(run.error or '', 1_000)}"
     if not (people or in_thread) and run.channel:
         people, text = [run.channel], f"{run.chain[-1]} failed."
-    alert(change, people, f"{run.id}:failed", run.root_id, text, now)
+    subject = None if run.parent_id else run.id  # So that it offers a retry, until there is one.
+    alert(change, people, f"{run.id}:failed", run.root_id, text, now, subject=subject)
 
 
 def show_card(
@@ -137,12 +138,13 @@ def alert(
     root_id: str,
     text: str,
     now: float,
+    *,
+    subject: str | None = None,
     **data: Json,
 ) -> None:
     """Tell people, once for each key, that something needs them."""
-    notice = Notice(
-        key=key, type="alert", root_id=root_id, address="", data={"text": for_display(text), **data}
-    )
+    data = {"text": for_display(text), **data}
+    notice = Notice(key=key, type="alert", root_id=root_id, subject=subject, address="", data=data)
     spread(change, notice, people, now)
 
 

@@ -38,7 +38,6 @@ from sayso.policies.directory import Directory, find_person
 from sayso.records import history
 from sayso.records.effects import CallAction, CallModel, Explain, Outcome, StartChild
 from sayso.records.runs import Caller, Effect, Entry, Returned, Run
-from sayso.records.spending import Spending
 from sayso.records.tables import Operation
 from sayso.records.transcript import Message, Reply
 from sayso.registry.catalogs import Catalogs
@@ -199,7 +198,8 @@ class _Attempt:
 
     async def _think(self, request: CallModel) -> Json:
         if request.budget:
-            spent = Spending.total(await spending.of_run(self.using.store.database, self.run))
+            own = await spending.of_run(self.using.store.database, self.run)
+            spent = request.budget.in_all(own)
             if not request.budget.allows(spent):
                 return {"spending": spent.to_json()}
         try:

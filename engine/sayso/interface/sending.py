@@ -21,7 +21,7 @@ class NoticeView:
     fold: FoldSummary | None = None
     """Of a card that stands for many questions."""
     run: RunSummary | None = None
-    """Of a status or a result, and of a closed card that stands for its run's status."""
+    """Of a status, a result or a failure, and of a closed card that stands for its status."""
     grant: Grant | None = None
     card: Notice | None = None
     """Of a status: the card that stands for it, or that could."""
@@ -58,6 +58,8 @@ async def view_of(notice: Notice, summaries: Summaries, chats: Conversations) ->
             view.run = await summaries.run(run)
             if notice.type == "status":
                 await _add_card(view, run, summaries.store)
+        case "alert" if notice.subject:
+            view.run = await summaries.run(await summaries.status.run(notice.subject))
         case "grant":
             view.grant = await grants.get(summaries.store.database, notice.subject or "")
         case "said" if notice.subject:

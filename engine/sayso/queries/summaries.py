@@ -76,8 +76,8 @@ class Summaries:
         )
 
     async def posted(self, *subjects: str) -> list[Notice]:
-        """A card that was folded is where its fold is."""
-        found = await self.store.outbox.about(*subjects)
+        """A card that was folded is where its fold is. An alert only points to its subject."""
+        found = [x for x in await self.store.outbox.about(*subjects) if x.type != "alert"]
         if fold_ids := [each.folded_into for each in found if each.folded_into]:
             places = {each.key: each.receipt for each in await self.store.outbox.about(*fold_ids)}
             found = [

@@ -50,11 +50,14 @@ class Spending(Record, kw_only=True):
 class Budget(Record, kw_only=True):
     """What an agent may spend before it has to ask."""
 
-    run_id: str
-    """A retry is a new run, which has spent nothing yet, so no raised budget passes to it."""
     ceiling: float
+    spent_before: Spending | None = None
+    """By the runs that this one retries."""
     unpriced: bool = False
     """A person has let it go on although some of its cost is unknown."""
+
+    def in_all(self, own: Iterable[Spending]) -> Spending:
+        return Spending.total([*own, self.spent_before or Spending()])
 
     def is_reached_by(self, spent: Spending) -> bool:
         return spent.known_cost >= round(self.ceiling, 10)

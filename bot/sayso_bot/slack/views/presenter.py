@@ -12,15 +12,18 @@ from sayso.records.notices import Notice
 from sayso_bot.slack.connection import Workspace
 from sayso_bot.slack.directory import SlackDirectory
 from sayso_bot.slack.views import blocks, run_messages
-from sayso_bot.slack.views.blocks import Message, bold, context, line, rich
+from sayso_bot.slack.views.blocks import Block, Message, bold, context, line, rich
 from sayso_bot.slack.views.cards import Card
 
 
-def _offers_retry(summary: RunSummary) -> bool:
-    """Not where it is plain that a click would be refused."""
+def retry_offer(summary: RunSummary) -> list[Block]:
+    """No button where it is plain that a click would be refused."""
     run = summary.run
+    if summary.retried_as:
+        return [context(f"retried as {summary.retried_as}")]
     resumable = run.kind in ("workflow", "agent") and not run.parent_id
-    return resumable and invites_retry(run) and not summary.report.cleanup
+    offered = resumable and invites_retry(run) and not summary.report.cleanup
+    return [run_messages.retry_button(run.id)] if offered else []
 
 
 @dataclass(frozen=True)
@@ -67,10 +70,7 @@ class Presenter:
         message = run_messages.status(
             run, summary.situation.phase, gist, aside, retrying, on_card=on_card
         )
-        if summary.retried_as:
-            message.blocks.append(context(f"retried as {summary.retried_as}"))
-        elif _offers_retry(summary):
-            message.blocks.append(run_messages.retry_button(run.id))
+        message.blocks.extend(retry_offer(summary))
         return message
 
     async def _elsewhere(self, summary: RunSummary) -> str:

@@ -47,6 +47,8 @@ class State(Record, omit_defaults=True):
     """What people have raised its budget to."""
     wanted_budget: Budget | None = None
     """What the open question would raise it to."""
+    spent_before: Spending | None = None
+    """By the runs that this one retries."""
     memory: dict[str, tuple[int, int]] = {}
     """The turn and call that stored each key."""
     failing: dict[str, tuple[int, str]] = {}
@@ -126,10 +128,9 @@ class Machine:
             )
 
     def budget(self) -> Budget | None:
-        raised, most, run_id = self.state.budget, self.agent.max_cost, self.now.run.id
-        if raised and raised.run_id == run_id:
-            return raised
-        return Budget(run_id=run_id, ceiling=most) if most else None
+        if self.state.budget or not (most := self.agent.max_cost):
+            return self.state.budget
+        return Budget(ceiling=most, spent_before=self.state.spent_before)
 
     def ask_to_spend(self, spent: Spending) -> None:
         held_to, most = self.budget(), self.agent.max_cost
