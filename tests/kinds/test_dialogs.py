@@ -55,7 +55,7 @@ async def test_a_thread_holds_the_conversation_across_a_restart(bot, model):
     assert ((await api(f"GET /runs/{run.id}/status"))["state"], offered(model)) == (after, {})
     assert ((await bot.refreshed(run)).result, bot.direct(REQUESTER)[0].text) == (
         {},
-        "flow has all it needs",
+        "flow is done",
     )
     await write(bot, "One more thing")
     said = [each.text for each in thread(bot)[1]]

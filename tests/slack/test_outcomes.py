@@ -116,7 +116,7 @@ async def test_a_dialog_says_what_was_wrong_and_is_over_once_it_has_its_result(b
     await bot.settle()
     status = (await bot.type("status all", LEAD)).content
     assert status.startswith("Nothing is running")
-    assert "flow has all it needs" in status
+    assert "flow is done" in status
     assert await bot.runs(finished=False) == []
     run = await bot.cancel(run)
     assert (run.status, run.result) == ("completed", {"size": "L"})

@@ -23,12 +23,12 @@ CHOICE, RETRY = "choice", "retry_run"
 
 _PHASES = {
     "running": ("🔵", "is running"),
-    "talking": ("💬", "is a conversation"),
+    "talking": ("💬", "is talking with someone"),
     "retrying": ("⚠️", "is retrying a call that failed"),
     "waiting": ("🟠", "is waiting for an answer"),
     "stale": ("🔴", "is stale: nobody has answered in time"),
     "parked": ("🅿️", "is parked, and needs an operator"),
-    "done": ("✅", "has all it needs"),
+    "done": ("✅", "is done"),
     "completed": ("✅", "completed"),
     "failed": ("❌", "failed"),
     "denied": ("⛔", "was denied"),
