@@ -10,6 +10,7 @@ from tests.kit.definitions import APPROVALS, REQUESTER, settings
 
 async def test_init_writes_a_configuration_that_serves_hello(terminal, slack):
     done = await terminal.run("init")
+    assert "pytest config" in done.out
     link = next(line for line in done.out.splitlines() if line.startswith("https://"))
     manifest = json.loads(parse_qs(urlsplit(link).query)["manifest_json"][0])
     assert manifest["features"]["slash_commands"][0]["command"] == "/sayso"

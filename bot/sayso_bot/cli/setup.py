@@ -88,7 +88,9 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> N
         "3. In Slack, create #approvals and type there: /invite @sayso\n"
         f"4. Check the set-up: {enter}sayso doctor\n"
         "5. Start the service: sayso serve\n"
-        "6. In Slack, type: /sayso run hello"
+        "6. In Slack, type: /sayso run hello\n\n"
+        f"{config / 'test_config.py'} tests the configuration without Slack. "
+        f"With pytest installed, run: pytest {config}"
     )
 
 
