@@ -5,12 +5,13 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def counting(doing: str, things: str = "entries") -> Iterator[Callable[[int], None]]:
-    """Gives a function to be told how many more are done."""
+def counting(doing: str, things: str | None = "entries") -> Iterator[Callable[[int], None]]:
+    """Gives a function to be told how many more are done. Without `things`, it shows no count."""
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn
 
-    console, text = Console(stderr=True), f"{doing}: {{task.completed:,.0f}} {things}"
+    console = Console(stderr=True)
+    text = f"{doing}: {{task.completed:,.0f}} {things}" if things else doing
     with Progress(
         SpinnerColumn(),
         text,

@@ -10,6 +10,7 @@ import typer
 from sayso.base.errors import Invalid
 from sayso_bot.cli import audit_chain
 from sayso_bot.cli.options import AsJson, duration_option
+from sayso_bot.cli.progress import counting
 
 if TYPE_CHECKING:
     from sayso.interface import Engine
@@ -102,10 +103,10 @@ def prune(
     from sayso_bot.cli.session import with_database
 
     age = parse_duration(older_than)
-    count = with_database(
-        lambda it: it.maintenance.prune(age, dry_run=dry_run),
-        existing=True,
-    )
+    with counting("Pruning", None if dry_run else "runs") as progress:
+        count = with_database(
+            lambda it: it.maintenance.prune(age, dry_run=dry_run, progress=progress), existing=True
+        )
     did = f"{'Would delete' if dry_run else 'Deleted'} {count:,} runs older than {older_than}."
     print(f'{{"pruned": {count}}}' if as_json else did)
 
@@ -115,7 +116,8 @@ def backup(file: Path) -> None:
     """Copy a SQLite database, consistently, even while the service runs."""
     from sayso_bot.cli.session import with_database
 
-    with_database(lambda engine: engine.maintenance.back_up(file), existing=True)
+    with counting("Backing up", "MB") as progress:
+        with_database(lambda it: it.maintenance.back_up(file, progress), existing=True)
     print(f"Wrote {file}. Its secrets open only with the same SAYSO_SECRET_KEY.")
 
 
@@ -124,7 +126,8 @@ def move(url: Annotated[str, typer.Argument(metavar="POSTGRESQL_URL")]) -> None:
     """Copy a SQLite database into an empty PostgreSQL one. Stop the service first."""
     from sayso_bot.cli.session import with_database
 
-    copied = with_database(lambda engine: engine.maintenance.move(url), existing=True)
+    with counting("Moving", "rows") as progress:
+        copied = with_database(lambda it: it.maintenance.move(url, progress), existing=True)
     print(
         f"Copied {copied:,} runs. Set SAYSO_DATABASE_URL to the new database. "
         "Never serve from the old file again: its runs would act a second time."

@@ -8,6 +8,7 @@ import typer
 
 from sayso.base.errors import Refused, TooLate
 from sayso_bot.cli.options import AsJson, ConfigFolder, Org, RunId, Values, assignments
+from sayso_bot.cli.progress import counting
 
 if TYPE_CHECKING:
     from sayso.interface import Engine, Session
@@ -67,7 +68,7 @@ def runs(
     workflow: Annotated[
         str | None, typer.Option("--workflow", "--definition", metavar="NAME", help="Of any kind.")
     ] = None,
-    status: Annotated[str | None, typer.Option(help="Such as waiting, stale or failed.")] = None,
+    status: Annotated[str | None, typer.Option(help="As listed, such as waiting.")] = None,
     requester: Annotated[str | None, typer.Option(metavar="USER", help="Who asked for it.")] = None,
     approver: Annotated[str | None, typer.Option(metavar="USER", help="Who answered it.")] = None,
     since: Annotated[str | None, typer.Option(help=_STARTED)] = None,
@@ -92,6 +93,9 @@ def runs(
 
     async def read(engine: "Engine") -> list["RunOutcome"]:
         me = terminal(engine, org)
+        if search or approver:
+            with counting("Indexing", "runs") as progress:
+                await engine.maintenance.index(progress)
         found = await me.runs.search(asked, RunFilter(org), limit)
         return await asyncio.gather(*map(me.runs.view, found))
 

@@ -10,6 +10,7 @@ from dotenv import dotenv_values
 
 from sayso.base.errors import Invalid
 from sayso.base.private_files import write_private
+from sayso_bot.cli.progress import counting
 from sayso_bot.cli.session import with_database
 from sayso_bot.environment import Environment
 
@@ -35,7 +36,10 @@ def rotate() -> str:
         if not given:
             _rewrite(_NEW_KEY, f"{_NEW_KEY}={new}\n")
 
-    count = with_database(lambda it: it.maintenance.rotate_key(new, keep_new_key), existing=True)
+    with counting("Encrypting the secrets", None):
+        count = with_database(
+            lambda it: it.maintenance.rotate_key(new, keep_new_key), existing=True
+        )
     done = f"Encrypted {count:,} secret{'s' * (count != 1)} under the new key."
     if saved != old:
         return f"{done} Set {_KEY} to it on every machine. Earlier backups need the old key."

@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator
 
 from sayso.base.errors import Refused
+from sayso.base.progress import Progress
 from sayso.interface.parts import Area
-from sayso.queries.insights.cases import Progress
 from sayso.records.audit_chain import Head, Link, Verdict, Verifier
 from sayso.records.runs import DEFAULT_ORG
 

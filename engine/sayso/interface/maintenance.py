@@ -8,6 +8,7 @@ from typing import Any
 
 from sayso.actions.source import SyncContext
 from sayso.base.errors import AlreadyWorking, Invalid, NotFound, Problem, SaysoError
+from sayso.base.progress import Progress, unwatched
 from sayso.base.specs import unknown
 from sayso.commands.restoring import doubt_unfinished_work
 from sayso.config.catalog import Deferred, Written
@@ -39,15 +40,21 @@ class Maintenance:
         """Whether several services can work on this database at once."""
         return self._store.database.shared
 
-    async def prune(self, older_than: float, *, dry_run: bool = False) -> int:
+    async def prune(
+        self, older_than: float, *, dry_run: bool = False, progress: Progress = unwatched
+    ) -> int:
         """Delete the runs that ended more than so many seconds ago. Returns how many."""
         before = self._clock.now() - older_than
-        return await pruning.prune(self._store.database, before, dry_run=dry_run)
+        return await pruning.prune(self._store.database, before, progress, dry_run=dry_run)
 
-    async def back_up(self, file: Path) -> None:
-        await self._sqlite().back_up(file)
+    async def index(self, progress: Progress) -> None:
+        """Add to the search index what is missing, as the next search would have to."""
+        await self._store.indexer.catch_up(progress)
 
-    async def move(self, url: str) -> int:
+    async def back_up(self, file: Path, progress: Progress = unwatched) -> None:
+        await self._sqlite().back_up(file, progress)
+
+    async def move(self, url: str, progress: Progress = unwatched) -> int:
         """Copy everything into an empty PostgreSQL database. Returns how many runs there were."""
         source, target = self._sqlite(), Store(open_database(url))
         try:
@@ -57,7 +64,7 @@ class Maintenance:
                 # Calls that a crash left started would have no job in the new database.
                 await write_off(self._store, await self._store.started_effects())
                 await migrate(target.database)
-                return (await copy_all(source, target))["runs"]
+                return (await copy_all(source, target, progress))["runs"]
         finally:
             await target.close()
 

@@ -5,13 +5,16 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from sayso.base.progress import Progress
 from sayso.store.database import Database
 from sayso.store.schema import effects, inbox, journal, marks, notices, questions, runs, search
 
 _AT_ONCE = 200
 
 
-async def prune(database: Database, before: float, *, dry_run: bool = False) -> int:
+async def prune(
+    database: Database, before: float, progress: Progress, *, dry_run: bool = False
+) -> int:
     """Returns how many runs went, not counting their children.
 
     A run stays whole while any child is unfinished, or a notice that fell due after
@@ -34,7 +37,8 @@ async def prune(database: Database, before: float, *, dry_run: bool = False) -> 
         for table in (marks, notices):
             await database.write(partial(_execute, table.delete().where(table.c.root_id.in_(old))))
         for start in range(0, len(ids), _AT_ONCE):
-            await database.write(partial(_delete_runs, ids[start : start + _AT_ONCE]))
+            await database.write(partial(_delete_runs, some := ids[start : start + _AT_ONCE]))
+            progress(len(some))
         await database.tidy()
     return len(ids)
 

@@ -20,6 +20,7 @@ from sqlalchemy.ext.asyncio import create_async_engine
 
 from sayso.base.errors import AlreadyWorking, Invalid
 from sayso.base.private_files import create_private, make_private, move_durably
+from sayso.base.progress import Progress
 from sayso.store.database import Database, IsMine, ResultT
 
 _PRAGMAS = ("busy_timeout=10000", "journal_mode=WAL", "synchronous=FULL")
@@ -110,19 +111,31 @@ class Sqlite(Database):
     def lock(self) -> AbstractContextManager[None]:
         return lock_file(self.path)
 
-    async def back_up(self, target: Path) -> None:
+    async def back_up(self, target: Path, progress: Progress) -> None:
         """A copy as of one moment, made while others go on writing. It appears only when whole."""
         if target.exists() or not target.parent.is_dir():  # noqa: ASYNC240
             raise Invalid(f"{target} must be a new file, in a folder that exists.")
         draft = target.with_name(f"{target.name}.{os.getpid()}.part")
         try:
             draft.touch(0o600)
-            await self.read(
-                lambda connection: connection.exec_driver_sql("VACUUM INTO ?", (str(draft),))
-            )
+            watching = asyncio.create_task(_tell_growth(draft, progress))
+            try:
+                await self.read(lambda it: it.exec_driver_sql("VACUUM INTO ?", (str(draft),)))
+            finally:
+                watching.cancel()
             move_durably(draft, target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+async def _tell_growth(file: Path, progress: Progress) -> None:
+    """In megabytes."""
+    told = 0
+    while True:
+        size = file.stat().st_size // 1_000_000  # noqa: ASYNC240
+        progress(size - told)
+        told = size
+        await asyncio.sleep(0.2)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ import sqlalchemy as sa
 
 from sayso.base.masking import for_display
 from sayso.base.offload import decode_column
+from sayso.base.progress import Progress, unwatched
 from sayso.base.sharing import sharing_plain
 from sayso.base.values import Json
 from sayso.store.database import Database
@@ -85,11 +86,11 @@ class Indexer:
         revisions = {"id": runs.c.id.type, "revision": runs.c.revision.type}
         self._note = Write(_noting, revisions, ["id"])
 
-    async def catch_up(self) -> None:
-        while not await self.step():
+    async def catch_up(self, progress: Progress = unwatched) -> None:
+        while not await self.step(progress):
             pass
 
-    async def step(self) -> bool:
+    async def step(self, progress: Progress = unwatched) -> bool:
         """Index one batch. Returns whether that was the last."""
         async with self._turn:
             if not (behind := await self._database.rows(_BEHIND)):
@@ -103,6 +104,7 @@ class Indexer:
             await decode_column(texts, "text")
             entries = await sharing_plain(_entries, roots, voters, texts)
             await self._database.write(partial(self._write, batch, entries))
+            progress(len(batch))
             return len(batch) == len(behind) < _AT_ONCE
 
     def _write(self, batch: list[Row], entries: list[Row], connection: sa.Connection) -> None:
