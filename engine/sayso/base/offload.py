@@ -24,7 +24,7 @@ import greenback
 from sayso.base import offload_process
 from sayso.base.errors import LimitPassed, Unavailable
 from sayso.base.limits import Limits
-from sayso.base.sharing import sharing_task
+from sayso.base.sharing import require_portal, sharing_task
 from sayso.base.values import Json, JsonObject, decode, encode
 
 T = TypeVar("T")
@@ -66,9 +66,11 @@ def call(
     """As `run`, for code that cannot await. Under `sharing`, the loop goes on meanwhile."""
     if offload_process.is_helper:
         return function(*arguments)
+    if shares := sharing_task():
+        require_portal()
     job = _Job(function, arguments, what, limits, time_limit, None)
     future = _CHECKS.submit(job.perform, _CHECK_NICENESS)
-    result: T = greenback.await_(job.wait(future)) if sharing_task() else future.result()
+    result: T = greenback.await_(job.wait(future)) if shares else future.result()
     return result
 
 

@@ -21,6 +21,11 @@ _holder: int | None = None
 """The id of the task whose slice is under way."""
 _slice_end = _booked_until = 0.0
 _undivided = ContextVar("undivided", default=False)
+_without_portal: set[asyncio.Task[object] | None] = set()
+
+
+class _NeedsPortal(BaseException):
+    """Not an `Exception`, so that no handler on the way takes it for a failure."""
 
 
 def sharing(work: Callable[..., Awaitable[T]], *arguments: object) -> Awaitable[T]:
@@ -29,6 +34,23 @@ def sharing(work: Callable[..., Awaitable[T]], *arguments: object) -> Awaitable[
 
 def sharing_plain(work: Callable[..., T], *arguments: object) -> Awaitable[T]:
     return greenback.with_portal_run_sync(work, *arguments)
+
+
+async def sharing_if_needed(work: Callable[[], Awaitable[T]]) -> T:
+    """As `sharing`, for work that may be started over, and is seldom long enough to need a pause.
+
+    A portal maps a new stack, which costs as much as a small transition. So the first try has none.
+    """
+    if (task := asyncio.current_task()) in _without_portal:
+        return await sharing(work)
+    _without_portal.add(task)
+    try:
+        return await work()
+    except _NeedsPortal:
+        pass
+    finally:
+        _without_portal.remove(task)
+    return await sharing(work)
 
 
 @contextmanager
@@ -46,7 +68,14 @@ def sharing_task() -> asyncio.Task[object] | None:
         task = asyncio.current_task()
     except RuntimeError:  # This thread has no loop.
         return None
-    return task if task and greenback.has_portal(task) and not _undivided.get() else None
+    shares = task and (task in _without_portal or greenback.has_portal(task))
+    return task if shares and not _undivided.get() else None
+
+
+def require_portal() -> None:
+    """Called by a sharing task, before it begins anything that it will wait for."""
+    if not greenback.has_portal():
+        raise _NeedsPortal
 
 
 def pause() -> None:
@@ -56,6 +85,7 @@ def pause() -> None:
     if now < _slice_end or not (task := sharing_task()):
         return
     if _holder == id(task):
+        require_portal()
         # Slices follow one another with a gap, however many want one: a click needs many turns.
         begins = max(now, _booked_until) + SLICE_SECONDS / 5
         _booked_until = begins + SLICE_SECONDS

@@ -41,6 +41,7 @@ _INLINE_SECONDS = 3 * SLICE_SECONDS
 # With these, jsonschema works on without passing through our keywords, which watch the time.
 _UNWATCHED = re.compile(r'"(?:unevaluated\w+|patternProperties|\$schema)":|json-schema\.org')
 _PLAIN_KEYWORDS = {"type", "format", "title", "description", "default", "examples"}
+_OBJECT_KEYWORDS = _PLAIN_KEYWORDS - {"format"} | {"properties", "required", "additionalProperties"}
 _TYPES_OF: dict[type, tuple[str, ...]] = {
     str: ("string",),
     bool: ("boolean",),
@@ -57,6 +58,8 @@ class _TooSlow(Exception):
 
 def validate(data: JsonObject, schema: JsonObject, limits: Limits, formats: bool) -> None:
     pause()
+    if _plainly_fits(data, schema, _FORMATS if formats else None):
+        return None
     text = dumps({key: value for key, value in schema.items() if key != "$schema"})
     if len(encode(data)) <= _INLINE_DATA_BYTES and not _UNWATCHED.search(text):
         with suppress(_TooSlow):
@@ -146,11 +149,20 @@ def _properties(
 
 
 def _plainly_fits(value: Json, field: Json, formats: FormatChecker | None) -> bool:
+    """Tells the usual cases at a fraction of jsonschema's cost. False leaves it to jsonschema."""
+    if not isinstance(field, dict):
+        return False
+    if field.keys() <= _PLAIN_KEYWORDS:
+        return ("type" not in field or field["type"] in _TYPES_OF.get(type(value), ())) and (
+            "format" not in field or not formats or formats.conforms(value, field["format"])
+        )
+    declared = field.get("properties", {})
     return (
-        isinstance(field, dict)
-        and field.keys() <= _PLAIN_KEYWORDS
-        and field.get("type") in _TYPES_OF.get(type(value), ())
-        and ("format" not in field or not formats or formats.conforms(value, field["format"]))
+        field.keys() <= _OBJECT_KEYWORDS
+        and field.get("type") == "object"
+        and isinstance(value, dict)
+        and all(name in value for name in field.get("required", ()))
+        and all(_plainly_fits(each, declared.get(name), formats) for name, each in value.items())
     )
 
 

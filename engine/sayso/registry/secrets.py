@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from sayso.base.errors import Invalid
 from sayso.base.limits import Limits
 from sayso.base.masking import SHORTEST_SECRET, Masker
-from sayso.base.sharing import sharing_plain
+from sayso.base.sharing import sharing_if_needed
 from sayso.base.values import Json, JsonObject, plain
 from sayso.language.templates import SECRET_KEY
 from sayso.registry.cipher import Cipher
@@ -25,7 +25,11 @@ class OrgSecrets:
 
     async def admit(self, value: object, what: str, limits: Limits) -> Json:
         """Outside data as sayso keeps it: plain JSON, within the limits, with no secret in it."""
-        return await sharing_plain(lambda: self.masker.mask(plain(value, what, limits)))
+
+        async def copy() -> Json:
+            return self.masker.mask(plain(value, what, limits))
+
+        return await sharing_if_needed(copy)
 
 
 class Secrets:

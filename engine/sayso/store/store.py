@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from sayso.base.errors import TooLate, Unavailable
 from sayso.base.ids import new_id
 from sayso.base.offload import decode_column
-from sayso.base.sharing import sharing
+from sayso.base.sharing import sharing_if_needed
 from sayso.base.values import Json, JsonObject
 from sayso.records.questions import Question
 from sayso.records.resources import Resource
@@ -145,8 +145,12 @@ class Store:
     ) -> ResultT:
         """Have `decide` read and fill a change, and commit it. After a conflict, do both again.
 
-        If `decide` raises, nothing is committed.
+        If `decide` raises, nothing is committed. One that runs long is stopped and begun again.
         """
+
+        async def fill() -> tuple[Change, ResultT]:
+            return (change := Change()), await decide(change)
+
         for _ in range(_ATTEMPTS):
             if once and (used := await self.mark((once.scope, once.key))):
                 # Or the approval of one request could be taken for that of another.
@@ -155,7 +159,7 @@ class Store:
                         f"That idempotency key was used for a different {once.what}. Use another."
                     )
                 return await once.recall(used["value"])
-            result = await sharing(decide, change := Change())
+            change, result = await sharing_if_needed(fill)
             if once and (kept := once.remember(result)):
                 change.claim(once.scope, once.key, *kept)
             try:
