@@ -63,6 +63,41 @@ async def test_of_two_changes_to_one_run_in_a_batch_the_first_wins_whole(rig, st
     assert list(await store.marks("scope")) == ["first"]
 
 
+async def test_a_stale_or_ended_run_fails_only_its_own_change(rig, store):
+    stale, ended, current = [await rig.start() for _ in range(3)]
+    change = Change()
+    change.save_run(stale.replace(), Usage())
+    change.save_run(ended.replace(ended_at=1), Usage())
+    await store.commit(change)
+    for name, guard, run in (("a", "require_unchanged", stale), ("b", "require_unfinished", ended)):
+        bad, good = marking(f"bad {name}"), marking(f"good {name}")
+        getattr(bad, guard)(run)
+        getattr(good, guard)(current)
+        results = await asyncio.gather(*map(store.commit, [good, bad]), return_exceptions=True)
+        assert [type(each) for each in results] == [type(None), Conflict]
+    assert set(await store.marks("scope")) == {"good a", "good b"}
+
+
+async def test_postgres_takes_a_batch_in_one_statement_and_sqlite_does_not(rig, store):
+    run, rows = await rig.start(), marking("key").rows
+    assert not await store.database.write_if({"runs": [(run.id, run.revision - 1)]}, rows)
+    assert not await store.database.write_if({"questions": [("gone", 0)]}, rows)
+    written = await store.database.write_if({"runs": [(run.id, run.revision)]}, rows)
+    assert written == store.database.shared == bool(await store.marks("scope"))
+
+
+async def test_a_crowd_goes_in_halves_to_work_that_is_done_elsewhere():
+    sizes = []
+
+    async def work(items):
+        sizes.append(len(items))
+        return items
+
+    batcher = Batcher(work, in_halves=True)
+    assert await asyncio.gather(*map(batcher, range(50))) == list(range(50))
+    assert sizes == [25, 25]
+
+
 @pytest.mark.parametrize("statement", ["DELETE FROM audit", "UPDATE audit SET who = 'U1'"])
 async def test_the_audit_is_append_only(store, statement):
     change = Change()

@@ -9,16 +9,20 @@ from sayso.base.errors import Unreachable
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
 
-_LARGEST_BATCH = 500
+_LARGEST_BATCH, _SMALLEST_HALF = 500, 16
 
 
 class Batcher(Generic[ItemT, ResultT]):
     """There is no timer: a batch is whatever arrived while the last one was being done."""
 
     def __init__(
-        self, work: Callable[[list[ItemT]], Awaitable[Sequence[ResultT | Exception]]]
+        self,
+        work: Callable[[list[ItemT]], Awaitable[Sequence[ResultT | Exception]]],
+        *,
+        in_halves: bool = False,
     ) -> None:
-        self._work = work
+        """Work that another process does goes `in_halves`, so that half the callers can go on."""
+        self._work, self._in_halves = work, in_halves
         self._waiting: list[tuple[ItemT, asyncio.Future[ResultT]]] = []
         self._task: asyncio.Task[None] | None = None
 
@@ -34,12 +38,18 @@ class Batcher(Generic[ItemT, ResultT]):
             await self._task
 
     async def _drain(self) -> None:
+        size = 0
         try:
             while self._waiting:
-                batch = self._waiting[:_LARGEST_BATCH]
-                del self._waiting[:_LARGEST_BATCH]
+                # The last batch's callers are counted, since most of them will be back.
+                half = max((len(self._waiting) + size + 1) // 2, _SMALLEST_HALF)
+                size = min(len(self._waiting), _LARGEST_BATCH)
+                size = min(size, half) if self._in_halves else size
+                batch = self._waiting[:size]
+                del self._waiting[:size]
                 await self._do(batch)
-                await asyncio.sleep(0)  # Let the callers just woken join the next batch.
+                if not self._in_halves or len(self._waiting) <= size // 2:
+                    await asyncio.sleep(0)  # Let the callers just woken join the next batch.
         finally:
             self._task = None
 

@@ -14,6 +14,8 @@ from sayso.store.prepared import Row
 
 ResultT = TypeVar("ResultT")
 IsMine: TypeAlias = Callable[[], Awaitable[bool]]
+Expected: TypeAlias = dict[str, list[tuple[str, int | None]]]
+"""By table, the revision that each id must have. None asks only that a run has not ended."""
 
 
 class Database(ABC):
@@ -30,6 +32,10 @@ class Database(ABC):
     @abstractmethod
     async def write(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
         """Run `work` in one transaction, and return once it is durable."""
+
+    async def write_if(self, expected: Expected, rows: dict[str, list[Row]]) -> bool:
+        """Write each verb's rows in one round trip. False if nothing was written."""
+        return False
 
     @abstractmethod
     async def close(self) -> None: ...

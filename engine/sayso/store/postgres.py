@@ -3,8 +3,9 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from datetime import timedelta
+from functools import partial
 from operator import methodcaller
 from typing import Any
 
@@ -14,18 +15,21 @@ from pgqueuer.db import AsyncpgDriver
 from pgqueuer.models import Job
 from pgqueuer.qm import QueueManager
 from pgqueuer.queries import Queries
-from sqlalchemy.ext.asyncio import create_async_engine
+from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 from sqlalchemy.util import await_only
 
 from sayso.base.errors import Invalid, Unavailable
 from sayso.base.postgres_url import PostgresUrl
-from sayso.store.database import Database, IsMine, ResultT
+from sayso.store import batch_function
+from sayso.store.database import Database, Expected, IsMine, ResultT
+from sayso.store.prepared import Row
 
 log = logging.getLogger(__name__)
 
 
 _DEADLOCK = "40P01"
-_MIGRATION_LOCK, _AUDIT_LOCK = 0x5A150, 0x5A151
+_MIGRATION_LOCK = 0x5A150
+_LOCK_AUDIT = f"pg_advisory_xact_lock({0x5A151})"
 _SETTINGS = {
     # The server ends the transaction of a frozen process, whose locks would hold up the others.
     "idle_in_transaction_session_timeout": "5s",
@@ -47,6 +51,9 @@ class Postgres(Database):
             "hide_parameters": True,
         }
         self._writer = create_async_engine("postgresql+asyncpg://", pool_size=2, **usual)
+        self._single = create_async_engine(
+            "postgresql+asyncpg://", pool_size=1, isolation_level="AUTOCOMMIT", **usual
+        )
         self.readers = create_async_engine(
             "postgresql+asyncpg://", pool_size=4, isolation_level="AUTOCOMMIT", **usual
         )
@@ -72,10 +79,21 @@ class Postgres(Database):
         return connection
 
     async def write(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
+        return await self._write(self._writer.begin, work)
+
+    async def write_if(self, expected: Expected, rows: dict[str, list[Row]]) -> bool:
+        work = partial(batch_function.write, _LOCK_AUDIT, expected, rows)
+        return await self._write(self._single.connect, work)
+
+    async def _write(
+        self,
+        connect: Callable[[], AbstractAsyncContextManager[AsyncConnection]],
+        work: Callable[[sa.Connection], ResultT],
+    ) -> ResultT:
         with self.translated():
             while True:
                 try:
-                    async with self._writer.begin() as connection:
+                    async with connect() as connection:
                         return await connection.run_sync(work)
                 except sa.exc.DBAPIError as error:
                     if getattr(error.orig, "sqlstate", None) != _DEADLOCK:
@@ -83,6 +101,7 @@ class Postgres(Database):
 
     async def close(self) -> None:
         await self.readers.dispose()
+        await self._single.dispose()
         await self._writer.dispose()
 
     @asynccontextmanager
@@ -99,7 +118,7 @@ class Postgres(Database):
         return {row["entrypoint"] for row in await self.rows(query, {"secs": takeover})}
 
     def lock_audit(self, connection: sa.Connection) -> None:
-        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_AUDIT_LOCK})")
+        connection.exec_driver_sql(f"SELECT {_LOCK_AUDIT}")
 
     @asynccontextmanager
     async def duty(self, name: str, takeover: float) -> AsyncIterator[IsMine]:

@@ -40,15 +40,21 @@ class Write:
         self._order: list[tuple[str, bool]] = []
 
     def __call__(self, connection: sa.Connection, rows: list[Row]) -> None:
-        as_arrays = connection.dialect.name == "postgresql"
-        if not self._sql:
-            self._compile(connection.dialect, as_arrays)
-        if as_arrays:
-            # One execution for all rows, since PostgreSQL's cost is mostly in starting one.
-            for part in self._without_repeats(rows):
-                connection.exec_driver_sql(self._sql, tuple(self._columns(part)))
+        sql = self.sql(connection.dialect)
+        if connection.dialect.name == "postgresql":
+            for arrays in self.arrays(rows):
+                connection.exec_driver_sql(sql, tuple(arrays))
         else:
             self._write_to_sqlite(connection, list(zip(*self._columns(rows), strict=True)))
+
+    def sql(self, dialect: sa.Dialect) -> str:
+        if not self._sql:
+            self._compile(dialect, as_arrays=dialect.name == "postgresql")
+        return self._sql
+
+    def arrays(self, rows: list[Row]) -> list[list[list[Any]]]:
+        """Each execution's columns. Most of PostgreSQL's cost is in starting one."""
+        return [self._columns(part) for part in self._without_repeats(rows)]
 
     def _write_to_sqlite(self, connection: sa.Connection, rows: list[tuple[Any, ...]]) -> None:
         # After each execution this thread waits for the interpreter, which a busy loop holds.
@@ -59,7 +65,7 @@ class Write:
         if rest := rows[whole:]:
             connection.exec_driver_sql(self._sql, rest)
 
-    def _compile(self, dialect: sa.Dialect, as_arrays: bool) -> None:
+    def _compile(self, dialect: sa.Dialect, *, as_arrays: bool) -> None:
         given: Given = {
             name: sa.bindparam(_GIVEN + name, type_=sa.ARRAY(type) if as_arrays else type)
             for name, type in self._types.items()
@@ -85,7 +91,7 @@ class Write:
 
     def _without_repeats(self, rows: list[Row]) -> Iterable[list[Row]]:
         """One execution changes a stored row only once, so a second change waits for the next."""
-        if self._key is None:
+        if self._key is None or len(set(map(self._key, rows))) == len(rows):
             return [rows]
         parts, seen = defaultdict(list), dict[object, int]()
         for row in rows:

@@ -23,7 +23,13 @@ from sayso.base.private_files import create_private, make_private, move_durably
 from sayso.base.progress import Progress
 from sayso.store.database import Database, IsMine, ResultT
 
-_PRAGMAS = ("busy_timeout=10000", "journal_mode=WAL", "synchronous=FULL")
+_PRAGMAS = (
+    "busy_timeout=10000",
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    # Batches write the same index pages again and again, and a checkpoint copies each only once.
+    "wal_autocheckpoint=8000",
+)
 
 
 class Sqlite(Database):

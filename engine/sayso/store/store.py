@@ -104,7 +104,7 @@ class Store:
         self.tables = TableStore(database, self.commit)
         self._derive = derive
         self._listeners: list[Callable[[Change], None]] = []
-        self._commit = Batcher[Change, None](self._write)
+        self._commit = Batcher[Change, None](self._write, in_halves=database.shared)
         self.load = Batcher[str, Loaded | None](self._load)
         self.run = Batcher[str, Run | None](partial(self._one_each, Run, _RUNS))
         self.question = Batcher[str, Question | None](partial(self._one_each, Question, _QUESTIONS))
@@ -177,7 +177,7 @@ class Store:
         await self.commit(change)
 
     async def _write(self, changes: list[Change]) -> list[Exception | None]:
-        conflicts = await self.database.write(partial(writer.apply, self.database, changes))
+        conflicts = await writer.commit(self.database, changes)
         for change, conflict in zip(changes, conflicts, strict=True):
             if not conflict:
                 self._announce(change)

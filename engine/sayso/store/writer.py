@@ -1,23 +1,49 @@
 """Commits a batch of changes: one guard query for each table, and one statement for each verb."""
 
 from collections import defaultdict
+from functools import partial
 
 import sqlalchemy as sa
 
 from sayso.store.change import Change, Conflict
-from sayso.store.database import Database
+from sayso.store.database import Database, Expected
 from sayso.store.prepared import ByKey, Row
 from sayso.store.schema import grants, questions, runs
 from sayso.store.statements import writes
 
 # Rows are locked in one order everywhere, so that two writers cannot wait for each other.
-_GUARDS = {
+GUARDED = {
     table.name: ByKey(
         sa.select(table.c.id, table.c.revision, *more).order_by(table.c.id).with_for_update(),
         table.c.id,
     )
     for table, more in ((runs, [runs.c.ended_at]), (questions, []), (grants, []))
 }
+
+
+async def commit(database: Database, changes: list[Change]) -> list[Conflict | None]:
+    """Where round trips cost time, first suppose that every guard holds, as nearly always."""
+    supposed = database.shared and _suppose(changes)
+    if supposed and await database.write_if(*supposed):
+        return [None] * len(changes)
+    return await database.write(partial(apply, database, changes))
+
+
+def _suppose(changes: list[Change]) -> tuple[Expected, dict[str, list[Row]]] | None:
+    """What must be stored, and the rows to write. None unless all can be written together."""
+    expected: Expected = defaultdict(list)
+    stored: dict[tuple[str, str], Row] = {}
+    rows: defaultdict[str, list[Row]] = defaultdict(list)
+    for change in changes:
+        guards = {("runs", id): None for id in change.revised} | change.expected
+        for (table, id), revision in guards.items():
+            expected[table].append((id, revision))
+            stored.setdefault((table, id), {"revision": revision, "ended_at": None})
+        if change.locked_work or not _admit(change, stored):
+            return None
+        for verb, written in change.rows.items():
+            rows[verb] += written
+    return expected, rows
 
 
 def apply(
@@ -46,14 +72,14 @@ def apply(
 
 
 def _lock(changes: list[Change], connection: sa.Connection) -> dict[tuple[str, str], Row]:
-    ids: dict[str, list[str]] = {table: [] for table in _GUARDS}
+    ids: dict[str, list[str]] = {table: [] for table in GUARDED}
     for change in changes:
         ids["runs"] += change.revised
         for table, id in change.expected:
             ids[table].append(id)
     return {
         (table, row["id"]): row
-        for table, guard in _GUARDS.items()
+        for table, guard in GUARDED.items()
         if ids[table]
         for row in guard(connection, ids[table])
     }
