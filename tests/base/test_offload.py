@@ -2,13 +2,14 @@ import asyncio
 import math
 import os
 import time
+from functools import partial
 
 import pytest
 
 from sayso.base import offload
 from sayso.base.errors import Invalid, LimitPassed
 from sayso.base.limits import Limits
-from sayso.base.sharing import pause, sharing
+from sayso.base.sharing import pause, sharing, sharing_if_needed
 from sayso.base.values import Written, loads, without_repeats
 
 JOB = {"what": "The job", "limits": Limits()}
@@ -55,3 +56,18 @@ async def test_long_work_that_pauses_lets_other_tasks_run():
         return "done"
 
     assert await sharing(work) == "done"
+
+
+async def test_work_is_begun_again_only_if_it_has_to_wait():
+    tries = []
+
+    async def work(needs):
+        tries.append(needs)
+        other = asyncio.create_task(asyncio.sleep(0))
+        while needs == "a pause" and not other.done():
+            pause()
+        return offload.call(abs, -1, **JOB) if needs == "a helper" else 1
+
+    for needs in ("nothing", "a pause", "a helper"):
+        assert await sharing_if_needed(partial(work, needs)) == 1
+    assert tries == ["nothing", "a pause", "a pause", "a helper", "a helper"]

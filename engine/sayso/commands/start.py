@@ -145,8 +145,8 @@ class Starter:
             run.partner = (await self.access.person(partner_named(input, run.requester))).id
             # What people say about themselves stays out of the channel that they started it in.
             run.channel = next(filter(is_user, [run.requester, run.partner]), run.channel)
-        self._count(by, now)
         await write(run)
+        self._count(by, now)  # Last, so that a start which is begun again counts once.
         if not self.catalogs.is_stored(pinned.version):
             change.pin(pinned.version, pinned.source)
         return run

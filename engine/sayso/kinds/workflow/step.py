@@ -1,6 +1,7 @@
 """One step of a workflow, and the table of step types."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from pydantic import (
@@ -170,9 +171,12 @@ class Step(Spec):
         return bool(self.approval) or self.properties.guards(self.type, toolbox)
 
     def may_ask(self, toolbox: Toolbox) -> bool:
+        return self.guards(toolbox) or any(map(toolbox.is_gated, self._types))
+
+    @cached_property
+    def _types(self) -> set[str]:
         inner = self.properties.actions_to_execute if isinstance(self.properties, Foreach) else []
-        types = [self.type, *(step.type for step, _ in walk(inner, ()))]
-        return self.guards(toolbox) or any(map(toolbox.is_gated, types))
+        return {self.type, *(step.type for step, _ in walk(inner, ()))}
 
     def branches(self, at: Place = ()) -> Iterator[tuple["Step", Place]]:
         """This step, then its `onFalse`, then that one's."""

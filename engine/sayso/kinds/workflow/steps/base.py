@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import ClassVar
 
 from sayso.base.errors import Place
@@ -65,9 +66,13 @@ class StepType(Spec):
 
     def rehearse(self, ahead: Foresight) -> None:
         """Raise if the step is sure to fail."""
-        for _, reference in self.references():
+        for _, reference in self.placed_references:
             if ahead.tells([reference]):
                 reference.look_up(ahead.scope)
+
+    @cached_property
+    def placed_references(self) -> list[tuple[Place, Reference]]:
+        return list(self.references())
 
     def guards(self, type: str, toolbox: Toolbox) -> bool:
         """Whether the steps after it may be counting on a person's answer to it."""

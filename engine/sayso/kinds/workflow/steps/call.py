@@ -52,7 +52,7 @@ class Call(StepType):
 
     def rehearse(self, ahead: Foresight) -> None:
         super().rehearse(ahead)
-        unknown = {at[0] for at, each in self.references() if not ahead.tells([each])}
+        unknown = {at[0] for at, each in self.placed_references if not ahead.tells([each])}
         if unknown and unknown.issuperset(at[0] for at, _ in self.arguments.leaves):
             return None  # The others are fixed, and were checked when it was saved.
         rest = {key: value for key, value in self.arguments.source.items() if key not in unknown}
