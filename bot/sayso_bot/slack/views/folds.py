@@ -6,7 +6,7 @@ from sayso.base.principals import CHANNEL, is_user, worth_naming
 from sayso.base.values import shorten
 from sayso.interface.views import FoldSummary
 from sayso.records.notices import Notice
-from sayso.records.questions import Question
+from sayso.records.questions import RESTORED, Question
 from sayso_bot.slack.views import blocks, cards, review_list
 from sayso_bot.slack.views.blocks import Block, Message, bold, context, line, rich
 from sayso_bot.slack.views.presenter import Presenter
@@ -34,6 +34,8 @@ async def message(presenter: Presenter, fold: Notice, summary: FoldSummary) -> M
     lines = [line(f"{cards.icon(each)} {review_list.gist(each)}") for each in listed[:_LISTED]]
     if len(listed) > _LISTED:
         lines.append(line(f"…and {len(listed) - _LISTED:,} more"))
+    if any(each.restored_at for each in waiting):
+        lines.insert(0, line(f"⚠️ {RESTORED}"))
     content: list[Block] = [rich(line("🗂️ ", bold(shorten(title, 200))), *lines)]
     if why == "run":
         started = f"started by {blocks.mention(questions[0].requesters[0])}"

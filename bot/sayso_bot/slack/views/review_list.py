@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sayso.base.values import JsonObject, as_text, shorten
 from sayso.policies.voting import needs_reason
-from sayso.records.questions import Question, verdict
+from sayso.records.questions import RESTORED, Question, verdict
 from sayso_bot.slack.views import blocks, cards, levels, modals
 from sayso_bot.slack.views.blocks import Block, Cutter, bold, context, line, plain, rich
 from sayso_bot.slack.views.cards import Card
@@ -85,7 +85,8 @@ def gist(question: Question) -> str:
     """One line that tells a question from its like."""
     ask = question.shown
     values = [shorten(as_text(value), 40) for value in list(ask.fields.values())[:4]]
-    parts = [shorten(ask.text, 100), *(each for each in values if each not in ask.text)]
+    text = ask.text.removeprefix(RESTORED)  # It would leave no room for the question.
+    parts = [shorten(text, 100), *(each for each in values if each not in ask.text)]
     return shorten(" ".join(" · ".join(parts).split()), 160)
 
 
