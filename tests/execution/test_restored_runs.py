@@ -147,14 +147,18 @@ async def test_it_is_refused_while_a_service_works(rig):
             await work
 
 
-async def test_a_failed_run_may_have_been_retried_since(rig):
+@pytest.mark.parametrize(
+    "paying",
+    [step("pay"), foreach("@input.items", step("pay"), failure_strategy="continue_on_error")],
+)
+async def test_a_failed_run_or_item_may_have_been_retried_since(rig, paying):
     @sayso.action
     async def pay():
         rig.done.append("tried")
         raise sayso.ActionFailed("No funds.")
 
-    await rig.up(workflow(step("pay")), actions=[pay])
-    failed = await rig.start()
+    await rig.up(workflow(paying), actions=[pay])
+    failed = await rig.start(items=[1])
     await restore(rig)
     await rig.engine.session(rig.requester).runs.retry(failed.id)
     assert ((await rig.question()).ask.text, rig.done) == ("Did pay go through?", ["tried"])

@@ -18,6 +18,7 @@ from sayso.store.database import Database
 from sayso.store.prepared import Row
 from sayso.store.rows import from_rows
 from sayso.store.schema import grants, notices, questions, runs
+from sayso.store.trouble import WentWrong
 
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 _UNFINISHED = runs.c.status.in_(UNFINISHED)
@@ -81,8 +82,9 @@ async def open_questions(database: Database) -> list[Question]:
 
 async def mark_runs(database: Database, change: Change, now: float) -> int:
     """Mark those that can still act, and have their messages redrawn. Counts unfinished roots."""
-    # A failed run may have been retried since.
-    query = sa.select(runs.c.id, runs.c.origin).where(_UNFINISHED | (runs.c.status == "failed"))
+    # A run that failed, or that completed without some of its items, may have been retried since.
+    may_act = _UNFINISHED | sa.and_(*WentWrong(None).clauses())
+    query = sa.select(runs.c.id, runs.c.origin).where(may_act)
     marked = [
         {"which": row["id"], "origin": row["origin"] | {"restored_at": now}}
         for row in await database.rows(query)
