@@ -1,4 +1,4 @@
-"""Times sealing, verifying and exporting an audit: `python -m tests.bench.audit_chain [COUNT]`."""
+"""Times verifying and exporting an audit: `python -m tests.bench.audit_chain [COUNT]`."""
 
 import asyncio
 import sqlite3
@@ -22,7 +22,7 @@ if __name__ == "__main__":
                 "VALUES ('default', 'default', ?, ?, ?, ?, ?, ?)",
                 islice(copies(cycle, count), count - len(cycle)),
             )
-        measure(folder, "audit", "head")
+        measure(folder, "audit", "verify")  # This one seals them first.
         measure(folder, "audit", "verify")
         with (folder / "audit.jsonl").open("wb") as export:
             measure(folder, "audit", "export", stdout=export)
