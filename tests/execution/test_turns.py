@@ -74,6 +74,16 @@ async def test_a_large_foreach_leaves_room_for_an_approved_call(held, rig):
     assert (await held.finish(), held.begun, held.most) == ({"completed"}, 120, 4)
 
 
+async def test_one_callers_single_calls_leave_room_for_others(held, rig):
+    await held.up(8)
+    calls = rig.me.calls
+    for _ in range(10):
+        await calls.start("hold", {})
+    await held.until(queued=6, under_way=4)
+    assert (await rig.engine.wait((await held.start("free")).id)).status == "completed"
+    assert (await held.finish(), held.begun, held.most) == ({"completed"}, 10, 4)
+
+
 async def test_an_approved_call_goes_first_and_its_timeout_leaves_out_the_wait(held, rig):
     await held.up(3)
     run = await rig.start()

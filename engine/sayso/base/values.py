@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from decimal import Decimal
 from typing import Any, NoReturn, Self, TypeAlias
 
@@ -68,7 +68,7 @@ def read_number(text: str) -> float:
         return int(text)
     number = float(text)
     # What a float itself writes must come back as a float: a record's `float` takes no subclass.
-    if text == encode(number).decode() or text == repr(number):
+    if text == repr(number) or text == encode(number).decode():
         return number
     out_of_range = "e" in text.lower() and not 0 < abs(number) < math.inf
     return number if out_of_range else Written(text)
@@ -105,6 +105,12 @@ def _encodable(value: object) -> object:
 encode = msgspec.json.Encoder(enc_hook=_encodable).encode
 # For what sayso itself stored.
 decode = msgspec.json.Decoder(float_hook=read_number).decode
+
+
+def decode_only(text: str, keys: Container[str]) -> JsonObject:
+    """Some keys of a stored object. The others' values are skipped, at little cost."""
+    found = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
+    return {key: decode(value) for key, value in found.items() if key in keys}
 
 
 def dumps(value: object, indent: int = -1) -> str:

@@ -1,7 +1,7 @@
 """Makes the calls that this process has claimed, and writes off those that nobody is making."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from sayso.base.errors import Unavailable
@@ -9,9 +9,10 @@ from sayso.base.limits import MIB
 from sayso.base.sizes import size_of
 from sayso.base.tasks import RUN_ID, Tasks
 from sayso.execution.attempt import StoppedUnsent
+from sayso.execution.turns import holder_of
 from sayso.execution.worker import Worker
 from sayso.records.effects import Outcome
-from sayso.records.runs import Effect, InboxEvent, Returned, Run
+from sayso.records.runs import Claim, Effect, InboxEvent, Returned, Run
 from sayso.registry.catalogs import Catalogs
 from sayso.store.change import Change
 from sayso.store.store import Store
@@ -44,7 +45,7 @@ class Dispatch:
                 await self.calls.close(self._catalogs.limits.shutdown_seconds)
 
     async def sweep(self) -> None:
-        if not (started := await self._store.unreported_effects()):
+        if not (started := await self._store.unreported_claims()):
             return
         alive = await self._store.database.lessees(self._catalogs.limits.takeover_seconds)
         if suspects := [each for each in started if not self._is_made(each, alive)]:
@@ -52,11 +53,11 @@ class Dispatch:
             await self._store.commit(Change())
             await write_off(self._store, [x for x in suspects if not self._is_made(x, alive)])
 
-    def _is_made(self, effect: Effect, alive: set[str]) -> bool:
-        if effect.process != self._worker.process:
-            return effect.process in alive
+    def _is_made(self, claim: Claim, alive: set[str]) -> bool:
+        if claim.process != self._worker.process:
+            return claim.process in alive
         # A claim can be committed although its process was told that the commit failed.
-        return effect.attempt_key in self.calls or effect.run_id in self._worker.runs
+        return claim.attempt_key in self.calls or claim.run_id in self._worker.runs
 
     def _begin(self, run: Run, effect: Effect) -> None:
         key = effect.attempt_key
@@ -77,24 +78,24 @@ class Dispatch:
                     await write_off(self._store, [effect], unsent=isinstance(stop, StoppedUnsent))
                 raise
             finally:
-                self._worker.turns.release(run.root_id)
+                self._worker.turns.release(holder_of(run))
             await self._worker.hand_in(run.id, InboxEvent(key, returned))
 
 
-async def write_off(store: Store, effects: list[Effect], *, unsent: bool = False) -> None:
+async def write_off(store: Store, claims: Sequence[Claim], *, unsent: bool = False) -> None:
     """Report attempts that will never report themselves. For one that has, this does nothing."""
     change = Change()
-    for effect in effects:
+    for claim in claims:
         outcome = Outcome(
             status="failed", error="The service stopped while the call was under way."
         )
         returned = Returned(
-            effect_id=effect.id,
-            attempt=effect.attempt,
+            effect_id=claim.id,
+            attempt=claim.attempt,
             outcome=outcome,
             trouble="interrupted",
             unsent=unsent,
         )
-        change.send(effect.run_id, effect.attempt_key, returned)
-    if effects:
+        change.send(claim.run_id, claim.attempt_key, returned)
+    if claims:
         await store.commit(change)

@@ -1,4 +1,4 @@
-"""Shares `limits.concurrent_calls` between root runs.
+"""Shares `limits.concurrent_calls` between holders.
 
 A call takes its turn before it is claimed. So one that waits is only a ready effect: a crash or a
 cancellation finds nothing under way, its gates are judged when it goes, and no timeout has begun.
@@ -8,56 +8,64 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sayso.kinds.single_call import SingleCall
+from sayso.records.runs import Run
+
+
+def holder_of(run: Run) -> str:
+    """Its root run. An outside agent makes a run of each call, so there it is the agent's key."""
+    return run.started_by if run.kind == SingleCall.kind else run.root_id
+
 
 class Turns:
     def __init__(self, limit: Callable[[], int], wake: Callable[[str], None]) -> None:
         self._limit, self._wake = limit, wake
         self._held, self._total = Counter[str](), 0
         self._queues: dict[bool, dict[str, dict[str, None]]] = {True: {}, False: {}}
-        """The runs that wait, by whether a person has just answered them, and by root."""
+        """The runs that wait, by whether a person has just answered them, and by holder."""
         self.waiting: set[str] = set()
         self.granted: dict[str, str] = {}
-        """The root of each run that has been woken with a turn kept for it."""
+        """The holder of each run that has been woken with a turn kept for it."""
 
-    def has_room(self, root_id: str) -> bool:
-        """A root never holds more than it leaves free, so that the next one need not wait."""
-        return self._held[root_id] < self._limit() - self._total
+    def has_room(self, holder: str) -> bool:
+        """A holder never takes more than it leaves free, so that the next one need not wait."""
+        return self._held[holder] < self._limit() - self._total
 
-    def hold(self, root_id: str, count: int = 1) -> None:
+    def hold(self, holder: str, count: int = 1) -> None:
         self._total += count
-        self._held[root_id] += count
-        if not self._held[root_id]:
-            del self._held[root_id]
+        self._held[holder] += count
+        if not self._held[holder]:
+            del self._held[holder]
 
-    def release(self, root_id: str, count: int = 1) -> None:
-        self.hold(root_id, -count)
+    def release(self, holder: str, count: int = 1) -> None:
+        self.hold(holder, -count)
         self.share()
 
-    def enqueue(self, run_id: str, root_id: str, *, answered: bool) -> None:
+    def enqueue(self, run_id: str, holder: str, *, answered: bool) -> None:
         self.waiting.add(run_id)
-        self._queues[answered].setdefault(root_id, {})[run_id] = None
+        self._queues[answered].setdefault(holder, {})[run_id] = None
 
     def share(self) -> None:
-        """Give out the free turns: to answered runs first, and to the roots that hold fewest."""
+        """Give out the free turns: to answered runs first, and to the holders that have fewest."""
         for queue in self._queues.values():
-            while queue and self.has_room(root_id := self._neediest(queue)):
-                runs = queue.pop(root_id)
+            while queue and self.has_room(holder := self._neediest(queue)):
+                runs = queue.pop(holder)
                 del runs[run_id := next(iter(runs))]
                 if runs:
-                    queue[root_id] = runs
+                    queue[holder] = runs
                 self.waiting.discard(run_id)
                 if run_id not in self.granted:
-                    self.granted[run_id] = root_id
-                    self.hold(root_id)
+                    self.granted[run_id] = holder
+                    self.hold(holder)
                 self._wake(run_id)
 
     def _neediest(self, queue: dict[str, dict[str, None]]) -> str:
-        idle = (root_id for root_id in queue if root_id not in self._held)
+        idle = (holder for holder in queue if holder not in self._held)
         return next(idle, None) or min(queue, key=self._held.__getitem__)
 
     def reserve(self, run_id: str) -> "Reservation":
-        root_id = self.granted.pop(run_id, "")
-        return Reservation(self, run_id, root_id, kept=int(bool(root_id)))
+        holder = self.granted.pop(run_id, "")
+        return Reservation(self, run_id, holder, kept=int(bool(holder)))
 
 
 @dataclass(slots=True)
@@ -66,18 +74,18 @@ class Reservation:
 
     turns: Turns
     run_id: str
-    root_id: str
+    holder: str
     kept: int
     used: int = 0
     short: bool = False
     """A call was left without a turn."""
 
-    def begin(self, root_id: str) -> None:
+    def begin(self, holder: str) -> None:
         """The transition is computed, perhaps not for the first time."""
-        self.root_id, self.used, self.short = root_id, 0, False
+        self.holder, self.used, self.short = holder, 0, False
 
     def has_room(self) -> bool:
-        room = self.used < self.kept or self.turns.has_room(self.root_id)
+        room = self.used < self.kept or self.turns.has_room(self.holder)
         self.short |= not room
         return room
 
@@ -85,16 +93,16 @@ class Reservation:
         self.used += 1
         if self.used > self.kept:
             self.kept += 1
-            self.turns.hold(self.root_id)
+            self.turns.hold(self.holder)
 
     def committed(self, *, answered: bool) -> None:
         """Each turn that was used now belongs to its call, which releases it."""
-        self.turns.hold(self.root_id, self.used)
+        self.turns.hold(self.holder, self.used)
         if self.short:
-            self.turns.enqueue(self.run_id, self.root_id, answered=answered)
+            self.turns.enqueue(self.run_id, self.holder, answered=answered)
         self.close()
 
     def close(self) -> None:
         kept, self.kept = self.kept, 0
         if kept or self.short:
-            self.turns.release(self.root_id, kept)
+            self.turns.release(self.holder, kept)

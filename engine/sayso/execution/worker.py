@@ -17,7 +17,7 @@ from sayso.execution.lifecycle import create_run
 from sayso.execution.open_effects import OpenEffects
 from sayso.execution.reads import Reads, Standing
 from sayso.execution.run_cache import CachedRun, RunCache
-from sayso.execution.turns import Reservation, Turns
+from sayso.execution.turns import Reservation, Turns, holder_of
 from sayso.kinds.transition import NotLoaded
 from sayso.records.runs import Cancelled, Closed, Effect, InboxEvent, Run
 from sayso.registry.catalogs import Catalogs, RunConfig
@@ -181,7 +181,7 @@ class Worker:
         masker = self._secrets.of(run.org).masker
         effects = OpenEffects(run, loaded.effects, root, config, masker, reads, change, now)
         results = list(self._results.get(run.id, {}).values())
-        turns.begin(run.root_id)
+        turns.begin(holder_of(run))
         return Advance(effects, loaded.inbox, results, self.process, turns)
 
     def _has_work(self, loaded: Loaded) -> bool:

@@ -151,20 +151,29 @@ QUEUED = -1.0
 """The `due` of a call that is ready, and waits for its turn."""
 
 
-class Effect(Record):
-    """An effect that has not ended. Only its run's transitions write it."""
+class Claim(Record):
+    """An effect's latest attempt."""
 
     id: str
     run_id: str
+    attempt: int = 0
+    process: str | None = None
+    """Which one claimed it, and makes it."""
+
+    @property
+    def attempt_key(self) -> str:
+        return f"{self.id}:{self.attempt}"
+
+
+class Effect(Claim, kw_only=True):
+    """An effect that has not ended. Only its run's transitions write it."""
+
     request: Request
     status: Literal["awaiting", "ready", "started", "delegated"] = "ready"
     """Awaiting a person; ready once it is due; started in a worker; or delegated to a child."""
     cleanup: bool = False
     withdrawn: bool = False
     due: float | None = None
-    attempt: int = 0
-    process: str | None = None
-    """Which one claimed the latest attempt, and makes it."""
     failures: int = 0
     odd_failures: int = 0
     """Those of a sort that is not worth as many retries."""
@@ -193,10 +202,6 @@ class Effect(Record):
         retried = self.failures and self.status in ("ready", "started")
         what = getattr(self.request, "action", "the model")
         return f"{what}: {self.outcome.error}" if retried else None
-
-    @property
-    def attempt_key(self) -> str:
-        return f"{self.id}:{self.attempt}"
 
 
 class Started(Record, tag="started"):

@@ -14,10 +14,10 @@ from sayso.base.errors import TooLate, Unavailable
 from sayso.base.ids import new_id
 from sayso.base.offload import decode_column
 from sayso.base.sharing import sharing_if_needed
-from sayso.base.values import Json, JsonObject
+from sayso.base.values import Json, JsonObject, decode_only
 from sayso.records.questions import Question
 from sayso.records.resources import Resource
-from sayso.records.runs import QUEUED, Effect, Entry, InboxEvent, Run
+from sayso.records.runs import QUEUED, Claim, Effect, Entry, InboxEvent, Run
 from sayso.store import writer
 from sayso.store.audit_chain import AuditChain
 from sayso.store.audit_scan import AuditScan
@@ -275,12 +275,16 @@ class Store:
         query = effects.select().where(sa.text("status = 'started'"))
         return from_rows(Effect, await self.database.rows(query))
 
-    async def unreported_effects(self) -> list[Effect]:
-        """Those that are started, and of which no attempt's result waits in an inbox."""
+    async def unreported_claims(self) -> list[Claim]:
+        """Of the effects that are started, and of which no attempt's result waits in an inbox."""
         its_result = inbox.c.key.startswith(effects.c.id + ":")
         reported = sa.exists().where(inbox.c.run_id == effects.c.run_id, its_result)
-        query = effects.select().where(sa.text("status = 'started'"), ~reported)
-        return from_rows(Effect, await self.database.rows(query))
+        query = with_text(effects.c.details).where(sa.text("status = 'started'"), ~reported)
+        rows = await self.database.rows(query)
+        # This is asked every second, and a call's arguments may be megabytes.
+        for row in rows:
+            row["details"] = decode_only(row["details"], Claim.__struct_fields__)
+        return from_rows(Claim, rows)
 
     async def parked_runs(self) -> list[Run]:
         return from_rows(Run, await self.database.rows(_PARKED))
