@@ -6,7 +6,9 @@ import hmac
 import json
 import os
 import re
+import ssl
 import time
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import anyio
@@ -79,6 +81,13 @@ class Wire:
         """So that no proxy is used for it."""
         return httpx.URL(self.url).host in ("127.0.0.1", "localhost", "::1")
 
+    @cached_property
+    def _trust(self) -> ssl.SSLContext:
+        """Loading the authorities takes longer than a request. Plain HTTP needs none."""
+        if self.url.startswith("http:"):
+            return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        return httpx.create_ssl_context(trust_env=not self.is_local)
+
     async def send(
         self, method: str, path: str, patience: float, body: object = None, key: str | None = None
     ) -> Asked:
@@ -88,7 +97,7 @@ class Wire:
         headers |= {"Content-Type": "application/json"} if content else {}
         deadline, pause = time.monotonic() + patience, 0.1
         async with httpx.AsyncClient(
-            base_url=self.url, timeout=45, trust_env=not self.is_local
+            base_url=self.url, timeout=45, verify=self._trust, trust_env=not self.is_local
         ) as http:
             while True:
                 try:
