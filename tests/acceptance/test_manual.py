@@ -56,7 +56,6 @@ async def test_a_pages_examples_work(page, bot, terminal, model):
     terminal.use(bot.slack, model)
     terminal.env |= {"SAYSO_URL": bot.url, "SAYSO_DATABASE_URL": bot.database}
     terminal.env |= {"SAYSO_SECRET_KEY": SECRET_KEY, "no_proxy": "127.0.0.1"}
-    terminal.env["PATH"] = f"{Path(sys.executable).parent}:{terminal.env['PATH']}"
 
     approving = asyncio.create_task(approve_everything(bot.slack))
     for typed in page.code("slack").splitlines():

@@ -9,6 +9,8 @@ import pytest
 from sayso_bot.demo import demo
 from sayso_bot.environment import Environment
 
+pytestmark = pytest.mark.empty_database
+
 DATABASE = dict.fromkeys(["sayso.db", "sayso.db-wal", "sayso.db-shm", "sayso.db.lock"], 0o600)
 
 

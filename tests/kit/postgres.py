@@ -20,9 +20,11 @@ async def execute(statement, server=SERVER):
 
 
 @asynccontextmanager
-async def scratch_database(server=SERVER):
+async def scratch_database(server=SERVER, like=None):
+    """Empty, or a copy of the database at the URL `like`."""
     name = f"sayso_{uuid.uuid4().hex}"
-    await execute(f"CREATE DATABASE {name}", server)
+    template = like.rpartition("/")[2] if like else "template1"
+    await execute(f"CREATE DATABASE {name} TEMPLATE {template}", server)
     try:
         yield f"{server}/{name}"
     finally:

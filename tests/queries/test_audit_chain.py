@@ -138,6 +138,7 @@ async def test_an_export_verifies_alone_and_as_the_manual_describes(rig):
         Head.parse(head.hash[:20])
 
 
+@pytest.mark.empty_database
 async def test_what_the_first_release_stored_is_sealed_and_the_chain_goes_on(rig):
     if rig.database.startswith("sqlite"):
         load_stored(rig.database.removeprefix("sqlite:///"))

@@ -112,6 +112,7 @@ async def test_a_pool_of_transactions_carries_a_datasource_but_not_sayso(more):
 
 
 @pytest.mark.parametrize("revision", ["0001", "3f2a9c1d"])
+@pytest.mark.empty_database
 async def test_another_applications_migrations_are_left_alone(database, revision):
     made = f"CREATE TABLE alembic_version AS SELECT '{revision}' AS version_num"
     kept = await opened(database, made, "SELECT * FROM alembic_version")
@@ -120,6 +121,7 @@ async def test_another_applications_migrations_are_left_alone(database, revision
 
 
 @pytest.mark.parametrize("table", ["effects", "pgqueuer"])
+@pytest.mark.empty_database
 async def test_another_applications_table_is_refused_by_name(database, table):
     with pytest.raises(Invalid, match=f"another application's tables .*: {table}"):
         await opened(database, f"CREATE TABLE {table} (id int)")

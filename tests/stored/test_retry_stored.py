@@ -19,6 +19,7 @@ STORED = workflow(
 )
 
 
+@pytest.mark.empty_database
 async def test_a_call_that_failed_with_no_record_of_its_doubt_is_refused(rig):
     async def do(what=None):
         raise ActionFailed("No.")

@@ -13,6 +13,7 @@ from tests.kit.servers import call, complete, turn
 
 
 @pytest.mark.parametrize("dump", sorted(Path(__file__).parent.glob("*.sql")), ids=lambda x: x.name)
+@pytest.mark.empty_database
 async def test_a_paused_run_of_every_kind_finishes(rig, model, dump):
     with closing(sqlite3.connect(rig.database.removeprefix("sqlite:///"))) as db:
         db.executescript(dump.read_text(encoding="utf-8"))

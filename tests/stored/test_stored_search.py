@@ -4,6 +4,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from sayso.store.connect import open_database
 from tests.kit.definitions import APPROVER
 from tests.kit.postgres import needs_postgres, scratch_database
@@ -19,6 +21,7 @@ async def find_them(rig):
     await rig.down()
 
 
+@pytest.mark.empty_database
 async def test_on_sqlite(rig):
     with closing(sqlite3.connect(rig.database.removeprefix("sqlite:///"))) as db:
         db.executescript(Path(__file__).with_name("0.1.0.sql").read_text(encoding="utf-8"))

@@ -97,6 +97,7 @@ async def test_a_reply_that_comes_after_a_cancellation_is_counted(rig, model):
     assert (await rig.me.usage.of_run(await rig.refreshed(run))).cost == 0.13
 
 
+@pytest.mark.empty_database
 async def test_the_tokens_of_earlier_releases_are_kept_at_an_unknown_cost(rig):
     with closing(sqlite3.connect(rig.database.removeprefix("sqlite:///"))) as db:
         db.executescript((Path(__file__).parents[1] / "stored/0.1.0.sql").read_text("utf-8"))
