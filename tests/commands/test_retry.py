@@ -226,6 +226,15 @@ async def test_a_call_in_doubt_is_never_repeated_without_that_question(rig, remo
     assert len({each.headers["Idempotency-Key"] for each in remote.received}) == 1
 
 
+async def test_a_function_that_broke_off_may_have_paid_so_its_retry_asks_first(rig, bank):
+    await bank.up(workflow(step("pay", what="b")), gate={"approval": True})
+    bank.error = KeyError
+    failed = await approved_and_failed(rig)
+    await bank.retry(failed)
+    assert ((await rig.question()).ask.text, bank.tried) == ("Did pay go through?", ["b"])
+    assert ((await rig.answer("Retry")).status, bank.tried) == ("completed", ["b", "b"])
+
+
 async def test_a_mended_step_does_not_shed_its_doubt(rig, bank):
     await bank.up(workflow(step("pay", what="b")))
     bank.error = OutcomeUnknown

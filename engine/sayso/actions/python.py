@@ -15,7 +15,7 @@ from pydantic import ConfigDict, PydanticUserError, create_model
 from sayso.actions.base import Action, Call
 from sayso.actions.context import ActionContext
 from sayso.actions.doubt import leaves_doubt
-from sayso.base.errors import ActionFailed, Invalid, OutcomeUnknown, SaysoError
+from sayso.base.errors import ActionFailed, BrokeOff, Invalid, OutcomeUnknown, SaysoError
 from sayso.base.specs import parse
 from sayso.base.threads import in_own_thread, on_second_loop
 from sayso.base.values import Json, JsonObject, decode, encode
@@ -109,7 +109,7 @@ class PythonAction(Action):
             frame = traceback.extract_tb(error.__traceback__)[-1]
             # A TimeoutError from a thread arrives without its own frames.
             place = f" ({Path(frame.filename).name}:{frame.lineno})" * (frame.filename != __file__)
-            failure = OutcomeUnknown if leaves_doubt(error) else ActionFailed
+            failure = OutcomeUnknown if leaves_doubt(error) else BrokeOff
             raise failure(f"{type(error).__name__}: {error}{place}") from None
 
 

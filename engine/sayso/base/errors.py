@@ -86,6 +86,10 @@ class ResultLost(ActionFailed):
     """The call went through, but its result cannot be kept."""
 
 
+class BrokeOff(ActionFailed):
+    """A function met an error that it did not plan for, perhaps after its work was done."""
+
+
 class OutcomeUnknown(ActionFailed):
     """The call may or may not have taken effect."""
 

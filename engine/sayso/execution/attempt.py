@@ -17,6 +17,7 @@ from sayso.actions.trial import TriedAction
 from sayso.base.clock import Clock
 from sayso.base.errors import (
     ActionFailed,
+    BrokeOff,
     Invalid,
     LimitPassed,
     NoSlack,
@@ -101,6 +102,7 @@ class _Attempt:
         except SaysoError as error:
             outcome.status, outcome.error = "failed", self._worded(error)
             returned.went_through = isinstance(error, ResultLost)
+            returned.broke_off = isinstance(error, BrokeOff)
             if isinstance(error, NotDone | Unavailable):
                 returned.trouble = "not_done"
                 returned.retry_after = getattr(error, "retry_after", None)

@@ -46,6 +46,8 @@ def after_attempt(effect: Effect, returned: Returned, rules: Rules) -> tuple[Fat
     status = returned.outcome.status
     if returned.went_through:
         return End(status), effect.replace(went_through=not rules.harmless, in_doubt=False)
+    if returned.broke_off and not rules.harmless:
+        effect = effect.replace(broke_off=True)
     if returned.trouble is None and (status == "ok" or not rules.must_work):
         return End(status), effect
     sent = returned.trouble in ("unknown", "interrupted") and not returned.unsent

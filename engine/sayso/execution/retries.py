@@ -20,7 +20,7 @@ def remains_of(effect: Effect, error: str | None) -> Remains | None:
     earlier = call.earlier or Remains()
     # To fail a call, or to deny its repetition, is not to say that it did not go through.
     asked = any(each.purpose == "unknown_outcome" for each in decisions)
-    if asked or effect.in_doubt or effect.went_through or earlier.doubt:
+    if asked or effect.in_doubt or effect.went_through or effect.broke_off or earlier.doubt:
         remains.doubt = effect.outcome.error or earlier.doubt or error
         remains.key = call.earlier_key or effect.id
         remains.policy = next(iter(effect.approved_under), earlier.policy)

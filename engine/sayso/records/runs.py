@@ -183,6 +183,8 @@ class Effect(Claim, kw_only=True):
     """An earlier attempt may have taken effect."""
     went_through: bool = False
     """It took effect, but its result cannot be kept."""
+    broke_off: bool = False
+    """It failed for good, but perhaps after its work was done. So a retry of its run asks first."""
     asked: int = 0
     waits_on: str | None = None
     """The id of its open question, or of its child run."""
@@ -220,6 +222,8 @@ class Returned(Record, tag="returned", kw_only=True, omit_defaults=True):
     """It was interrupted before anything had left."""
     went_through: bool = False
     """It failed only because its result cannot be kept."""
+    broke_off: bool = False
+    """It failed at an error that its function did not plan for."""
     retry_after: float | None = None
     most_retries: int | None = None
     input_tokens: int = 0
