@@ -41,3 +41,8 @@ def test_quoted_text_and_json_arrive_as_typed(text, value):
 def test_a_date_gives_a_moment_or_a_message(text, zone):
     with suppress(Invalid):
         assert math.isfinite(dates.end_of(text, 1.9e9, zone))
+
+
+def test_a_long_row_of_backticks_loses_only_one_fence():
+    assert parsing.clean("`" * 40_000 + "x") == "`" * 40_000 + "x"
+    assert parsing.clean("`" * 40_000) == "`" * 39_994

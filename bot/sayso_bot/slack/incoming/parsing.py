@@ -45,7 +45,7 @@ def _target(target: str, label: str | None) -> str:
 def clean(text: str) -> str:
     text = unlinked(text).translate(_STRAIGHT).strip()
     # Pasted from a page, a whole command often arrives in backticks or bold.
-    pasted = re.fullmatch(r"(`+|\*)(.*)\1\.?", text, re.DOTALL)
+    pasted = re.fullmatch(r"(`{1,3}|\*)(.*)\1\.?", text, re.DOTALL)
     return pasted[2].strip() if pasted else text
 
 
