@@ -6,7 +6,6 @@ from contextlib import AbstractAsyncContextManager, contextmanager
 from typing import ClassVar, TypeAlias, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncEngine
 
 from sayso.base.errors import Unavailable, Unreachable
 from sayso.store.change import Conflict
@@ -27,7 +26,9 @@ class Database(ABC):
         OSError,
     )
 
-    readers: AsyncEngine
+    @abstractmethod
+    async def read(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
+        """Run `work` outside any transaction. It holds up no write."""
 
     @abstractmethod
     async def write(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
@@ -63,11 +64,6 @@ class Database(ABC):
     @abstractmethod
     async def tidy(self) -> None:
         """Called after pruning."""
-
-    async def read(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
-        with self.translated():
-            async with self.readers.connect() as connection:
-                return await connection.run_sync(work)
 
     async def rows(self, query: sa.Executable, given: Row | None = None) -> list[Row]:
         return await self.read(lambda connection: fetch(connection, query, given))

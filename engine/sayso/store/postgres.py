@@ -54,7 +54,7 @@ class Postgres(Database):
         self._single = create_async_engine(
             "postgresql+asyncpg://", pool_size=1, isolation_level="AUTOCOMMIT", **usual
         )
-        self.readers = create_async_engine(
+        self._readers = create_async_engine(
             "postgresql+asyncpg://", pool_size=4, isolation_level="AUTOCOMMIT", **usual
         )
 
@@ -78,6 +78,11 @@ class Postgres(Database):
             raise
         return connection
 
+    async def read(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
+        with self.translated():
+            async with self._readers.connect() as connection:
+                return await connection.run_sync(work)
+
     async def write(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
         return await self._write(self._writer.begin, work)
 
@@ -100,7 +105,7 @@ class Postgres(Database):
                         raise
 
     async def close(self) -> None:
-        await self.readers.dispose()
+        await self._readers.dispose()
         await self._single.dispose()
         await self._writer.dispose()
 

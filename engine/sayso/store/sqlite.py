@@ -16,13 +16,13 @@ from typing import Any
 
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
-from sqlalchemy.ext.asyncio import create_async_engine
 
 from sayso.base.errors import AlreadyWorking, Invalid
 from sayso.base.private_files import create_private, make_private, move_durably
 from sayso.base.progress import Progress
 from sayso.store.database import Database, IsMine, ResultT
 
+_READERS = 4
 _PRAGMAS = (
     "busy_timeout=10000",
     "journal_mode=WAL",
@@ -33,9 +33,9 @@ _PRAGMAS = (
 
 
 class Sqlite(Database):
-    """Writes and brief reads take one hop to one thread, where aiosqlite would take dozens.
+    """Each piece of work takes one hop to a thread, where aiosqlite would take dozens.
 
-    Longer reads go through aiosqlite, so that they hold up no write.
+    Writes and brief reads share one thread. Longer reads have their own, and hold up no write.
     """
 
     shared = False
@@ -55,19 +55,27 @@ class Sqlite(Database):
         self._connection: sa.Connection | None = None
         self._thread = ThreadPoolExecutor(1, "sayso-writer")
         # Reads open no transaction, so there is none to roll back after each.
-        self.readers = create_async_engine(
-            url.set(drivername="sqlite+aiosqlite"),
-            pool_size=4,
+        self._readers = sa.create_engine(
+            url,
+            pool_size=_READERS,
             isolation_level="AUTOCOMMIT",
             skip_autocommit_rollback=True,
             max_overflow=0,
             hide_parameters=True,
         )
-        for engine in (self._writer, self.readers.sync_engine):
+        self._reading = ThreadPoolExecutor(_READERS, "sayso-reader")
+        for engine in (self._writer, self._readers):
             sa.event.listen(engine, "connect", _configure)
 
     def __str__(self) -> str:
         return str(self.path)
+
+    async def read(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
+        def run() -> ResultT:
+            with self.translated(), self._readers.connect() as connection:
+                return work(connection)
+
+        return await asyncio.get_running_loop().run_in_executor(self._reading, run)
 
     async def write(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
         def transact(connection: sa.Connection) -> ResultT:
@@ -86,9 +94,13 @@ class Sqlite(Database):
         return await asyncio.get_running_loop().run_in_executor(self._thread, run)
 
     async def close(self) -> None:
-        await self.readers.dispose()
-        if self._connection:
-            await asyncio.get_running_loop().run_in_executor(self._thread, self._connection.close)
+        def close_all() -> None:
+            self._reading.shutdown()  # A read whose caller was cancelled may still be under way.
+            self._readers.dispose()
+            if self._connection:
+                self._connection.close()
+
+        await asyncio.get_running_loop().run_in_executor(self._thread, close_all)
         self._thread.shutdown()
 
     @asynccontextmanager
