@@ -1,6 +1,7 @@
 """The starter configuration, which `sayso init` writes and the demo runs."""
 
 import json
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -17,6 +18,7 @@ def folder() -> Path:
     return packed if packed.is_dir() else _HERE.parents[1] / "config"
 
 
+@cache
 def manifest() -> JsonObject:
     found: JsonObject = Document(folder() / "slack-manifest.yaml").read(Limits())
     return found
