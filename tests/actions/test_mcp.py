@@ -2,10 +2,8 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -13,9 +11,10 @@ import sayso
 from sayso_bot import starter
 from tests.kit import mcp_server
 from tests.kit.definitions import agent, settings, step, workflow
+from tests.kit.pages import Page
 from tests.kit.servers import call, complete, turn
 
-MANUAL = Path(__file__).parents[2] / "docs/how-to/add-mcp-or-openapi-tools.md"
+MANUAL = Page("docs/how-to/add-mcp-or-openapi-tools.md")
 
 
 async def synced(rig, folder, source, *definitions, **options):
@@ -62,7 +61,7 @@ async def test_an_agent_commits_through_the_real_git_server_as_the_manual_says(r
     git("init", "-q")
     git("-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "--allow-empty", "-m", "1")
     (repo / "new.txt").write_text("new")
-    source = re.findall(r"```yaml\n(.*?)```", MANUAL.read_text(), re.S)[1]
+    source = MANUAL.files["config/actions/git.yaml"]
     source = source.replace("/srv/repo", str(repo))
     result = await synced(rig, tmp_path, source, agent("git"), policies={"large": {}})
     assert "git_commit" in result.added and not result.left_out

@@ -1,7 +1,6 @@
 """OpenAPI descriptions as tools: synced from a file or a URL, and sent to a server on loopback."""
 
 import json
-import re
 from urllib.parse import unquote
 
 import pytest
@@ -12,8 +11,9 @@ from sayso.actions.registry import SOURCES, parse_action
 from sayso.base.errors import Invalid
 from sayso.base.limits import Limits
 from sayso.base.specs import parse
-from tests.actions.test_mcp import MANUAL, synced
+from tests.actions.test_mcp import synced
 from tests.kit.definitions import agent
+from tests.kit.pages import Page
 from tests.kit.servers import Server, call, complete, turn
 
 BILLING = """\ufeffopenapi: 3.0.3
@@ -67,8 +67,7 @@ def at(location, name="v", **more):
 async def test_an_agent_reads_freely_and_refunds_on_approval_as_the_manual_says(rig, tmp_path):
     (tmp_path / "specs").mkdir()
     (tmp_path / "specs/billing.yaml").write_text(BILLING)
-    blocks = re.findall(r"```yaml\n(.*?)```", MANUAL.read_text(), re.S)
-    source = next(each for each in blocks if "kind: openapi" in each)
+    source = Page("docs/how-to/add-mcp-or-openapi-tools.md").files["config/actions/billing.yaml"]
     async with Server() as api:
         source = source.replace("https://billing.example.com", api.url)
         result = await synced(rig, tmp_path, source, agent("billing"), allow_hosts=[api.host])

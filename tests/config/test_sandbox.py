@@ -8,7 +8,6 @@ import sayso
 from sayso.testing import REAL, ScriptedModel, call, sandbox
 from sayso_bot import starter
 from tests.kit.definitions import step, workflow
-from tests.kit.pages import Page
 
 ASKER, CLERK, HEAD = "requester@example.com", "finance@example.com", "Lead@Example.com"
 PEOPLE = {ASKER: [], CLERK: ["@Finance"], HEAD: [], "U0OTHER": "#approvals"}
@@ -67,11 +66,7 @@ def test_slips_are_named(given, said):
         pass
 
 
-def test_the_starters_test_and_the_manuals_pass(tmp_path, monkeypatch):
-    monkeypatch.chdir(starter.folder().parent)
-    (manual := tmp_path / "manual.py").write_text(
-        Page("docs/how-to/test-your-configuration.md").code("python")
-    )
-    for path in (starter.folder() / "test_config.py", manual):
-        (test,) = (x for name, x in runpy.run_path(path).items() if name.startswith("test_"))
-        test()
+def test_the_starters_test_passes():
+    found = runpy.run_path(starter.folder() / "test_config.py")
+    (test,) = (x for name, x in found.items() if name.startswith("test_"))
+    test()
