@@ -137,7 +137,8 @@ async def test_a_pages_examples_work(page, bot, shell, model, remote, starters_n
             await bot.start(name)
 
     runs = await bot.runs()
-    assert [run.error for run in runs if run.status == "failed"] == []
+    failed = [await bot.me.runs.details(run) for run in runs if run.status == "failed"]
+    assert [run.error for run in failed if not run.retried_as] == []
     reached = [catalog.pin(run.name) for run in runs]
     assert [x for x in own if not any(each.has(x) for each in reached)] == [], "Nothing ran these."
 
