@@ -82,6 +82,17 @@ async def test_commands_work_beside_a_service(terminal, slack):
         assert "unknown or revoked" in refused.text
 
 
+async def test_json_hides_a_password_as_text_does(terminal):
+    keeps = step("matcher", left=[{"url": "@input.url"}], right=[], matchOn=["url"])
+    terminal.configure(settings(), [], [workflow(keeps)])
+    given = "url=postgresql://shop:hunter2@db/shop"
+    run = json.loads((await terminal.run("run", "flow", given, "--json")).out)
+    assert ("hunter2" in str(run.pop("result")), "hunter2" in str(run)) == (True, False)
+    for command in (["show", run["id"]], ["runs"]):
+        shown = (await terminal.run(*command, "--json")).out
+        assert ("hunter2" in shown, "shop:[secret]@db" in shown) == (False, True)
+
+
 async def test_the_version_is_printed(terminal):
     assert (await terminal.run("--version")).out == f"sayso {version('sayso')}\n"
 

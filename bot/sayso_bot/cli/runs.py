@@ -80,6 +80,7 @@ def runs(
 ) -> None:
     """List or search runs, newest first."""
     from sayso.base.clock import parse_moment, readable
+    from sayso.base.masking import for_display
     from sayso.base.principals import is_email
     from sayso.base.specs import parse
     from sayso.interface import RunFilter
@@ -102,7 +103,7 @@ def runs(
     by_address = any(is_email(each or "") for each in people.values())
     found = with_engine(config, read, people=by_address, reads=True)
     if as_json:
-        return print_json(found)
+        return print_json([for_display(each.model_dump()) for each in found])
     rows = (
         [
             each.id,
@@ -119,6 +120,7 @@ def runs(
 @app.command()
 def show(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> None:
     """Show a run's trace: what was thought, called and decided."""
+    from sayso.base.masking import for_display
     from sayso.interface import Line
     from sayso.records.spending import Spending
     from sayso_bot.cli.printing import print_json, print_run, print_trace
@@ -132,7 +134,8 @@ def show(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> No
 
     details, lines, spent = with_engine(config, read, reads=True)
     if as_json:
-        return print_json(details.model_dump() | {"trace": lines, "usage": spent.to_json()})
+        shown = for_display(details.model_dump())
+        return print_json(shown | {"trace": lines, "usage": spent.to_json()})
     print_trace(lines)
     print()
     return print_run(details)
@@ -249,8 +252,11 @@ async def _follow(
 
 
 def _print(run: "RunDetails", as_json: bool) -> None:
+    from sayso.base.masking import for_display
     from sayso_bot.cli.printing import print_json, print_line, print_run
 
-    if run.output and not as_json:
-        print_line(run.output.rstrip("\n"))
-    (print_json if as_json else print_run)(run)
+    if as_json:  # Its result stays whole, since a program waits for that.
+        return print_json(for_display(run.model_dump()) | {"result": run.result})
+    if run.output:
+        print_line(for_display(run.output).rstrip("\n"))
+    return print_run(run)
