@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 import sayso
-from sayso.base.errors import AlreadyWorking, NotDone, TooLate
-from sayso.interface import SERVICE, NewQuestion
+from sayso.base.errors import AlreadyWorking, Invalid, NotDone, TooLate, Unauthorized
+from sayso.interface import SERVICE, Key, NewQuestion
 from sayso.records.questions import RESTORED
 from tests.actions.test_data import stock
 from tests.kit.definitions import APPROVER, FINANCE, approval, foreach, step, workflow
@@ -162,3 +162,17 @@ async def test_a_failed_run_or_item_may_have_been_retried_since(rig, paying):
     await restore(rig)
     await rig.engine.session(rig.requester).runs.retry(failed.id)
     assert ((await rig.question()).ask.text, rig.done) == ("Did pay go through?", ["tried"])
+
+
+async def test_a_key_or_a_cover_that_may_have_been_taken_back_does_not_return(rig):
+    await rig.up(workflow(approval()))
+    token = await rig.engine.session(SERVICE).keys.create(Key(name="ci", scopes=["run"]))
+    away = rig.engine.session(sayso.Caller(who=APPROVER, route="test"))
+    await away.covers.away(FINANCE, rig.clock.now() + 86_400)
+    await restore(rig)
+    with pytest.raises(Invalid, match="not marked as away"):
+        await rig.engine.session(away.caller).covers.back()
+    with pytest.raises(Unauthorized, match="sayso key resume ci"):
+        await rig.engine.authenticate(token)
+    await rig.engine.session(SERVICE).keys.resume("ci")
+    assert (await rig.engine.authenticate(token)).caller.key == "key:ci"

@@ -10,7 +10,7 @@ from sayso_bot.cli.options import AsJson, ConfigFolder, Org
 if TYPE_CHECKING:
     from sayso.interface import Engine
 
-keys = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
+keys = typer.Typer(help="Create, list, resume and revoke API keys.", no_args_is_help=True)
 secrets = typer.Typer(
     help="Set, list and delete secrets, and change their key.", no_args_is_help=True
 )
@@ -47,7 +47,7 @@ def create_key(
 
 @keys.command("list")
 def list_keys(as_json: AsJson = False) -> None:
-    """List the keys that work."""
+    """List the keys."""
     from sayso_bot.cli.printing import print_json, print_table
     from sayso_bot.cli.session import terminal, with_database
 
@@ -56,7 +56,7 @@ def list_keys(as_json: AsJson = False) -> None:
             return print_json(terminal(engine).keys.all())
         rows = (
             [
-                key.name,
+                key.name + " (suspended)" * key.suspended,
                 key.org,
                 ", ".join(key.scopes),
                 key.user or "",
@@ -70,6 +70,19 @@ def list_keys(as_json: AsJson = False) -> None:
         )
 
     with_database(show)
+
+
+@keys.command("resume")
+def resume_keys(names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> None:
+    """Make keys work again that a restore has suspended."""
+    from sayso_bot.cli.session import terminal, with_database
+
+    async def resume(engine: "Engine") -> None:
+        for name in names:
+            await terminal(engine).keys.resume(name)
+            print(f"Resumed {name}.")
+
+    with_database(resume)
 
 
 @keys.command("revoke")

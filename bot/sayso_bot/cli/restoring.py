@@ -61,8 +61,11 @@ async def _mark(engine: "Engine") -> list[str]:
         f"Open questions: {found.questions:,}. Their cards get a warning once sayso is started.",
         f"Grants that were ended: {found.grants:,}.",
     ]
-    if keys := ", ".join(key.name for key in me.keys.all()):
-        told.append(f"These API keys work, even if you revoked them after the backup: {keys}")
+    if keys := " ".join(key.name for key in me.keys.all()):
+        told.append(
+            "API keys are suspended. Leave out any that you revoked after the backup, from:"
+        )
+        told.append(f"  sayso key resume {keys}")
     try:
         await engine.maintenance.check_database()
     except WrongSecretKey as error:

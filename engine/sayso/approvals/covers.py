@@ -1,6 +1,7 @@
 """Cover for absence: who answers for whom, and until when."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from sayso.base.clock import Clock, iso
 from sayso.base.errors import Invalid
@@ -58,3 +59,17 @@ class Covers:
             notices.alert(change, [cover], f"{caller.who}:back:{now}", "", text, now)
 
         await self.resources.save(NO_ORG, "cover", caller.who, ended)
+
+    async def end_after_restore(self) -> None:
+        """A backup cannot tell who has come back since."""
+        now = self.clock.now()
+        text = (
+            "sayso was restored from a backup, so a cover for absence has ended. "
+            "Whoever is still away can set it again with /sayso away."
+        )
+
+        def ended(people: list[str], change: Change) -> None:
+            notices.alert(change, people, f"{people[0]}:restored:{now}", "", text, now)
+
+        for who, cover in self.current().items():
+            await self.resources.save(NO_ORG, "cover", who, partial(ended, [who, cover]))

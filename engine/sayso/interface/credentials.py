@@ -35,6 +35,10 @@ class Keys(Area):
         self._rights.require_host("Keys")
         return await self._parts.keys.create(key)
 
+    async def resume(self, name: str) -> None:
+        self._rights.require_host("Keys")
+        await self._parts.keys.set_suspended(name, False)
+
     async def revoke(self, name: str) -> None:
         self._rights.require_host("Keys")
         await self._parts.keys.revoke(name)

@@ -71,6 +71,9 @@ class Maintenance:
     async def after_restore(self, by: Caller) -> Restored:
         """For a database that has gone back in time, before it is served again."""
         async with self._alone():
+            for key in self._parts.keys.all():
+                await self._parts.keys.set_suspended(key.name, True)
+            await self._parts.covers.end_after_restore()
             return await doubt_unfinished_work(self._store, by, self._clock.now())
 
     async def rotate_key(self, key: str, keep: Callable[[], None]) -> int:
@@ -85,6 +88,13 @@ class Maintenance:
         await self._store.probe()
         self._parts.secrets.require_readable()
         return str(self._store.database)
+
+    async def is_served(self) -> bool:
+        try:
+            async with self._alone():
+                return False
+        except AlreadyWorking:
+            return True
 
     async def check_actions(self) -> list[Problem]:
         """The secrets that are not set, and the hosts that are not allowed."""

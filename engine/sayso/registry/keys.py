@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self, TypeAlias
 from pydantic import AfterValidator, Field, model_validator
 
 from sayso.actions.source import matching
-from sayso.base.errors import Invalid
+from sayso.base.errors import Invalid, Unauthorized
 from sayso.base.specs import Mistake, Name, Spec, unknown
 from sayso.base.values import JsonObject
 from sayso.records.resources import NO_ORG
@@ -43,6 +43,8 @@ class Key(Spec):
     """If any are named, the only policies that it may choose. The first is its default."""
     actions: list[Annotated[str, AfterValidator(_check_glob)]] = []
     """The actions that it may use outside a definition, by name or glob."""
+    suspended: bool = False
+    """It comes from a backup, which cannot tell whether it has been revoked since."""
 
     @model_validator(mode="after")
     def _an_admin_cannot_be_narrowed(self) -> Self:
@@ -89,7 +91,12 @@ class Keys:
         name = token.removeprefix(_PREFIX).rpartition("_")[0]
         stored = self.resources.of(NO_ORG, "key").get(name)
         if stored and stored.data and secrets.compare_digest(stored.data["hash"], _hash(token)):
-            return Key(**stored.data["key"])
+            if (key := Key(**stored.data["key"])).suspended:
+                raise Unauthorized(
+                    "This key is suspended, because sayso was restored from a backup. "
+                    f"If it is still wanted, run: sayso key resume {key.name}"
+                )
+            return key
         return None
 
     async def create(self, key: Key) -> str:
@@ -106,6 +113,15 @@ class Keys:
 
         await self.resources.save(NO_ORG, "key", key.name, stored)
         return token
+
+    async def set_suspended(self, name: str, suspended: bool) -> None:
+        name = name.removeprefix("key:")
+
+        def stored(_: Change) -> JsonObject:
+            data = self.resources.one(NO_ORG, "key", name).data or {}
+            return data | {"key": data["key"] | {"suspended": suspended}}
+
+        await self.resources.save(NO_ORG, "key", name, stored)
 
     async def revoke(self, name: str) -> None:
         await self.resources.delete(NO_ORG, "key", name.removeprefix("key:"))
