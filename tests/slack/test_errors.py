@@ -2,6 +2,7 @@
 
 import pytest
 
+import sayso
 from sayso.base.errors import Invalid, Unavailable
 from sayso_bot.environment import Environment
 from sayso_bot.playground import APP_TOKEN, BOT_TOKEN
@@ -38,10 +39,22 @@ async def test_socket_mode_passes_only_if_a_socket_opens(slack):
         slack_bot_token=BOT_TOKEN, slack_app_token=APP_TOKEN, slack_api_url=slack.api_url
     )
     async with connection.web_client(environment) as client:
-        assert (await way_in(client, environment), slack.connections) == ("Socket Mode", 1)
+        assert (await way_in(client, environment, alone=True), slack.connections) == (
+            "Socket Mode",
+            1,
+        )
         slack.block_sockets()
         with pytest.raises(Unavailable, match="firewall"):
-            await way_in(client, environment)
+            await way_in(client, environment, alone=True)
+        assert "no socket was opened" in await way_in(client, environment, alone=False)
+
+
+async def test_doctor_can_tell_that_a_service_is_running(rig):
+    await rig.up()
+    async with sayso.Engine.open(rig.config, rig.database, work=False) as beside:
+        assert await beside.maintenance.is_served()
+        await rig.down()
+        assert not await beside.maintenance.is_served()
 
 
 @pytest.mark.parametrize(("days", "mended"), [(1, True), (8, False)])

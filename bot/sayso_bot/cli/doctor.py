@@ -31,6 +31,8 @@ class Doctor:
     environment: Environment
     stack: AsyncExitStack = field(default_factory=AsyncExitStack)
     model_key: str | None = None
+    alone: bool = False
+    """It is known that no service is running."""
 
     async def examine(self) -> AsyncGenerator[Finding]:
         """A check is left out when one that it builds on has failed."""
@@ -65,6 +67,7 @@ class Doctor:
         self.maintenance = (await self.stack.enter_async_context(opening)).maintenance
         name = await self.maintenance.check_database()
         self.model_key = self.maintenance.model_key()
+        self.alone = not await self.maintenance.is_served()
         return name
 
     async def actions(self) -> str:
@@ -78,7 +81,7 @@ class Doctor:
         return f"works in {self.workspace.url}"
 
     async def connection(self) -> str:
-        return await checks.way_in(self.client, self.environment)
+        return await checks.way_in(self.client, self.environment, alone=self.alone)
 
     async def scopes(self) -> str:
         _require_none(checks.missing_scopes(self.workspace))

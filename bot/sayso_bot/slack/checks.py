@@ -43,10 +43,12 @@ def granted_scopes(workspace: Workspace) -> str:
     return f"enough to run, but it lacks {', '.join(absent)}. {fix}" if absent else "all granted"
 
 
-async def way_in(client: AsyncWebClient, environment: Environment) -> str:
+async def way_in(client: AsyncWebClient, environment: Environment, *, alone: bool) -> str:
     """How Slack reaches sayso, tried as far as it can be from here."""
     if not (url := await socket_url(client, environment)):
         return "HTTP; only a request from Slack can test its secret"
+    if not alone:  # Slack gives each click to any one of an app's sockets.
+        return "Socket Mode; no socket was opened, since it could take a running service's click"
     others = await try_socket(client, url)
     return "Socket Mode" + f"; sockets of this app already open: {others}" * (others > 0)
 
