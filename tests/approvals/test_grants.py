@@ -232,6 +232,23 @@ async def test_a_script_uses_it_in_a_loop(rig, tmp_path):
     assert (await rig.question()).ask.fields == {"amount": 4}
 
 
+async def test_it_ends_when_the_code_of_its_function_changes(rig, tmp_path):
+    (tmp_path / "config/actions").mkdir(parents=True)
+    (tmp_path / "config/sayso.yaml").write_text(json.dumps(settings(GRANTS)))
+
+    async def load(body):
+        code = SCRIPTED["actions/pay.py"].replace("...", body)
+        (tmp_path / "config/actions/pay.py").write_text(code)
+        rig.config = sayso.Config.load(tmp_path / "config")
+        await rig.restart()
+
+    await load("return amount")
+    await grant(rig)
+    for body, holds in [("return amount", True), ("return amount * 2", False)]:
+        await load(body)
+        assert await runs_unasked(rig, amount=40) == holds
+
+
 async def test_the_manuals_examples_give_the_grant_that_it_describes(rig):
     @sayso.action(approval=True)
     async def issue_refund(order_id: str, amount: int): ...

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import hashlib
 import inspect
 import threading
 import traceback
@@ -70,6 +71,16 @@ def declaration(function: Callable[..., Any]) -> JsonObject:
         "description": inspect.getdoc(function) or "",
         "parameters": schema,
     } | settings
+
+
+def code_version(function: Callable[..., Any]) -> str:
+    """A hash of its whole file, since that holds what it calls too."""
+    try:
+        return hashlib.sha256(
+            Path(inspect.getfile(inspect.unwrap(function))).read_bytes()
+        ).hexdigest()
+    except (OSError, TypeError):  # It was typed at a prompt.
+        return ""
 
 
 def _arguments_model(function: Callable[..., Any]) -> Any:

@@ -37,11 +37,11 @@ class Proposal:
 
 
 def action_version(config: RunConfig, action: str) -> str:
-    """Of what the configuration now says of an action, its gate included."""
+    """Of what the configuration now says of an action, its gate and its code included."""
     live, pinned = config.live, config.pinned.actions.get(action)
     if pinned and isinstance(host := pinned.parsed, HostAction) and host.source in live.sources:
         return fingerprint(live.sources[host.source].source)
-    return fingerprint(_written(live, action))
+    return fingerprint([_written(live, action), config.code.get(action)])
 
 
 def is_outdated(config: RunConfig, action: str) -> bool:

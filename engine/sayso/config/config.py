@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from sayso.actions.base import Action
-from sayso.actions.python import PythonAction, declaration, from_file, is_action
+from sayso.actions.python import PythonAction, code_version, declaration, from_file, is_action
 from sayso.actions.registry import SOURCES, kind_of, parse_written
 from sayso.actions.source import SEPARATOR, Source
 from sayso.base.errors import Invalid, Problem
@@ -39,6 +39,8 @@ class Config:
     functions: dict[str, Callable[..., Json]]
     stand_in: Callable[[Action], Action] = field(default=lambda action: action)
     """What is performed in an action's place, once its gate has let a call pass. Tests set it."""
+    code: dict[str, str] = field(default_factory=dict)
+    """For each Python action, a hash of its file as that was when it was loaded."""
 
     @classmethod
     def load(cls, folder: Path | str) -> "Config":
@@ -85,6 +87,7 @@ class _Builder:
     to_check: dict[str, list[str]] = field(default_factory=dict)
     """The actions of each source that its file says something about."""
     functions: dict[str, Callable[..., Json]] = field(default_factory=dict)
+    code: dict[str, str] = field(default_factory=dict)
     documents: dict[str, Document | None] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     broken: list[Document] = field(default_factory=list)
@@ -146,6 +149,7 @@ class _Builder:
         self.actions[action.action_name] = Written(source, action)
         if callable(given):
             self.functions[action.action_name] = given
+            self.code[action.action_name] = code_version(given)
 
     def add_source(self, file: SourceFile, document: Document | None) -> None:
         offers = file.read()
@@ -204,7 +208,7 @@ class _Builder:
             )
         if self.problems:
             raise Invalid(self.problems)
-        return Config(self.settings, catalog, self.functions)
+        return Config(self.settings, catalog, self.functions, code=self.code)
 
 
 def source_files(folder: Path, limits: Limits) -> Iterator[SourceFile]:

@@ -32,6 +32,7 @@ class RunConfig:
     live: Catalog
     settings: Settings
     limits: Limits
+    code: dict[str, str]
 
     def named_channel(self, policy: Policy, chain: list[str]) -> str | None:
         """What `channel` means among a policy's people."""
@@ -116,4 +117,4 @@ class Catalogs:
     async def for_run(self, org: str, version: str | None) -> RunConfig:
         """Without a `version`, nothing is pinned."""
         pinned = await self.pinned(version) if version else Catalog({}, {}, {})
-        return RunConfig(pinned, self.live(org), self.settings, self.limits)
+        return RunConfig(pinned, self.live(org), self.settings, self.limits, self.config.code)
