@@ -148,3 +148,16 @@ async def test_the_terminal_reads_a_file_only_for_a_table(tmp_path):
     ]:
         with pytest.raises((Invalid, LimitPassed), match=message):
             await inputs.read({"rows": text}, schema, limits)
+
+
+def test_a_row_that_its_sender_cannot_see_is_refused():
+    def hiding(sheet, row):
+        content = workbook([["Read me"], ["a"], ["b"]], [HEAD, [], ["007", None, 5]])
+        book, saved = openpyxl.load_workbook(io.BytesIO(content)), io.BytesIO()
+        book.worksheets[sheet].row_dimensions[row].hidden = True
+        book.save(saved)
+        return saved.getvalue()
+
+    with pytest.raises(Invalid, match="Row 3 is hidden or filtered out"):
+        read(hiding(2, 3))
+    assert read(hiding(1, 3)) == read(hiding(2, 2)) == [{"id": "007", "amount": 5}]

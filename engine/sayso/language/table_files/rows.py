@@ -66,6 +66,11 @@ def _body(head: Header, limits: Limits) -> Iterator[tuple[int, Sequence[Any]]]:
         filled = [index for index, cell in enumerate(row) if cell != ""]
         if number <= head.number or not filled or row[:width] == head.labels:
             continue
+        if number in head.sheet.hidden_rows:
+            raise Invalid(
+                f"Row {number} is hidden or filtered out, so it may not be meant. "
+                "Show all rows, and delete those that you do not want."
+            )
         if filled[-1] >= width:
             raise Invalid(
                 f"Row {number} has {_quoted(row[filled[-1]])} past the last named column. "

@@ -5,10 +5,12 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import PurePosixPath
 from typing import Any, TypeAlias
+from xml.etree import ElementTree
 
 from sayso.base.errors import Invalid
 from sayso.base.limits import Limits
@@ -20,8 +22,17 @@ HEAD_ROWS = 50
 # Of separators that fit equally, the first is taken, so one column may hold decimal commas.
 _SEPARATORS = ";\t,|"
 _SAVE_AS = "Save it as XLSX or as CSV UTF-8."
+_DAMAGED = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    KeyError,
+    ElementTree.ParseError,
+)
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,10})"')
 _PADDING_FORMAT = re.compile(rb'formatCode="[^"#.]{0,20}00[^".]{0,20}"')
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row(?=[^<>]* hidden="(?:1|true)")[^<>]* r="(\d{1,10})"')
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
@@ -32,6 +43,8 @@ class Sheet:
     """From the first, so that they can be numbered as a spreadsheet shows them."""
     pads_numbers: bool = False
     """Its workbook has a format such as 00000, so a number may not be what people see."""
+    hidden_rows: Collection[int] = ()
+    """By number. A filter hides rows in the same way."""
 
 
 def is_workbook(content: bytes) -> bool:
@@ -70,6 +83,7 @@ def workbook_sheets(content: bytes, limits: Limits) -> list[Sheet]:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             _measure(archive, limits)
             _require_calculated(archive)
+            hidden = _hidden_rows(archive)
             has_styles = "xl/styles.xml" in archive.namelist()
             pads = has_styles and bool(_PADDING_FORMAT.search(archive.read("xl/styles.xml")))
         book, sheets = CalamineWorkbook.from_filelike(io.BytesIO(content)), []
@@ -79,8 +93,8 @@ def workbook_sheets(content: bytes, limits: Limits) -> list[Sheet]:
                 last_row, last_column = sheet.end or (0, 0)
                 _check_size(last_row + 1, last_column + 1, limits)
                 rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-                sheets.append(Sheet(each.name, rows.__iter__, pads))
-    except (zipfile.BadZipFile, zlib.error, CalamineError, EOFError, RuntimeError) as error:
+                sheets.append(Sheet(each.name, rows.__iter__, pads, hidden.get(each.name, ())))
+    except (*_DAMAGED, CalamineError) as error:
         raise Invalid(f"This is not a workbook that can be read ({error}). {_SAVE_AS}") from None
     return sheets
 
@@ -113,6 +127,25 @@ def _require_calculated(archive: zipfile.ZipFile) -> None:
                 f"The formula in cell {found[1].decode()} was never calculated. "
                 "Open the workbook in a spreadsheet program, and save it."
             )
+
+
+def _hidden_rows(archive: zipfile.ZipFile) -> dict[str, set[int]]:
+    """By the name of their sheet. The library that reads the cells does not tell."""
+    by_file = {
+        PurePosixPath(name).name: {int(number) for number in _HIDDEN_ROW.findall(part)}
+        for name in _sheet_parts(archive)
+        if b' hidden="' in (part := archive.read(name))
+    }
+    if not by_file:
+        return {}
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    files = {each.attrib["Id"]: PurePosixPath(each.attrib["Target"]).name for each in links}
+    return {
+        sheet.attrib["name"]: by_file.get(files[link], set())
+        for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        for attribute, link in sheet.items()
+        if attribute.endswith("}id")
+    }
 
 
 def _sheet_parts(archive: zipfile.ZipFile) -> list[str]:
