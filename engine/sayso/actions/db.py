@@ -5,6 +5,7 @@ import re
 import sqlite3
 import time
 from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -34,6 +35,7 @@ _PARAMETER = re.compile(
         |\$(?P<tag>(?:[^\W\d]\w*)?)\$.*?\$(?P=tag)\$|(?<!\w)\$(?P<number>\d+)""",
     re.DOTALL | re.VERBOSE,
 )
+_ROUNDS = re.compile(r"\b(round|trunc|numeric|decimal)\s*\(", re.IGNORECASE)
 # The connection broke, the server is full or stopping, or it chose this transaction to undo.
 _NO_ANSWER, _UNDONE = ("08", "53300", "57P"), ("40001", "40P01")
 _BAD_DATA, _TRIAL_SECONDS = "22", 5
@@ -98,8 +100,10 @@ class DbAction(TriedAction):
             if not is_postgres(url):
                 _bound_for_sqlite(params)
             elif params:  # Planning it reads each value as its column would.
-                planning = f"EXPLAIN (ANALYZE false) {self.query}"
-                await _postgresql(url, planning, params, _TRIAL_SECONDS, context.limits)
+                planning = f"EXPLAIN (VERBOSE) {self.query}"
+                plan = await _postgresql(url, planning, params, _TRIAL_SECONDS, context.limits)
+                if not _ROUNDS.search(self.query):
+                    db_values.require_unrounded(params, dumps(plan))
         except _Misfit as error:
             raise Invalid(str(error)) from None
 
@@ -108,7 +112,12 @@ class DbAction(TriedAction):
         # Ahead of the engine's deadline, while it is still certain that nothing was committed.
         seconds = self.seconds(context.limits) * 0.9
         if is_postgres(url):
-            return await _postgresql(url, self.query, params, seconds, context.limits)
+            ends = time.monotonic() + seconds
+            if call.approved and any(map(db_values.fraction, params)):
+                with suppress(ActionFailed):  # Again, since an approver may have edited them.
+                    await self.trial(call, context)
+            left = ends - time.monotonic()
+            return await _postgresql(url, self.query, params, left, context.limits)
         scheme, _, rest = url.partition("://")
         if scheme.lower().partition("+")[0] == "sqlite":
             return await _sqlite(Path(rest[1:]), self.query, params, seconds, context.limits)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
 
+from sayso.base.errors import Invalid
 from sayso.base.sizes import check_json
 from sayso.base.values import Json, as_text, dumps, loads
 
@@ -38,6 +39,8 @@ _TIMES = {
     "time": (rf"{_CLOCK}( ?[AP]M)?", "a time like 09:30, with no date or offset"),
     "interval": (r".*[a-z:].*", "a length of time with its unit, like 3 days or P3D"),
 }
+_DIGITS = re.compile(r"\d+(?:\.\d+)?(?:e[+-]\d{1,3})?")
+_FITTED = re.compile(r"(-?\b\d+(?:\.\d+)?)'?::(numeric\(\d+,(\d+)\))")
 _ARRAY_PART = re.compile(r'"((?:[^"\\]|\\.)*)"|[^{},]+|[{}]', re.DOTALL)
 
 
@@ -62,6 +65,25 @@ def to_postgres(value: Json, kind: str) -> str | None:
         except (ValueError, TypeError):
             raise ValueError("Base64") from None
     return text
+
+
+def fraction(value: Json) -> Decimal | None:
+    """The value, if it is a number with a decimal point, also as text."""
+    text = as_text(value).strip()
+    return Decimal(text) if re.fullmatch(r"[+-]?\d{0,100}\.\d{1,100}", text) else None
+
+
+def require_unrounded(params: list[Json], plan: str) -> None:
+    """A plan shows each value as its column will hold it: 0.125 as 0.13::numeric(6,2)."""
+    whole = set(map(Decimal, _DIGITS.findall(plan)))
+    lost = {n: x for n, x in enumerate(map(fraction, params), 1) if x and abs(x) not in whole}
+    for stored, column, scale in _FITTED.findall(plan):
+        for number, value in lost.items():
+            if abs(value - Decimal(stored)) <= Decimal("0.5").scaleb(-int(scale)):
+                raise Invalid(
+                    f"The parameter ${number} is {value}, but {column} would store {stored}. "
+                    f"Round it first, or write round(${number}, {scale}) in the query."
+                )
 
 
 def _is_document(value: Json) -> bool:
