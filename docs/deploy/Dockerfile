@@ -10,9 +10,8 @@ COPY --from=build /opt/sayso /opt/sayso
 ENV PATH=/opt/sayso/bin:$PATH SAYSO_CONFIG=/etc/sayso SAYSO_HOST=0.0.0.0 SAYSO_LOG_FORMAT=json
 USER 10001
 WORKDIR /var/lib/sayso
-# Or a SQLite file, and every paused run in it, would go with the container.
-VOLUME /var/lib/sayso
 EXPOSE 3009
 HEALTHCHECK --start-period=30s CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 3009, timeout=10); c.request('GET', '/health/ready'); raise SystemExit(c.getresponse().status != 200)"]
-ENTRYPOINT ["sayso"]
+# A SQLite file needs a volume that you name, or every paused run would go with the container.
+ENTRYPOINT ["sh", "-c", "[ \"$1\" != serve ] || [ -n \"$SAYSO_DATABASE_URL\" ] || mountpoint -q . || { echo 'Runs would be lost with this container. Add -v sayso:/var/lib/sayso, or set SAYSO_DATABASE_URL.' >&2; exit 1; }; exec sayso \"$@\"", "sayso"]
 CMD ["serve"]
