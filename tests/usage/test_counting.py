@@ -144,3 +144,13 @@ async def test_the_terminal_shows_what_a_workflow_with_an_agent_used(terminal, m
 def test_a_small_cost_never_reads_as_none():
     shown = ["$0.00", "<$0.0001", "$0.0012", "$0.50", "$1,234.57"]
     assert [dollars(each) for each in (0, 0.00001, 0.00123, 0.5, 1234.567)] == shown
+
+
+async def test_a_call_that_a_stop_cut_off_makes_the_sum_unknown(rig, model):
+    model.will(hang, complete())
+    await rig.up(agent(name="flow"), model=OWN, limits={"shutdown_seconds": 0.01})
+    await rig.me.runs.start("flow", {})
+    await model.until(1)
+    await rig.restart()
+    await rig.later("1m")
+    assert await summed(rig, "model") == [("own", 2, None)]

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from itertools import chain, count, islice
 from typing import Literal, assert_never
 
+from sayso.actions.llm import LlmAction
 from sayso.actions.models.base import MODEL_RETRIES
 from sayso.actions.trial import TriedAction
 from sayso.approvals.gates import RETRY, TREAT_AS_DONE, Gates, ask_about_outcome, call_mark
 from sayso.base.errors import Refused
+from sayso.base.ids import derived_id
 from sayso.execution import failures, restoring
 from sayso.execution.fate import AskPeople, End, Retry, Rules, after_attempt
 from sayso.execution.granted import Granted, Use
@@ -19,7 +21,7 @@ from sayso.execution.turns import Reservation
 from sayso.records.effects import CallAction, CallModel, Decision, Remains
 from sayso.records.events import CallPassed, CallPerformed
 from sayso.records.runs import QUEUED, Closed, Effect, Returned
-from sayso.records.usage import ActionCalled
+from sayso.records.usage import ActionCalled, ModelCall
 
 _CLEANUP_RETRIES = 20
 """About an hour, since giving up leaves behind what should have been undone."""
@@ -198,6 +200,8 @@ class Calls:
         if isinstance(call, CallAction):
             how = (effect.id, effect.attempt, outcome.seconds, returned.trouble or outcome.status)
             self.effects.change.record(ActionCalled(self.effects.now, self.run, call.action, *how))
+        if returned.trouble == "interrupted":
+            self._count_lost_reply(effect)
         if effect.approved_under and isinstance(call, CallAction):
             self._record(effect, call, returned)
         fate, effect = after_attempt(effect, returned, self._rules(effect))
@@ -218,6 +222,15 @@ class Calls:
             case _:
                 assert_never(fate)
         return None
+
+    def _count_lost_reply(self, effect: Effect) -> None:
+        """A model that was being asked when the service stopped may still charge for it."""
+        call = effect.request
+        asker = self.config.pinned.action(call.action) if isinstance(call, CallAction) else call
+        if isinstance(asker, CallModel | LlmAction):
+            id, now = derived_id("call", effect.attempt_key), self.effects.now
+            lost = ModelCall(id=id, at=now, model=asker.model or self.config.settings.model.name)
+            self.effects.change.count_call(self.run, lost)
 
     def _tried(self, effect: Effect, returned: Returned) -> None:
         if effect.withdrawn:
