@@ -21,6 +21,7 @@ from contextlib import suppress
 
 LIBRARIES = (
     "alembic.command",
+    "apscheduler.schedulers.asyncio",
     "genai_prices",
     "openai.resources.chat",
     "openai.resources.responses",
@@ -38,6 +39,7 @@ def preload():
                 importlib.import_module(each.name)
     for name in LIBRARIES:
         importlib.import_module(name)
+    sayso.kinds.script.parser._parser()  # Its tables take as long as the rest of a service's start.
 
 
 def serve(listener):

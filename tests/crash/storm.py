@@ -1,0 +1,75 @@
+"""Keeps callers and approvers busy while services are struck, and then lets all work finish."""
+
+import asyncio
+import time
+
+from sayso.interface import SERVICE, RunFilter
+
+_MOST_CARDS, _MOST_CALLERS = 20, 12
+"""No run is started while there are more, so that a slow machine does not fall ever behind."""
+_OPENING = 15
+"""Runs that are started before the first strike, so that a short storm has every kind."""
+_SETTLING_SECONDS = 240
+
+
+class Storm:
+    def __init__(self, evidence, dice, slack, terminal, services, callers, people):
+        self.evidence, self.dice, self.slack, self.terminal = evidence, dice, slack, terminal
+        self.services, self.callers, self.people = services, callers, people
+        self._calling = set()
+
+    async def rage(self, kills, group):
+        counts, dice = self.evidence.counts, self.dice
+        for _ in range(_OPENING):
+            self._start(group)
+        await self.slack.until(lambda: len(self.people.cards()) >= _OPENING // 2, 120)
+        while counts["kills"] < kills:
+            if dice.random() < 0.9:  # Or else the strike may find it still starting up.
+                await self.slack.connected(120)
+            if dice.random() < 0.3:
+                counts["Slack failures"] += 1
+                method = dice.choice(["chat.postMessage", "chat.update"])
+                self.slack.fail(method, dice.choice(["http_503", "ratelimited", "drop"]))
+            if len(self.people.cards()) < _MOST_CARDS and len(self._calling) < _MOST_CALLERS:
+                for _ in range(2):
+                    self._start(group, after=dice.random() * 0.1)
+            answering = group.create_task(self._keep_answering())
+            await self.services.work(dice.randint(0, dice.choice([3, 10, 30])))
+            await asyncio.sleep(dice.random() * 0.03)
+            await self.services.strike()
+            answering.cancel()  # It would wait for acknowledgements from the dead.
+            if counts["kills"] == 2 or dice.random() < 0.02:
+                group.create_task(self._keep_head())
+        await self.services.stop_striking()
+
+    async def settle(self, engine):
+        """No service is started again, so none may need that to finish its work."""
+        me, deadline = engine.session(SERVICE), time.monotonic() + _SETTLING_SECONDS
+        while left := (
+            await me.runs.newest(RunFilter(ended=False), 5)
+            or (await engine.health()).delivery_backlog
+            or self.people.cards()
+            or self._calling
+        ):
+            assert time.monotonic() < deadline, f"This never ended: {left}"
+            self.services.require_alive()
+            await self.people.answer_all()
+            await asyncio.sleep(0.3)
+
+    def _start(self, group, after=0):
+        async def call():
+            await asyncio.sleep(after)
+            await self.callers.start()
+
+        self._calling.add(task := group.create_task(call()))
+        task.add_done_callback(self._calling.discard)
+
+    async def _keep_answering(self):
+        while True:
+            await self.people.answer_all()
+            await asyncio.sleep(0.3)
+
+    async def _keep_head(self):
+        finished = await self.terminal.run("audit", "head")
+        assert finished.code == 0, finished
+        self.evidence.heads.append(finished.out.strip())
