@@ -11,7 +11,7 @@ from sayso.base.values import loads
 from sayso.commands.host_calls import NewHostCall
 from sayso.interface import Key
 from tests.kit.definitions import agent, approval, settings, step, workflow
-from tests.kit.servers import complete
+from tests.kit.servers import complete, pause, turn
 
 SOURCE = {"name": "s", "kind": "mcp", "command": ["never-started"]}
 
@@ -141,3 +141,16 @@ async def test_hiding_a_tool_binds_the_runs_that_are_under_way(rig, tmp_path):
     await rig.restart()
     await rig.answer()
     assert (await rig.me.host_calls.wait(call.id, 5)).status == "denied"
+
+
+async def test_an_agent_cannot_use_a_hidden_tool_to_answer_a_comment(rig, tmp_path):
+    rig.config = load(tmp_path, agent("s__get_*"), reads="free")
+    await rig.restart()
+    rig.model.will(turn(pause()), complete("I checked."))
+    await rig.start()
+    rig.config = load(tmp_path, agent("s__get_*"), reads="free", tools={"get_a": {"hidden": True}})
+    await rig.restart()
+    await rig.engine.session(rig.requester).questions.comment((await rig.question()).id, "Sure?")
+    await rig.settle()
+    offered = [each["function"]["name"] for each in rig.model.received[-1].json["tools"]]
+    assert offered == ["s__get_b", "__complete__"]

@@ -93,12 +93,13 @@ class Explaining:
 
 
 def _is_safe(config: RunConfig, name: str) -> bool:
-    """No gate guards it, no count is kept of it, and it is safe to repeat."""
+    """It is not hidden, gated or counted, and it is safe to repeat."""
     try:
         gates = Gates.of(config, name)
     except SaysoError:
         return False
-    return gates.repeatable(approved=False) and not (gates.guarded or gates.max_calls)
+    barred = gates.withheld_by or gates.guarded or gates.max_calls
+    return gates.repeatable(approved=False) and not barred
 
 
 def _final(reply: Reply, calls: list[ProposedCall]) -> str:
