@@ -229,3 +229,13 @@ def test_an_app_from_the_old_manifest_runs_and_is_told_what_it_lacks():
     assert "app_mentions:read" in checks.granted_scopes(old)
     (shortcut,) = manifest()["features"]["shortcuts"]
     assert (shortcut["name"], shortcut["callback_id"]) == (SHORTCUT, SHORTCUT_ID)
+
+
+async def test_a_thread_knows_its_run_under_a_policy_that_allows_grants(bot):
+    gated = step("do", what="@input.text", extra={"approval": True})
+    await bot.up(workflow(gated, **LISTENS), default={"grants": {"for": "1h", "uses": 5}})
+    for _ in range(2):  # The first start of a version takes another way than later ones.
+        root = await write(bot, f"{BOT} refund A")
+        await bot.answer()
+        await write(bot, f"{BOT} and B", root)
+        assert [each.text for each in (await bot.answer()).origin.earlier] == ["refund A"]

@@ -104,7 +104,8 @@ class Starter:
         async def write(run: Run) -> None:
             if join:
                 origin.earlier = await join(change, run.id)
-            if not (self.worker and await self.worker.begin(change, run, input, stack)):
+            # The worker takes only an empty change, since it clears one that it cannot fill.
+            if join or not (self.worker and await self.worker.begin(change, run, input, stack)):
                 begin_run(change, run, input)
 
         return await self.begin_root(change, pinned, name, input, origin, caller, write)
