@@ -1,16 +1,23 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+# LangChain brings a plugin, which takes each worker a second to import.
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -p no:langsmith_plugin
 # Without cached bytecode, every process that a test starts compiles its libraries again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint lock screenshot bench
+.PHONY: demo test test-slow lint lock screenshot bench
 
 demo: $(VENV)/installed
 	$(BIN)/sayso demo
 
 test: $(VENV)/installed
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(PYTEST) -m 'not slow'
+
+# A forked command cannot show an import that is missing, so the manual's run once more, afresh.
+test-slow: $(VENV)/installed
+	$(PYTEST) --afresh -m slow
+	$(PYTEST) --afresh tests/acceptance/test_manual.py
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check

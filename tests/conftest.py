@@ -46,6 +46,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "empty_database: its database has yet to be migrated")
+    config.addinivalue_line("markers", "slow: heavy by nature, and left to `make test-slow`")
 
 
 def pytest_collection_finish():

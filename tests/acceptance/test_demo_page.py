@@ -6,6 +6,7 @@ from playwright.async_api import expect
 from tests.kit.browser import needs_chromium, tab
 
 
+@pytest.mark.slow
 @pytest.mark.browser
 @needs_chromium
 async def test_tips_lead_to_an_answer_and_space_approves_nothing_unseen(terminal):

@@ -6,6 +6,7 @@ from playwright.async_api import expect
 from tests.kit.browser import needs_chromium, tab
 
 
+@pytest.mark.slow
 @pytest.mark.browser
 @needs_chromium
 async def test_sample_files_are_reconciled_and_the_exceptions_fold(terminal):

@@ -17,6 +17,7 @@ def installed(tmp_path):
     return tmp_path / "site"
 
 
+@pytest.mark.slow
 async def test_the_wheel_holds_all_that_init_and_the_demo_need(installed, terminal):
     packages = {each.name for each in installed.iterdir() if "dist-info" not in each.name}
     assert packages == {"sayso", "sayso_bot"}

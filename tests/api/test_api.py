@@ -24,7 +24,10 @@ async def test_every_route_demands_a_key_that_is_stored_hashed_and_can_be_revoke
     for route in (route for group in ROUTES for route in group.all):
         path = route.path.replace("{", "").replace("}", "")
         for header in ("", "Bearer sayso_robot_wrong", f"Basic {api.token}"):
-            await api(f"{route.method} {path}", expect=401, Authorization=header)
+            async with bot.http.request(
+                route.method, path, headers={"Authorization": header}
+            ) as got:
+                assert (got.status, "error" in await got.json()) == (401, True), path
     assert api.token not in str(await bot.store.database.rows(sa.select(schema.resources)))
     await api("GET /runs")
     await bot.me.keys.revoke("robot")

@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager
 import httpx2
 import mcp
 import pytest
-from agents.mcp import MCPServerStreamableHttp
 from mcp.client.streamable_http import streamable_http_client
 
 import sayso
@@ -193,6 +192,8 @@ async def test_a_client_that_has_hung_up_collects_nothing(bot, paid, monkeypatch
 
 
 async def test_the_openai_agents_sdk_outlasts_a_wait_at_its_default_limit(bot, paid):
+    from agents.mcp import MCPServerStreamableHttp  # It takes a second, in every worker.
+
     params = {"url": f"{bot.url}/mcp", "headers": {"Authorization": f"Bearer {bot.token}"}}
     async with MCPServerStreamableHttp(params) as server:
         assert server.client_session_timeout_seconds == 5

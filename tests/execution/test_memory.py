@@ -12,6 +12,7 @@ from tests.execution.memory_cases import CASES
 MOST_MEGABYTES = 300
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="The cap and the measure are Linux's.")
 async def test_nothing_that_enters_or_expands_takes_much_memory(tmp_path):
     child = await asyncio.create_subprocess_exec(

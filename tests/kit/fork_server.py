@@ -19,8 +19,14 @@ import threading
 import traceback
 from contextlib import suppress
 
+import pydantic
+
+import sayso
+import sayso_bot
+
 LIBRARIES = (
     "alembic.command",
+    "sqlalchemy.dialects.sqlite",
     "apscheduler.schedulers.asyncio",
     "genai_prices",
     "openai.resources.chat",
@@ -29,9 +35,6 @@ LIBRARIES = (
 
 
 def preload():
-    import sayso
-    import sayso_bot
-
     left_out = ("__main__", "frameworks", "notes_server", "trial_import")
     for package in (sayso, sayso_bot):
         for each in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
@@ -39,6 +42,16 @@ def preload():
                 importlib.import_module(each.name)
     for name in LIBRARIES:
         importlib.import_module(name)
+    build(pydantic.BaseModel)
+    sayso_bot.starter.manifest()
+
+
+def build(model):
+    """sayso has pydantic wait with each model until its first use."""
+    for each in model.__subclasses__():
+        if each.__module__.startswith("sayso"):
+            each.model_rebuild()
+            build(each)
     sayso.kinds.script.parser._parser()  # Its tables take as long as the rest of a service's start.
 
 
