@@ -15,7 +15,7 @@ from sayso_bot.slack.incoming.clicks import Clicks
 from sayso_bot.slack.incoming.commands import Commands
 from sayso_bot.slack.incoming.grants import Grants
 from sayso_bot.slack.incoming.home import Home
-from sayso_bot.slack.incoming.listeners import Listeners
+from sayso_bot.slack.incoming.listeners import Listener, Listeners
 from sayso_bot.slack.incoming.messages import Messages
 from sayso_bot.slack.incoming.replies import Replies
 from sayso_bot.slack.incoming.retries import Retries
@@ -66,18 +66,23 @@ def bolt_app(
     for event in ("message", "app_mention"):
         app.event(event, middleware=[messages.take])(listeners.tracked(messages.reply))
     app.message_shortcut(re.compile(".*"))(listeners.tracked(starts.on_shortcut))
-    app.action(re.compile(f"^{listening.PICK}:"))(listeners.tracked(starts.on_pick))
-    app.action(re.compile(f"^{run_messages.CHOICE}:"))(listeners.tracked(chat.on_choice))
-    app.action(REFRESH)(listeners.tracked(clicks.on_refresh))
     lists = ReviewList(engine, replies)
-    app.action(re.compile(f"^{review_list.PREFIX}"))(listeners.tracked(lists.on_action))
     app.view(review_list.MARKED)(listeners.tracked(lists.on_marked))
     app.view(review_list.CHECKED)(listeners.tracked(lists.on_checked))
     granting = Grants(engine, replies)
     app.view(grants.SUBMIT)(listeners.tracked(granting.on_submit))
-    app.action(grants.REVOKE)(listeners.tracked(granting.on_revoke))
-    app.action(run_messages.RETRY)(listeners.tracked(Retries(engine, replies).on_click))
-    app.action(re.compile(".*"))(listeners.tracked(clicks.on_click))
+    by_prefix: dict[str, Listener] = {
+        f"{listening.PICK}:": starts.on_pick,
+        f"{run_messages.CHOICE}:": chat.on_choice,
+        REFRESH: clicks.on_refresh,
+        review_list.PREFIX: lists.on_action,
+        grants.REVOKE: granting.on_revoke,
+        run_messages.RETRY: Retries(engine, replies).on_click,
+    }
+    for prefix, listener in by_prefix.items():
+        app.action(re.compile(f"^{prefix}"))(listeners.tracked(listener))
+    # No two may match one click: if the first is slow to acknowledge, Bolt runs the second too.
+    app.action(re.compile(f"^(?!{'|'.join(by_prefix)})"))(listeners.tracked(clicks.on_click))
 
     async def on_answer(ack: AsyncAck, body: JsonObject, view: JsonObject) -> None:
         await clicks.on_submit(ack, body, view)
