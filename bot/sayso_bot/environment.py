@@ -1,5 +1,6 @@
 """Settings that differ between machines, from the environment and from `.env`."""
 
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
@@ -18,6 +19,11 @@ if TYPE_CHECKING:
     from sayso.interface import Engine
     from sayso.policies.directory import Directory
 
+_PUBLIC_URL = re.compile(
+    r"(?P<host>https?://[\w.:\[\]-]+)(?P<path>(?:/[\w.~%-]+)*?)(?:/console)?/?",
+    re.IGNORECASE | re.ASCII,
+)
+
 
 class Environment(BaseSettings):
     model_config = SettingsConfigDict(env_ignore_empty=True, str_strip_whitespace=True)
@@ -32,6 +38,7 @@ class Environment(BaseSettings):
     sayso_database_url: str = Field("sqlite:///sayso.db", repr=False)
     sayso_host: str = "127.0.0.1"
     sayso_port: int = Field(3009, ge=0, le=65535)
+    sayso_public_url: str | None = None
     sayso_log_format: Literal["text", "json"] = "text"
     sayso_secret_key: str | None = Field(None, repr=False)
 
@@ -43,6 +50,15 @@ class Environment(BaseSettings):
                 "holds characters that no key has, such as curly quotes. Copy it again."
             )
         return value
+
+    @field_validator("sayso_public_url")
+    @classmethod
+    def _must_be_an_address(cls, value: str | None) -> str | None:
+        if value is None:
+            return None
+        if not (found := _PUBLIC_URL.fullmatch(value)):
+            raise ValueError("must be where browsers reach sayso, like https://sayso.example.com")
+        return found["host"].lower() + found["path"]
 
     @field_validator("sayso_log_format", mode="before")
     @classmethod

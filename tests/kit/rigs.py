@@ -127,6 +127,7 @@ class SlackRig(Rig):
     def __init__(self, database, model, slack):
         super().__init__(database, model)
         self.slack, self.over_http, self.speed, self.port = slack, False, 1_000, 0
+        self.public_url = None
 
     async def open(self):
         environment = Environment.model_construct(
@@ -137,6 +138,7 @@ class SlackRig(Rig):
             openai_base_url=self.model.url,
             sayso_database_url=self.database,
             sayso_secret_key=SECRET_KEY,
+            sayso_public_url=self.public_url,
         )
         running = service.running(
             self.config, environment, clock=self.clock, rate_limits=RateLimits(self.speed)
@@ -147,6 +149,7 @@ class SlackRig(Rig):
         self.url = await self.stack.enter_async_context(
             server.listening(site, "127.0.0.1", self.port)
         )
+        self.service.presenter.console.own_url = self.url
         self.port = int(self.url.rpartition(":")[2])
         self.http = await self.stack.enter_async_context(aiohttp.ClientSession(self.url))
         if self.over_http:

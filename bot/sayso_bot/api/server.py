@@ -11,6 +11,7 @@ from sayso.interface import Engine
 from sayso.records.runs import DEFAULT_ORG
 from sayso_bot.api import dispatch, mcp_route, openapi
 from sayso_bot.api.routes import ROUTES
+from sayso_bot.console import site as console
 from sayso_bot.service.app import Service
 
 # The demo's Slack is served by this same application, so it listens before the service exists.
@@ -29,6 +30,7 @@ def application() -> web.Application:
     app.router.add_post("/triggers/{name}", _delivery)
     for route in (route for routes in ROUTES for route in routes.all):
         app.router.add_route(route.method, route.path, dispatch.serving(route, _engine))
+    console.mount(app, _service)
     return app
 
 

@@ -37,9 +37,9 @@ def audit(
         if any(context.params.values()):
             raise Invalid(f"`audit {command}` covers the whole audit. Put no option before it.")
         return
-    from sayso.base.values import as_text, dumps
+    from sayso.base.values import dumps
     from sayso.interface import AuditQuery
-    from sayso.records.views import AuditView
+    from sayso_bot import audit_csv
     from sayso_bot.cli.session import terminal, with_database
 
     async def show(engine: "Engine") -> None:
@@ -47,11 +47,10 @@ def audit(
         found = terminal(engine, org or "default").audit(query, every_org=not org)
         count, writer = 0, csv.writer(sys.stdout)
         if as_csv:
-            writer.writerow([*AuditView.model_fields, "text"])
+            writer.writerow(audit_csv.HEADINGS)
         async for entry in found:
             if as_csv:
-                values = (*vars(entry).values(), entry.data.get("text"))
-                writer.writerow(as_cell("" if each is None else as_text(each)) for each in values)
+                writer.writerow(audit_csv.row(entry))
             elif as_json:
                 print("," if count else "[", dumps(entry))
             else:
@@ -63,15 +62,6 @@ def audit(
     if as_json and as_csv:
         raise Invalid("Choose --json or --csv.")
     with_database(show, existing=True)
-
-
-def as_cell(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return (
-        f"'{text}"
-        if text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text[:1].isspace()
-        else text
-    )
 
 
 def _print(entry: "AuditView") -> None:

@@ -171,6 +171,7 @@ def serve(config: ConfigFolder = None) -> None:
             service.running(loaded, environment) as started,
             server.listening(site, environment.sayso_host, environment.sayso_port) as url,
         ):
+            started.presenter.console.own_url = url
             site[server.SERVICE].set_result(started)
             started.reload_from(source)
             await checks.warn_of_people(loaded, started.directory)

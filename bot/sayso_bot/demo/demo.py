@@ -16,6 +16,7 @@ from sayso_bot.api.dispatch import KEYLESS
 from sayso_bot.demo import model
 from sayso_bot.demo.casting import recast
 from sayso_bot.demo.clock import FastForward
+from sayso_bot.demo.console import CONSOLE, play
 from sayso_bot.demo.samples import SAMPLES
 from sayso_bot.demo.tips import STARTER_TIPS, tips_for
 from sayso_bot.environment import Environment
@@ -57,9 +58,11 @@ async def running(
     app[KEYLESS] = True
     app.router.add_route("*", "/anything{path:.*}", _echo)
     app.router.add_post("/model/chat/completions", model.complete)
+    app.router.add_post(CONSOLE.tell, play)
     clock = FastForward(data / "clock")
     tips = tips_for(config.catalog) if folder else STARTER_TIPS
-    Playground(data / "slack.jsonl", scopes, About(label, tips, clock, SAMPLES)).mount(app)
+    about = About(label, tips, clock, SAMPLES, CONSOLE)
+    Playground(data / "slack.jsonl", scopes, about).mount(app)
     make_private(data / "slack.jsonl")
     async with server.listening(app, "127.0.0.1", port) as url:
         environment = Environment.model_construct(
@@ -68,6 +71,7 @@ async def running(
             slack_api_url=f"{url}/slack/api/",
             openai_api_key=found.openai_api_key,
             openai_base_url=f"{url}/model" if scripted else found.openai_base_url,
+            sayso_public_url=url,
             sayso_database_url=str(data / "sayso.db"),
             sayso_secret_key=found.sayso_secret_key or key_file.read_text(),
         )

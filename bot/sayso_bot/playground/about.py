@@ -26,9 +26,20 @@ class Tip:
 
 
 @dataclass(frozen=True)
+class Companion:
+    """A page of the host's, which the top bar links to."""
+
+    label: str
+    path: str
+    tell: str
+    """Where to POST `?user=`, so that the page follows whom the visitor is playing."""
+
+
+@dataclass(frozen=True)
 class About:
     model: str = ""
     tips: list[Tip] = field(default_factory=list)
     clock: Clock | None = None
     samples: dict[str, dict[str, str]] = field(default_factory=dict)
     """Files that a file input offers: by the input's block id, the text under each file name."""
+    companion: Companion | None = None

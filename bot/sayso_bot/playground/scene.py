@@ -32,6 +32,7 @@ def scene(state: State, user: str, bot_connected: bool) -> Json:
         "about": {
             "model": about.model,
             "tips": [asdict(tip) for tip in about.tips],
+            "companion": about.companion and asdict(about.companion),
             "has_clock": about.clock is not None,
         },
         "users": {

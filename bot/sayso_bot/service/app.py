@@ -23,6 +23,7 @@ from sayso_bot.service import logs
 from sayso_bot.service.metrics import Metrics
 from sayso_bot.service.reloading import Reloader, Source
 from sayso_bot.slack import checks, connection
+from sayso_bot.slack.console_links import ConsoleLinks
 from sayso_bot.slack.digest import digest
 from sayso_bot.slack.directory import SlackDirectory, patiently
 from sayso_bot.slack.incoming.app import bolt_app
@@ -38,6 +39,7 @@ from sayso_bot.slack.views.presenter import Presenter
 class Service:
     engine: Engine
     directory: SlackDirectory
+    presenter: Presenter
     bolt: AsyncApp
     listeners: Listeners
     metrics: Metrics
@@ -100,7 +102,9 @@ async def running(
         metrics = Metrics(engine)
         stack.enter_context(engine.subscribe(metrics.on_event))
         stack.enter_context(engine.subscribe(logs.on_event))
-        presenter = Presenter(directory, workspace, clock)
+        own_url = f"http://127.0.0.1:{environment.sayso_port}"
+        console = ConsoleLinks(environment.sayso_public_url, own_url)
+        presenter = Presenter(directory, workspace, clock, console)
         sender = SlackSender(client, presenter, rate_limits, partial(digest, engine, presenter))
         await stack.enter_async_context(engine.add_sender(sender))
         home = Home(engine, Overviews(presenter), client, rate_limits)
@@ -112,7 +116,7 @@ async def running(
         if socket_url and environment.slack_app_token:
             connecting = connection.socket(bolt, environment.slack_app_token, socket_url)
             socket = await stack.enter_async_context(connecting)
-        yield Service(engine, directory, bolt, listeners, metrics, stack, socket)
+        yield Service(engine, directory, presenter, bolt, listeners, metrics, stack, socket)
 
 
 def favour_latency() -> None:

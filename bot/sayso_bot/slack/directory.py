@@ -121,17 +121,30 @@ class SlackDirectory:
         if name.startswith("#") and name not in self._channel_ids:
             if afresh:
                 self._lookups.pop("channels:channels", None)
-            listed = await self._in_every_team(
-                "channels",
-                "channels",
-                self._client.users_conversations,
-                types="public_channel,private_channel",
-                exclude_archived=True,
-                limit=_LARGEST_PAGE,
-            )
+            listed = await self._joined()
             if found := _only(name, [each for each in listed if f"#{each['name']}" == name]):
                 self._channel_ids[name] = found["id"]
         return self._channel_ids.get(name) if name.startswith("#") else name
+
+    async def shared(self, user: str) -> list[str]:
+        """The channels that both someone and the bot are in, in each way of writing them."""
+        theirs, own = await asyncio.gather(self._joined(user), self._joined())
+        ids = {each["id"] for each in theirs}
+        names = {f"#{each['name']}": each["id"] for each in own} | self._channel_ids
+        both = ids & set(names.values())
+        return [*both, *(name for name, id in names.items() if id in both)]
+
+    async def _joined(self, user: str | None = None) -> list[JsonObject]:
+        """By default, the bot's own channels."""
+        return await self._in_every_team(
+            "channels",
+            f"the channels of {user}" if user else "channels",
+            self._client.users_conversations,
+            types="public_channel,private_channel",
+            exclude_archived=True,
+            limit=_LARGEST_PAGE,
+            user=user,
+        )
 
     async def channel_fault(self, channel: str) -> str | None:
         if channel.startswith("D"):  # Only a post can tell, as no scope of the app reads these.

@@ -137,7 +137,9 @@ class SlackSender:
             case "status" if view.run:
                 return await self._presenter.status(view.run, view.run.gist)
             case "result" if view.run:
-                return run_messages.result(view.run.run, view.run.situation.phase, view.run.report)
+                run, phase = view.run.run, view.run.situation.phase
+                url = self._presenter.console.run(run.id)
+                return run_messages.result(run, phase, view.run.report, url)
             case "said":
                 return run_messages.said(notice.data, notice.key if view.offers_options else None)
             case "grant" if view.grant:

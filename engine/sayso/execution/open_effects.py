@@ -9,7 +9,7 @@ from sayso.base.values import Json
 from sayso.execution import retries
 from sayso.execution.reads import Reads
 from sayso.kinds.transition import Events
-from sayso.records.effects import Ask, CallAction, Listen, Outcome, OutcomeStatus, Wait
+from sayso.records.effects import Ask, CallAction, Listen, Outcome, OutcomeStatus, Wait, Work
 from sayso.records.questions import Question
 from sayso.records.runs import Effect, Ended, Run, Usage
 from sayso.registry.catalogs import RunConfig
@@ -67,7 +67,7 @@ class OpenEffects:
         if effect.in_doubt and status != "ok":
             error = f"{error} It may have gone through all the same."
         outcome = effect.outcome.replace(
-            status=status, value=value, error=error, attempted=attempted
+            status=status, value=value, error=error, attempted=attempted, work=self._work(effect)
         )
         if status != "ok":
             outcome.remains = retries.remains_of(effect, error)
@@ -77,6 +77,16 @@ class OpenEffects:
             self.change.send(self.run.id, effect.id, Ended(effect_id=effect.id, outcome=outcome))
         else:
             self.events.outcomes[effect.id] = outcome
+
+    def _work(self, effect: Effect) -> Work | None:
+        request, outcome = effect.request, effect.outcome
+        if isinstance(request, Wait) and request.since is not None:
+            return Work(waited=self.now - request.since)
+        if not isinstance(request, CallAction):
+            return None
+        # A model's arguments are in its turn.
+        given = {} if request.by_model else self.mask(Work.brief(request.arguments))
+        return Work(seconds=round(outcome.seconds, 4), arguments=given)
 
     def slots_scope(self, effect: Effect) -> str:
         return slots_scope(self.run.root_id, getattr(effect.request, "action", ""))

@@ -41,6 +41,7 @@ from sayso.interface.maintenance import Maintenance
 from sayso.interface.parts import Parts
 from sayso.interface.sending import NoticeView, Sender, view_of
 from sayso.interface.session import Session
+from sayso.interface.sign_ins import SignIns
 from sayso.policies.directory import Directory, NoDirectory
 from sayso.queries.health import Health, health
 from sayso.queries.summaries import Summaries
@@ -60,7 +61,7 @@ class Engine:
     def __init__(self, parts: Parts) -> None:
         """Use `Engine.open`."""
         self._parts, self.clock = parts, parts.clock
-        self.maintenance = Maintenance(parts)
+        self.maintenance, self.sign_ins = Maintenance(parts), SignIns(parts)
         self._sweeps = Sweeps()
         self._outboxes: list[outbox.Outbox] = []
         self._tasks: list[Tasks[str]] = []

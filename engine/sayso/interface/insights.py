@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sayso.base.records import Record
-from sayso.base.sharing import sharing
+from sayso.base.sharing import pause, sharing
 from sayso.config.catalog import Catalog
 from sayso.config.config import Config
 from sayso.interface.parts import Area
@@ -13,12 +13,31 @@ from sayso.queries.insights.cases import History, Progress
 from sayso.queries.insights.draft import Draft
 from sayso.queries.insights.figures import Dimension, Figures, Grouping
 from sayso.queries.insights.tiers import Evidence, Suggestion
+from sayso.records.spending import Spending
+from sayso.store import spending
 
 
 class Summary(Record):
     gates: list[Figures]
     policies: list[Figures]
     suggestions: list[Suggestion]
+
+
+class Trends(Record):
+    figures: dict[tuple[Dimension, ...], list[Figures]]
+    """By day, by definition, by policy, and by each of those two and the day."""
+    spending: dict[tuple[str, str], Spending]
+    """By definition and day."""
+    suggestions: list[Suggestion]
+
+
+_TRENDS: list[tuple[Dimension, ...]] = [
+    ("day",),
+    ("definition",),
+    ("policy",),
+    ("definition", "day"),
+    ("policy", "day"),
+]
 
 
 class Insights(Area):
@@ -38,6 +57,18 @@ class Insights(Area):
         await sharing(_feed, history, gates, policies, evidence)
         suggestions = await sharing(evidence.suggestions, history)
         return Summary(gates.figures(), policies.figures(), suggestions)
+
+    async def trends(self, period: Period) -> Trends:
+        """All that the console plots, from one reading of the audit."""
+        history, groupings = self._history(period, None), {by: Grouping(by) for by in _TRENDS}
+        evidence = Evidence(self._draft(self._parts.catalogs.config))
+        await sharing(_feed, history, *groupings.values(), evidence)
+        database = self._parts.store.database
+        return Trends(
+            {by: each.figures() for by, each in groupings.items()},
+            await spending.daily(database, history.org, history.since, history.until),
+            await sharing(evidence.suggestions, history),
+        )
 
     async def backtest(
         self, period: Period, draft: Config, progress: Progress | None = None
@@ -64,5 +95,6 @@ class Insights(Area):
 async def _feed(history: History, *readers: Grouping | Evidence) -> None:
     async for cases in history.cases():
         for case in cases:
+            pause()
             for reader in readers:
                 reader.add(case)

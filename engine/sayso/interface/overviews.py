@@ -5,12 +5,15 @@ from contextlib import suppress
 from sayso.base.errors import NotFound, Refused
 from sayso.interface.parts import Area
 from sayso.queries import overview
+from sayso.queries.attention import RunLine, in_trouble, run_lines
+from sayso.queries.finding import Finder, RunSearch
 from sayso.queries.overview import Overview, Pending, Some, Trouble
 from sayso.queries.summaries import QuestionSummary, RunSummary, Summaries
 from sayso.records.notices import Notice
 from sayso.records.questions import Question
 from sayso.records.runs import Run
 from sayso.store import folds
+from sayso.store.listings import RunFilter
 
 
 class Overviews(Area):
@@ -72,6 +75,22 @@ class Overviews(Area):
         summary = await self._summaries.run(await self._rights.readable(run))
         waiting = summary.situation.waiting
         return summary, await self._overviews.questions(waiting, len(waiting))
+
+    async def question(self, id: str) -> QuestionSummary:
+        question = await self._parts.questions.get(id)
+        return await self._summaries.question(await self._rights.readable_question(question))
+
+    async def found(
+        self, asked: RunSearch, among: RunFilter, limit: int, after: str | None = None
+    ) -> list[RunLine]:
+        """What `runs.search` finds."""
+        runs = await Finder(self._rights, self._parts.clock.now()).runs(asked, among, limit, after)
+        return await run_lines(self._parts.status, runs)
+
+    async def in_trouble(self, among: RunFilter, limit: int) -> list[RunLine]:
+        """Of the runs that the caller can find."""
+        runs = await in_trouble(Finder(self._rights, self._parts.clock.now()), among, limit)
+        return await run_lines(self._parts.status, runs)
 
     async def posted(self, run: Run) -> list[Notice]:
         """Its status messages, under which its threads are."""

@@ -9,6 +9,7 @@ from sayso.interface.parts import Area
 from sayso.kinds.definition import Definition
 from sayso.queries.finding import Finder, RunSearch
 from sayso.queries.status import Report, Situation
+from sayso.queries.timeline import Span, Timeline, Timelines
 from sayso.queries.trace import Line, trace
 from sayso.records.questions import Question
 from sayso.records.runs import Run
@@ -126,6 +127,16 @@ class Runs(Area):
     async def trace(self, run: Run) -> list[Line]:
         excerpts = self._parts.status.excerpts()
         return await trace(self._parts.store, excerpts, await self._rights.readable(run))
+
+    async def timeline(self, run: Run, page: int | None = None) -> Timeline:
+        timelines = Timelines(self._parts.store, self._parts.clock.now())
+        return await timelines.page(await self._rights.readable(run), page)
+
+    async def step(self, run: Run, seq: int) -> Span:
+        """One row of its timeline, with its values whole."""
+        parts = self._parts
+        timelines = Timelines(parts.store, parts.clock.now())
+        return await timelines.step(await self._rights.readable(run), seq, parts.status.excerpts())
 
     async def child_ids(self, run: Run) -> list[str]:
         return await self._parts.store.listings.child_ids(await self._rights.readable(run))

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator
 
+from sayso.base.principals import is_email
 from sayso.interface.agents import Agents
 from sayso.interface.audit_chain import AuditChain
 from sayso.interface.calls import Calls
@@ -23,7 +24,9 @@ from sayso.interface.usage import Usage
 from sayso.interface.webhooks import Webhooks
 from sayso.queries import audit
 from sayso.queries.access import Rights
+from sayso.queries.audit import AuditSearch
 from sayso.records.effects import Person
+from sayso.records.notices import AuditEntry
 from sayso.records.runs import Caller
 from sayso.records.views import AuditView
 from sayso.registry.keys import Key, Scope
@@ -83,3 +86,13 @@ class Session:
             self._rights.require_host("The audit of every org")
         org, parts = None if every_org else self.caller.org, self._parts
         return audit.entries(parts.store.listings, parts.clock.now(), query, org, after, page)
+
+    async def latest_audit(
+        self, asked: AuditSearch, before: int | None, limit: int
+    ) -> tuple[list[AuditEntry], int | None]:
+        """Of every org, newest first, with the `before` of the next page."""
+        self._rights.require_host("The audit of every org")
+        if asked.who and is_email(asked.who):
+            asked = asked.model_copy(update={"who": (await self.person(asked.who)).id})
+        store, now = self._parts.store, self._parts.clock.now()
+        return await audit.newest(store, now, asked, before, limit)

@@ -1,6 +1,6 @@
 """A line of a run's trace, and the lines for journal entries that several kinds write."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -20,6 +20,8 @@ class Line:
     label: str
     text: str = ""
     depth: int = 0
+    seq: int | None = None
+    """Of the entry that it tells, if that holds a value."""
 
 
 Told: TypeAlias = Callable[[Json], bool]
@@ -31,7 +33,8 @@ def shown(value: Json) -> str:
 
 
 def note(entry: Entry, label: str, text: Json = "") -> Line:
-    return Line(entry.at, "note", label[:1].upper() + label[1:], shown(text).rstrip("\n"))
+    label = label[:1].upper() + label[1:]
+    return Line(entry.at, "note", label, shown(text).rstrip("\n"), seq=entry.seq)
 
 
 def step_line(entry: Entry, told: Told) -> Line:
@@ -58,5 +61,17 @@ def observation_lines(
 def _outcome_line(entry: Entry, label: str, told: Told) -> Line:
     status, value = entry.data["status"], entry.data.get("value")
     if status != "ok":
-        return Line(entry.at, "failure", f"{label} {status}", entry.data.get("error", ""))
-    return Line(entry.at, "result", label, "done" if value is None or told(value) else shown(value))
+        error = entry.data.get("error", "")
+        return Line(entry.at, "failure", f"{label} {status}", error, seq=entry.seq)
+    text = "done" if value is None or told(value) else shown(value)
+    return Line(entry.at, "result", label, text, seq=entry.seq)
+
+
+def arguments_of(entry: Entry, by_seq: Mapping[int, Entry]) -> Json:
+    """Those that were used, if the entry tells how a call ended."""
+    data = entry.data
+    if "edited" in data:
+        return data["edited"]
+    if entry.type.endswith("observation"):
+        return by_seq[data["turn"]].data["calls"][data["index"]]["arguments"]
+    return data.get("work", {}).get("arguments")

@@ -1,7 +1,9 @@
 """Who may start, read, cancel and administer what. Who may answer is for a policy to say."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import TypeVar
 
 from sayso.approvals.questions import Questions
@@ -78,7 +80,8 @@ class Access:
         return run is not None and await self.may_read(run, caller)
 
     async def joined(self, channels: Sequence[str], caller: Caller) -> list[str]:
-        return [each for each in channels if await self._among([each], caller)]
+        inside = await asyncio.gather(*(self._among([each], caller) for each in channels))
+        return list(compress(channels, inside))
 
     async def _among(self, names: Iterable[str], caller: Caller) -> bool:
         fixed = (name for name in names if name not in (CHANNEL, REQUESTER))

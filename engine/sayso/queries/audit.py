@@ -9,8 +9,11 @@ from pydantic import Field
 from sayso.base.clock import parse_duration, parse_moment
 from sayso.base.errors import Invalid
 from sayso.base.specs import Spec
+from sayso.records.notices import AuditEntry
 from sayso.records.views import AuditView
+from sayso.store import audit_pages
 from sayso.store.listings import Listings
+from sayso.store.store import Store
 
 
 class Period(Spec):
@@ -23,6 +26,27 @@ class Period(Spec):
 
 class AuditQuery(Period):
     run: str | None = Field(None, description="A run's id. It may have been pruned.")
+
+
+class AuditSearch(AuditQuery):
+    type: str | None = Field(None, max_length=100)
+    who: str | None = Field(None, max_length=200, description="A member id, or key:NAME.")
+    policy: str | None = Field(None, max_length=200)
+
+
+async def newest(
+    store: Store, now: float, asked: AuditSearch, before: int | None, limit: int
+) -> tuple[list[AuditEntry], int | None]:
+    """With the `before` of the next page. One may be empty although more is to come."""
+    equal = {"type": asked.type, "who": asked.who, "policy": asked.policy}
+    if asked.run:
+        run = await store.run(id := asked.run.lower())
+        equal |= (
+            {"root_id": run.root_id, "run_id": id} if run and run.parent_id else {"root_id": id}
+        )
+    given = {name: value for name, value in equal.items() if value}
+    wanted = audit_pages.AuditFilter(given, *asked.bounds(now))
+    return await audit_pages.newest(store.database, wanted, before, limit)
 
 
 async def entries(

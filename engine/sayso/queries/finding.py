@@ -13,7 +13,7 @@ from sayso.queries.audit import Period
 from sayso.records.runs import STATUSES, Run
 from sayso.store.listings import RunFilter
 from sayso.store.search import terms
-from sayso.store.search.matching import Viewer, facts, matching
+from sayso.store.search.matching import Viewer, facts, matching, parked
 
 _STATUSES: dict[str, dict[str, Any]] = {
     **{each: {"status": each} for each in STATUSES},
@@ -21,6 +21,7 @@ _STATUSES: dict[str, dict[str, Any]] = {
     "stale": {"finished": False, "stale": True},
     "parked": {"parked": True},
 }
+SEARCHED_STATUSES = tuple(_STATUSES)
 _PERSON = "A member id, an e-mail address or key:NAME."
 
 
@@ -48,10 +49,14 @@ class Finder:
         wanted, viewer = await self._narrowed(await self._filter(asked, among))
         if wanted.kind and (sought or viewer):
             raise Invalid("Only the list of all runs can be searched. Use GET /runs.")
+        if wanted.parked and not sought:  # They are few, and the index has no term for them.
+            return await parked(store.database, wanted, viewer, limit, after)
+        # Only the index has the runs of all orgs in order.
+        helps = not wanted.kind and (facts(wanted) or wanted.org is None)
         if sought or viewer:
             await store.indexer.catch_up()
         # A filter alone needs no index, so it does not wait for one that is far behind.
-        elif wanted.kind or not facts(wanted) or not await store.indexer.step():
+        elif not helps or not await store.indexer.step():
             return await store.listings.runs(wanted, limit, after)
         return await matching(store.database, sought, wanted, viewer, limit, after)
 

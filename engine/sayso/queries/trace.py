@@ -38,7 +38,7 @@ async def trace(store: Store, excerpts: Excerpts, run: Run) -> list[Line]:
     for entry in await store.listings.audit(root_id=run.root_id, limit=_MOST_ENTRIES):
         if entry.run_id in tree:
             asker = tree[entry.run_id]
-            told += ((asker, line) for line in _audit_lines(entry))
+            told += ((asker, line) for line in audit_lines(entry))
     for each in reversed(tree.values()):
         if each.ended_at is not None:
             how = each.status.replace("_", " ")
@@ -79,7 +79,7 @@ def _started(run: Run, entry: Entry) -> Line:
     return Line(entry.at, "started", f"{run.chain[-1]} started{by}", shown(given or ""))
 
 
-def _audit_lines(entry: AuditEntry) -> Iterator[Line]:
+def audit_lines(entry: AuditEntry) -> Iterator[Line]:
     data, at = entry.data, entry.at
     if entry.type == "asked":
         yield Line(at, "asked", "Asked", data["text"])

@@ -6,8 +6,11 @@ from operator import getitem
 from typing import Literal, Self, TypeAlias
 
 from sayso.base.records import Record
+from sayso.base.sizes import size_of
 from sayso.base.values import Json, JsonObject, fingerprint, with_changes
 from sayso.records.spending import Budget
+
+_MOST_ARGUMENTS, _MOST_ARGUMENT_BYTES = 50, 1_000
 
 
 class Person(Record):
@@ -202,6 +205,8 @@ class StartChild(Record, tag="child", kw_only=True, omit_defaults=True):
 
 class Wait(Record, tag="wait", kw_only=True, omit_defaults=True):
     until: float
+    since: float | None = None
+    """Set where a definition asks for the wait, so that a timeline can draw it."""
 
 
 class Listen(Record, tag="listen", kw_only=True, omit_defaults=True):
@@ -244,6 +249,25 @@ class Verdicts(Record, kw_only=True, omit_defaults=True):
     """Something was asked for, and neither approved nor plainly declined."""
 
 
+class Work(Record, kw_only=True, omit_defaults=True):
+    """What a timeline shows of a call or a wait. No run reads it."""
+
+    seconds: float = 0
+    waited: float = 0
+    arguments: JsonObject = {}
+
+    @staticmethod
+    def brief(arguments: JsonObject) -> JsonObject:
+        """A large value is in the journal already, as the result or the input that it came from."""
+        if len(arguments) > _MOST_ARGUMENTS:
+            return {"…": f"[{len(arguments):,} arguments, not kept]"}
+        sizes = {name: size_of(value) for name, value in arguments.items()}
+        return {
+            name: arguments[name] if size <= _MOST_ARGUMENT_BYTES else f"[{size:,} bytes, not kept]"
+            for name, size in sizes.items()
+        }
+
+
 class Outcome(Verdicts, kw_only=True):
     """How an effect ended."""
 
@@ -258,6 +282,7 @@ class Outcome(Verdicts, kw_only=True):
     """The arguments that were used, if an approver changed them."""
     seconds: float = 0
     """Time spent working. Waiting for people, or for a retry, is left out."""
+    work: Work | None = None
     remains: Remains | None = None
     kept: bool = False
     """It ended so in an earlier run, which this one retries."""

@@ -53,5 +53,16 @@ async def grouped(
     return sorted(found, key=lambda x: (-x.known_cost, -x.input_tokens, x.of or ""))
 
 
+async def daily(
+    database: Database, org: str, since: float | None, until: float | None
+) -> dict[tuple[str, str], Spending]:
+    """For each workflow and day."""
+    day = sa.func.floor(_CALLS.at / _DAY).label("day")
+    query = sa.select(_CALLS.workflow.label("of"), day, *_SUMS).group_by(_CALLS.workflow, day)
+    query = query.where(_CALLS.org == org, _CALLS.at >= (since or 0))
+    rows = await database.rows(query if until is None else query.where(_CALLS.at < until))
+    return {(row["of"], _date(row.pop("day"))): Spending(**row) for row in rows}
+
+
 def _date(day: float) -> str:
     return datetime.fromtimestamp(day * _DAY, UTC).date().isoformat()

@@ -28,7 +28,8 @@ def list_all(state: State, args: Json) -> Json:
 
 
 def list_joined(state: State, args: Json) -> Json:
-    joined = [_described(state, each) for each in _listed(state, args) if BOT_USER in each.members]
+    user = string(args, "user", BOT_USER)
+    joined = [_described(state, each) for each in _listed(state, args) if user in each.members]
     for each in joined:
         each.pop("is_member", None)  # Slack leaves it out here.
     return _page("channels", joined, args)

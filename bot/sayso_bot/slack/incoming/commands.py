@@ -13,6 +13,7 @@ from sayso.base.principals import is_email, is_user
 from sayso.base.specs import unknown
 from sayso.base.values import JsonObject
 from sayso.interface import SERVICE, Engine, Session
+from sayso.interface.views import LINK_SECONDS
 from sayso.records.runs import Caller, Run
 from sayso_bot.slack import downloads
 from sayso_bot.slack.incoming import dates, parsing, starting
@@ -59,6 +60,7 @@ class Commands:
             "find": self._find,
             "pending": self._pending,
             "trace": self._trace,
+            "console": self._console,
             "cancel": self._cancel,
             "retry": self._retry,
             "away": self._away,
@@ -156,6 +158,19 @@ class Commands:
     async def _trace(self, command: Command) -> Reply:
         run = await self._readable_run(command, "trace")
         return Reply(run_messages.trace(run, await command.me.runs.trace(run)))
+
+    async def _console(self, command: Command) -> Reply:
+        url = self._presenter.console.sign_in(
+            await self._engine.sign_ins.offer(command.me.caller.who)
+        )
+        small_print = blocks.context(
+            f"It works once, for {LINK_SECONDS // 60} minutes",
+            "whoever opens it is signed in as you",
+        )
+        link = {"type": "link", "url": url, "text": "Open the console"}
+        return Reply(
+            Message(f"Open the console: {url}", [blocks.rich(blocks.line(link)), small_print])
+        )
 
     async def _cancel(self, command: Command) -> Reply:
         run = await self._readable_run(command, "cancel")

@@ -60,6 +60,9 @@ class Card:
     policy: Level
     approvers: list[str]
     """As ids, where Slack knows them."""
+    url: str | None = None
+    """Of its page in the console."""
+    run_url: str | None = None
 
     @property
     def lacking(self) -> int:
@@ -95,12 +98,13 @@ class Card:
         others |= {SHOW_ALL: "Show all"} if cutter.has_cut else {}
         buttons = blocks.with_menu(buttons, [_opener(*each) for each in others.items()])
         rows = blocks.button_rows(buttons, f"{question.id}:{question.revision}")
-        return [*top, *body, context(*self.origin()), *rows, *outcome]
+        whole = f"<{self.url}|Read it whole in the console>" if self.url and cutter.has_cut else ""
+        return [*top, *body, context(*self.origin(), whole), *rows, *outcome]
 
     def origin(self) -> Iterator[str]:
         question, ask = self.question, self.question.ask
         yield " › ".join(f"`{name}`" for name in filter(None, [*question.chain, ask.action]))
-        yield question.root_id
+        yield f"<{self.run_url}|{question.root_id}>" if self.run_url else question.root_id
         first, *others = question.requesters
         through = "".join(f" through {blocks.mention(who)}" for who in others)
         yield f"started by {blocks.mention(first)}{through}"

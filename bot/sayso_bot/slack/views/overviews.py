@@ -30,6 +30,7 @@ HELP = {
     "find WORDS": "Search runs. Add status=, workflow=, requester=, approver=, since= or until=.",
     "pending": "The questions that wait on you, ready to answer.",
     "trace RUN": "What a run thought, called and was told.",
+    "console": "A private link that signs you in to the web console.",
     "cancel RUN": "Stop a run that you started.",
     "retry RUN": "Take a failed run up again, without repeating what succeeded.",
     "grants": "List what may run without asking, and revoke it.",

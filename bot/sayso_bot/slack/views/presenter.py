@@ -10,6 +10,7 @@ from sayso.base.values import shorten
 from sayso.interface.views import QuestionSummary, RunSummary, invites_retry
 from sayso.records.notices import Notice
 from sayso_bot.slack.connection import Workspace
+from sayso_bot.slack.console_links import ConsoleLinks
 from sayso_bot.slack.directory import SlackDirectory
 from sayso_bot.slack.views import blocks, run_messages
 from sayso_bot.slack.views.blocks import Block, Message, bold, context, line, rich
@@ -31,6 +32,7 @@ class Presenter:
     directory: SlackDirectory
     workspace: Workspace
     clock: Clock
+    console: ConsoleLinks
 
     async def card(self, summary: QuestionSummary) -> Card:
         question, policy = summary.question, summary.policy
@@ -43,7 +45,8 @@ class Presenter:
         barred = [] if policy.lets_requester_answer else question.requesters
         barred = [*barred, *filter(question.counted_at, approvers)]
         awaited = [who for who in dict.fromkeys(approvers) if who not in barred]
-        return Card(question, policy, awaited or approvers)
+        urls = self.console.question(question.id), self.console.run(question.root_id)
+        return Card(question, policy, awaited or approvers, *urls)
 
     def nudge(self, summary: QuestionSummary, reader: str) -> Message | None:
         question = summary.question
@@ -67,8 +70,9 @@ class Presenter:
         if run.finished and (cleanup := summary.report.cleanup):
             cleaned = all(each.status == "completed" for each in cleanup)
             aside = "cleaned up" if cleaned else "*its clean-up did not finish*"
+        url = self.console.run(run.id)
         message = run_messages.status(
-            run, summary.situation.phase, gist, aside, retrying, on_card=on_card
+            run, summary.situation.phase, gist, aside, retrying, url, on_card=on_card
         )
         message.blocks.extend(retry_offer(summary))
         return message

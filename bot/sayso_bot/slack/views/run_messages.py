@@ -67,21 +67,30 @@ def headline(phase: Phase) -> tuple[str, str]:
 
 
 def status(
-    run: Run, phase: Phase, gist: str, aside: str, retrying: str | None, *, on_card: bool = False
+    run: Run,
+    phase: Phase,
+    gist: str,
+    aside: str,
+    retrying: str | None,
+    url: str | None,
+    *,
+    on_card: bool = False,
 ) -> Message:
     """`on_card` leaves out what the card above it says already."""
     icon, words = headline(phase)
     inputs = [line(blocks.code(blocks.clip(gist, 300)))] if gist else []
     took = f"took {format_duration(run.ended_at - run.created_at)}" if run.ended_at else ""
     origin = [] if on_card else [run.id, f"started by {blocks.mention(run.requester)}"]
+    timeline = f"<{url}|Timeline>" if url else ""
     small_print = context(
         *origin,
         took,
         aside,
+        timeline,
         words=f"retrying {retrying}" if retrying else "",
     )
     heading = line(f"{icon} ", bold(run.chain[-1]), f" {words}")
-    below = [small_print] if origin or took or aside or retrying else []
+    below = [small_print] if origin or took or aside or timeline or retrying else []
     return Message(f"{run.chain[-1]} {words}", [rich(heading, *inputs), *below])
 
 
@@ -101,13 +110,14 @@ def said(data: JsonObject, offer: str | None) -> Message:
     return Message(text, blocks.fit(build))
 
 
-def result(run: Run, phase: Phase, report: Report) -> Message:
+def result(run: Run, phase: Phase, report: Report, url: str | None) -> Message:
     icon, words = headline(phase)
 
     def build(cutter: Cutter) -> list[Block]:
         heading = line(f"{icon} ", bold(run.chain[-1]), f" {words}")
         body = rich(heading, *report_lines(run, report, cutter))
         more = f"`/sayso trace {run.id}` shows it all"
+        more += f", as does <{url}|the console>" if url else ""
         return [body, context(blocks.mention(run.requester), more)]
 
     return Message(f"{run.chain[-1]} {words}", blocks.fit(build))

@@ -129,7 +129,7 @@ def _request(need: JsonObject, now: float) -> Request:
         case "model":
             return CallModel(tools=[], **need["request"])
         case "message":
-            return Wait(until=now + need["seconds"])
+            return Wait(until=now + need["seconds"], since=now)
     # A typed "yes" would read like the button, but need none of its quorum.
     return Ask(
         purpose="pause", text=need["text"], options=need["options"], words=not need["options"]

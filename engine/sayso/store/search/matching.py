@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from sayso.records.runs import Run
 from sayso.store.database import Database
-from sayso.store.listings import RunFilter
+from sayso.store.listings import MOST_COUNTED, Listings, RunFilter
 from sayso.store.rows import from_rows
 from sayso.store.schema import runs, search
 from sayso.store.search import terms
@@ -27,6 +27,9 @@ class Viewer:
     def clause(self) -> Any:
         here = runs.c.channel.in_(self.channels) & runs.c.partner.is_(None)
         return (runs.c.requester == self.who) | here
+
+    def finds(self, run: Run) -> bool:
+        return run.requester == self.who or (run.channel in self.channels and not run.private)
 
 
 async def matching(
@@ -55,6 +58,9 @@ async def matching(
         query = query.where(*clauses).order_by(id.desc()).limit(limit)
         return from_rows(Run, await database.rows(query))
 
+    if not expression:
+        query = runs.select().join(search, runs.c.id == search.c.root_id)
+        return await newest(query.where(*within(ids)), ids)
     if not database.shared:
         query = runs.select().select_from(
             _FTS.join(search, ids == _FTS.c.rowid).join(runs, runs.c.id == search.c.root_id)
@@ -74,6 +80,14 @@ async def matching(
     every = sa.select(ids, search.c.root_id).where(has(search.c.terms), *within(ids + 0))
     ordered = every.order_by((ids + 0).desc()).offset(0).subquery()
     return await newest(runs.select().join(ordered, runs.c.id == ordered.c.root_id), ordered.c.id)
+
+
+async def parked(
+    database: Database, wanted: RunFilter, viewer: Viewer | None, limit: int, after: str | None
+) -> list[Run]:
+    """All are read, and then narrowed, or the database would go through a channel's runs."""
+    found = await Listings(database).runs(wanted, MOST_COUNTED, after)
+    return [each for each in found if viewer is None or viewer.finds(each)][:limit]
 
 
 def facts(wanted: RunFilter) -> list[str]:

@@ -27,8 +27,9 @@ class Waiting(StepType):
         return self
 
     def begin(self, context: StepContext) -> Wait:
+        now = context.scope.now.now
         try:
-            return Wait(until=self._end(context.scope, context.scope.now.now))
+            return Wait(until=self._end(context.scope, now), since=now)
         except ValueError as error:
             raise Invalid(str(error)) from None
 

@@ -1,0 +1,1 @@
+"""The web console. It only reads, and only through a `Session`."""
