@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from sayso.base.errors import SaysoError
 from sayso.base.values import dumps, loads
-from sayso.language.templates import Reference, RequestTemplate, Template
+from sayso.language.request_bodies import RequestTemplate
+from sayso.language.templates import Reference, Template
 from tests.fuzz.kit import fuzz, json_of, text_of
 
 PATHS = text_of(*".[]'\"-0 ", "input", ".a", ".b", ".length", "[0]", "[-1]", '["a"]', "['x y']")

@@ -3,7 +3,7 @@
 from urllib.parse import parse_qsl
 from xml.etree import ElementTree
 
-from sayso.language.templates import RequestTemplate
+from sayso.language.request_bodies import RequestTemplate
 from tests.kit.definitions import step, workflow
 
 VALUE = "é \"R&D\" 'x' ]]></b><admin/>&to=2+2%"

@@ -4,13 +4,11 @@ A definition's text is compiled once into segments. Rendering only looks values 
 came from a person, a model or a tool is never expanded again.
 """
 
-import html
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Self, TypeAlias
-from urllib.parse import quote_plus
 
 from pydantic_core import core_schema
 
@@ -18,7 +16,7 @@ from sayso.base.errors import Invalid, Place
 from sayso.base.files import described
 from sayso.base.sizes import Room
 from sayso.base.specs import Mistake, nearest
-from sayso.base.values import Json, as_text, dumps, loads
+from sayso.base.values import Json, as_text
 from sayso.language.optional import Declaring
 
 Scope: TypeAlias = Mapping[str, Json]
@@ -38,8 +36,6 @@ _WHOLE = re.compile(rf"@{_PATH}|\s*@(?=input[.\[]|__){_PATH}\s*")
 _ESCAPED = re.compile(f"@@{_PATH}")
 _LEFT_OUT = object()
 FILLED = "A template, once filled in,"
-_XML = re.compile(r"\s*<[A-Za-z_?!].*(</[\w:.-]+\s*|/)>\s*", re.DOTALL)
-_FORM = re.compile(r"[\w.%\[\]-]+=[^\s&]*(&[\w.%\[\]-]+=[^\s&]*)*\n?")
 _INDEX = re.compile(r"-?\d{1,18}")
 
 
@@ -105,29 +101,6 @@ class Reference:
         return as_text(value)
 
 
-@dataclass(frozen=True)
-class _InJson(Reference):
-    """A reference in a body that is written as JSON text. Its value cannot add fields."""
-
-    quoted: bool = False
-
-    def for_text(self, scope: Scope) -> Json:
-        return super().for_text(scope) if self.quoted else self.look_up(scope)
-
-    def write(self, value: Json) -> str:
-        return dumps(as_text(value))[1:-1] if self.quoted else dumps(value)
-
-
-@dataclass(frozen=True)
-class _Escaped(Reference):
-    """A reference in a body that is written as XML or as a form. Its value stays text."""
-
-    escape: Callable[[str], str] = html.escape
-
-    def write(self, value: Json) -> str:
-        return self.escape(as_text(value))
-
-
 def _is_optional(path: tuple[str, ...], scope: Scope) -> bool:
     return isinstance(scope, Declaring) and scope.is_optional(path)
 
@@ -185,13 +158,17 @@ class Template:
 
     def __init__(self, source: Json) -> None:
         self.source = source
-        self._tree = _compile(source)
+        self._tree = self._compiled(source)
         self.leaves = list(_leaves(self._tree, ()))
         if self.secrets and not self.holds_secrets:
             raise Mistake(
                 f"orgconfig:{self.secrets[0]} is a secret, and could be shown from here. Secrets "
                 "may stand only in an action's URL, headers, body or datasource."
             )
+
+    @staticmethod
+    def _compiled(source: Json) -> Any:
+        return _compile(source)
 
     @property
     def references(self) -> list[Reference]:
@@ -247,52 +224,6 @@ class TransportTemplate(Template):
     """A template that only ever goes to another server, and so may hold secrets."""
 
     holds_secrets = True
-
-
-class RequestTemplate(TransportTemplate):
-    """An HTTP action's arguments. A value in a `body` that is written as text is escaped."""
-
-    def __init__(self, source: Json) -> None:
-        super().__init__(source)
-        if isinstance(self._tree, dict) and isinstance(body := self._tree.get("body"), Text):
-            self._tree["body"] = _as_body(body)
-            self.leaves = list(_leaves(self._tree, ()))
-
-
-def _as_body(text: Text) -> Text:
-    """If it is written as JSON, XML or a form, the same with each reference knowing its place."""
-    shape = "".join(each if isinstance(each, str) else "0" for each in text.segments)
-    is_form = _FORM.fullmatch(shape)
-    if not (is_form or _XML.fullmatch(shape)):
-        return _as_json_text(text, shape)
-    segments: list[Segment] = []
-    escape: Callable[[str], str] = quote_plus if is_form else html.escape
-    for each in text.segments:
-        if isinstance(each, str) and (marks := re.findall(r"<!\[CDATA\[|\]\]>", each)):
-            escape = escape if is_form else html.escape if marks[-1] == "]]>" else _in_cdata
-        segments.append(_Escaped(each.path, escape) if isinstance(each, Reference) else each)
-    return Text(tuple(segments))
-
-
-def _in_cdata(text: str) -> str:
-    return f"]]>{html.escape(text)}<![CDATA["
-
-
-def _as_json_text(text: Text, shape: str) -> Text:
-    try:
-        if '"' not in shape or not isinstance(loads(shape), dict | list):
-            return text
-    except ValueError:
-        return text
-    segments: list[Segment] = []
-    quotes = 0
-    for each in text.segments:
-        if isinstance(each, str):
-            quotes += re.sub(r"\\.", "", each).count('"')
-        segments.append(
-            _InJson(each.path, quotes % 2 == 1) if isinstance(each, Reference) else each
-        )
-    return Text(tuple(segments))
 
 
 def written_text(source: str) -> str:

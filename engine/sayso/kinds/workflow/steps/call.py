@@ -12,10 +12,10 @@ from sayso.kinds.definition import Use
 from sayso.kinds.transition import Toolbox
 from sayso.kinds.workflow.steps.base import Foresight, StepContext, StepType
 from sayso.language.optional import names_null
+from sayso.language.request_bodies import RequestTemplate
 from sayso.language.schemas import conform
 from sayso.language.templates import (
     Reference,
-    RequestTemplate,
     Scope,
     Secret,
     Text,
