@@ -42,16 +42,20 @@ def schema_at(schema: JsonObject, path: Sequence[str]) -> JsonObject:
     return schema
 
 
-def _opened(field: Json, outer: JsonObject) -> JsonObject:
-    """A field's schema, seen through `X | None` and `$defs`, which it takes along."""
+def unwrapped(field: Json, outer: JsonObject, carried: JsonObject) -> JsonObject:
+    """A field's schema, seen through `X | None` and a reference to the outer `$defs`."""
     if not isinstance(field, dict):
         return {}
     choices = [each for each in field.get("anyOf", []) if each != {"type": "null"}]
     if len(choices) == 1 and isinstance(choices[0], dict):
         field = choices[0] | field
-    defs = outer.get("$defs", {})
-    target = defs.get(field.get("$ref", "").split("/")[-1])
-    return {**(target if isinstance(target, dict) else {}), "$defs": defs, **field}
+    target = outer.get("$defs", {}).get(field.get("$ref", "").split("/")[-1])
+    return {**(target if isinstance(target, dict) else {}), **carried, **field}
+
+
+def _opened(field: Json, outer: JsonObject) -> JsonObject:
+    """It takes the `$defs` along, so that its own fields can be opened in turn."""
+    return unwrapped(field, outer, {"$defs": outer.get("$defs", {})})
 
 
 def names_null(field: Json) -> bool:

@@ -20,7 +20,7 @@ from sayso.base.values import (
     read_decimal,
     shorten,
 )
-from sayso.language.optional import with_defaults
+from sayso.language.optional import unwrapped, with_defaults
 from sayso.language.validation import schema_fault, validate
 
 _NUMBER = re.compile(r"[$€£]?([+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?)[$€£]?")
@@ -71,17 +71,7 @@ def closed(schema: JsonObject) -> JsonObject:
 
 def fields(schema: JsonObject) -> dict[str, JsonObject]:
     """Each field's own schema, seen through `X | None` and references to `$defs`."""
-
-    def unwrap(field: Json) -> JsonObject:
-        if not isinstance(field, dict):
-            return {}
-        choices = [each for each in field.get("anyOf", []) if each != {"type": "null"}]
-        if len(choices) == 1 and isinstance(choices[0], dict):
-            field = choices[0] | field
-        target: JsonObject = schema.get("$defs", {}).get(field.get("$ref", "").split("/")[-1], {})
-        return {**target, **field}
-
-    return {name: unwrap(field) for name, field in schema.get("properties", {}).items()}
+    return {name: unwrapped(x, schema, {}) for name, x in schema.get("properties", {}).items()}
 
 
 def kind_of(field: JsonObject) -> str | None:

@@ -122,8 +122,8 @@ def _validator_class(limits: Limits) -> Any:
         "pattern": pattern,
         "multipleOf": _multiple_of,
         "uniqueItems": _unique_items,
+        "properties": _properties,
     }
-    ours["properties"] = _properties
     keywords: dict[str, Any] = {**Draft202012Validator.VALIDATORS, **ours}
     watched = {name: _watched(keyword) for name, keyword in keywords.items()}
     return validators.extend(Draft202012Validator, watched)
