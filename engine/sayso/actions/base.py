@@ -36,14 +36,9 @@ class Call:
     """Whether it waited for people's approval."""
 
 
-class Action(Spec):
-    takes_secrets: ClassVar[bool] = False
-    """Whether a step may put a secret among the arguments."""
-    time_limit: ClassVar[str] = "action_seconds"
-    offered: ClassVar[tuple[str, ...]] = ()
-    """The fields that a source's server wrote, in which `{{name}}` is nobody's mistake."""
+class ActionSettings(Spec):
+    """What an action's file sets, and what a source's file can set for each of its tools."""
 
-    action_name: Name = Field(validation_alias=AliasChoices("action_name", "name"))
     description: str = ""
     title: TextTemplate | None = None
     parameters: Schema | None = None
@@ -52,11 +47,21 @@ class Action(Spec):
     idempotent: bool = False
     timeout: Duration | None = None
     retries: NonNegativeInt = Field(2, le=100)
-    passthrough: bool = True
-    """Accepted for compatibility: a result is always kept."""
     output_key: ContextKey | None = Field(
         None, validation_alias=AliasChoices("outputKey", "output_key")
     )
+
+
+class Action(ActionSettings):
+    takes_secrets: ClassVar[bool] = False
+    """Whether a step may put a secret among the arguments."""
+    time_limit: ClassVar[str] = "action_seconds"
+    offered: ClassVar[tuple[str, ...]] = ()
+    """The fields that a source's server wrote, in which `{{name}}` is nobody's mistake."""
+
+    action_name: Name = Field(validation_alias=AliasChoices("action_name", "name"))
+    passthrough: bool = True
+    """It changes nothing, since a result is always kept."""
 
     @abstractmethod
     async def perform(self, call: Call, context: "ActionContext") -> Json:
@@ -65,6 +70,11 @@ class Action(Spec):
     def problems(self) -> Iterator[Problem]:
         """Mistakes that stop it from being saved, but not from being read once it is stored."""
         yield from ()
+
+    @property
+    def gated(self) -> bool:
+        """Its gate asks about some calls, at least."""
+        return bool(self.approval and self.approval.policies)
 
     def harmless(self, approved: bool) -> bool:
         """It changes nothing, so nobody ever needs to be asked whether it went through."""

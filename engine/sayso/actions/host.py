@@ -10,6 +10,9 @@ from sayso.base.errors import Problem
 from sayso.base.limits import Limits
 from sayso.base.values import Json, JsonObject
 
+NO_FILE: JsonObject = {"action_name": "host", "kind": "host"}
+"""Stands in for the source of a call that names none."""
+
 
 class HostSource(Source):
     """Its tools are not known in advance, so each becomes an action when it is called."""

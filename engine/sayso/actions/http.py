@@ -50,7 +50,7 @@ class RequestAction(Action):
             raise Mistake("must start with https:// or http://.", "url")
         if self.headers and not isinstance(self.headers.source, dict):
             raise Mistake("should be a mapping of names to values.", "headers")
-        if self.approval and self.approval.policies and "http_method" not in self.model_fields_set:
+        if self.gated and "http_method" not in self.model_fields_set:
             raise Mistake("A gated HTTP action must state its http_method.", "approval")
         return self
 
@@ -61,8 +61,7 @@ class RequestAction(Action):
 
     def harmless(self, approved: bool) -> bool:
         # Someone thought a gated GET worth approving, so it is not taken to be a mere read.
-        gated = approved or (self.approval and self.approval.policies)
-        return self.http_method in ("GET", "HEAD") and not gated
+        return self.http_method in ("GET", "HEAD") and not (approved or self.gated)
 
     async def perform(self, call: Call, context: ActionContext) -> Json:
         try:

@@ -8,16 +8,16 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import ClassVar, Literal
 
-from pydantic import AliasChoices, Field, NonNegativeInt, PositiveInt
+from pydantic import AliasChoices, Field, NonNegativeInt
 
+from sayso.actions.base import ActionSettings
 from sayso.actions.gate import NO_POLICY, Gate
 from sayso.actions.network import Network
 from sayso.base.errors import Problem
 from sayso.base.limits import Limits
-from sayso.base.specs import ContextKey, Duration, Name, Spec
+from sayso.base.specs import Duration, Name, Spec
 from sayso.base.values import JsonObject, fingerprint
-from sayso.language.schemas import Schema
-from sayso.language.templates import Template, TextTemplate
+from sayso.language.templates import Template
 from sayso.policies.policy import DEFAULT_POLICY
 
 SEPARATOR = "__"
@@ -25,23 +25,12 @@ _LONGEST_NAME = 64
 _LONGEST_SOURCE_NAME = 32
 
 
-class ToolRule(Spec):
+class ToolRule(ActionSettings):
     """Settings for the tools that one name or glob matches."""
 
     inherits = True
 
     hidden: bool = False
-    description: str = ""
-    title: TextTemplate | None = None
-    parameters: Schema | None = None
-    approval: Gate | None = None
-    max_calls: PositiveInt | None = None
-    idempotent: bool = False
-    timeout: Duration | None = None
-    retries: NonNegativeInt = Field(2, le=100)
-    output_key: ContextKey | None = Field(
-        None, validation_alias=AliasChoices("outputKey", "output_key")
-    )
 
 
 @dataclass(frozen=True)

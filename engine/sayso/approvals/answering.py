@@ -84,7 +84,8 @@ class Answering:
     def _once(self, answer: Answer) -> Once[Question | SaysoError] | None:
         if not answer.key:
             return None
-        left_out = ("caller", "allow") if answer.allow is None else ("caller",)  # As 0.1.0 did.
+        # A key that 0.1.0 stored has a fingerprint without `allow`, and must still match.
+        left_out = ("caller", "allow") if answer.allow is None else ("caller",)
         given = fingerprint({k: v for k, v in answer.as_dict().items() if k not in left_out})
 
         def remember(taken: Question | SaysoError) -> tuple[str, object] | None:

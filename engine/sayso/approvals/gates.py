@@ -50,9 +50,8 @@ class Gates:
         return min(filter(None, [self.pinned.max_calls, self.live.max_calls]), default=None)
 
     @property
-    def guarded(self) -> bool:
-        gates = filter(None, [self.pinned.approval, self.live.approval])
-        return any(gate.policies for gate in gates)
+    def gated(self) -> bool:
+        return self.pinned.gated or self.live.gated
 
     @property
     def declared_idempotent(self) -> bool:

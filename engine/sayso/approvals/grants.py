@@ -16,8 +16,8 @@ from sayso.policies import grants, levels
 from sayso.policies.approvers import Approvers
 from sayso.policies.policy import Policy
 from sayso.records.effects import CallAction
-from sayso.records.events import SAYSO, GrantEnded, GrantGiven
-from sayso.records.grants import Grant
+from sayso.records.events import SAYSO
+from sayso.records.grants import Grant, GrantEnded, GrantGiven
 from sayso.records.notices import Notice
 from sayso.records.questions import Question, Vote
 from sayso.records.runs import Caller

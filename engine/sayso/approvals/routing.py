@@ -20,8 +20,7 @@ from sayso.policies import levels, voting
 from sayso.policies.approvers import Approvers
 from sayso.policies.policy import Level, Lookup
 from sayso.records.effects import CallAction, Outcome
-from sayso.records.events import SAYSO, VotesRecounted
-from sayso.records.level_events import ApproversLookedUp, LevelReached
+from sayso.records.events import SAYSO, ApproversLookedUp, LevelReached, VotesRecounted
 from sayso.records.questions import OPERATORS, Passed, Question
 from sayso.records.runs import DEFAULT_ORG, Effect, Returned, Run
 from sayso.registry.catalogs import Catalogs

@@ -69,10 +69,6 @@ class Tasks(Generic[KeyT]):
             self._woken.discard(key)
             del self._running[key]
 
-    async def finished(self, key: KeyT) -> None:
-        if key in self._running:
-            await asyncio.wait([self._running[key]])
-
     async def idle(self) -> None:
         while self._running:
             await asyncio.wait(self._running.values())

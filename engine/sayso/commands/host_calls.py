@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from sayso.actions.host import HostSource
+from sayso.actions.host import NO_FILE, HostSource
 from sayso.actions.registry import parse_action
 from sayso.base.errors import NotFound, Refused
 from sayso.base.specs import Duration, Name, Spec, parse, unknown
@@ -13,8 +13,6 @@ from sayso.base.values import JsonObject
 from sayso.config.catalog import Catalog, Written
 from sayso.policies.policy import DEFAULT_POLICY
 from sayso.records.runs import Run
-
-_NO_SOURCE = "host"
 
 
 class NewHostCall(Spec):
@@ -34,7 +32,7 @@ class NewHostCall(Spec):
         """A catalog of that one action. `policy` applies if there is no source."""
         hosts = {x: each for x, each in live.sources.items() if isinstance(each.parsed, HostSource)}
         if self.source is None:
-            asks = {"action_name": _NO_SOURCE, "kind": "host", "approval": policy or DEFAULT_POLICY}
+            asks = NO_FILE | {"approval": policy or DEFAULT_POLICY}
             written = parse(HostSource, asks).action(asks, self.tool, {})
         elif (source := hosts.get(self.source)) is None:
             raise NotFound(unknown("`kind: host` file named", self.source, hosts))

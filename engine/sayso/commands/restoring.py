@@ -4,8 +4,8 @@ Such runs are marked, and from then on ask before they act (`execution/restoring
 """
 
 from sayso.commands.triggers import SCHEDULES
-from sayso.records.events import GrantEnded
-from sayso.records.restoring import Restored
+from sayso.records.events import Restored
+from sayso.records.grants import GrantEnded
 from sayso.records.runs import Caller
 from sayso.store import grants, restoring
 from sayso.store.change import Change

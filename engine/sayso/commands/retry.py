@@ -12,7 +12,7 @@ from sayso.commands.start import Starter
 from sayso.config.catalog import Catalog
 from sayso.execution.lifecycle import begin_run
 from sayso.execution.open_effects import slots_scope
-from sayso.kinds.agent import machine as agent
+from sayso.kinds.agent import state as agent
 from sayso.kinds.agent.definition import MODEL_FAILED, Agent
 from sayso.kinds.transition import STARTED_SEQ
 from sayso.kinds.workflow import mending, state

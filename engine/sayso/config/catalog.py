@@ -196,8 +196,7 @@ class Catalog:
         return name in self.actions and self.action(name).takes_secrets
 
     def is_gated(self, name: str) -> bool:
-        gate = self.actions[name].parsed.approval if name in self.actions else None
-        return bool(gate and gate.policies)
+        return name in self.actions and self.actions[name].parsed.gated
 
     def rehearse(self, name: str, arguments: JsonObject, limits: Limits) -> None:
         if not self.is_action(name):

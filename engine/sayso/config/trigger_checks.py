@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from sayso.base.errors import Invalid, Place, Problem
+from sayso.base.errors import Place, Problem
 from sayso.base.limits import Limits
 from sayso.base.specs import unknown
 from sayso.kinds.definition import Definition
 from sayso.language.schedule import Cron
-from sayso.language.schemas import conform
 from sayso.language.templates import Reference
 from sayso.language.triggers import WebhookTrigger, is_credential
 
@@ -18,17 +17,9 @@ def trigger_problems(definition: Definition, limits: Limits) -> Iterator[Problem
         if isinstance(trigger, WebhookTrigger):
             yield from _webhook_problems(trigger, definition, at)
         elif isinstance(trigger, Cron):
-            yield from _cron_problems(definition, limits, at)
+            yield from definition.timetable_problems(limits, at)
         else:
             yield from _input_problems(["text"], definition, (*at, "slack"))
-
-
-def _cron_problems(definition: Definition, limits: Limits, at: Place) -> Iterator[Problem]:
-    try:
-        if definition.inputs:
-            conform({}, definition.inputs, limits)
-    except Invalid as error:
-        yield Problem(f"gives a run no input, so each needs a default. {error}", at)
 
 
 def _webhook_problems(

@@ -7,7 +7,8 @@ from contextlib import asynccontextmanager, suppress
 from sayso.base.clock import Clock
 from sayso.base.errors import Unavailable
 from sayso.delivery import notices
-from sayso.records.events import GrantUsed, QuestionSettled, VoteCast
+from sayso.records.events import QuestionSettled, VoteCast
+from sayso.records.grants import GrantUsed
 from sayso.registry.catalogs import Catalogs
 from sayso.store.change import Change
 from sayso.store.store import Store

@@ -90,7 +90,7 @@ class Calls:
         if isinstance(call, CallAction):
             gates = Gates.of(self.config, call.action)
             required = gates.required(call)
-            effect.gated = gates.guarded or bool(required)
+            effect.gated = gates.gated or bool(required)
             uses = []
             for policy in required:
                 if policy not in effect.approved_under:

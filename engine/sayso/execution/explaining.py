@@ -98,7 +98,7 @@ def _is_safe(config: RunConfig, name: str) -> bool:
         gates = Gates.of(config, name)
     except SaysoError:
         return False
-    barred = gates.withheld_by or gates.guarded or gates.max_calls
+    barred = gates.withheld_by or gates.gated or gates.max_calls
     return gates.repeatable(approved=False) and not barred
 
 

@@ -8,8 +8,8 @@ from sayso.base.masking import for_display
 from sayso.execution.open_effects import OpenEffects
 from sayso.policies import grants, levels
 from sayso.records.effects import Ask, CallAction
-from sayso.records.events import GrantUsed, QuestionSettled
-from sayso.records.grants import Grant
+from sayso.records.events import QuestionSettled
+from sayso.records.grants import Grant, GrantUsed
 from sayso.records.runs import Effect
 
 _RUNS_SHOWN = 5

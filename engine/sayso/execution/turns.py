@@ -24,7 +24,7 @@ class Turns:
         self._queues: dict[bool, dict[str, dict[str, None]]] = {True: {}, False: {}}
         """The runs that wait, by whether a person has just answered them, and by holder."""
         self.waiting: set[str] = set()
-        self.granted: dict[str, str] = {}
+        self.promised: dict[str, str] = {}
         """The holder of each run that has been woken with a turn kept for it."""
 
     def has_room(self, holder: str) -> bool:
@@ -54,8 +54,8 @@ class Turns:
                 if runs:
                     queue[holder] = runs
                 self.waiting.discard(run_id)
-                if run_id not in self.granted:
-                    self.granted[run_id] = holder
+                if run_id not in self.promised:
+                    self.promised[run_id] = holder
                     self.hold(holder)
                 self._wake(run_id)
 
@@ -64,7 +64,7 @@ class Turns:
         return next(idle, None) or min(queue, key=self._held.__getitem__)
 
     def reserve(self, run_id: str) -> "Reservation":
-        holder = self.granted.pop(run_id, "")
+        holder = self.promised.pop(run_id, "")
         return Reservation(self, run_id, holder, kept=int(bool(holder)))
 
 

@@ -84,11 +84,11 @@ class Worker:
 
     async def sweep(self) -> None:
         self.turns.share()  # The limit may have been raised.
-        queued = await self._store.queued_runs() - self.turns.waiting
+        queued = await self._store.work.queued_runs() - self.turns.waiting
         for run_id in (
-            *await self._store.runnable(self._clock.now()),
+            *await self._store.work.runnable(self._clock.now()),
             *queued,
-            *self.turns.granted,
+            *self.turns.promised,
         ):
             self._forget(run_id)  # Another process may have written to its inbox.
             self.runs.wake(run_id)

@@ -16,7 +16,7 @@ from sayso.config.config import source_files
 from sayso.execution.attempt import MODEL_KEY
 from sayso.execution.dispatch import write_off
 from sayso.interface.parts import Parts
-from sayso.records.restoring import Restored
+from sayso.records.events import Restored
 from sayso.records.runs import DEFAULT_ORG, Caller
 from sayso.registry.cipher import Cipher
 from sayso.registry.rotation import rotate
@@ -62,7 +62,7 @@ class Maintenance:
                 raise Invalid("The target must be a postgresql:// URL.")
             with source.lock():
                 # Calls that a crash left started would have no job in the new database.
-                await write_off(self._store, await self._store.started_effects())
+                await write_off(self._store, await self._store.work.started_effects())
                 await migrate(target.database)
                 return (await copy_all(source, target, progress))["runs"]
         finally:

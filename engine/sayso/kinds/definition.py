@@ -106,6 +106,13 @@ class Definition(Spec):
         taken = sorted(self.reserved_inputs() & given.keys())
         return [Problem(f"{self.name} sets {name} itself. {fix}", at) for name in taken]
 
+    def timetable_problems(self, limits: Limits, at: Place) -> Iterator[Problem]:
+        try:
+            if self.inputs:
+                conform({}, self.inputs, limits)
+        except Invalid as error:
+            yield Problem(f"gives a run no input, so each needs a default. {error}", at)
+
     def uses(self) -> Iterator[Use]:
         if self.policy:
             yield Use("policy", self.policy, ("policy",))

@@ -1,4 +1,7 @@
-"""What has happened. The audit, webhooks, metrics and the log all derive from these events."""
+"""What has happened. The audit, webhooks, metrics and the log all derive from events.
+
+Those of grants, tables and usage stand beside their records.
+"""
 
 from typing import ClassVar
 
@@ -8,7 +11,6 @@ from sayso.base.masking import for_display
 from sayso.base.records import Record
 from sayso.base.values import JsonObject, encode
 from sayso.records.comments import Comment
-from sayso.records.grants import Grant
 from sayso.records.notices import AuditEntry, Notice
 from sayso.records.questions import Question, Vote
 from sayso.records.runs import Caller, Run
@@ -210,6 +212,24 @@ class QuestionEscalated(QuestionEvent):
     to: list[str]
 
 
+class LevelReached(QuestionEvent):
+    name = "level"
+    approvers: list[str]
+
+    def details(self) -> JsonObject:
+        passed = [each.level for each in self.question.passed]
+        return {"level": self.question.level, "approvers": self.approvers, "passed": passed}
+
+
+class ApproversLookedUp(QuestionEvent):
+    name = "looked_up"
+    found: list[str]
+
+    def details(self) -> JsonObject:
+        question = self.question
+        return {"level": question.level, "found": self.found, "fault": question.lookup_fault}
+
+
 class QuestionUnreachable(QuestionEvent):
     name = "unreachable"
     may_answer: int
@@ -230,46 +250,6 @@ class WorkReported(QuestionEvent):
     name = "reported"
     ok: bool
     text: str
-
-
-class GrantEvent(AuditedEvent):
-    grant: Grant
-
-    def audit(self) -> AuditEntry:
-        entry, question = super().audit(), self.grant.question
-        entry.org, entry.root_id, entry.run_id = question.org, question.root_id, question.run_id
-        entry.question_id, entry.policy = question.id, question.policy
-        return entry
-
-    def details(self) -> JsonObject:
-        return super().details() | {"grant": self.grant.id, "action": self.grant.action}
-
-
-class GrantGiven(GrantEvent):
-    name = "granted"
-    allows: str
-
-    def details(self) -> JsonObject:
-        return super().details() | {"terms": self.grant.terms.to_json(), "by": self.grant.givers}
-
-
-class GrantUsed(GrantEvent):
-    """Its entry belongs to the run that used it, and names the question that gave it."""
-
-    name = "grant_used"
-    run: Run
-    fields: JsonObject
-
-    def audit(self) -> AuditEntry:
-        return super().audit().replace(root_id=self.run.root_id, run_id=self.run.id)
-
-    def details(self) -> JsonObject:
-        return super().details() | {"use": self.grant.used, "by": self.grant.givers}
-
-
-class GrantEnded(GrantEvent):
-    name = "grant_ended"
-    why: str
 
 
 class WentAway(AuditedEvent):
@@ -295,20 +275,10 @@ class Unregistered(Registered):
     name = "unregistered"
 
 
-class TableChanged(AuditedEvent):
-    name = "table_changed"
-    table_id: int
-    run_id: str | None
-    what: JsonObject
-    """The table and the operation; for a row, its number and its values before and after."""
+class Restored(AuditedEvent):
+    """The database went back to a backup. This counts what was unfinished, and so is in doubt."""
 
-    def audit(self) -> AuditEntry:
-        return super().audit().replace(root_id=table_subject(self.table_id), run_id=self.run_id)
-
-    def details(self) -> JsonObject:
-        return self.what
-
-
-def table_subject(table_id: int) -> str:
-    """What stands for a table where an audit entry has its root run."""
-    return f"table-{table_id}"
+    name = "restored"
+    runs: int
+    questions: int
+    grants: int

@@ -1,7 +1,11 @@
 """A grant: people's say-so for further calls like the one that they approved."""
 
 from sayso.base.records import Record
+from sayso.base.values import JsonObject
+from sayso.records.events import AuditedEvent
+from sayso.records.notices import AuditEntry
 from sayso.records.questions import Question
+from sayso.records.runs import Run
 from sayso.records.terms import Terms
 
 
@@ -36,3 +40,43 @@ class Grant(Record, kw_only=True):
 
     def is_live(self, now: float) -> bool:
         return self.ended is None and now < self.until
+
+
+class GrantEvent(AuditedEvent):
+    grant: Grant
+
+    def audit(self) -> AuditEntry:
+        entry, question = super().audit(), self.grant.question
+        entry.org, entry.root_id, entry.run_id = question.org, question.root_id, question.run_id
+        entry.question_id, entry.policy = question.id, question.policy
+        return entry
+
+    def details(self) -> JsonObject:
+        return super().details() | {"grant": self.grant.id, "action": self.grant.action}
+
+
+class GrantGiven(GrantEvent):
+    name = "granted"
+    allows: str
+
+    def details(self) -> JsonObject:
+        return super().details() | {"terms": self.grant.terms.to_json(), "by": self.grant.givers}
+
+
+class GrantUsed(GrantEvent):
+    """Its entry belongs to the run that used it, and names the question that gave it."""
+
+    name = "grant_used"
+    run: Run
+    fields: JsonObject
+
+    def audit(self) -> AuditEntry:
+        return super().audit().replace(root_id=self.run.root_id, run_id=self.run.id)
+
+    def details(self) -> JsonObject:
+        return super().details() | {"use": self.grant.used, "by": self.grant.givers}
+
+
+class GrantEnded(GrantEvent):
+    name = "grant_ended"
+    why: str

@@ -10,6 +10,8 @@ from sayso.base.clock import iso
 from sayso.base.errors import Invalid, Problem
 from sayso.base.specs import Mistake, Name, Spec, unknown
 from sayso.base.values import Json, JsonObject, Written, read_decimal, shorten
+from sayso.records.events import AuditedEvent
+from sayso.records.notices import AuditEntry
 
 
 class Column(Spec):
@@ -94,3 +96,22 @@ class Operation(Spec):
         if self.operation != "read" and isinstance(self.fields, list):
             raise Mistake("should be a mapping of field names to values.", "fields")
         return self
+
+
+class TableChanged(AuditedEvent):
+    name = "table_changed"
+    table_id: int
+    run_id: str | None
+    what: JsonObject
+    """The table and the operation; for a row, its number and its values before and after."""
+
+    def audit(self) -> AuditEntry:
+        return super().audit().replace(root_id=table_subject(self.table_id), run_id=self.run_id)
+
+    def details(self) -> JsonObject:
+        return self.what
+
+
+def table_subject(table_id: int) -> str:
+    """What stands for a table where an audit entry has its root run."""
+    return f"table-{table_id}"

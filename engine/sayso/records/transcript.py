@@ -24,9 +24,15 @@ class Reply(Record):
     room: int | None = None
     """The size to which the history was held, once it had been too long for the model."""
 
+    @property
+    def refusal(self) -> str | None:
+        if self.finish != "refused":
+            return None
+        return f"The model refused: {self.text or 'it gave no reason.'}"
+
     def whole_text(self) -> str:
-        if self.finish == "refused":
-            raise Invalid(f"The model refused: {self.text or 'it gave no reason.'}")
+        if self.refusal:
+            raise Invalid(self.refusal)
         if self.finish == "cut_off":
             raise Invalid("The model's reply was cut off. Raise max_tokens.")
         if not self.text.strip():

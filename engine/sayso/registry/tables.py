@@ -9,10 +9,9 @@ from sayso.base.errors import Invalid, TooLate, Unavailable
 from sayso.base.sharing import pause, sharing_plain
 from sayso.base.specs import unknown
 from sayso.base.values import Json, JsonObject
-from sayso.records.events import TableChanged, table_subject
 from sayso.records.notices import AuditEntry
 from sayso.records.runs import Caller, Run
-from sayso.records.tables import Operation, Table
+from sayso.records.tables import Operation, Table, TableChanged, table_subject
 from sayso.registry.catalogs import Catalogs
 from sayso.registry.resources import Resources
 from sayso.store.change import Change

@@ -146,7 +146,7 @@ questions = Table(
     _required("asked_at", Double),
     Column("due", Double),
     _required("details", JsonText),
-    # With the stage, these decide who may answer. Old rows got them later, so they allow NULL.
+    # With the stage, these decide who may answer. They allow NULL, so a migration can add them.
     Column("policy", Text),
     Column("version", Text),
     Column("chain", JsonText),

@@ -14,10 +14,10 @@ from sayso.base.errors import TooLate, Unavailable
 from sayso.base.ids import new_id
 from sayso.base.offload import decode_column
 from sayso.base.sharing import sharing_if_needed
-from sayso.base.values import Json, JsonObject, decode_only
+from sayso.base.values import Json, JsonObject
 from sayso.records.questions import Question
 from sayso.records.resources import Resource
-from sayso.records.runs import QUEUED, Claim, Effect, Entry, InboxEvent, Run
+from sayso.records.runs import Effect, Entry, InboxEvent, Run
 from sayso.store import writer
 from sayso.store.audit_chain import AuditChain
 from sayso.store.audit_scan import AuditScan
@@ -31,19 +31,17 @@ from sayso.store.rows import RecordT, from_rows
 from sayso.store.schema import effects, inbox, journal, marks, questions, resources, runs, versions
 from sayso.store.search.indexing import Indexer
 from sayso.store.tables import TableStore
+from sayso.store.work import Work
 
 log = logging.getLogger(__name__)
 ResultT = TypeVar("ResultT")
 
-_SWEEP = 1_000
+_ENTRIES_AT_ONCE = 1_000
 _ATTEMPTS = 200
 """Each conflict means that a rival has committed, so only a crowd this large can use them up."""
 _RUNS = ByKey(runs.select(), runs.c.id)
 _PARKED = runs.select().where(runs.c.parked.is_not(None))
 _PARKED_UNDER = ByKey(_PARKED, runs.c.root_id)
-_QUEUED = sa.select(effects.c.run_id).where(
-    effects.c.due == QUEUED, effects.c.run_id.not_in(_PARKED.with_only_columns(runs.c.id))
-)
 # An event or an entry may hold megabytes, to be decoded by neither the writer nor the event loop.
 _JOURNAL = with_text(journal.c.data)
 _INBOX = ByKey(with_text(inbox.c.event).order_by(inbox.c.id), inbox.c.run_id)
@@ -101,6 +99,7 @@ class Store:
         self.audit_scan = AuditScan(database)
         self.indexer = Indexer(database)
         self.outbox = Outbox(database)
+        self.work = Work(database)
         self.tables = TableStore(database, self.commit)
         self._derive = derive
         self._listeners: list[Callable[[Change], None]] = []
@@ -242,8 +241,8 @@ class Store:
     async def entries(self, run_id: str, seqs: list[int]) -> list[Entry]:
         query = _JOURNAL.where(journal.c.run_id == run_id)
         rows = []
-        for start in range(0, len(seqs), _SWEEP):
-            chunk = query.where(journal.c.seq.in_(seqs[start : start + _SWEEP]))
+        for start in range(0, len(seqs), _ENTRIES_AT_ONCE):
+            chunk = query.where(journal.c.seq.in_(seqs[start : start + _ENTRIES_AT_ONCE]))
             rows += await self.database.rows(chunk)
         await decode_column(rows, "data")
         return from_rows(Entry, rows)
@@ -271,41 +270,8 @@ class Store:
             return range(row["count"])
         return set(map(int, await self.marks(scope)))
 
-    async def started_effects(self) -> list[Effect]:
-        query = effects.select().where(sa.text("status = 'started'"))
-        return from_rows(Effect, await self.database.rows(query))
-
-    async def unreported_claims(self) -> list[Claim]:
-        """Of the effects that are started, and of which no attempt's result waits in an inbox."""
-        its_result = inbox.c.key.startswith(effects.c.id + ":")
-        reported = sa.exists().where(inbox.c.run_id == effects.c.run_id, its_result)
-        query = with_text(effects.c.details).where(sa.text("status = 'started'"), ~reported)
-        rows = await self.database.rows(query)
-        # This is asked every second, and a call's arguments may be megabytes.
-        for row in rows:
-            row["details"] = decode_only(row["details"], Claim.__struct_fields__)
-        return from_rows(Claim, rows)
-
     async def parked_runs(self) -> list[Run]:
         return from_rows(Run, await self.database.rows(_PARKED))
-
-    async def runnable(self, now: float) -> list[str]:
-        """Runs with an event in their inbox or an effect that is due. Parked ones are left out."""
-        parked = sa.select(runs.c.id).where(runs.c.parked.is_not(None))
-        cancel = inbox.c.key == "cancel"
-        waiting = sa.select(inbox.c.run_id).where(cancel | inbox.c.run_id.not_in(parked))
-        due = sa.select(effects.c.run_id).where(
-            effects.c.due > QUEUED, effects.c.due <= now, effects.c.run_id.not_in(parked)
-        )
-        return [row["run_id"] for row in await self.database.rows(waiting.union(due).limit(_SWEEP))]
-
-    async def queued_runs(self) -> set[str]:
-        """Those with a call that waits for its turn. So many may that they have their own query."""
-        return {row["run_id"] for row in await self.database.rows(_QUEUED)}
-
-    async def due_questions(self, now: float) -> list[str]:
-        query = sa.select(questions.c.id).where(questions.c.due <= now).order_by(questions.c.due)
-        return [row["id"] for row in await self.database.rows(query.limit(_SWEEP))]
 
 
 def _grouped(rows: list[Row], by: str) -> defaultdict[str, list[Row]]:

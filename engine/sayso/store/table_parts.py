@@ -10,7 +10,7 @@ import msgspec
 import sqlalchemy as sa
 
 from sayso.base.values import JsonObject, fingerprint
-from sayso.records.events import TableChanged
+from sayso.records.tables import TableChanged
 from sayso.store.change import Change
 from sayso.store.schema import marks, resources, table_rows
 from sayso.store.statements import writes

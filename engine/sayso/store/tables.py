@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from sayso.base.errors import NotFound
 from sayso.base.values import JsonObject, decode, fingerprint
-from sayso.records.events import TableChanged
+from sayso.records.tables import TableChanged
 from sayso.store import table_parts
 from sayso.store.change import Change, Conflict
 from sayso.store.database import Database

@@ -54,7 +54,7 @@ class McpTool(TriedAction, Addressed):
     only_reads: bool
 
     def harmless(self, approved: bool) -> bool:
-        return self.only_reads and not (approved or (self.approval and self.approval.policies))
+        return self.only_reads and not (approved or self.gated)
 
     def accept(self, arguments: JsonObject, limits: Limits) -> JsonObject:
         arguments = super().accept(arguments, limits)

@@ -7,8 +7,9 @@ from sayso.base.limits import Limits
 from sayso.base.specs import unknown
 from sayso.base.values import Json, JsonObject, as_text
 from sayso.kinds.agent import trace
-from sayso.kinds.agent.machine import Machine, State
+from sayso.kinds.agent.machine import Machine
 from sayso.kinds.agent.settings import AgentSettings
+from sayso.kinds.agent.state import State
 from sayso.kinds.definition import Definition, Moment, Use
 from sayso.kinds.trace_lines import Line, Told
 from sayso.kinds.transition import Events, Toolbox, Transition

@@ -1,15 +1,13 @@
 """The agent's state machine: ask the model, run its calls, give it their results, and again."""
 
-from msgspec import field
-
 from sayso.base.errors import Invalid, SaysoError
 from sayso.base.files import described
-from sayso.base.records import Record
 from sayso.base.specs import unknown
 from sayso.base.values import JsonObject, as_text, fingerprint, shorten
 from sayso.kinds.agent import budget, builtins
 from sayso.kinds.agent.builtins import BUILT_INS, COMPLETE, PAUSE, RUN_WORKFLOW
 from sayso.kinds.agent.settings import AgentSettings
+from sayso.kinds.agent.state import State
 from sayso.kinds.agent.stuck import StuckDetector
 from sayso.kinds.definition import policy_for
 from sayso.kinds.model_calls import ProposedCall, read_calls, record_observation, record_turn
@@ -31,34 +29,6 @@ from sayso.records.spending import Budget, Spending
 from sayso.records.transcript import Reply, tell
 
 _STOP = "Stop"
-
-
-class State(Record, omit_defaults=True):
-    iterations: int = 0
-    thinking: str | None = None
-    """The model call under way."""
-    turn: int = 0
-    """The journal entry of the latest turn."""
-    calls: dict[str, int] = {}
-    """Which of that turn's calls each open effect serves."""
-    escalation: str | None = None
-    """The open question about being stuck, or about `max_cost`."""
-    budget: Budget | None = None
-    """What people have raised its budget to."""
-    wanted_budget: Budget | None = None
-    """What the open question would raise it to."""
-    spent_before: Spending | None = None
-    """By the runs that this one retries."""
-    memory: dict[str, tuple[int, int]] = {}
-    """The turn and call that stored each key."""
-    failing: dict[str, tuple[int, str]] = {}
-    """Each tool, or `TOOL CALL`, that has not worked since it failed, with that turn and error."""
-    fell_short: bool = False
-    """A call was denied or expired, or a child did not do all its work."""
-    watch: StuckDetector = field(default_factory=StuckDetector)
-    seconds: float = 0
-    slowest_call: float = 0
-    ending: Ending | None = None
 
 
 class Machine:
@@ -144,8 +114,8 @@ class Machine:
         state.turn = record_turn(reply, calls, state.iterations, self.now)
         state.iterations += 1
         names = [call.name for call in calls]
-        if reply.finish == "refused":
-            self.stop("failed", f"The model refused: {reply.text or 'it gave no reason.'}")
+        if reply.refusal:
+            self.stop("failed", reply.refusal)
         proposed = [[call.name, call.arguments] for call in calls]
         stuck = state.watch.see_turn(proposed, reply.text, self.agent.on_stuck.iterations)
         held = f"Not run: you {stuck}." if stuck and names != [COMPLETE] else None

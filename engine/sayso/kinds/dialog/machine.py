@@ -119,16 +119,15 @@ class Machine:
 
     def read(self, reply: Reply) -> None:
         state = self.state
-        if reply.finish == "refused":
-            raise Invalid(f"The model refused: {reply.text or 'it gave no reason.'}")
+        if reply.refusal:
+            raise Invalid(reply.refusal)
         calls = read_calls(reply, state.turns, self.now)
         state.turn, state.turns = record_turn(reply, calls, state.turns, self.now), state.turns + 1
         state.to_answer = bool(calls) or self.turn_prompt.forced
         if self.turn_prompt.forced and not calls:
             return self.prompt("[The person was not shown that. Call a tool now.]")
-        if (
-            state.rejected and not calls
-        ):  # Or the model may just ask again, and leave them guessing.
+        # Or the model may just ask again, and leave them guessing.
+        if state.rejected and not calls:
             why = " ".join(state.rejected)
             self.runner.say("assistant", f"That answer could not be used. {why}")
             state.rejected = []

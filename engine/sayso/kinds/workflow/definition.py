@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from sayso.base.errors import Invalid, Problem, SaysoError
+from sayso.base.errors import Problem, SaysoError
 from sayso.base.limits import Limits
 from sayso.base.masking import for_display
 from sayso.base.values import JsonObject, as_text, shorten
@@ -23,12 +23,11 @@ from sayso.kinds.workflow.step import address, inside, walk
 from sayso.kinds.workflow.steps.approval import Approval
 from sayso.kinds.workflow.steps.react import React
 from sayso.language.schedule import Timetable
-from sayso.language.schemas import conform
 from sayso.language.templates import Scope
 from sayso.records.runs import Entry
 from sayso.records.views import StepView
 
-# How a step's journal entry names an approval. 0.1.0 wrote the type.
+# How a step's journal entry names an approval. One that 0.1.0 stored has the type.
 _APPROVAL = (Approval.title, "PbotApproval")
 
 
@@ -88,12 +87,8 @@ class Workflow(Definition):
 
     def problems(self, toolbox: Toolbox, limits: Limits) -> Iterator[Problem]:
         yield from Checker(self.inputs, toolbox, limits).check(self.definition)
-        if self.definition.schedule and self.inputs:
-            try:
-                conform({}, self.inputs, limits)
-            except Invalid as error:
-                message = f"gives a run no input, so each needs a default. {error}"
-                yield Problem(message, ("definition", "schedule"))
+        if self.definition.schedule:
+            yield from self.timetable_problems(limits, ("definition", "schedule"))
 
     def undoes_calls(self) -> bool:
         return any(step.properties.may_call for step, _ in walk(self.definition.cleanup, ()))

@@ -153,5 +153,5 @@ def steps_at(steps: list[Step], path: Path) -> list[Step]:
 
 
 def _wrote(step: Step, entry: JsonObject) -> bool:
-    """0.1.0 named a step by its type, and never by its title."""
+    """An entry that 0.1.0 stored names its step by the type, and not by the title."""
     return entry["type"] in (step.properties.title, step.type)

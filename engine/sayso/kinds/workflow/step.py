@@ -91,7 +91,7 @@ LOOP_MODES: dict[str, type[StepType]] = {"foreach": Foreach, "react": React}
 
 
 def _built_in(type: object, info: ValidationInfo) -> type[StepType] | None:
-    """0.1.0 let an action be named `approval` or `form`, and a stored step still calls that one."""
+    """An action that 0.1.0 stored may be named `approval` or `form`. Its steps still call it."""
     if not isinstance(type, str) or type in (info.context or ()):
         return None
     return SPELLINGS.get(type)

@@ -24,7 +24,7 @@ class Finding(Record):
     why: str
 
 
-class Effect(Record):
+class Impact(Record):
     """What a draft changes for one action, or for the approval steps of one definition."""
 
     name: str
@@ -67,13 +67,13 @@ class Backtest(Record):
     """Nothing that people denied or edited would pass unasked, or could not be judged."""
     missed: list[Finding]
     doubtful: list[Finding]
-    total: Effect
-    effects: list[Effect]
+    total: Impact
+    effects: list[Impact]
 
 
 async def backtest(history: History, draft: Draft) -> Backtest:
-    effects: dict[str, Effect] = {}
-    total = Effect("total")
+    effects: dict[str, Impact] = {}
+    total = Impact("total")
     found: dict[str, list[Finding]] = {"judged": [], "unknown": []}
     async for cases in history.cases():
         for case in cases:
@@ -81,7 +81,7 @@ async def backtest(history: History, draft: Draft) -> Backtest:
                 continue
             name = case.action or f"{case.chain[-1]} (approval step)"
             if name not in effects:
-                effects[name] = Effect(name)
+                effects[name] = Impact(name)
             effects[name].add(case, judgement)
             if total.add(case, judgement) and len(found[judgement.what]) < MOST_NAMED:
                 found[judgement.what].append(_finding(name, case, judgement))

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from sayso.actions.base import Action, argument_name
 from sayso.actions.gate import Gate
-from sayso.actions.host import HostSource
+from sayso.actions.host import NO_FILE, HostSource
 from sayso.actions.registry import BUILT_IN, parse_action
 from sayso.actions.source import SEPARATOR, action_name
 from sayso.approvals.gates import Gates
@@ -31,7 +31,6 @@ from sayso.records.events import LEFT_OUT
 _MOST_REMEMBERED = 4_096
 _EMBEDDED = "agent"
 """How a chain names the agent of a workflow's `loop` step."""
-_NO_HOST_FILE = "host"
 
 
 class Judgement(NamedTuple):
@@ -157,9 +156,8 @@ class Draft:
     def _host_tool(self, source: str, tool: str) -> Written[Action] | None:
         if found := self._catalog.sources.get(source):
             rules, file = found.parsed, found.source
-        elif source == _NO_HOST_FILE:
-            file = {"action_name": source, "kind": "host"}
-            rules = HostSource.model_validate(file)
+        elif source == NO_FILE["action_name"]:
+            rules, file = HostSource.model_validate(NO_FILE), NO_FILE
         else:
             return None
         if not tool or not isinstance(rules, HostSource) or rules.hides(tool):

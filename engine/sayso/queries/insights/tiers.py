@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from sayso.actions.gate import NO_POLICY, Gate
 from sayso.base.records import Record
 from sayso.base.values import Json, JsonObject, as_text, is_number
-from sayso.queries.insights.backtest import Effect
+from sayso.queries.insights.backtest import Impact
 from sayso.queries.insights.cases import Case, History
 from sayso.queries.insights.draft import Draft, Rule
 
@@ -24,7 +24,7 @@ class Suggestion(Record):
     text: str
     approval: list[JsonObject]
     """The action's whole gate, with the new tier in its place."""
-    backtest: Effect
+    backtest: Impact
 
 
 @dataclass(slots=True)
@@ -70,7 +70,7 @@ class Evidence:
     def add(self, case: Case) -> None:
         if not (name := case.action):
             return
-        if not (rule := self._rules.get(name) or self._draft.rule(case)) or not rule.gates.guarded:
+        if not (rule := self._rules.get(name) or self._draft.rule(case)) or not rule.gates.gated:
             return
         self._rules[name], numbers = rule, self._numbers[name]
         self._calls[name] += 1
@@ -130,7 +130,7 @@ class Evidence:
             f"All {band.count:,} calls of {action} that the policy {policy} decided, with {name} "
             f"from {as_text(band.lowest)} to {as_text(band.highest)}, were approved unchanged."
         )
-        return Suggestion(action, text, tiers, Effect(action))
+        return Suggestion(action, text, tiers, Impact(action))
 
 
 def _mildest(rule: Rule) -> str:
