@@ -33,6 +33,24 @@ async def test_the_title_is_filled_and_a_denial_is_returned(bot, plain):
     assert (await calling, bot.done) == ("Not approved. Approver answered: Too much", [])
 
 
+async def test_the_title_follows_an_edit(bot):
+    await bot.up()
+    api = await bot.api("run")
+    for wrong in ("{{amount}}", "{{}}", "{{a b[}}"):
+        await api("POST /questions", {"question": wrong, "placeholders": True}, 400)
+
+    @AsyncClient(bot.url, api.token).gate("Refund ${{amount}}?")
+    async def refund(amount: int):
+        return amount
+
+    calling = asyncio.ensure_future(refund(150))
+    await bot.slack.until(bot.cards, 30)
+    await bot.answer(None, data={"amount": 15})
+    assert "Refund $15?" in bot.card().content
+    await bot.click("Approve")
+    assert await calling == 15
+
+
 def test_mistakes_are_named_when_the_function_is_decorated():
     def pay(order, login): ...
 

@@ -8,7 +8,9 @@ from sayso.base.errors import Invalid, TooLate
 from sayso.base.masking import unmasked
 from sayso.base.sizes import LIMITS
 from sayso.base.values import JsonObject, with_changes
+from sayso.kinds.transition import STARTED_SEQ
 from sayso.language.schemas import conform
+from sayso.language.titles import filled_title
 from sayso.records.effects import CallAction, Person
 from sayso.records.events import QuestionEdited
 from sayso.records.questions import Answer, Edit, Question
@@ -37,7 +39,7 @@ class Editing:
         if ask.purpose == "gate":
             await self._revise_call(question, fields)
         else:
-            question.ask = ask.replace(fields=conform(fields, ask.form or {}, self.catalogs.limits))
+            await self._revise_outside_question(question, fields)
         fields = question.ask.fields
         changed = [key for key in ask.fields | fields if fields.get(key) != ask.fields.get(key)]
         if changed:
@@ -51,6 +53,16 @@ class Editing:
             )
         elif not answer.option and answer.approved is None:
             raise Invalid("Nothing was changed.")
+
+    async def _revise_outside_question(self, question: Question, fields: JsonObject) -> None:
+        fields = conform(fields, question.ask.form or {}, self.catalogs.limits)
+        question.ask = question.ask.replace(fields=fields)
+        (started,) = await self.store.entries(question.run_id, [STARTED_SEQ])
+        if template := started.data["input"].get("template"):
+            try:
+                question.ask.text = filled_title(template, fields)
+            except Invalid:  # It names a value that the edit has removed.
+                question.ask.text = template
 
     async def _revise_call(self, question: Question, fields: JsonObject) -> None:
         loaded = await self.store.load(question.run_id)

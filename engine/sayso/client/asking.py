@@ -16,8 +16,8 @@ from anyio.from_thread import start_blocking_portal
 from sayso.client.frameworks import langchain, openai_agents, pydantic_ai
 from sayso.client.gating import GatedCall, NotApproved, hidden_names
 from sayso.client.pending import Decision, PendingCall
-from sayso.client.titles import check_title, filled_title
 from sayso.client.wire import Asked, ServiceError, Wire
+from sayso.language.titles import check_title
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 ResultT = TypeVar("ResultT")
@@ -42,6 +42,7 @@ class Details(TypedDict, total=False):
     urgency: Literal["low", "medium", "high"]
     by_model: bool
     action: str
+    placeholders: bool
 
 
 class AsyncClient:
@@ -194,7 +195,8 @@ class AsyncClient:
                 shown = (
                     Details(fields=call.fields, schema=call.schema) if call.fields else Details()
                 )
-                asked = await self.ask(filled_title(title, call.fields), **details | shown)
+                shown |= Details(placeholders=True) if "{{" in title else Details()
+                asked = await self.ask(title, **details | shown)
                 if asked or on_deny == "raise":
                     call.settle(asked)
                 return asked

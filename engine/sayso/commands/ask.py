@@ -15,6 +15,7 @@ from sayso.base.values import JsonObject
 from sayso.commands.start import Starter
 from sayso.delivery.webhooks import Url, Webhooks
 from sayso.language.schemas import Schema, conform
+from sayso.language.titles import filled_title
 from sayso.policies.directory import Directory
 from sayso.queries.status import Status
 from sayso.queries.waiting import Waiting
@@ -33,6 +34,8 @@ _AS_ASKED = {"action", "summary", "fields", "form", "urgency", "by_model", "expi
 
 class NewQuestion(Spec):
     question: str = Field(pattern=r"\S")
+    placeholders: bool = False
+    """Fill each `{{name}}` in the question from the `fields`, also after an edit."""
     summary: str = ""
     options: list[str] | None = Field(None, max_length=100)
     """Approve and Deny, unless it is written. With none, the answer is words or a form."""
@@ -85,6 +88,8 @@ class Asking:
     async def ask(self, new: NewQuestion, caller: Caller, key: str | None = None) -> Question:
         """With the same `key`, the same caller gets the same question again."""
         wanted = new.as_ask(caller)
+        if new.placeholders:
+            wanted.text = await sharing_plain(filled_title, new.question, new.fields)
         if wanted.form and wanted.editable:
             limits = self.catalogs.limits
             wanted.fields = await sharing_plain(conform, wanted.fields, wanted.form, limits)
@@ -95,7 +100,11 @@ class Asking:
                 raise Invalid(fault)
         placed = new.model_dump(include={"policy", "channel"}, exclude_none=True)
         source = {"name": NAME, "asks": "input", **placed}
-        input = {"ask": {name: x for name, x in wanted.to_json().items() if name != "type"}}
+        input: JsonObject = {
+            "ask": {name: x for name, x in wanted.to_json().items() if name != "type"}
+        }
+        if new.placeholders:
+            input["template"] = new.question
         run = await self.starter.start(source, input, caller, new.requested_by, key)
 
         async def looked_up(question: Question) -> bool:
