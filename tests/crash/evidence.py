@@ -112,10 +112,11 @@ class Evidence:
                     (await me.runs.details(run)).retry_of,
                     "A second time?" in input.get("warning", ""),
                     run.created_at,
-                    run.ended_at,
+                    run.ended_at or NEVER,
                 )
             )
         for each in await me.questions.newest(QuestionFilter(status=None), 1_000_000):
             fields, option = each.ask.fields, each.decision and each.decision.option
-            asked = each.ask.purpose, each.policy, fields.get("amount", 0), each.closed_at
+            closed_at = each.closed_at or NEVER
+            asked = each.ask.purpose, each.policy, fields.get("amount", 0), closed_at
             self.questions.append(Question(each.id, each.run_id, fields.get("tag"), option, *asked))

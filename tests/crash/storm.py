@@ -43,7 +43,7 @@ class Storm:
         await self.services.stop_striking()
 
     async def settle(self, engine):
-        """No service is started again, so none may need that to finish its work."""
+        """Returns what never ends. No service is started again: none may need that to finish."""
         me, deadline = engine.session(SERVICE), time.monotonic() + _SETTLING_SECONDS
         while left := (
             await me.runs.newest(RunFilter(ended=False), 5)
@@ -51,10 +51,14 @@ class Storm:
             or self.people.cards()
             or self._calling
         ):
-            assert time.monotonic() < deadline, f"This never ended: {left}"
+            if time.monotonic() > deadline:
+                for each in self._calling:
+                    each.cancel()
+                return left
             self.services.require_alive()
             await self.people.answer_all()
             await asyncio.sleep(0.3)
+        return None
 
     def _start(self, group, after=0):
         async def call():

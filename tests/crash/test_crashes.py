@@ -53,7 +53,7 @@ async def test_every_promise_holds(terminal, slack, model, remote, mcp_host, dat
         await storm.rage(KILLS, group)
         await services.reload(configuration.remove_timetables)
         async with sayso.Engine.open(config, database, work=False) as engine:
-            await storm.settle(engine)
+            unended = await storm.settle(engine)
             await evidence.read(engine)
 
     far_ends.read_mcp_calls(terminal.folder)
@@ -64,7 +64,8 @@ async def test_every_promise_holds(terminal, slack, model, remote, mcp_host, dat
     had = totals(evidence) | ({"freezes": evidence.counts["freezes"]} if shared else {})
     print(json.dumps(had))
 
-    assert not (broken := checks.broken(evidence)), "\n".join(broken.values())
+    broken = checks.broken(evidence) | ({"": f"This never ended: {unended}"} if unended else {})
+    assert not broken, "\n".join(broken.values())
     assert verified.code == 0, verified
     assert "Traceback" not in services.log(), "A service met an error that it did not expect."
     assert KILLS < LONG or all(had.values()), "Something never happened, so it was not checked."
