@@ -119,9 +119,10 @@ def keep_thread(change: Change, card: Notice, thread: str) -> None:
 
 
 def adopt(change: Change, like: Notice, address: str, receipt: JsonObject, now: float) -> None:
-    """Keep current a copy of a card that is known only because someone clicked it."""
+    """Keep current a copy of a message that is known only because someone clicked it."""
     own = {"key": f"{like.subject}:{fingerprint(receipt)}", "address": address, "receipt": receipt}
-    change.notify(like.replace(**own, data={}, error=None), now)
+    data = {} if like.type == "card" and not like.is_fold else like.data
+    change.notify(like.replace(**own, data=data, error=None), now)
 
 
 def nudge(change: Change, question: Question, address: str, round: int, now: float) -> None:

@@ -150,8 +150,10 @@ def copy_at(copies: list[Notice], receipt: JsonObject) -> Notice | None:
 
 
 async def adopt(store: Store, subject: str, address: str, receipt: JsonObject, now: float) -> None:
-    """Keep current a copy of a card whose posting was never confirmed."""
+    """Keep current a copy of a message whose posting was never confirmed."""
     copies = await store.outbox.about(subject)
     if copies and not copy_at(copies, receipt):
-        notices.adopt(change := Change(), copies[0], address, receipt, now)
+        # A run is the subject of its status in one place, and of an alert in another.
+        beside = copy_at(copies, {"channel": address})
+        notices.adopt(change := Change(), beside or copies[0], address, receipt, now)
         await store.commit(change)

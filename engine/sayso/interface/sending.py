@@ -47,7 +47,7 @@ async def view_of(notice: Notice, summaries: Summaries, chats: Conversations) ->
     view, data = NoticeView(notice), notice.data
     match notice.type:
         case "card" if notice.is_fold:
-            view.fold = await summaries.fold(notice.key)
+            view.fold = await summaries.fold(notice.subject or "")
         case "card" | "nudge" | "comment":
             question = await summaries.questions.get(notice.subject or data["question_id"])
             view.question = await summaries.question(question)

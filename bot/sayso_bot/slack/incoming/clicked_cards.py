@@ -18,6 +18,21 @@ _URL_SECONDS, _MOST_WRITES = 30 * 60, 4
 _IN_PLACE = {"replace_original": True, "response_type": "in_channel"}
 
 
+def _place(click: JsonObject) -> JsonObject | None:
+    """Where the clicked message is, if it is one that can be updated."""
+    container = click.get("container", {})
+    if container.get("type") != "message" or container.get("is_ephemeral"):
+        return None
+    return {"channel": container["channel_id"], "ts": container["message_ts"]}
+
+
+async def keep_current(engine: Engine, subject: str, click: JsonObject) -> None:
+    """The clicked message may be the stray one of two, which only this click makes known."""
+    if receipt := _place(click):
+        with suppress(Unavailable):
+            await engine.adopt(subject, receipt["channel"], receipt)
+
+
 class ClickedCards:
     """It writes through the click's `response_url`, and so spends none of the updates.
 
@@ -39,11 +54,9 @@ class ClickedCards:
     @asynccontextmanager
     async def redrawing(self, question_id: str, click: JsonObject) -> AsyncIterator[None]:
         """Redraw the card after the block, which takes the answer and acknowledges it."""
-        container = click.get("container", {})
-        if container.get("type") != "message" or container.get("is_ephemeral"):
+        if not (receipt := _place(click)):
             yield
             return
-        receipt = {"channel": container["channel_id"], "ts": container["message_ts"]}
         with self._sender.messages.at(receipt).clicked():
             yield
             with suppress(NotFound, Unavailable):  # The person has been told already.

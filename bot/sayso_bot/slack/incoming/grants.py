@@ -14,6 +14,7 @@ from sayso.policies.voting import needs_reason
 from sayso.records.questions import Question
 from sayso.records.runs import Caller
 from sayso_bot.slack.directory import SlackDirectory
+from sayso_bot.slack.incoming.clicked_cards import keep_current
 from sayso_bot.slack.incoming.replies import NextView, Replies
 from sayso_bot.slack.views.cards import Seen
 from sayso_bot.slack.views.grants import AllowForm, typed
@@ -58,3 +59,4 @@ class Grants:
         me = self.engine.session(Caller(who=body["user"]["id"], route="button"))
         if told := await self.replies.to_click(ack, body, revoke(me, action["value"])):
             await self.replies.tell(body, told)
+        await keep_current(self.engine, action["value"], body)

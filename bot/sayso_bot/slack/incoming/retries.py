@@ -7,6 +7,7 @@ from slack_bolt.async_app import AsyncAck
 from sayso.base.values import JsonObject
 from sayso.interface import Engine, Session
 from sayso.records.runs import Caller
+from sayso_bot.slack.incoming.clicked_cards import keep_current
 from sayso_bot.slack.incoming.replies import Replies
 
 
@@ -24,3 +25,4 @@ class Retries:
         me = self.engine.session(Caller(who=body["user"]["id"], route="button"))
         if told := await self.replies.to_click(ack, body, retry(me, action["value"])):
             await self.replies.tell(body, told)
+        await keep_current(self.engine, action["value"], body)

@@ -17,6 +17,7 @@ from sayso.policies.voting import require_open
 from sayso.records.questions import Question
 from sayso.records.runs import Caller
 from sayso_bot.slack.directory import ACK_SECONDS
+from sayso_bot.slack.incoming.clicked_cards import keep_current
 from sayso_bot.slack.incoming.replies import Replies
 from sayso_bot.slack.views import modals, review_list
 from sayso_bot.slack.views.blocks import Block
@@ -46,8 +47,9 @@ class ReviewList:
         try:
             if name == review_list.OPEN:
                 await me.person()
-                view = await self._page(me, action["block_id"].partition(":")[2], 0, [])
-                await replies.open(body, view)
+                fold = action["block_id"].partition(":")[2]
+                await replies.open(body, await self._page(me, fold, 0, []))
+                await keep_current(self._engine, fold, body)
             elif name == review_list.SINGLY:
                 await self._push(body, await self._singly(me, body["view"], action, button))
             else:

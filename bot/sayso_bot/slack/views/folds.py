@@ -41,7 +41,7 @@ async def message(presenter: Presenter, fold: Notice, summary: FoldSummary) -> M
         started = f"started by {blocks.mention(questions[0].requesters[0])}"
         content.append(context(fold.root_id, started))
     if waiting:
-        content.append(review_list.opener("Review…", fold.key))
+        content.append(review_list.opener("Review…", fold.subject or ""))
     if small_print := [*await _awaited(presenter, summary), *_tally(questions)]:
         content.append(context(*small_print))
     return Message(title, content)
