@@ -10,9 +10,9 @@ import pytest
 
 from sayso.base.clock import Clock
 from sayso.base.errors import Unavailable
-from sayso.delivery import progress
+from sayso.delivery import stalls
 from sayso.execution import sweeps
-from sayso.store.work import Work
+from sayso.store.unfinished import Unfinished
 from sayso_bot.service import trial_import
 from sayso_bot.service.reloading import Source
 from sayso_bot.slack.sender import SlackSender
@@ -121,7 +121,7 @@ def test_deadlines_still_come_after_a_step_back(monkeypatch):
 
 @pytest.mark.parametrize(
     ("check", "module", "part", "method"),
-    [("timers", sweeps, Work, "due_questions"), ("delivery", progress, SlackSender, "send")],
+    [("timers", sweeps, Unfinished, "due_questions"), ("delivery", stalls, SlackSender, "send")],
 )
 async def test_readiness_is_bad_while_it_stalls(bot, monkeypatch, check, module, part, method):
     async def fail(*_):

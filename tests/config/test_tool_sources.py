@@ -113,7 +113,7 @@ async def test_a_model_call_is_stored_without_schemas(rig, tmp_path):
     rig.model.will(slowly)
     run = await rig.engine.start("flow", {}, rig.requester)
     await rig.model.until(1)
-    (effect,) = await rig.store.work.started_effects()
+    (effect,) = await rig.store.unfinished.started_effects()
     released.set()
     assert effect.request.tools[:2] == ["s__get_a", "s__get_b"]
     assert all(isinstance(each, str) for each in effect.request.tools)

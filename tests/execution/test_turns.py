@@ -49,7 +49,7 @@ class Held:
         await self.rig.engine.answer(answer)
 
     async def until(self, *, queued, under_way):
-        while (len(await self.rig.store.work.queued_runs()), self.now) != (queued, under_way):  # noqa: ASYNC110
+        while (len(await self.rig.store.unfinished.queued_runs()), self.now) != (queued, under_way):  # noqa: ASYNC110
             await asyncio.sleep(0.005)
 
     async def finish(self):

@@ -161,4 +161,4 @@ class Answering:
 
 
 def _scope(caller: Caller) -> str:
-    return f"answers:{caller.org}:{caller.key or caller.who}"
+    return f"answers:{caller.org}:{caller.key_or_user}"

@@ -116,7 +116,7 @@ class Commenting:
 
 
 def comments_scope(caller: Caller) -> str:
-    return f"comments:{caller.org}:{caller.key or caller.who}"
+    return f"comments:{caller.org}:{caller.key_or_user}"
 
 
 async def _sees(approvers: Approvers, places: list[Place], who: str) -> bool:

@@ -68,7 +68,7 @@ class Reminders:
                 )
             )
             self._timed_by = config
-        for question_id in await self._store.work.due_questions(self._clock.now()):
+        for question_id in await self._store.unfinished.due_questions(self._clock.now()):
             if self._own is None or question_id in self._own:
                 self.tasks.wake(question_id)
 

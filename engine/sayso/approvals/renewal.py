@@ -117,7 +117,7 @@ def _subject(question: Question) -> str:
 
 def _again(question: Question, run: Run, why: str) -> Ask:
     assert question.decision
-    names = " and ".join(person.name for person in question.decision.by)
+    names = question.decision.names
     text, fields = _shown(question)
     return Ask(
         purpose="approval",

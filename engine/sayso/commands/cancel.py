@@ -42,6 +42,6 @@ class Cancelling:
         # Again after the commit, since a child may have been born just before it.
         while untold := await self.store.transact(decide):
             told |= {each.id for each in untold}
-        started = (x for x in await self.store.work.started_effects() if x.run_id in told)
+        started = (x for x in await self.store.unfinished.started_effects() if x.run_id in told)
         calls = (x.request for x in started if not x.cleanup)
         return sorted({call.action for call in calls if isinstance(call, CallAction)})

@@ -3,7 +3,7 @@
 Such runs are marked, and from then on ask before they act (`execution/restoring.py`).
 """
 
-from sayso.commands.triggers import SCHEDULES
+from sayso.commands.schedules import SCHEDULES
 from sayso.records.events import Restored
 from sayso.records.grants import GrantEnded
 from sayso.records.runs import Caller

@@ -112,8 +112,8 @@ class SingleCalls:
 
 
 def _uncollected(caller: Caller) -> str:
-    return f"uncollected:{caller.org}:{caller.key or caller.who}"
+    return f"uncollected:{caller.org}:{caller.key_or_user}"
 
 
 def _latest(caller: Caller) -> str:
-    return f"collected:{caller.org}:{caller.key or caller.who}"
+    return f"collected:{caller.org}:{caller.key_or_user}"

@@ -74,7 +74,7 @@ class Starter:
             return run
 
         return Once(
-            f"starts:{caller.org}:{caller.key or caller.who}:{name}",
+            f"starts:{caller.org}:{caller.key_or_user}:{name}",
             key,
             remember=lambda run: (run.id, {"run": run.id, "asked": asked}),
             recall=recall,
@@ -138,7 +138,7 @@ class Starter:
             version=pinned.version,
             origin=origin,
             requester=origin.requester.id,
-            started_by=caller.key or caller.who,
+            started_by=caller.key_or_user,
             channel=caller.channel or definition.home(policy, settings.channel),
             created_at=now,
         )
@@ -164,7 +164,7 @@ class Starter:
         return Origin(caller=caller, requester=requester)
 
     def _count(self, caller: Caller, now: float) -> None:
-        who = caller.key or caller.who
+        who = caller.key_or_user
         if len(self._recent) > _MOST_COUNTED:
             self._recent = {k: v for k, v in self._recent.items() if v and v[-1] > now - _MINUTE}
         starts = self._recent.setdefault(f"{caller.org}:{who}", deque())

@@ -84,7 +84,7 @@ class Folding:
     async def _more_are_coming(self, notice: Notice, now: float) -> bool:
         """Questions that fall due together are chased one by one."""
         is_new = now - (notice.due or 0) < _GATHER_SECONDS
-        return is_new and bool(await self.store.work.due_questions(now))
+        return is_new and bool(await self.store.unfinished.due_questions(now))
 
     async def _reminders(self, notice: Notice, waiting: list[Notice], now: float) -> _Group | None:
         """Those sent lately count too, since questions asked in a row fall due in a row."""

@@ -100,7 +100,7 @@ class Advance:
 
     def give_up(self) -> Ending:
         error = (
-            f"Cancelled by {self.events.cancelled_by}. sayso could not advance it, so it ran no "
+            f"{self.events.cancellation} sayso could not advance it, so it ran no "
             "clean-up steps. Undo what it did by hand."
         )
         failures.alert(self.effects, f"{self.run.id}:given up", f"{self.run.chain[-1]}: {error}")

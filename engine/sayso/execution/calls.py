@@ -159,9 +159,8 @@ class Calls:
     def answered(
         self, effect: Effect, call: CallAction, closed: Closed, decision: Decision
     ) -> None:
-        names = " and ".join(person.name for person in decision.by)
         if closed.purpose == "unknown_outcome":
-            self._outcome_decided(effect, decision, names, closed.policy)
+            self._outcome_decided(effect, decision, closed.policy)
         elif decision.approved is True:
             if closed.changes is not None:
                 edited = effect.outcome.edited = call.edited(closed.changes)
@@ -174,10 +173,10 @@ class Calls:
             for arguments in (call.arguments, call.edited(closed.changes or {})):
                 mark = call_mark("denied", call.action, arguments)
                 self.effects.change.mark(self.run.root_id, mark, self.run.root_id)
-            reason = f" Their reason: {decision.text}" if decision.text else ""
-            self.effects.end(effect, "denied", error=f"{names} denied this call.{reason}")
+            error = decision.with_reason(f"{decision.names} denied this call.")
+            self.effects.end(effect, "denied", error=error)
 
-    def _outcome_decided(self, effect: Effect, decision: Decision, names: str, policy: str) -> None:
+    def _outcome_decided(self, effect: Effect, decision: Decision, policy: str) -> None:
         # While another policy has yet to agree to a retry, giving up is still worth a warning.
         effect.in_doubt = decision.option == RETRY and len(effect.approved_under) > 1
         if decision.option == RETRY:
@@ -188,7 +187,7 @@ class Calls:
         elif decision.option == TREAT_AS_DONE:
             self.effects.end(effect, "ok", {"treated_as_done": True})
         else:
-            error = f"{effect.outcome.error} {names} chose to fail it."
+            error = f"{effect.outcome.error} {decision.names} chose to fail it."
             self.effects.end(effect, "failed", error=error)
 
     def returned(self, effect: Effect, returned: Returned, *, cancelled: bool) -> None:

@@ -45,7 +45,7 @@ class Dispatch:
                 await self.calls.close(self._catalogs.limits.shutdown_seconds)
 
     async def sweep(self) -> None:
-        if not (started := await self._store.work.unreported_claims()):
+        if not (started := await self._store.unfinished.unreported_claims()):
             return
         alive = await self._store.database.lessees(self._catalogs.limits.takeover_seconds)
         if suspects := [each for each in started if not self._is_made(each, alive)]:

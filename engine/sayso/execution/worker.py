@@ -84,9 +84,9 @@ class Worker:
 
     async def sweep(self) -> None:
         self.turns.share()  # The limit may have been raised.
-        queued = await self._store.work.queued_runs() - self.turns.waiting
+        queued = await self._store.unfinished.queued_runs() - self.turns.waiting
         for run_id in (
-            *await self._store.work.runnable(self._clock.now()),
+            *await self._store.unfinished.runnable(self._clock.now()),
             *queued,
             *self.turns.promised,
         ):

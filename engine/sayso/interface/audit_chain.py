@@ -3,27 +3,26 @@
 from collections.abc import AsyncIterator
 
 from sayso.base.errors import Refused
-from sayso.base.progress import Progress
+from sayso.base.progress import Progress, unwatched
 from sayso.interface.parts import Area
 from sayso.records.audit_chain import Head, Link, Verdict, Verifier
 from sayso.records.runs import DEFAULT_ORG
 
 
 class AuditChain(Area):
-    async def seal(self, progress: Progress | None = None) -> Head:
+    async def seal(self, progress: Progress = unwatched) -> Head:
         """Seal what no service has sealed yet, and give the head."""
         self._require_reader()
         return await self._parts.store.audit_chain.seal(progress)
 
-    async def verify(self, kept: Head | None = None, progress: Progress | None = None) -> Verdict:
+    async def verify(self, kept: Head | None = None, progress: Progress = unwatched) -> Verdict:
         """Reads every sealed entry, and changes nothing. The chain must contain `kept`."""
         self._require_reader()
         verifier = Verifier(kept)
         async for page in self._parts.store.audit_chain.pages():
             if not all(map(verifier.add, page)):
                 break
-            if progress:
-                progress(len(page))
+            progress(len(page))
         return verifier.verdict()
 
     def export(self) -> AsyncIterator[list[Link]]:

@@ -60,7 +60,7 @@ class Calls(Area):
         status = self._parts.status
         run = await self._rights.readable(await status.run(id))
         definition = await status.definition(run)
-        own = run.started_by == (self._caller.key or self._caller.who)
+        own = run.started_by == self._caller.key_or_user
         if not (own and isinstance(definition, SingleCall)):
             raise NotFound(f"{id} is not one of this key's calls.")
         given = (await status.context(run))["input"]

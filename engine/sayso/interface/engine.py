@@ -10,6 +10,7 @@ from collections.abc import (
     Mapping,
 )
 from contextlib import (
+    AbstractAsyncContextManager,
     AbstractContextManager,
     AsyncExitStack,
     asynccontextmanager,
@@ -20,23 +21,15 @@ from typing import Self
 
 from sayso.actions.models.base import Model
 from sayso.actions.models.openai import OpenAIModel
-from sayso.approvals.reminders import Reminders
 from sayso.base.clock import Clock
 from sayso.base.errors import Refused, Unauthorized
-from sayso.base.tasks import Tasks
 from sayso.base.values import JsonObject
 from sayso.commands.delivery_log import DeliveryView
-from sayso.commands.triggers import Schedules
 from sayso.config.config import Config
 from sayso.config.settings import Settings
 from sayso.delivery import notices, outbox
-from sayso.delivery.audit_head import DailyHead, sealing_at_exit
-from sayso.delivery.folding import Folding
-from sayso.delivery.progress import Progress
-from sayso.execution.dispatch import Dispatch
-from sayso.execution.indexing import IdleIndexing
-from sayso.execution.sweeps import Sweeps
-from sayso.execution.worker import Worker
+from sayso.delivery.audit_head import sealing_at_exit
+from sayso.interface.background import Background
 from sayso.interface.maintenance import Maintenance
 from sayso.interface.parts import Parts
 from sayso.interface.sending import NoticeView, Sender, view_of
@@ -44,17 +37,13 @@ from sayso.interface.session import Session
 from sayso.interface.sign_ins import SignIns
 from sayso.policies.directory import Directory, NoDirectory
 from sayso.queries.health import Health, health
-from sayso.queries.summaries import Summaries
 from sayso.records.events import Event
-from sayso.records.notices import Notice
 from sayso.records.questions import Answer, Question
 from sayso.records.runs import DEFAULT_ORG, Caller, Run
-from sayso.records.sending import SendResult
 from sayso.registry.keys import Key
 from sayso.store.change import Change
 from sayso.store.connect import open_database
 from sayso.store.migrate import migrate
-from sayso.store.outbox import Audience
 
 
 class Engine:
@@ -62,10 +51,7 @@ class Engine:
         """Use `Engine.open`."""
         self._parts, self.clock = parts, parts.clock
         self.maintenance, self.sign_ins = Maintenance(parts), SignIns(parts)
-        self._sweeps = Sweeps()
-        self._outboxes: list[outbox.Outbox] = []
-        self._tasks: list[Tasks[str]] = []
-        self._sending = Progress()
+        self._background = Background(parts)
 
     @classmethod
     @asynccontextmanager
@@ -110,63 +96,13 @@ class Engine:
                 await stack.enter_async_context(engine.working())
             yield engine
 
-    @asynccontextmanager
-    async def working(self, *, in_passing: bool = False) -> AsyncIterator[None]:
+    def working(self, *, in_passing: bool = False) -> AbstractAsyncContextManager[None]:
         """Recover what a crash left, then advance runs and keep time until the block ends.
 
         A process that works `in_passing` may hold a draft of the configuration, so it fires no
         schedule, sends no webhook, and chases nobody else's question.
         """
-        store, catalogs, clock = self._parts.store, self._parts.catalogs, self.clock
-        async with AsyncExitStack() as stack:
-            self._parts.secrets.require_readable()
-            worker = Worker(
-                store, catalogs, self._parts.secrets, self._parts.grants.standing, clock
-            )
-            reminders = Reminders(
-                store,
-                catalogs,
-                self._parts.questions,
-                self._parts.routing,
-                clock,
-                only_own=in_passing,
-            )
-            dispatch = Dispatch(store, catalogs, worker, self._parts.attempts.make)
-            await stack.enter_async_context(dispatch.running())
-            self._parts.starter.worker = worker
-            self._tasks = [worker.runs, dispatch.calls, reminders.tasks]
-            stack.push_async_callback(reminders.tasks.close, 1)
-            stack.enter_context(store.listening(worker.on_commit))
-            stack.enter_context(store.listening(reminders.on_commit))
-            for run in await store.parked_runs():
-                worker.runs.wake(run.id)
-            await stack.enter_async_context(self._sweeps.running())
-            sweeps = {
-                "Reading resources": self._parts.resources.refresh,
-                "Finding abandoned calls": dispatch.sweep,
-                "Finding runs": worker.sweep,
-                "Finding due questions": reminders.sweep,
-                "Finishing table edits": store.tables.finish_all,
-            }
-            if not in_passing:
-                schedules = Schedules(
-                    store, self._parts.resources, catalogs, self._parts.starter, clock
-                )
-                sweeps["Keeping schedules"] = schedules.sweep
-                sweeps["Ending grants"] = self._parts.grants.sweep
-                indexing = IdleIndexing(store.indexer)
-                stack.enter_context(store.listening(indexing.on_commit))
-                stack.enter_context(self._sweeps.including("Indexing runs", indexing.sweep))
-                # Not vital: the first sealing of a long audit takes a while.
-                stack.enter_context(
-                    self._sweeps.including("Sealing the audit", store.audit_chain.seal)
-                )
-                await stack.enter_async_context(
-                    self._delivering("programs", self._parts.webhooks.send)
-                )
-            for name, sweep in sweeps.items():
-                stack.enter_context(self._sweeps.including(name, sweep, vital=True))
-            yield
+        return self._background.working(in_passing=in_passing)
 
     def session(self, caller: Caller | Key) -> Session:
         """For a caller whom the route has identified: Slack's user, or the terminal's."""
@@ -206,42 +142,13 @@ class Engine:
         with self._parts.store.listening(on_commit):
             yield
 
-    @asynccontextmanager
-    async def add_sender(self, sender: Sender) -> AsyncIterator[None]:
+    def add_sender(self, sender: Sender) -> AbstractAsyncContextManager[None]:
         """Give it all the notices that are for people, until the block ends."""
-        parts = self._parts
-        summaries = Summaries(parts.store, parts.questions, parts.status)
-
-        folding = Folding(parts.store, self.clock)
-
-        async def send(notice: Notice) -> SendResult:
-            if folded := await folding.take(notice):
-                return folded
-            return await sender.send(await view_of(notice, summaries, parts.conversations))
-
-        # Only beside a sender, or an engine without Slack would pile up one notice a day.
-        daily = DailyHead(parts.store, parts.catalogs, self.clock)
-        async with self._delivering("people", self._sending.watch(send)):
-            with self._sweeps.including("Sending the audit's head", daily.sweep):
-                yield
-
-    @asynccontextmanager
-    async def _delivering(
-        self, audience: Audience, send: Callable[[Notice], Awaitable[SendResult]]
-    ) -> AsyncIterator[None]:
-        box = outbox.Outbox(self._parts.store, self._parts.catalogs, self.clock, audience, send)
-        self._outboxes.append(box)
-        try:
-            async with box.running():
-                with self._sweeps.including(f"Delivering to {audience}", box.sweep, vital=True):
-                    yield
-        finally:
-            self._outboxes.remove(box)
+        return self._background.sending(sender)
 
     async def flush(self) -> None:
         """Return once no sender here has a notice due. For an engine alone on its database."""
-        for box in self._outboxes:
-            await box.flush()
+        await self._background.flush()
 
     async def adopt(self, question_id: str, address: str, receipt: JsonObject) -> None:
         """Keep current a card that someone has clicked, if its posting was never confirmed."""
@@ -250,9 +157,8 @@ class Engine:
     async def card_at(self, question_id: str, receipt: JsonObject) -> NoticeView | None:
         """What a sender would be given now for the copy of a card that is there."""
         parts = self._parts
-        summaries = Summaries(parts.store, parts.questions, parts.status)
-        card = outbox.copy_at(await summaries.posted(question_id), receipt)
-        return await view_of(card, summaries, parts.conversations) if card else None
+        card = outbox.copy_at(await parts.summaries.posted(question_id), receipt)
+        return await view_of(card, parts.summaries, parts.conversations) if card else None
 
     async def alert(self, key: str, text: str) -> None:
         """Tell the operators, once for each key."""
@@ -264,13 +170,12 @@ class Engine:
 
     def keeps_time(self) -> bool:
         """False while the sweeps that act on deadlines have stalled."""
-        return not self._sweeps.stalled()
+        return not self._background.sweeps.stalled()
 
     async def delivers(self) -> bool:
         """False while notices are due, and the sender has for long hung or found no way out."""
-        return not (
-            self._sending.stalled() and await self._parts.store.outbox.backlog(self.clock.now())
-        )
+        stalled = self._background.sender.stalled()
+        return not (stalled and await self._parts.store.outbox.backlog(self.clock.now()))
 
     async def probe(self) -> None:
         """Raises `Unavailable` unless the database takes a write."""
@@ -280,7 +185,7 @@ class Engine:
         self, name: str, work: Callable[[], Awaitable[None]]
     ) -> AbstractContextManager[None]:
         """Add a sweep until the block ends. `settle` does it too."""
-        return self._sweeps.including(name, work)
+        return self._background.sweeps.including(name, work)
 
     def reconfigure(self, config: Config) -> None:
         """Runs under way keep the definitions that they pinned."""
@@ -291,10 +196,7 @@ class Engine:
 
     async def settle(self) -> None:
         """Do all that is due, and return when every run is waiting or has ended."""
-        await self._sweeps.all_now()
-        while any(self._tasks):
-            for tasks in self._tasks:
-                await tasks.idle()
+        await self._background.settle()
 
     async def start(
         self,

@@ -57,5 +57,5 @@ class HostCalls(Area):
         run = await self._rights.readable(await self._parts.status.run(id))
         actions = (await self._parts.catalogs.pinned(run.version)).actions.values()
         is_hosts = any(isinstance(each.parsed, HostAction) for each in actions)
-        if not (is_hosts and run.started_by == (self._caller.key or self._caller.who)):
+        if not (is_hosts and run.started_by == self._caller.key_or_user):
             raise NotFound(f"{id} is not one of this key's host calls.")

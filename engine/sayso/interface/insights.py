@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sayso.base.progress import Progress, unwatched
 from sayso.base.records import Record
 from sayso.base.sharing import pause, sharing
 from sayso.config.catalog import Catalog
@@ -9,7 +10,7 @@ from sayso.config.config import Config
 from sayso.interface.parts import Area
 from sayso.queries.audit import Period
 from sayso.queries.insights.backtest import Backtest, backtest
-from sayso.queries.insights.cases import History, Progress
+from sayso.queries.insights.cases import History
 from sayso.queries.insights.draft import Draft
 from sayso.queries.insights.figures import Dimension, Figures, Grouping
 from sayso.queries.insights.tiers import Evidence, Suggestion
@@ -44,11 +45,11 @@ class Insights(Area):
     async def figures(self, period: Period, by: Sequence[Dimension]) -> list[Figures]:
         """One row for each combination that occurred. With `day` (UTC) they make a series."""
         grouping = Grouping(by)
-        await sharing(_feed, self._history(period, None), grouping)
+        await sharing(_feed, self._history(period), grouping)
         return grouping.figures()
 
     async def summary(
-        self, period: Period, config: Config | None = None, progress: Progress | None = None
+        self, period: Period, config: Config | None = None, progress: Progress = unwatched
     ) -> Summary:
         """Tiers are suggested for the gates of `config`, which by default is the engine's."""
         history = self._history(period, progress)
@@ -60,7 +61,7 @@ class Insights(Area):
 
     async def trends(self, period: Period) -> Trends:
         """All that the console plots, from one reading of the audit."""
-        history, groupings = self._history(period, None), {by: Grouping(by) for by in _TRENDS}
+        history, groupings = self._history(period), {by: Grouping(by) for by in _TRENDS}
         evidence = Evidence(self._draft(self._parts.catalogs.config))
         await sharing(_feed, history, *groupings.values(), evidence)
         database = self._parts.store.database
@@ -71,12 +72,12 @@ class Insights(Area):
         )
 
     async def backtest(
-        self, period: Period, draft: Config, progress: Progress | None = None
+        self, period: Period, draft: Config, progress: Progress = unwatched
     ) -> Backtest:
         """Judge the record as if `draft` had replaced the files. What is registered stays."""
         return await sharing(backtest, self._history(period, progress), self._draft(draft))
 
-    def _history(self, period: Period, progress: Progress | None) -> History:
+    def _history(self, period: Period, progress: Progress = unwatched) -> History:
         self._rights.require_whole("The audit is")
         since, until = period.bounds(self._parts.clock.now())
         return History(self._parts.store.audit_scan, self._caller.org, since, until, progress)

@@ -62,7 +62,7 @@ class Maintenance:
                 raise Invalid("The target must be a postgresql:// URL.")
             with source.lock():
                 # Calls that a crash left started would have no job in the new database.
-                await write_off(self._store, await self._store.work.started_effects())
+                await write_off(self._store, await self._store.unfinished.started_effects())
                 await migrate(target.database)
                 return (await copy_all(source, target, progress))["runs"]
         finally:

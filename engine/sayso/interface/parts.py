@@ -28,6 +28,7 @@ from sayso.execution.attempt import Attempts
 from sayso.policies.directory import Directory
 from sayso.queries.access import Access, Rights
 from sayso.queries.status import Status
+from sayso.queries.summaries import Summaries
 from sayso.queries.waiting import Waiting
 from sayso.registry.catalogs import Catalogs
 from sayso.registry.definitions import Definitions
@@ -66,6 +67,7 @@ class Parts:
         self.commenting = Commenting(store, catalogs, secrets, questions, clock)
         self.access = Access(store, catalogs, directory, questions)
         self.status = Status(store, catalogs, clock)
+        self.summaries = Summaries(store, questions, self.status)
         self.waiting = Waiting()
         self.starter = Starter(store, catalogs, secrets, self.access, clock)
         self.deliveries = Deliveries(store, catalogs, secrets, self.starter, clock)

@@ -104,11 +104,6 @@ class Questions(Area):
         wanted = await self._rights.narrow(wanted)
         return await self._parts.store.listings.questions(wanted, limit, after)
 
-    async def most_urgent(self, wanted: QuestionFilter, limit: int) -> list[Question]:
-        """The stale ones first, and then the longest waiting."""
-        wanted = await self._rights.narrow(wanted)
-        return await self._parts.store.listings.most_urgent(wanted, limit)
-
     async def count(self, wanted: QuestionFilter, most: int | None = MOST_COUNTED) -> int:
         return await self._parts.store.listings.count(await self._rights.narrow(wanted), most)
 

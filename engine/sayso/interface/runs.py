@@ -6,9 +6,8 @@ from sayso.base.errors import NotFound, Refused
 from sayso.base.values import JsonObject
 from sayso.commands.retry import Retrying
 from sayso.interface.parts import Area
-from sayso.kinds.definition import Definition
 from sayso.queries.finding import Finder, RunSearch
-from sayso.queries.status import Report, Situation
+from sayso.queries.status import Situation
 from sayso.queries.timeline import Span, Timeline, Timelines
 from sayso.queries.trace import Line, trace
 from sayso.records.questions import Question
@@ -68,13 +67,6 @@ class Runs(Area):
         """Newest first. Whoever is no operator finds their own runs, and `among.channels`'."""
         return await Finder(self._rights, self._parts.clock.now()).runs(asked, among, limit, after)
 
-    async def latest_ended(self, wanted: RunFilter, limit: int) -> list[Run]:
-        wanted = await self._rights.narrow(wanted)
-        return await self._parts.store.listings.latest_ended(wanted, limit)
-
-    async def retrying(self, wanted: RunFilter) -> list[Run]:
-        return await self._parts.store.listings.retrying(await self._rights.narrow(wanted))
-
     async def count(self, wanted: RunFilter, most: int | None = MOST_COUNTED) -> int:
         return await self._parts.store.listings.count(await self._rights.narrow(wanted), most)
 
@@ -108,21 +100,11 @@ class Runs(Area):
     async def situation(self, run: Run) -> Situation:
         return await self._parts.status.situation(await self._rights.readable(run))
 
-    async def report(self, run: Run) -> Report:
-        return await self._parts.status.report(await self._rights.readable(run))
-
     async def outline(self, run: Run) -> list[StepView]:
         return await self._parts.status.outline(await self._rights.readable(run))
 
-    async def cleanup(self, run: Run) -> list[StepView]:
-        return await self._parts.status.cleanup(await self._rights.readable(run))
-
     async def gist(self, run: Run) -> str:
         return await self._parts.status.gist(await self._rights.readable(run))
-
-    async def definition(self, run: Run) -> Definition:
-        """As the run pinned it."""
-        return await self._parts.status.definition(await self._rights.readable(run))
 
     async def trace(self, run: Run) -> list[Line]:
         excerpts = self._parts.status.excerpts()

@@ -19,7 +19,7 @@ def advance(saved: JsonObject, events: Events, now: Transition) -> JsonObject | 
     """
     state = Confirming.from_json(saved)
     if events.cancelled_by:
-        now.end("cancelled", error=f"Cancelled by {events.cancelled_by}.")
+        now.end("cancelled", error=events.cancellation)
         return saved
     for outcome in (events.outcomes[each] for each in state.open if each in events.outcomes):
         if outcome.status != "ok":
@@ -27,8 +27,7 @@ def advance(saved: JsonObject, events: Events, now: Transition) -> JsonObject | 
             return saved
         if (decision := outcome.decisions[-1]).approved is not True:
             names = ", ".join(person.name for person in decision.by)
-            reason = f" Their reason: {decision.text}" if decision.text else ""
-            now.end("denied", error=f"{names} did not approve the retry.{reason}")
+            now.end("denied", error=decision.with_reason(f"{names} did not approve the retry."))
             return saved
     waiting = [each for each in state.open if each not in events.outcomes]
     waiting += map(now.request, state.asks)

@@ -80,6 +80,11 @@ class Events:
     messages: list[Heard] = field(default_factory=list)
     cancelled_by: str | None = None
 
+    @property
+    def cancellation(self) -> str:
+        """The error of a run that ends for it."""
+        return f"Cancelled by {self.cancelled_by}."
+
 
 def request_size(request: Request) -> int:
     # A model's instructions and tools come from the definition, and are the same at each turn.

@@ -21,8 +21,7 @@ def require_open(question: Question, who: str, revision: int | None) -> None:
         what = f"chose “{shorten(decision.option, 80)}”" if decision.option else "answered"
         if any(person.id == who for person in decision.by):
             raise TooLate(f"You already {what}, and that counted. There is nothing more to do.")
-        names = " and ".join(person.name for person in decision.by)
-        raise TooLate(f"{names} already {what}, so your answer changed nothing.")
+        raise TooLate(f"{decision.names} already {what}, so your answer changed nothing.")
     if question.status == "expired":
         raise TooLate("This question expired before your answer came, so nothing was decided.")
     if question.status == "cancelled":

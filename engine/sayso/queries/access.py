@@ -168,7 +168,7 @@ class Rights:
     def require_asked(self, run: Run) -> None:
         """That the caller asked the outside question which this run stands for."""
         self.require("run")
-        if run.started_by != (self.caller.key or self.caller.who) and not self.caller.operator:
+        if run.started_by != self.caller.key_or_user and not self.caller.operator:
             raise Refused("Only the key that asked this question may do that.")
 
     async def narrow(self, wanted: FilterT) -> FilterT:

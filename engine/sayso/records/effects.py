@@ -39,6 +39,13 @@ class Decision(Record, kw_only=True):
     by: list[Person]
     at: float
 
+    @property
+    def names(self) -> str:
+        return " and ".join(person.name for person in self.by)
+
+    def with_reason(self, sentence: str) -> str:
+        return f"{sentence} Their reason: {self.text}" if self.text else sentence
+
 
 class Tool(Record, omit_defaults=True):
     """Something that a step or a model can call by name."""

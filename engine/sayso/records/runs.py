@@ -33,6 +33,11 @@ class Caller(Record, omit_defaults=True):
     operator: bool = False
     """The route has found that the caller administers sayso: an admin key, or the terminal."""
 
+    @property
+    def key_or_user(self) -> str:
+        """Whose runs and idempotency keys these are, even where a key acts as a user."""
+        return self.key or self.who
+
 
 class Exchange(Record):
     """What somebody asked for in a thread, and what came of it."""

@@ -4,12 +4,13 @@ Entries are committed in the order of their ids, and a seal follows from them al
 that seal at once write the same rows, and need no lock.
 """
 
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Collection
 from functools import partial
 
 import msgspec
 import sqlalchemy as sa
 
+from sayso.base.progress import Progress, unwatched
 from sayso.base.values import encode
 from sayso.records.audit_chain import NO_ENTRY, Head, Link, link_hash
 from sayso.store.database import Database
@@ -38,14 +39,13 @@ class AuditChain:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def seal(self, progress: Callable[[int], None] | None = None) -> Head:
+    async def seal(self, progress: Progress = unwatched) -> Head:
         """Seal every entry that is committed by now."""
         head, newest = await self._database.read(_ends)
         while head.id < newest and (seals := await self._database.read(_next_seals)):
             await self._database.write(partial(_write, seals))
             head = Head(seals[-1]["id"], seals[-1]["hash"])
-            if progress:
-                progress(len(seals))
+            progress(len(seals))
         return await self.head() if head.id < newest else head
 
     async def head(self) -> Head:

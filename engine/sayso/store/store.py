@@ -31,7 +31,7 @@ from sayso.store.rows import RecordT, from_rows
 from sayso.store.schema import effects, inbox, journal, marks, questions, resources, runs, versions
 from sayso.store.search.indexing import Indexer
 from sayso.store.tables import TableStore
-from sayso.store.work import Work
+from sayso.store.unfinished import Unfinished
 
 log = logging.getLogger(__name__)
 ResultT = TypeVar("ResultT")
@@ -99,7 +99,7 @@ class Store:
         self.audit_scan = AuditScan(database)
         self.indexer = Indexer(database)
         self.outbox = Outbox(database)
-        self.work = Work(database)
+        self.unfinished = Unfinished(database)
         self.tables = TableStore(database, self.commit)
         self._derive = derive
         self._listeners: list[Callable[[Change], None]] = []

@@ -52,7 +52,7 @@ class Machine:
 
     def advance(self, events: Events) -> None:
         if events.cancelled_by:
-            self.stop("cancelled", f"Cancelled by {events.cancelled_by}.")
+            self.stop("cancelled", events.cancellation)
         for effect_id, outcome in events.outcomes.items():
             self.take(effect_id, outcome)
         if not self.open_effects() and not self.state.ending:

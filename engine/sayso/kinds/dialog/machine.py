@@ -38,7 +38,7 @@ class Machine:
         state = self.state
         state.unheard += [self.now.record("heard", each.as_dict()) for each in events.messages]
         if events.cancelled_by:
-            self.stop("cancelled", f"Cancelled by {events.cancelled_by}.")
+            self.stop("cancelled", events.cancellation)
         try:
             for effect_id, outcome in events.outcomes.items():
                 self.take(effect_id, outcome)

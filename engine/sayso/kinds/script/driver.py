@@ -36,7 +36,7 @@ class Driver:
     def advance(self, events: Events) -> None:
         state, machine = self.state, self.machine
         if events.cancelled_by:
-            self.stop(Ending(status="cancelled", error=f"Cancelled by {events.cancelled_by}."))
+            self.stop(Ending(status="cancelled", error=events.cancellation))
         for effect_id, outcome in events.outcomes.items():
             with self.failing():
                 self.take(effect_id, outcome)

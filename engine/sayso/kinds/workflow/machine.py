@@ -73,8 +73,7 @@ class Machine:
             state.breather = None
         if state.cleanup is None:
             if self.events.cancelled_by:
-                cause = f"Cancelled by {self.events.cancelled_by}."
-                self.halt(state.main, Stop(status="cancelled", error=cause))
+                self.halt(state.main, Stop(status="cancelled", error=self.events.cancellation))
             main = Block(self.body.actions, ("definition", "actions"), ())
             if not self.drive(state.main, main):
                 return

@@ -1,17 +1,15 @@
 """The audit as cases: each call or question, as it was first proposed, and what people said."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from sayso.base.progress import Progress
 from sayso.base.sharing import pause
 from sayso.base.values import JsonObject
 from sayso.store.audit_scan import AuditScan
 
 Verdict: TypeAlias = Literal["approved", "edited", "denied", "answered", "unanswered"]
-Progress: TypeAlias = Callable[[int], None]
-"""It is told how many more entries of the audit have been read."""
-
 GRANT_USED = "grant_used"
 _TYPES = ("asked", "edited", "settled", "passed", GRANT_USED)
 
@@ -73,7 +71,8 @@ class History:
     org: str
     since: float | None
     until: float | None
-    progress: Progress | None
+    progress: Progress
+    """Counts entries of the audit."""
 
     async def cases(self) -> AsyncIterator[list[Case]]:
         """Some at a time. An answer that came after `until` counts if its question came before."""
@@ -90,8 +89,7 @@ class History:
                 elif self.until is None or at < self.until:
                     root.begin(Case(at, run_id, type, data, policy), question_id, policy)
             yield done
-            if self.progress:
-                self.progress(len(page))
+            self.progress(len(page))
         yield root.cases
 
 

@@ -51,11 +51,10 @@ class Approval(StepType):
         }
         goes_on = approved or self.on_deny == "continue"
         names = ", ".join(person.name for person in decision.by)
-        reason = f" Their reason: {decision.text}" if decision.text else ""
         ended = Outcome(
             status="ok" if goes_on else "denied",
             value=value,
-            error=None if goes_on else f"{names} did not approve.{reason}",
+            error=None if goes_on else decision.with_reason(f"{names} did not approve."),
             decisions=outcome.decisions,
         )
         return Done(ended, EXPORTS)

@@ -16,7 +16,7 @@ _QUEUED = sa.select(effects.c.run_id).where(
 )
 
 
-class Work:
+class Unfinished:
     def __init__(self, database: Database) -> None:
         self._database = database
 

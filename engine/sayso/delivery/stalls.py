@@ -10,7 +10,7 @@ ResultT = TypeVar("ResultT")
 STALL_SECONDS = 60
 
 
-class Progress:
+class StallWatch:
     def __init__(self) -> None:
         self._trying_since: float | None = None
 
