@@ -144,6 +144,9 @@ async def test_a_long_run_comes_in_pages_that_leave_nothing_out(bot, model):
     shown = [id for each in pages for id in re.findall(r'<li id="([^"]*)" class="child', each.html)]
     assert sorted(shown) == sorted(await bot.me.runs.child_ids(run)) and len(shown) == 110
     assert sum(each.html.count("is-result depth-0") for each in pages) == 111
+    assert "[60 more, not shown]" in pages[0].text
+    assert "more, not shown" not in (await visitor(pages[0].link("Open it whole"))).text
+    assert "more, not shown" not in (await visitor(pages[0].link("Download it whole"))).html
     assert (await visitor(f"/runs/{run.id}?page=x")).status == 400
     assert (await visitor(f"/runs/{run.id}/steps/999")).status == 404
 

@@ -35,10 +35,13 @@ class Background:
         self, key: Hashable, work: Callable[[], Awaitable[T]], clock: Clock
     ) -> Result[T] | None:
         """Renews it if it is old. Until that is done, gives the old one or None."""
-        known = self._results.get(key)
+        known = self._known(key)
         if key not in self._tasks and not (known and time.monotonic() < known.fresh_until):
             self._tasks[key] = asyncio.create_task(self._renew(key, work, clock.now()))
             await asyncio.wait([self._tasks[key]], timeout=_PATIENCE)
+        return self._known(key)
+
+    def _known(self, key: Hashable) -> Result[Any] | None:
         if (task := self._tasks.get(key)) and task.done():
             self._tasks.pop(key).result()  # If it failed, this page says why.
         return self._results.get(key)

@@ -1,6 +1,5 @@
 """The list of runs, and one run."""
 
-import asyncio
 from contextlib import suppress
 
 from aiohttp import web
@@ -54,17 +53,15 @@ async def runs(visit: Visit) -> web.Response:
 
 async def run(visit: Visit) -> web.Response:
     me, run = visit.me, await _run(visit)
-    page = visit.number("page")
-    (summary, _), timeline, spent = await asyncio.gather(
-        me.overviews.run(run), me.runs.timeline(run, page), me.usage.of_run(run)
-    )
+    timeline = await me.runs.timeline(run, visit.number("page"))
+    summary = await me.overviews.run_in_brief(run)
     return await visit.page(
         "run.html",
         run=run,
         summary=summary,
         timeline=timeline,
         scale=Scale(timeline),
-        spent=spent,
+        spent=await me.usage.of_run(run),
         in_slack=visit.service.presenter.link(summary.posted, me.caller.who),
     )
 

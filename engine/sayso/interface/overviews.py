@@ -9,6 +9,7 @@ from sayso.queries.attention import RunLine, in_trouble, run_lines
 from sayso.queries.finding import Finder, RunSearch
 from sayso.queries.overview import Overview, Pending, Some, Trouble
 from sayso.queries.summaries import QuestionSummary, RunSummary, Summaries
+from sayso.queries.timeline import abridged
 from sayso.records.notices import Notice
 from sayso.records.questions import Question
 from sayso.records.runs import Run
@@ -75,6 +76,11 @@ class Overviews(Area):
         summary = await self._summaries.run(await self._rights.readable(run))
         waiting = summary.situation.waiting
         return summary, await self._overviews.questions(waiting, len(waiting))
+
+    async def run_in_brief(self, run: Run) -> RunSummary:
+        """Quick however large its result is, since that is abridged."""
+        run = await self._rights.readable(run)
+        return await self._summaries.run(run.replace(result=abridged(run.result)))
 
     async def question(self, id: str) -> QuestionSummary:
         question = await self._parts.questions.get(id)

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass, replace
 
+from sayso.base.sharing import sharing
 from sayso.queries.finding import Finder, RunSearch
 from sayso.queries.phases import Phase
 from sayso.queries.status import Status
@@ -23,7 +24,7 @@ async def run_lines(status: Status, runs: list[Run]) -> list[RunLine]:
     async def line(run: Run) -> RunLine:
         return RunLine(run, (await status.situation(run)).phase, await status.gist(run))
 
-    return await asyncio.gather(*map(line, runs))
+    return await asyncio.gather(*(sharing(line, each) for each in runs))
 
 
 async def in_trouble(finder: Finder, among: RunFilter, limit: int) -> list[Run]:

@@ -20,7 +20,7 @@ from sayso.store.store import Store
 from sayso.store.timeline import MOST_ROWS, Stretch
 
 PAGE_ENTRIES = 200
-_MOST_UNFOLDED, _ROOM = 10, 500_000
+_MOST_UNFOLDED, _MOST_ITEMS, _ROOM = 10, 50, 500_000
 _AUDITED = ("grant_used", "retried", "retry_started")
 
 Activity: TypeAlias = Literal["working", "waiting", "child", "moment"]
@@ -107,6 +107,8 @@ class Timelines:
         since, until = entries[0].at if first else None, None if is_last else entries[-1].at
         stretch = Stretch(self._store.database, run, since, until)
         entries = await _with_turns(self._excerpts, run, [x for x in entries if x.seq >= first])
+        for each in entries:
+            each.data |= {x: abridged(each.data[x]) for x in ("input", "value") if x in each.data}
         calls = await stretch.model_calls()
         spans = [
             each
@@ -149,6 +151,16 @@ class Timelines:
             child=child.id,
             inside=await self._spans(child, 0) if unfolds else [],
         )
+
+
+def abridged(value: Json) -> Json:
+    """Less the ends of its long lists, which would be slow to mask and would not be shown."""
+    if isinstance(value, dict):
+        return {name: abridged(item) for name, item in value.items()}
+    if not isinstance(value, list):
+        return value
+    more = len(value) - _MOST_ITEMS
+    return [*map(abridged, value[:_MOST_ITEMS]), *[f"[{more:,} more, not shown]"] * (more > 0)]
 
 
 async def _with_turns(excerpts: Excerpts, run: Run, entries: list[Entry]) -> list[Entry]:
@@ -212,10 +224,15 @@ def _other_model_calls(calls: list[ModelCall], spans: list[Span]) -> Iterator[Sp
     """Those of no turn and no step: a script's, a failed one, or an answer to a comment."""
     steps = [each for each in spans if each.activity == "working" and not each.model_call]
     for call in calls:
-        middle = call.at + call.seconds / 2
-        if not any(each.began <= middle <= each.at for each in steps):
+        if not any(_may_hold(each, call) for each in steps):
             span = _moment(f"model-{call.id}", "note", "Model call", call.at)
             yield replace(span, activity="working", ended=call.at + call.seconds, model_call=call)
+
+
+def _may_hold(step: Span, call: ModelCall) -> bool:
+    """A step is recorded a moment after it has ended, so its bar lies a little late."""
+    lag = step.at - (call.at + call.seconds)
+    return step.at - step.began >= call.seconds - 0.001 and step.at >= call.at and lag < 2
 
 
 def _question_span(question: Question) -> Span:
