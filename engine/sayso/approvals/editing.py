@@ -66,8 +66,7 @@ class Editing:
 
     async def _revise_call(self, question: Question, fields: JsonObject) -> None:
         loaded = await self.store.load(question.run_id)
-        calls = (x.request for x in (loaded.effects if loaded else []) if x.waits_on == question.id)
-        if loaded is None or not isinstance(call := next(calls, None), CallAction):
+        if loaded is None or not isinstance(call := loaded.request_behind(question.id), CallAction):
             raise TooLate("This question has just closed, so nothing was changed.")
         config = await self.catalogs.for_run(question.org, question.version)
         gates = Gates.of(config, call.action)

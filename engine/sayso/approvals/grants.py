@@ -62,12 +62,9 @@ class Grants:
         if (terms := grants.offer(question)) is None:
             return
         loaded = await self.store.load(question.run_id)
-        waiting = [
-            x.request for x in (loaded.effects if loaded else []) if x.waits_on == question.id
-        ]
-        if not (loaded and waiting):
+        if loaded is None or (call := loaded.request_behind(question.id)) is None:
             raise TooLate("This question has just closed, so nothing was decided.")
-        run, call = loaded.run, waiting[0]
+        run = loaded.run
         config = await self.catalogs.for_run(question.org, question.version)
         edited = None
         if isinstance(call, CallAction):

@@ -6,7 +6,7 @@ from functools import partial
 from sayso.base.errors import TooLate
 from sayso.base.masking import for_display
 from sayso.base.values import Json, as_text, shorten
-from sayso.commands.chat import messages_scope
+from sayso.commands.dialogs import messages_scope
 from sayso.commands.start import Starter
 from sayso.delivery.notices import thread_scope
 from sayso.kinds.transition import STARTED_SEQ

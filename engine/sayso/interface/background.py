@@ -84,7 +84,7 @@ class Background:
         async def send(notice: Notice) -> SendResult:
             if folded := await folding.take(notice):
                 return folded
-            return await sender.send(await view_of(notice, parts.summaries, parts.conversations))
+            return await sender.send(await view_of(notice, parts.summaries, parts.dialogs))
 
         # Only beside a sender, or an engine without Slack would pile up one notice a day.
         daily = DailyHead(parts.store, parts.catalogs, parts.clock)

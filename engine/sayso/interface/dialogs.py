@@ -7,7 +7,7 @@ from sayso.records.runs import Entry, Run
 class Dialogs(Area):
     async def open(self) -> list[Run]:
         """Those that are talking with the caller, newest first."""
-        found = await self._parts.conversations.open_with(self._caller.who)
+        found = await self._parts.dialogs.open_with(self._caller.who)
         return [run for run in found if await self._rights.may_read(run)]
 
     async def say(
@@ -16,7 +16,7 @@ class Dialogs(Area):
         """Returns once the message is durable. With `offer`, it is a click on its button."""
         self._rights.require("run")
         caller = self._rights.acting_in((await self._run(run_id)).org)
-        await self._parts.conversations.tell(run_id, caller, text, key, offer)
+        await self._parts.dialogs.tell(run_id, caller, text, key, offer)
 
     async def choose(self, run_id: str, offer: int, option: int) -> None:
         """Click one of the buttons of the message `offer`."""
@@ -25,7 +25,7 @@ class Dialogs(Area):
 
     async def offer(self, run_id: str) -> int | None:
         """The message whose buttons it is waiting on."""
-        return await self._parts.conversations.offer((await self._run(run_id)).id)
+        return await self._parts.dialogs.offer((await self._run(run_id)).id)
 
     async def heard(self, run_id: str, last: int) -> list[Entry]:
         """What its partner said, oldest first."""

@@ -158,7 +158,7 @@ class Engine:
         """What a sender would be given now for the copy of a card that is there."""
         parts = self._parts
         card = outbox.copy_at(await parts.summaries.posted(question_id), receipt)
-        return await view_of(card, parts.summaries, parts.conversations) if card else None
+        return await view_of(card, parts.summaries, parts.dialogs) if card else None
 
     async def alert(self, key: str, text: str) -> None:
         """Tell the operators, once for each key."""

@@ -16,8 +16,8 @@ from sayso.base.clock import Clock
 from sayso.commands.agents import Agents
 from sayso.commands.ask import Asking
 from sayso.commands.cancel import Cancelling
-from sayso.commands.chat import Conversations
 from sayso.commands.deliveries import Deliveries
+from sayso.commands.dialogs import Dialogs
 from sayso.commands.single_calls import SingleCalls
 from sayso.commands.start import Starter
 from sayso.commands.threads import Threads
@@ -83,7 +83,7 @@ class Parts:
             self.waiting,
             self.starter,
         )
-        self.conversations = Conversations(store, catalogs, secrets, directory)
+        self.dialogs = Dialogs(store, catalogs, secrets, directory)
         self.threads = Threads(store, self.access, self.status, self.starter)
         self.cancelling = Cancelling(store, directory, clock)
         self.tables = partial(Tables, store, resources, catalogs, clock)

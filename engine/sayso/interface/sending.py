@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from sayso.commands.chat import Conversations
+from sayso.commands.dialogs import Dialogs
 from sayso.queries.summaries import FoldSummary, QuestionSummary, RunSummary, Summaries
 from sayso.records.grants import Grant
 from sayso.records.notices import Notice
@@ -43,7 +43,7 @@ class Sender(Protocol):
         ...
 
 
-async def view_of(notice: Notice, summaries: Summaries, chats: Conversations) -> NoticeView:
+async def view_of(notice: Notice, summaries: Summaries, dialogs: Dialogs) -> NoticeView:
     view, data = NoticeView(notice), notice.data
     match notice.type:
         case "card" if notice.is_fold:
@@ -64,7 +64,7 @@ async def view_of(notice: Notice, summaries: Summaries, chats: Conversations) ->
             view.grant = await grants.get(summaries.store.database, notice.subject or "")
         case "said" if notice.subject:
             run_id, _, seq = notice.key.partition(":")
-            view.offers_options = int(seq) == await chats.offer(run_id)
+            view.offers_options = int(seq) == await dialogs.offer(run_id)
     if not notice.receipt and _follows_its_run(notice):
         root = view.run.run if view.run else await summaries.store.run(notice.root_id)
         view.started_in = root.origin.caller if root and root.origin.caller.thread else None

@@ -2,7 +2,7 @@
 
 from sayso.approvals.comments import comments_scope
 from sayso.base.errors import Refused
-from sayso.commands.chat import messages_scope
+from sayso.commands.dialogs import messages_scope
 from sayso.commands.threads import Thread
 from sayso.commands.threads import Threads as Command
 from sayso.interface.parts import Area

@@ -15,6 +15,7 @@ from sayso.base.ids import new_id
 from sayso.base.offload import decode_column
 from sayso.base.sharing import sharing_if_needed
 from sayso.base.values import Json, JsonObject
+from sayso.records.effects import Request
 from sayso.records.questions import Question
 from sayso.records.resources import Resource
 from sayso.records.runs import Effect, Entry, InboxEvent, Run
@@ -74,6 +75,10 @@ class Loaded:
     run: Run
     inbox: list[InboxEvent]
     effects: list[Effect]
+
+    def request_behind(self, question_id: str) -> Request | None:
+        """What the run wants, and is waiting on this question for."""
+        return next((each.request for each in self.effects if each.waits_on == question_id), None)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from sayso.store.store import Once, Store
 
 
 @dataclass(frozen=True)
-class Conversations:
+class Dialogs:
     store: Store
     catalogs: Catalogs
     secrets: Secrets
