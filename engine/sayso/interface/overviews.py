@@ -8,7 +8,7 @@ from sayso.queries import overview
 from sayso.queries.attention import RunLine, in_trouble, run_lines
 from sayso.queries.finding import Finder, RunSearch
 from sayso.queries.overview import Overview, Pending, Some, Trouble
-from sayso.queries.summaries import QuestionSummary, RunSummary, Summaries
+from sayso.queries.summaries import QuestionSummary, RunSummary
 from sayso.queries.timeline import abridged
 from sayso.records.notices import Notice
 from sayso.records.questions import Question
@@ -51,7 +51,7 @@ class Overviews(Area):
                 question = await self._parts.questions.get(id)
                 questions.append(await self._rights.readable_question(question))
         questions += [each for each in found if each.id not in again]
-        first = [await self._summaries.question(each) for each in questions[:limit]]
+        first = [await self._parts.summaries.question(each) for each in questions[:limit]]
         return Pending(first, [each.id for each in found], complete)
 
     async def to_review(self, fold_id: str | None) -> list[Question]:
@@ -73,18 +73,18 @@ class Overviews(Area):
 
     async def run(self, run: Run) -> tuple[RunSummary, Some[QuestionSummary]]:
         """With the questions that it waits on."""
-        summary = await self._summaries.run(await self._rights.readable(run))
+        summary = await self._parts.summaries.run(await self._rights.readable(run))
         waiting = summary.situation.waiting
         return summary, await self._overviews.questions(waiting, len(waiting))
 
     async def run_in_brief(self, run: Run) -> RunSummary:
         """Quick however large its result is, since that is abridged."""
         run = await self._rights.readable(run)
-        return await self._summaries.run(run.replace(result=abridged(run.result)))
+        return await self._parts.summaries.run(run.replace(result=abridged(run.result)))
 
     async def question(self, id: str) -> QuestionSummary:
         question = await self._parts.questions.get(id)
-        return await self._summaries.question(await self._rights.readable_question(question))
+        return await self._parts.summaries.question(await self._rights.readable_question(question))
 
     async def found(
         self, asked: RunSearch, among: RunFilter, limit: int, after: str | None = None
@@ -100,13 +100,13 @@ class Overviews(Area):
 
     async def posted(self, run: Run) -> list[Notice]:
         """Its status messages, under which its threads are."""
-        return await self._summaries.posted((await self._rights.readable(run)).id)
+        return await self._parts.summaries.posted((await self._rights.readable(run)).id)
 
     async def offers(self, run: Run) -> list[Notice]:
         """Its latest messages that offered options."""
         run = await self._rights.readable(run)
-        said = await self._summaries.store.journal(run.id, ["said"], last=50)
-        return await self._summaries.posted(*(f"{run.id}:{each.seq}" for each in said))
+        said = await self._parts.store.journal(run.id, ["said"], last=50)
+        return await self._parts.summaries.posted(*(f"{run.id}:{each.seq}" for each in said))
 
     async def _require(self, here: list[str] | None) -> None:
         self._require_person()
@@ -119,9 +119,7 @@ class Overviews(Area):
             raise Refused("Overviews are for people. A key can list runs and questions.")
 
     @property
-    def _summaries(self) -> Summaries:
-        return Summaries(self._parts.store, self._parts.questions, self._parts.status)
-
-    @property
     def _overviews(self) -> overview.Overviews:
-        return overview.Overviews(self._parts.store.listings, self._summaries, self._parts.clock)
+        return overview.Overviews(
+            self._parts.store.listings, self._parts.summaries, self._parts.clock
+        )
