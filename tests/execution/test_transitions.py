@@ -60,7 +60,7 @@ async def test_finding_a_dialogs_partner_is_retried(bot, model):
     ],
 )
 def test_the_fate_of_a_failed_attempt(before, returned, rules, fate, in_doubt):
-    effect = Effect("e", "r", CallAction(action="pay", arguments={}), **before)
+    effect = Effect("e", "r", request=CallAction(action="pay", arguments={}), **before)
     failed = Returned(effect_id="e", attempt=1, outcome=Outcome(status="failed"), **returned)
     found, after = after_attempt(effect, failed, rules)
     assert (found, after.in_doubt) == (fate, in_doubt)
