@@ -6,7 +6,7 @@ import pytest
 
 from sayso.delivery.events import EventName
 from tests.kit.definitions import LEAD, approval, react, step, workflow
-from tests.kit.servers import complete, pause, status, turn
+from tests.kit.servers import call, complete, pause, status, turn
 
 
 @pytest.fixture
@@ -51,6 +51,18 @@ async def test_a_private_address_is_refused_when_saved_and_when_sent(bot, api, r
     assert "allow_hosts" in await api("POST /webhooks", hook, 400)
     await bot.start()
     assert remote.received == []
+
+
+async def test_a_run_that_went_on_after_a_denial_is_not_told_as_a_success(bot, remote, model):
+    pay = {"name": "pay", "kind": "llm", "template": "Pay.", "approval": True}
+    await bot.up(workflow(react("pay")), actions=[pay], allow_hosts=[remote.host])
+    api = await bot.api()
+    await api("POST /webhooks", {"event": "workflow_run_completed", "url": remote.url})
+    model.will(turn(call("pay")), complete())
+    await bot.start()
+    await bot.answer("Deny")
+    told = remote.received[-1].json["payload"]
+    assert (told["succeeded"], told["phase"]) == (False, "ended with 1 denial")
 
 
 async def test_every_event_is_sent(bot, api, remote, model):

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import hmac
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -55,6 +56,8 @@ class Webhooks:
     cipher: Cipher
     clock: Clock
     network: Network
+    outcome_of: Callable[[str], Awaitable[JsonObject]]
+    """Of a run that has ended. It takes reads, which the commit that ends it cannot make."""
 
     def get(self, org: str, id: str) -> Webhook:
         stored = dict(self.resources.one(org, "webhook", id).data or {})
@@ -83,8 +86,11 @@ class Webhooks:
             return Sent(notice.receipt)
         attempts = (notice.receipt or {}).get("attempts", 0) + 1
         receipt = {"attempts": attempts}
+        body, payload = notice.data["body"], notice.data["body"]["payload"]
+        if payload.get("completed_at"):
+            body = body | {"payload": payload | await self.outcome_of(payload["id"])}
         try:
-            await self._post(*target, notice.key, notice.data["body"])
+            await self._post(*target, notice.key, body)
         except (ActionFailed, LimitPassed) as error:
             if isinstance(error, NotDone | OutcomeUnknown) and attempts < _ATTEMPTS:
                 told = getattr(error, "retry_after", None) or 0

@@ -61,12 +61,14 @@ class Parts:
         self.servers = Servers(self.network)
         self.definitions = Definitions(resources, catalogs, clock)
         self.keys = Keys(resources, catalogs)
-        self.webhooks = Webhooks(resources, catalogs, secrets.cipher, clock, self.network)
+        self.status = Status(store, catalogs, clock)
+        self.webhooks = Webhooks(
+            resources, catalogs, secrets.cipher, clock, self.network, self.status.outcome_of
+        )
         self.covers = Covers(resources, directory, clock)
         self.questions = questions = Questions(store, catalogs, directory, self.covers)
         self.commenting = Commenting(store, catalogs, secrets, questions, clock)
         self.access = Access(store, catalogs, directory, questions)
-        self.status = Status(store, catalogs, clock)
         self.summaries = Summaries(store, questions, self.status)
         self.waiting = Waiting()
         self.starter = Starter(store, catalogs, secrets, self.access, clock)

@@ -106,6 +106,13 @@ class Status:
             phase = Phase.short_of_result(run, waiting, delay.retrying is not None)
         return Situation(phase, parked, waiting, delay)
 
+    async def outcome_of(self, run_id: str) -> JsonObject:
+        """Empty if it has been pruned."""
+        if (run := await self.store.run(run_id)) is None:
+            return {}
+        phase = (await self.situation(run)).phase
+        return {"phase": str(phase), "succeeded": phase.succeeded}
+
     async def report(self, run: Run) -> Report:
         source, undone = await self._source(run), await outcomes.undone(self.store, run)
         result = for_display(run.result)
