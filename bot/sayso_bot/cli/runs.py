@@ -94,7 +94,7 @@ def runs(
 
     async def read(engine: "Engine") -> list["RunOutcome"]:
         me = terminal(engine, org)
-        if search or approver:
+        if asked.needs_index:
             with counting("Indexing", "runs") as progress:
                 await engine.maintenance.index(progress)
         found = await me.runs.search(asked, RunFilter(org), limit)

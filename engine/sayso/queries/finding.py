@@ -17,10 +17,15 @@ from sayso.store.search.matching import Viewer, facts, matching, parked
 
 _STATUSES: dict[str, dict[str, Any]] = {
     **{each: {"status": each} for each in STATUSES},
-    "waiting": {"finished": False, "waiting": True},
-    "stale": {"finished": False, "stale": True},
+    "waiting": {"ended": False, "waiting": True},
+    "stale": {"ended": False, "stale": True},
     "parked": {"parked": True},
+    "retrying": {"finished": False, "waiting": False},
+    "talking": {"finished": False, "waiting": False, "has_partner": True},
+    "done": {"finished": True, "ended": False, "waiting": False},
+    "ended": {},
 }
+"""Every word for a run's state. `retrying` also takes a look at effects, and `ended` the index."""
 SEARCHED_STATUSES = tuple(_STATUSES)
 _PERSON = "A member id, an e-mail address or key:NAME."
 
@@ -35,6 +40,15 @@ class RunSearch(Period):
     status: str | None = Field(None, description=f"One of: {', '.join(_STATUSES)}.")
     requester: str | None = Field(None, description=_PERSON)
     approver: str | None = Field(None, description=f"Who answered a question of it. {_PERSON}")
+
+    @property
+    def word(self) -> str:
+        """Its `status`, in whatever case and spacing that was typed."""
+        return "_".join((self.status or "").lower().split())
+
+    @property
+    def needs_index(self) -> bool:
+        return bool(self.search or self.approver or self.word == "ended")
 
 
 @dataclass(frozen=True)
@@ -66,12 +80,14 @@ class Finder:
             raise Invalid(f"{text[:60]!r} has no letter or digit to search for.")
         if asked.approver:
             sought.append(terms.fact("approver", await self._id(asked.approver)))
-        return sought
+        return [*sought, terms.ENDED] if asked.word == "ended" else sought
 
     async def _filter(self, asked: RunSearch, among: RunFilter) -> RunFilter:
-        status = "_".join((asked.status or "").lower().split())
-        if status and status not in _STATUSES:
+        if (status := asked.word) and status not in _STATUSES:
             raise Invalid(unknown("status", status, _STATUSES))
+        if status == "retrying":
+            listings = self.rights.access.store.listings
+            among = replace(among, ids=await listings.retrying_ids(RunFilter(None)))
         since, until = asked.bounds(self.now)
         return replace(
             among,

@@ -1,6 +1,6 @@
 """Reads that people ask for: lists of runs, questions and audit entries."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -55,6 +55,8 @@ class RunFilter:
     """It, or a run under it."""
     root_names: Sequence[str] | None = None
     """What its root must be named, in lower case."""
+    has_partner: bool = False
+    ids: Collection[str] | None = None
 
     def clauses(self) -> list[Any]:
         wanted = {"org": self.org, "kind": self.kind, "name": self.name, "status": self.status}
@@ -71,6 +73,10 @@ class RunFilter:
             found.append(runs.c.channel.in_(self.channels))
         if self.root_names is not None:
             found.append(_has_root(runs, sa.func.lower(_ROOT.c.name).in_(self.root_names)))
+        found += [runs.c.partner.is_not(None)] if self.has_partner else []
+        if self.ids is not None:  # Written out, since there may be more than a driver can bind.
+            ids = sa.bindparam(None, list(self.ids), sa.Text, expanding=True, literal_execute=True)
+            found.append(runs.c.id.in_(ids))
         ended, result = runs.c.ended_at, runs.c.result
         if self.ended is not None:
             found.append(ended.is_not(None) if self.ended else ended.is_(None))
@@ -140,6 +146,12 @@ class Listings:
         )
 
     async def retrying(self, wanted: RunFilter) -> list[Run]:
+        """Some of those that `retrying_ids` names, the oldest first."""
+        roots = await self.retrying_ids(wanted, _MOST_EFFECTS)
+        held_up = runs.select().where(runs.c.id.in_(roots)).order_by(runs.c.created_at)
+        return from_rows(Run, await self._database.rows(held_up)) if roots else []
+
+    async def retrying_ids(self, wanted: RunFilter, most_effects: int | None = None) -> set[str]:
         """Roots that are held up by a call that failed, of their own or of a child."""
         owner = runs.alias()
         query = (
@@ -147,16 +159,14 @@ class Listings:
             .join(owner, owner.c.id == effects.c.run_id)
             .join(runs, runs.c.id == owner.c.root_id)
             .where(*replace(wanted, finished=False).clauses())
-            .limit(_MOST_EFFECTS)
+            .limit(most_effects)
         )
         # A retry is due within minutes, so it comes before nearly every wait.
         due = query.where(effects.c.due.is_not(None)).order_by(effects.c.due)
         started = query.where(sa.text("effects.status = 'started'"))
         rows = [*await self._database.rows(due), *await self._database.rows(started)]
         found = zip(rows, from_rows(Effect, rows), strict=True)
-        roots = {row["root_id"] for row, effect in found if effect.hold_up}
-        held_up = runs.select().where(runs.c.id.in_(roots)).order_by(runs.c.created_at)
-        return from_rows(Run, await self._database.rows(held_up)) if roots else []
+        return {row["root_id"] for row, effect in found if effect.hold_up}
 
     async def edited_questions(self, root_id: str, limit: int) -> list[Question]:
         """The latest, oldest first."""

@@ -21,6 +21,7 @@ from sayso.store.database import Database
 from sayso.store.prepared import Given, Row, Write
 from sayso.store.schema import audit, journal, questions, runs, search
 from sayso.store.search import terms
+from sayso.store.trouble import left_undone
 
 IDS_A_SECOND = 2**20
 """An entry's id begins with its run's start, so the index gives the newest first, unsorted."""
@@ -39,9 +40,11 @@ _BEHIND = (
     .limit(_AT_ONCE)
 )
 _ROOT_IDS: Any = sa.bindparam("roots", expanding=True)
+_CHATS_ON = runs.c.ended_at.is_(None) & runs.c.result.is_not(None) & (runs.c.open_questions == 0)
+_HAS_RESULT = (runs.c.status == "completed") | _CHATS_ON
 _ROOTS = (
     sa.select(*runs.c["id", "name", "status", "requester", "channel", "partner"])
-    .add_columns(*runs.c["created_at", "ended_at"])
+    .add_columns(*runs.c["created_at", "ended_at"], _HAS_RESULT.label("has_result"))
     .where(runs.c.id.in_(_ROOT_IDS))
     .order_by(runs.c.created_at, runs.c.id)
 )
@@ -102,7 +105,9 @@ class Indexer:
                 await self._database.rows(query, given) for query in (_ROOTS, _VOTERS, _texts())
             ]
             await decode_column(texts, "text")
-            entries = await sharing_plain(_entries, roots, voters, texts)
+            short = await left_undone(self._database, [row["id"] for row in roots])
+            short |= {row["root_id"] for row in texts if _is_denial(row)}
+            entries = await sharing_plain(_entries, roots, voters, texts, short)
             await self._database.write(partial(self._write, batch, entries))
             progress(len(batch))
             return len(batch) == len(behind) < _AT_ONCE
@@ -143,13 +148,14 @@ def _number(entries: list[Row], connection: sa.Connection) -> None:
         each["id"] = ids[each["root_id"]]
 
 
-def _entries(roots: list[Row], voters: list[Row], texts: list[Row]) -> list[Row]:
+def _entries(roots: list[Row], voters: list[Row], texts: list[Row], short: set[str]) -> list[Row]:
     found: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for root in roots:
         facts = {name: root[name] for name in ("name", "status", "requester")}
         facts |= {"channel": None if root["partner"] else root["channel"]}
         facts |= {"ended": None if root["ended_at"] else "no"}
         own = [terms.fact(name, value) for name, value in facts.items() if value]
+        own += [terms.ENDED] if root["has_result"] and root["id"] in short else []
         found[root["id"]] = dict.fromkeys([*own, *terms.held([root["name"], root["id"]])])
     for row in (*voters, *texts):
         each = [terms.fact("approver", row["who"])] if "who" in row else terms.held(_shown(row))
@@ -162,6 +168,10 @@ def _entries(roots: list[Row], voters: list[Row], texts: list[Row]) -> list[Row]
         }
         for root in roots
     ]
+
+
+def _is_denial(row: Row) -> bool:
+    return row["part"] == "question" and bool((row["text"].get("decision") or {}).get("declined"))
 
 
 def _shown(row: Row) -> Json:

@@ -1,6 +1,6 @@
 """Reads the index: the newest runs that have some terms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -85,15 +85,16 @@ async def matching(
 async def parked(
     database: Database, wanted: RunFilter, viewer: Viewer | None, limit: int, after: str | None
 ) -> list[Run]:
-    """All are read, and then narrowed, or the database would go through a channel's runs."""
-    found = await Listings(database).runs(wanted, MOST_COUNTED, after)
+    """All are read, and then narrowed, or the database would go through an org's runs."""
+    found = await Listings(database).runs(replace(wanted, org=None), MOST_COUNTED, after)
+    found = [each for each in found if wanted.org in (None, each.org)]
     return [each for each in found if viewer is None or viewer.finds(each)][:limit]
 
 
 def facts(wanted: RunFilter) -> list[str]:
     """The terms that all runs of a filter have."""
     known = {"name": wanted.named, "status": wanted.status, "requester": wanted.requester}
-    known |= {"ended": "no" if wanted.finished is False else None}
+    known |= {"ended": "no" if False in (wanted.finished, wanted.ended) else None}
     return [terms.fact(name, value) for name, value in known.items() if value]
 
 

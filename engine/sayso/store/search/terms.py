@@ -49,6 +49,10 @@ def fact(name: str, value: str) -> str:
     return f"{name}=" + re.sub(r"[^a-z0-9.@+-]", "_", value.lower())[:_LONGEST]
 
 
+ENDED = fact("phase", "ended")
+"""It has its result, but something was denied or left undone. No column tells that."""
+
+
 def private(term: str) -> str:
     """The same term where it comes from a dialog, which fewer people may read."""
     return f"={term}"
