@@ -12,8 +12,11 @@ from contextlib import closing
 from pathlib import Path
 
 import sayso
+from sayso.interface import SERVICE
+from sayso.store import schema
 from sayso_bot.playground import Playground
 from tests.bench.harness import closed_loop, process_status
+from tests.bench.search import NUMBERS
 from tests.kit.definitions import (
     APPROVALS,
     APPROVER,
@@ -33,19 +36,48 @@ CALLER = sayso.Caller(who="key:bench", route="bench")
 
 
 async def fill(folder, count):
-    """Pause that many more runs, as if their cards had been posted. Returns the memory gained."""
+    """Pause that many runs, as if their cards had been posted."""
     config = sayso.Config.load(folder / "config")
     async with sayso.Engine.open(config, folder / "sayso.db") as engine:
 
         async def pause(_):
             await engine.wait((await engine.start("flow", {}, CALLER)).id, or_asks=True)
 
-        before = process_status("VmRSS")
         await closed_loop(pause, count, 50, 3_600)
-        gained = (process_status("VmRSS") - before) / 1024
     with closing(sqlite3.connect(folder / "sayso.db")) as db, db:
         db.execute("UPDATE notices SET due = NULL")
-    return gained
+
+
+async def copy(folder, count):
+    """Add that many copies of one paused run, with all its rows."""
+    with closing(sqlite3.connect(folder / "sayso.db")) as db, db:
+        db.execute("PRAGMA cache_size = -500000")
+        run, question = db.execute("SELECT run_id, id FROM questions").fetchone()
+        for table, (column, id) in {
+            schema.runs: ("id", run),
+            schema.journal: ("run_id", run),
+            schema.effects: ("run_id", run),
+            schema.questions: ("run_id", run),
+            schema.notices: ("subject", question),
+            schema.audit: ("root_id", run),
+        }.items():
+            values = {x.name: f'"{x.name}"' for x in table.c if x is not table.autoincrement_column}
+            names = ", ".join(values.values())
+            for name, value in values.items():
+                renamed = (
+                    f"replace(replace({value}, '{run}', 'run-' || n), '{question}', 'q-' || n)"
+                )
+                values[name] = f"iif(typeof({value}) = 'text', {renamed}, {value})"
+            values |= {"indexed": "revision"} if table is schema.runs else {}
+            one = f"SELECT * FROM {table.name} WHERE {column} = '{id}'"
+            db.execute(
+                f"{NUMBERS.format(1, count)}, one AS MATERIALIZED ({one}) "
+                f"INSERT INTO {table.name} ({names}) "
+                f"SELECT {', '.join(values.values())} FROM ns CROSS JOIN one"
+            )
+    config = sayso.Config.load(folder / "config")
+    async with sayso.Engine.open(config, folder / "sayso.db", work=False) as engine:
+        await engine.session(SERVICE).audit_chain.seal()
 
 
 def cpu_seconds(pid):
@@ -53,9 +85,10 @@ def cpu_seconds(pid):
     return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
 
-async def paused(terminal, slack, most=100_000):
-    for before, count in ((0, 1_000), (1_000, int(most))):
-        figures = {"paused": count, "filling_mb": await fill(terminal.folder, count - before)}
+async def paused(terminal, slack, most=1_000_000):
+    for add, before, count in ((fill, 0, 1_000), (copy, 1_000, int(most))):
+        await add(terminal.folder, count - before)
+        figures = {"paused": count}
         starts = []
         for _ in range(3):
             began = time.perf_counter()
