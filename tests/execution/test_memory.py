@@ -1,7 +1,7 @@
 """Limits hold before the memory is spent. `memory_cases.py` has the cases."""
 
-import asyncio
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -14,13 +14,9 @@ MOST_MEGABYTES = 300
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="The cap and the measure are Linux's.")
-async def test_nothing_that_enters_or_expands_takes_much_memory(tmp_path):
-    child = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "tests.execution.memory_cases", tmp_path),
-        cwd=Path(__file__).parents[2],
-        stdout=asyncio.subprocess.PIPE,
-    )
-    printed, _ = await child.communicate()
+def test_nothing_that_enters_or_expands_takes_much_memory(tmp_path):
+    command = [sys.executable, "-m", "tests.execution.memory_cases", tmp_path]
+    printed = subprocess.check_output(command, cwd=Path(__file__).parents[2])
     seen = {name: rest for name, *rest in map(json.loads, printed.splitlines())}
     for name, (_, expected) in CASES.items():
         outcome, megabytes = seen[name]
