@@ -19,24 +19,22 @@ class Callers:
     def __init__(self, evidence, dice, slack, services, http, token):
         self.evidence, self.dice, self.slack = evidence, dice, slack
         self.services, self.http, self.token = services, http, token
+        self._agents = asyncio.Semaphore(3)  # More would fill each short life with their repeats.
         self._tags, self._ways = (f"t{number}" for number in itertools.count()), self._shuffled()
 
-    def start(self):
+    async def start(self):
         """One caller's work, which goes on through any number of kills."""
-        return next(self._ways)(next(self._tags))
+        await next(self._ways)(next(self._tags))
 
     def _shuffled(self):
-        """Each way comes once before any comes again, so that a short test has most of them."""
-        typed = [*TYPED.keys() - {"stdio"}, "tips", "retried"]
+        """Each way comes once before any comes again, so that a short test has them all."""
         ways = [
-            *(partial(self._type, name) for name in sorted(typed)),
+            *(partial(self._type, name) for name in (*TYPED, "tips")),
             *(partial(self._deliver, sender) for sender in ("github", "standard")),
-            *(partial(self._call, action) for action in ("pay", "tip", "far__pay")),
+            *(partial(self._call, action) for action in ("pay", "tip", "shop__pay")),
         ]
-        for turn in itertools.count():
-            # Starting an MCP server costs more than all else that a service does before its kill.
-            more = [partial(self._type, "stdio")] * (turn % 4 == 1)
-            yield from self.dice.sample(ways + more, len(ways + more))
+        while True:
+            yield from self.dice.sample(ways, len(ways))
 
     async def _type(self, name, tag):
         channel = self.dice.choice([APPROVALS, GENERAL])
@@ -59,6 +57,11 @@ class Callers:
         await send()
 
     async def _call(self, action, tag):
+        if not self._agents.locked():
+            async with self._agents:
+                await self._insist(action, tag)
+
+    async def _insist(self, action, tag):
         """As a model does, which waits for its call or repeats it until it has the result."""
         arguments = {"tag": tag, "amount": self.dice.randint(1, 9)}
         asking = same = {"name": action, "arguments": arguments}

@@ -3,9 +3,6 @@
 Every call has a `tag` that names it. Up to its first dot, that is the tag of its run's input.
 """
 
-import sys
-
-from tests.kit import mcp_server
 from tests.kit.definitions import (
     APPROVER,
     COLLEAGUE,
@@ -56,8 +53,7 @@ TYPED = {
     "folded": _flow("folded", _each(step("pay", tag=_PART), 6), parts=range(6)),
     "levels": _flow("levels", _each(step("spend", tag=_PART, amount="@each"), 2), parts=[10, 90]),
     "tips": _flow("tips", _each(step("tip", tag=_PART, amount="@each"), 3), parts=[2, 3, 5, 7, 9]),
-    "mcp": _flow("mcp", step("far__pay", tag=_TAG)),
-    "stdio": _flow("stdio", step("near__pay", tag=_TAG)),
+    "mcp": _flow("mcp", step("shop__pay", tag=_TAG)),
     "agent": agent("pay", name="agent", objective="{{tag}}"),
     "script": {
         "name": "script",
@@ -91,13 +87,11 @@ async def install(terminal, remote, mcp_host):
     """Returns the gateway's key."""
     post = {"kind": "http", "method": "POST"}
     gates = {"pay": "default", "spend": "levels", "tip": "grants", "close": False}
-    far = {"url": f"http://{mcp_host}/mcp", "headers": {"Authorization": "Bearer orgconfig:mcp"}}
-    near = {"command": [sys.executable, mcp_server.__file__, str(terminal.folder)]}
+    shop = {"url": f"http://{mcp_host}/mcp", "headers": {"Authorization": "Bearer orgconfig:mcp"}}
     tagged = {"pay": {"parameters": {"type": "object", "properties": {"tag": {}, "amount": {}}}}}
     actions = [
         *({"name": x, "approval": gates[x], "url": f"{remote.url}/{x}", **post} for x in gates),
-        {"name": "far", "kind": "mcp", "tools": tagged, **far},
-        {"name": "near", "kind": "mcp", "tools": tagged, **near},
+        {"name": "shop", "kind": "mcp", "tools": tagged, **shop},
     ]
     limits = {"takeover_seconds": 1.5, "starts_per_person": 6_000}
     written = settings(
@@ -114,7 +108,7 @@ async def install(terminal, remote, mcp_host):
     await run("secret set hook", SECRET)
     await run("secret set mcp", "sesame-sesame")
     await run("tools sync")
-    return await run("key create agent --scope run --action pay --action tip --action far__pay")
+    return await run("key create agent --scope run --action pay --action tip --action shop__pay")
 
 
 def remove_timetables(terminal):

@@ -11,6 +11,7 @@ from tests.kit.definitions import APPROVER, COLLEAGUE, FINANCE, LEAD
 
 _NAMES = {"@Approver": APPROVER, "@Finance": FINANCE, "@Colleague": COLLEAGUE}
 _ALLOW = "Approve and allow…"
+_AT_ONCE = 4
 
 
 class People:
@@ -21,9 +22,10 @@ class People:
         """The messages that wait for somebody."""
         return [x for x in self.slack.messages() if x.buttons and "Revoke" not in x.buttons]
 
-    async def answer_all(self):
+    async def answer_some(self):
         clicks, forms = [], {}  # A person has one form open at a time.
-        for card in self.dice.sample(cards := self.cards(), len(cards)):
+        cards = self.cards()
+        for card in self.dice.sample(cards, min(len(cards), _AT_ONCE)):
             if "retry_run" in str(card.blocks):
                 clicks.append(self.slack.click(LEAD, card, "Retry"))
                 continue
@@ -31,12 +33,12 @@ class People:
             person = self.dice.choice([id for name, id in _NAMES.items() if name in awaited])
             if "🗂️" in card.content:
                 forms[person] = self._review, card
-            elif _ALLOW in card.buttons and self.dice.random() < 0.6:
+            elif _ALLOW in card.buttons and self.dice.random() < 0.8:
                 forms.setdefault(person, (self._allow, card))
             else:
                 clicks.append(self._click(person, card))
         for summary in self.slack.messages():
-            if "Revoke" in summary.buttons and self.dice.random() < 0.05:
+            if "Revoke" in summary.buttons and self.dice.random() < 0.03:
                 clicks.append(self._revoke(summary))
         await asyncio.gather(*clicks, *(fill(who, card) for who, (fill, card) in forms.items()))
 
@@ -60,7 +62,7 @@ class People:
         if self.slack.modal(person):
             await self.slack.close(person)
         if (await self.slack.click(person, card, label)).ok:
-            for _ in range(50):
+            for _ in range(100):
                 if view := self.slack.modal(person):
                     return view
                 await asyncio.sleep(0.02)

@@ -5,7 +5,7 @@ import signal
 
 FREEZE_SECONDS = 3
 """Twice as long as the others wait before they take over."""
-_LINE_BYTES, _IDLE_POLLS = 80, 300
+_LINE_BYTES, _MOST_POLLS = 80, 1_000
 
 
 class Services:
@@ -31,10 +31,10 @@ class Services:
     async def work(self, steps):
         """Let them log that many lines. A time would let a loaded machine get nothing done."""
         wanted = self._log.stat().st_size + steps * _LINE_BYTES
-        for _ in range(_IDLE_POLLS):
+        for _ in range(_MOST_POLLS):
             if self._log.stat().st_size >= wanted:
                 return
-            await asyncio.sleep(0.005)
+            await asyncio.sleep(0.01)
 
     async def strike(self):
         self.require_alive()

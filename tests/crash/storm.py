@@ -5,11 +5,11 @@ import time
 
 from sayso.interface import SERVICE, RunFilter
 
-_MOST_CARDS, _MOST_CALLERS = 20, 12
+_MOST_CARDS, _MOST_CALLERS = 15, 12
 """No run is started while there are more, so that a slow machine does not fall ever behind."""
-_OPENING = 15
+_OPENING = 14
 """Runs that are started before the first strike, so that a short storm has every kind."""
-_SETTLING_SECONDS = 240
+_SETTLING_SECONDS = 400
 
 
 class Storm:
@@ -30,16 +30,15 @@ class Storm:
                 counts["Slack failures"] += 1
                 method = dice.choice(["chat.postMessage", "chat.update"])
                 self.slack.fail(method, dice.choice(["http_503", "ratelimited", "drop"]))
-            if len(self.people.cards()) < _MOST_CARDS and len(self._calling) < _MOST_CALLERS:
-                for _ in range(2):
-                    self._start(group, after=dice.random() * 0.1)
-            answering = group.create_task(self._keep_answering())
-            await self.services.work(dice.randint(0, dice.choice([3, 10, 30])))
+            crowd = group.create_task(self._keep_busy(group))
+            await self.services.work(dice.randint(0, dice.choice([5, 20, 40])))
             await asyncio.sleep(dice.random() * 0.03)
             await self.services.strike()
-            answering.cancel()  # It would wait for acknowledgements from the dead.
+            crowd.cancel()  # It would wait for acknowledgements from the dead.
             if counts["kills"] == 2 or dice.random() < 0.02:
                 group.create_task(self._keep_head())
+            if counts["kills"] % 25 == 0:
+                print(counts["kills"], "kills", flush=True)
         await self.services.stop_striking()
 
     async def settle(self, engine):
@@ -56,22 +55,20 @@ class Storm:
                     each.cancel()
                 return left
             self.services.require_alive()
-            await self.people.answer_all()
-            await asyncio.sleep(0.3)
+            await self.people.answer_some()
+            await asyncio.sleep(0.1)
         return None
 
-    def _start(self, group, after=0):
-        async def call():
-            await asyncio.sleep(after)
-            await self.callers.start()
-
-        self._calling.add(task := group.create_task(call()))
+    def _start(self, group):
+        self._calling.add(task := group.create_task(self.callers.start()))
         task.add_done_callback(self._calling.discard)
 
-    async def _keep_answering(self):
+    async def _keep_busy(self, group):
         while True:
-            await self.people.answer_all()
-            await asyncio.sleep(0.3)
+            if len(self.people.cards()) < _MOST_CARDS and len(self._calling) < _MOST_CALLERS:
+                self._start(group)
+            await self.people.answer_some()
+            await asyncio.sleep(0.1)
 
     async def _keep_head(self):
         finished = await self.terminal.run("audit", "head")

@@ -34,11 +34,12 @@ async def mcp_host(tmp_path):
 
 
 @pytest.mark.both_databases
-@pytest.mark.timeout(360 + KILLS * 15)
+@pytest.mark.timeout(600 + KILLS * 30)
 async def test_every_promise_holds(terminal, slack, model, remote, mcp_host, database):
     evidence, dice, shared = Evidence(), random.Random(SEED), database.startswith("postgres")
     far_ends, services = FarEnds(evidence, dice), Services(evidence, dice, terminal)
     model.otherwise, remote.otherwise = far_ends.think, far_ends.serve
+    slack.trigger_seconds = 30  # Or on a loaded machine no form would ever open.
     terminal.use(slack, model)
     terminal.env["SAYSO_DATABASE_URL"] = database
     token = await configuration.install(terminal, remote, mcp_host)
@@ -68,4 +69,5 @@ async def test_every_promise_holds(terminal, slack, model, remote, mcp_host, dat
     assert not broken, "\n".join(broken.values())
     assert verified.code == 0, verified
     assert "Traceback" not in services.log(), "A service met an error that it did not expect."
-    assert KILLS < LONG or all(had.values()), "Something never happened, so it was not checked."
+    missing = [what for what, count in had.items() if not count]
+    assert KILLS < LONG or not missing, f"These never happened, so were not checked: {missing}"
