@@ -18,12 +18,12 @@ class Storm:
         self.services, self.callers, self.people = services, callers, people
         self._calling = set()
 
-    async def rage(self, kills, group):
-        counts, dice = self.evidence.counts, self.dice
+    async def rage(self, kills, minutes, group):
+        counts, dice, end = self.evidence.counts, self.dice, time.monotonic() + minutes * 60
         for _ in range(_OPENING):
             self._start(group)
         await self.slack.until(lambda: len(self.people.cards()) >= _OPENING // 2, 120)
-        while counts["kills"] < kills:
+        while counts["kills"] < kills and time.monotonic() < end:
             if dice.random() < 0.9:  # Or else the strike may find it still starting up.
                 await self.slack.connected(120)
             if dice.random() < 0.3:
@@ -35,7 +35,7 @@ class Storm:
             await asyncio.sleep(dice.random() * 0.03)
             await self.services.strike()
             crowd.cancel()  # It would wait for acknowledgements from the dead.
-            if counts["kills"] == 2 or dice.random() < 0.02:
+            if counts["kills"] == 1 or dice.random() < 0.02:
                 group.create_task(self._keep_head())
             if counts["kills"] % 25 == 0:
                 print(counts["kills"], "kills", flush=True)

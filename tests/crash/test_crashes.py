@@ -1,6 +1,6 @@
 """Runs of every kind, while services are killed or frozen and Slack and the model fail at random.
 
-SAYSO_TEST_KILLS makes it longer, SAYSO_TEST_SEED varies it, and `-s` prints its totals.
+docs/guarantees.md says how to run a long one.
 """
 
 import asyncio
@@ -24,6 +24,7 @@ from tests.kit import mcp_server
 
 KILLS = int(os.environ.get("SAYSO_TEST_KILLS", "5"))
 SEED = int(os.environ.get("SAYSO_TEST_SEED", "1"))
+MINUTES = float(os.environ.get("SAYSO_TEST_MINUTES", "inf"))
 LONG = 100
 
 
@@ -51,7 +52,7 @@ async def test_every_promise_holds(terminal, slack, model, remote, mcp_host, dat
         storm = Storm(evidence, dice, slack, terminal, services, callers, people)
         await asyncio.gather(*(services.add() for _ in range(3 if shared else 1)))
         await slack.connected(120)
-        await storm.rage(KILLS, group)
+        await storm.rage(KILLS, MINUTES, group)
         await services.reload(configuration.remove_timetables)
         async with sayso.Engine.open(config, database, work=False) as engine:
             unended = await storm.settle(engine)
