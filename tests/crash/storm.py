@@ -22,7 +22,7 @@ class Storm:
         counts, dice, end = self.evidence.counts, self.dice, time.monotonic() + minutes * 60
         for _ in range(_OPENING):
             self._start(group)
-        await self.slack.until(lambda: len(self.people.cards()) >= _OPENING // 2, 120)
+        await self.services.work(2 * _OPENING)  # Each is logged as it starts, and as it asks.
         while counts["kills"] < kills and time.monotonic() < end:
             if dice.random() < 0.9:  # Or else the strike may find it still starting up.
                 await self.slack.connected(120)
