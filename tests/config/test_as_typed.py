@@ -1,5 +1,7 @@
 """Blank keys, letter case and nearly-JSON, as people and models write them."""
 
+import json
+
 import pytest
 
 import sayso
@@ -133,3 +135,24 @@ async def test_a_model_is_told_why_its_arguments_are_not_json(rig, model):
     told = [x["content"] for x in model.received[1].json["messages"] if x["role"] == "tool"]
     assert all(cause in text for cause, text in zip(NEARLY_JSON.values(), told, strict=True))
     assert rig.done == []
+
+
+def test_files_are_read_as_saved_or_refused_with_the_cause(tmp_path):
+    def load_with(name, text):
+        (path := tmp_path / name).parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        try:
+            return sayso.Config.load(tmp_path)
+        finally:
+            path.unlink()
+
+    (tmp_path / "sayso.yaml").write_text(json.dumps(settings()))
+    source = "import sayso\n@sayso.action\ndef one(): return 1"
+    assert load_with("actions/ONE.PY", source).functions["one"]() == 1
+    for name, text, cause in [
+        ("actions/one.py", source + "\0", "one.py:1: .*null bytes"),
+        ("actions/one.json", "\n", "It is empty"),
+        ("workflows/one.sns", "#: description: A\n#:\xa0inputs:\n#:   type: object", "no-break"),
+    ]:
+        with pytest.raises(Invalid, match=cause):
+            load_with(name, text)

@@ -30,6 +30,8 @@ def why_not_json(text: str | bytes, error: Exception) -> str:
 
 def json_fault(error: json.JSONDecodeError) -> str:
     before, rest = error.doc[: error.pos], error.doc[error.pos :]
+    if not error.doc.strip():
+        return "It is empty."
     if before.rstrip().endswith(",") and rest.startswith(("]", "}")):
         return _TRAILING_COMMA
     causes = (cause for start, cause in _CAUSES.items() if re.match(start, rest))

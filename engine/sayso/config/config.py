@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Self
 
@@ -234,7 +235,8 @@ def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 def marked_functions(path: Path) -> list[Callable[..., Json]]:
     name = f"sayso_actions_{fingerprint(str(path.resolve()))[:8]}_{path.stem}"
-    spec = importlib.util.spec_from_file_location(name, path)
+    loader = SourceFileLoader(name, str(path))  # Unnamed, there would be none for `.PY`.
+    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     try:
@@ -243,7 +245,7 @@ def marked_functions(path: Path) -> list[Callable[..., Json]]:
     except BaseException as error:  # Also sys.exit(), which must not end the service.
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-        line = lines[-1] if lines else getattr(error, "lineno", 1)
+        line = lines[-1] if lines else getattr(error, "lineno", None) or 1
         problem = Problem(f"{type(error).__name__}: {error}", source=f"{path}:{line}")
         raise Invalid([problem]) from None
     return list(dict.fromkeys(filter(is_action, vars(module).values())))

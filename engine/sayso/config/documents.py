@@ -91,7 +91,7 @@ class Document:
                 )
 
     def _syntax_error(self, line: int, message: str) -> Invalid:
-        if pasted := re.search(r"^[ -]*\w+:\u00a0", text := self.text(), re.MULTILINE):
+        if pasted := re.search(r"^[ -]*\w+:\u00a0", text := self._data(), re.MULTILINE):
             message = "A no-break space follows the colon. Type a plain one."
             return self._at_line(text.count("\n", 0, pasted.start()) + 1, message)
         written = "".join(text.splitlines()[line - 1 : line])
