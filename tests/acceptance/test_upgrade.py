@@ -233,7 +233,7 @@ async def check_the_records(terminal):
     # A dialog that has its result stays open for chat.
     others = {"question": "completed", "refused": "denied", "dialog": "paused"}
     assert await runs() == dict.fromkeys(COMPLETED, "completed") | others
-    assert list(await runs("--search", "plain-before")) == ["plain"]
+    assert list(await runs("--search", "Plain?")) == ["plain"]
     assert list(await runs("--search", "green")) == ["filled"]
     assert set(await runs("--approver", FINANCE)) == {"plain", "parent", "filled"}
     verified = await terminal.run("audit", "verify")
