@@ -77,7 +77,7 @@ SQLITE = {
 
 async def ask(url, query, *params):
     action = DbAction(name="q", kind="db", datasource=url, query=query)
-    call = SimpleNamespace(arguments={"params": list(params)}, secrets={})
+    call = SimpleNamespace(arguments={"params": list(params)}, secrets={}, approved=False)
     return await action.perform(call, SimpleNamespace(limits=Limits()))
 
 
