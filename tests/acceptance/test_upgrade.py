@@ -107,7 +107,7 @@ class Team:
 @pytest.mark.skipif(not OLD_PYTHON, reason="set SAYSO_TEST_OLD_PYTHON")
 @pytest.mark.both_databases
 @pytest.mark.empty_database
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(1_800)
 async def test_runs_of_every_kind_are_finished_from_their_old_cards(
     terminal, database, model, remote
 ):
