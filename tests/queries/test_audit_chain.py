@@ -2,9 +2,6 @@
 
 import asyncio
 import hashlib
-import sqlite3
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -20,7 +17,7 @@ from sayso.store.connect import open_database
 from sayso.store.store import Store
 from tests.kit.definitions import APPROVER, LEAD, approval, workflow
 from tests.kit.postgres import needs_postgres, scratch_database
-from tests.stored.test_stored_on_postgres import fill
+from tests.stored.kit import load
 
 FLOW = workflow(approval("Pay «Zoë»?\n\u2028"))
 STORED_HEAD = Head.parse("9:47a54a719a8d923d4fe948799a3e2c05f26b51aebe2e566c4a920d567d56f4aa")
@@ -57,11 +54,6 @@ async def decide(rig, times=1):
 
 async def exported(rig):
     return [link.line() async for page in rig.me.audit_chain.export() for link in page]
-
-
-def load_stored(path):
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript((Path(__file__).parents[1] / "stored/0.1.0.sql").read_text("utf-8"))
 
 
 async def test_the_first_entry_that_was_changed_removed_or_inserted_is_named(rig):
@@ -140,10 +132,7 @@ async def test_an_export_verifies_alone_and_as_the_manual_describes(rig):
 
 @pytest.mark.empty_database
 async def test_what_the_first_release_stored_is_sealed_and_the_chain_goes_on(rig):
-    if rig.database.startswith("sqlite"):
-        load_stored(rig.database.removeprefix("sqlite:///"))
-    else:
-        await rig.store.database.write(lambda it: fill(rig.store.database, it))
+    await load(rig.database, "0.1.0")
     await rig.up(FLOW, policies={"pair": {"quorum": 2}})
     await rig.start()
     await rig.down()  # Which seals what the last sweep had not seen.
