@@ -42,7 +42,7 @@ async def test_levels_come_in_order_and_one_person_counts_at_one(rig):
     await rig.start(sum=9000)
     assert (await rig.question()).ahead == ["Finance"]
     assert [await waits_on(rig, who) for who in (APPROVER, FINANCE)] == [1, 0]
-    with pytest.raises(Refused, match="not an approver"):
+    with pytest.raises(Refused, match=r"not an approver .* at its present level"):
         await rig.answer(who=FINANCE)
     assert (await rig.answer(who=APPROVER)).status == "paused"
     await rig.restart()

@@ -1,5 +1,6 @@
 """Slack and HTTP lead to the same one retry."""
 
+from sayso.interface import RunFilter
 from tests.kit.definitions import (
     APPROVALS,
     APPROVER,
@@ -59,3 +60,17 @@ async def test_the_direct_message_about_a_failure_offers_a_retry_until_there_is_
         (told,) = bot.direct(who)
         assert (f"retried as {retried.id}" in told.content, list(told.buttons)) == (True, [])
     assert await bot.me.overviews.posted(failed) == []
+
+
+async def test_a_retried_failure_says_so_on_its_card_and_is_no_longer_trouble(bot, remote):
+    pay = {"name": "pay", "kind": "http", "method": "POST", "url": remote.url, "approval": True}
+    await bot.up(workflow(step("pay")), actions=[pay], allow_hosts=[remote.host])
+    remote.will(status(400))
+    failed, everything = await bot.start(), RunFilter(None)
+    await bot.click("Approve")
+    assert len(await bot.me.overviews.in_trouble(everything, 5)) == 1
+    await bot.type(f"retry {failed.id}", LEAD)
+    (retry,) = await bot.runs(status="completed")
+    assert f"Retried as {retry.id}. Failed" in bot.cards()[0].content
+    assert await bot.me.overviews.in_trouble(everything, 5) == []
+    assert (await bot.me.overviews.status(None)).trouble.failed.total == 0

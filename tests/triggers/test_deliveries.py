@@ -190,3 +190,11 @@ async def test_another_orgs_definition_has_its_own_address_secret_events_and_rat
     for api, org in ((ours, "default"), (theirs, "acme")):
         log = (await api("GET /triggers/flow"))["deliveries"]
         assert [each["run_id"] for each in log if each["run_id"]] == [runs[org]]
+
+
+async def test_a_wrong_signature_is_not_blamed_on_another_triggers_header(bot):
+    both = hooked()
+    both["triggers"].append(both["triggers"][0] | {"webhook": "bearer"})
+    await up(bot, both)
+    refusal = str(await deliver(bot, {}, secret="not the secret"))
+    assert "does not match" in refusal and "Authorization" not in refusal

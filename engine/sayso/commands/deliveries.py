@@ -13,7 +13,7 @@ from sayso.base.sharing import sharing_plain
 from sayso.base.sizes import LIMITS, check_json
 from sayso.base.values import Json, JsonObject, fingerprint, loads
 from sayso.commands.delivery_log import DeliveryLog, DeliveryView
-from sayso.commands.signatures import SCHEMES, Delivery
+from sayso.commands.signatures import SCHEMES, Delivery, HeaderMissing
 from sayso.commands.start import Starter
 from sayso.delivery import notices
 from sayso.language.triggers import WebhookTrigger
@@ -98,17 +98,19 @@ class Deliveries:
     def _proven(
         self, org: str, triggers: list[WebhookTrigger], delivery: Delivery
     ) -> list[WebhookTrigger]:
-        proven, faults, secrets = [], set(), self.secrets.of(org).values
+        proven, missing, faults, secrets = [], set(), set(), self.secrets.of(org).values
         for each in triggers:
             try:
                 if not (secret := secrets.get(each.secret, "").strip()):
                     raise Unauthorized("The trigger's secret is not set. Use `sayso secret set`.")
                 SCHEMES[each.webhook].verify(delivery, secret, self.clock.now())
                 proven.append(each)
+            except HeaderMissing as error:
+                missing.add(str(error))
             except Unauthorized as error:
                 faults.add(str(error))
         if not proven:
-            raise Unauthorized(" ".join(sorted(faults)))
+            raise Unauthorized(" ".join(sorted(faults or missing)))
         return proven
 
     async def _take(

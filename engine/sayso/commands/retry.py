@@ -19,10 +19,9 @@ from sayso.kinds.workflow import mending, state
 from sayso.kinds.workflow.definition import Workflow
 from sayso.kinds.workflow.retrying import EARLIER, History
 from sayso.queries.phases import invites_retry
-from sayso.queries.status import RETRIED_AS, RETRY_OF
 from sayso.records.effects import Outcome, Resumption, Verdicts
 from sayso.records.events import RetryStarted, RunRetried
-from sayso.records.runs import Caller, Entry, Run
+from sayso.records.runs import RETRIED_AS, RETRY_OF, Caller, Entry, Run
 from sayso.records.spending import Spending
 from sayso.store import spending
 from sayso.store.change import Change
@@ -68,6 +67,11 @@ class Retrying:
             change.record(RetryStarted(at=now, run=run, by=caller, retry_of=failed.id))
             change.mark(RETRY_OF, run.id, run.id, {"run": failed.id})
             change.refresh(failed.id, now)
+            # Or someone who reads only the card would do the work again by hand.
+            for question in await self.starter.store.asked_under(failed.id):
+                if question.work_failed:
+                    question.note = f"Retried as {run.id}. {question.note}"
+                    change.save_question(question, now)
 
         return await self.starter.begin_root(
             change, pinned, failed.name, resumes.input, failed.origin, caller, write

@@ -15,6 +15,10 @@ _TOLERANCE = 300
 _HOUR = 3_600
 
 
+class HeaderMissing(Unauthorized):
+    """The request may have been meant for another of the definition's triggers."""
+
+
 @dataclass(frozen=True)
 class Delivery:
     """One request to a trigger."""
@@ -25,7 +29,7 @@ class Delivery:
 
     def header(self, name: str) -> str:
         if not (value := self.headers.get(name.lower(), "").strip()):
-            raise Unauthorized(f"The header {name} is missing.")
+            raise HeaderMissing(f"The header {name} is missing.")
         return value
 
 

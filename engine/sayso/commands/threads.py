@@ -11,8 +11,8 @@ from sayso.commands.start import Starter
 from sayso.delivery.notices import thread_scope
 from sayso.kinds.transition import STARTED_SEQ
 from sayso.queries.access import Access
-from sayso.queries.status import RETRIED_AS, Status
-from sayso.records.runs import Caller, Exchange, Run
+from sayso.queries.status import Status
+from sayso.records.runs import RETRIED_AS, Caller, Exchange, Run
 from sayso.store.change import Change
 from sayso.store.store import Once, Store
 

@@ -78,7 +78,8 @@ class Approvers:
         if self.looking_up:
             return Refused("sayso is still looking up who approves this. Try again in a moment.")
         names = [(self.channel or each) if each == CHANNEL else each for each in self.names]
-        return NotAnApprover(names, self.question.policy)
+        policy, level = self.question.policy, self.question.level
+        return NotAnApprover(names, f"{policy}, at its present level {level}" if level else policy)
 
     async def may_answer(self, who: str) -> bool:
         try:

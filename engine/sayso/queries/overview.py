@@ -95,7 +95,7 @@ class Overviews:
         parked = await listings.runs(RunFilter(None, parked=True), MOST_COUNTED)
         parked = [each for each in parked if channels is None or each.channel in channels]
         retrying = await listings.retrying(replace(runs, parked=False))
-        failed = WentWrong(None, channels, ended_since=self.clock.now() - seconds)
+        failed = WentWrong(None, channels, ended_since=self.clock.now() - seconds, not_retried=True)
         return Trouble(
             len(parked),
             retrying,

@@ -16,7 +16,7 @@ from sayso.queries import outcomes
 from sayso.queries.phases import Phase, invites_retry
 from sayso.records.effects import Wait
 from sayso.records.questions import Question
-from sayso.records.runs import Run
+from sayso.records.runs import RETRIED_AS, RETRY_OF, Run
 from sayso.records.views import QuestionView, RunDetails, StepView
 from sayso.registry.catalogs import Catalogs
 from sayso.store.excerpts import Excerpts
@@ -25,9 +25,6 @@ from sayso.store.store import Store
 T = TypeVar("T")
 
 _MOST_PASSED, _MOST_SHOWN = 20, 200
-
-RETRIED_AS, RETRY_OF = "retried as", "retry of"
-"""The scopes of the marks that link a failed run and its retry. Each run's id is a key."""
 
 
 class Delay(NamedTuple):

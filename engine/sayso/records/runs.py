@@ -8,6 +8,8 @@ from sayso.base.records import Record
 from sayso.base.values import Json, JsonObject
 from sayso.records.effects import Decision, Explain, Outcome, Person, Request
 
+RETRIED_AS, RETRY_OF = "retried as", "retry of"
+"""The scopes of the marks that link a failed run and its retry. Each run's id is a key."""
 DEFAULT_ORG = "default"
 CHECKPOINT_FORMAT = 1
 

@@ -8,11 +8,11 @@ import sqlalchemy as sa
 
 from sayso.records.notices import AuditEntry
 from sayso.records.questions import Question
-from sayso.records.runs import DEFAULT_ORG, Effect, Run
+from sayso.records.runs import DEFAULT_ORG, RETRIED_AS, Effect, Run
 from sayso.store.database import Database, fetch
 from sayso.store.prepared import Row
 from sayso.store.rows import from_rows
-from sayso.store.schema import audit, effects, questions, runs
+from sayso.store.schema import audit, effects, marks, questions, runs
 
 # Written out, because SQLite uses a partial index only for a literal that matches its own.
 _OPEN = sa.text("questions.status = 'open'")
@@ -23,6 +23,7 @@ MOST_COUNTED = 1_000
 _MOST_EFFECTS = 200
 
 _PARKED_ROOTS = sa.select(runs.c.root_id).where(runs.c.parked.is_not(None)).correlate(None)
+_RETRIED = sa.exists().where(marks.c.scope == RETRIED_AS, marks.c.key == runs.c.id)
 _ROOT = runs.alias("root")
 
 
@@ -56,6 +57,7 @@ class RunFilter:
     root_names: Sequence[str] | None = None
     """What its root must be named, in lower case."""
     has_partner: bool = False
+    not_retried: bool = False
     ids: Collection[str] | None = None
 
     def clauses(self) -> list[Any]:
@@ -74,6 +76,7 @@ class RunFilter:
         if self.root_names is not None:
             found.append(_has_root(runs, sa.func.lower(_ROOT.c.name).in_(self.root_names)))
         found += [runs.c.partner.is_not(None)] if self.has_partner else []
+        found += [~_RETRIED] if self.not_retried else []
         if self.ids is not None:  # Written out, since there may be more than a driver can bind.
             ids = sa.bindparam(None, list(self.ids), sa.Text, expanding=True, literal_execute=True)
             found.append(runs.c.id.in_(ids))
