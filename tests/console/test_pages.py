@@ -82,10 +82,12 @@ async def test_anybodys_text_stays_text_and_secrets_are_masked(bot, model):
         assert page.status == 200 and not re.search("<script>|<img src=x|\u202e", page.html), path
         assert "hunter2" not in page.html and TOKEN not in page.html, path
         assert path in steps or "script>" in page.text, path
-    for path in (f"{asked}/download", f"{asked}/download?format=json", "/audit/export"):
+    downloads = (f"{asked}/download", f"{asked}/download?format=json")
+    for path in (*downloads, "/audit/export", "/audit/export?format=jsonl"):
         file = await visitor(path)
         assert file.headers["Content-Disposition"].startswith("attachment")
         assert "[secret]" in file.html and "hunter2" not in file.html, path
+        assert TOKEN not in file.html, path
     for key in ("search", "status", "workflow", "since", "requester", "after"):
         assert "<script>" not in (await visitor(params={key: MARKUP})).html
 

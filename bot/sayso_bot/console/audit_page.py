@@ -7,8 +7,8 @@ import io
 from aiohttp import web
 
 from sayso.base.errors import Invalid, Refused
+from sayso.base.masking import for_display
 from sayso.base.principals import is_user
-from sayso.base.sharing import pause
 from sayso.base.values import dumps
 from sayso.interface.views import AuditSearch
 from sayso.records.notices import AuditEntry
@@ -45,7 +45,7 @@ async def audit(visit: Visit) -> web.Response:
 
 
 async def export(visit: Visit) -> web.StreamResponse:
-    """All that the filters match, newest first."""
+    """All that the filters match, newest first, and masked as on the page."""
     _require_operator(visit)
     asked, as_json = visit.asked(AuditSearch), visit.given.get("format") == "jsonl"
     entries, before = await visit.me.latest_audit(asked, None, _EXPORTED_AT_ONCE)
@@ -56,8 +56,8 @@ async def export(visit: Visit) -> web.StreamResponse:
     writer = csv.writer(text := io.StringIO())
     writer.writerows([] if as_json else [audit_csv.HEADINGS])
     while True:
-        for entry in map(AuditView.of, entries):
-            pause()
+        for stored in entries:
+            entry = AuditView.of(stored.replace(data=for_display(stored.data)))
             if as_json:
                 text.write(dumps(entry) + "\n")
             else:
