@@ -164,6 +164,20 @@ async def test_a_failed_run_or_item_may_have_been_retried_since(rig, paying):
     assert ((await rig.question()).ask.text, rig.done) == ("Did pay go through?", ["tried"])
 
 
+async def test_a_sign_in_that_may_have_been_ended_does_not_return(rig):
+    await rig.up(workflow(approval()))
+    sign_ins = rig.engine.sign_ins
+    link, token = (
+        await sign_ins.offer(FINANCE),
+        await sign_ins.accept(await sign_ins.offer(APPROVER)),
+    )
+    await restore(rig)
+    with pytest.raises(Unauthorized, match="not signed in"):
+        await rig.engine.sign_ins.session(token)
+    with pytest.raises(Unauthorized, match="used already"):
+        await rig.engine.sign_ins.accept(link)
+
+
 async def test_a_key_or_a_cover_that_may_have_been_taken_back_does_not_return(rig):
     await rig.up(workflow(approval()))
     token = await rig.engine.session(SERVICE).keys.create(Key(name="ci", scopes=["run"]))

@@ -20,6 +20,7 @@ from sayso.records.events import Restored
 from sayso.records.runs import DEFAULT_ORG, Caller
 from sayso.registry.cipher import Cipher
 from sayso.registry.rotation import rotate
+from sayso.registry.sign_ins import SignIns
 from sayso.registry.tool_sync import Synced, sync
 from sayso.store import pruning
 from sayso.store.connect import open_database
@@ -74,6 +75,7 @@ class Maintenance:
             for key in self._parts.keys.all():
                 await self._parts.keys.set_suspended(key.name, True)
             await self._parts.covers.end_after_restore()
+            await SignIns(self._store, self._clock).end_after_restore()
             return await doubt_unfinished_work(self._store, by, self._clock.now())
 
     async def rotate_key(self, key: str, keep: Callable[[], None]) -> int:

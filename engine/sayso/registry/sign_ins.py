@@ -59,6 +59,13 @@ class SignIns:
             (change := Change()).release(_SCOPE, _key("token", token))
             await self.store.commit(change)
 
+    async def end_after_restore(self) -> None:
+        """A backup cannot tell who has signed out since, or which link has been used."""
+        change = Change()
+        for key in await self.store.marks(_SCOPE):
+            change.release(_SCOPE, key)
+        await self.store.commit(change)
+
     def _issue(self, change: Change, kind: str, who: str, seconds: float) -> str:
         secret, until = secrets.token_hex(32), self.clock.now() + seconds
         change.claim(_SCOPE, _key(kind, secret), "", {"who": who, "until": until})
