@@ -13,6 +13,9 @@ from sayso.interface import Scope
 Handler: TypeAlias = Callable[..., Awaitable[Any]]
 HandlerT = TypeVar("HandlerT", bound=Handler)
 
+LONGEST_WAIT = 300
+"""Seconds for which a request may be held."""
+
 
 @dataclass(frozen=True)
 class Route:

@@ -9,11 +9,12 @@ import typer
 
 from sayso.base.errors import SaysoError
 from sayso_bot.cli import (
+    audit,
     credentials,
     grants,
     insights,
+    maintenance,
     outside,
-    records,
     restoring,
     runs,
     setup,
@@ -32,7 +33,8 @@ app = typer.Typer(
 app.add_typer(setup.app)
 app.add_typer(runs.app)
 app.add_typer(outside.app)
-app.add_typer(records.app)
+app.add_typer(maintenance.app)
+app.add_typer(audit.app, name="audit")
 app.add_typer(restoring.app)
 app.add_typer(insights.app)
 app.add_typer(usage.app)

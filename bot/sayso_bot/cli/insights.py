@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from sayso_bot.cli.options import AsJson, ConfigFolder, Org
+from sayso_bot.cli.options import AsJson, ConfigFolder, Moment, Org
 from sayso_bot.cli.progress import counting
-from sayso_bot.cli.records import Moment
 
 if TYPE_CHECKING:
     from sayso.config.config import Config

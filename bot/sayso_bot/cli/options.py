@@ -15,6 +15,10 @@ ConfigFolder = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Org = Annotated[str, typer.Option(help="The org to act in.")]
+Moment = Annotated[str | None, typer.Option(help="A day (UTC), a time with a zone, or 7d.")]
+RequestedBy = Annotated[
+    str | None, typer.Option(metavar="USER", help="Who asked for it, and so cannot answer.")
+]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="Its id, or the beginning of it.")]
 Values = Annotated[list[str] | None, typer.Argument(metavar="key=value", help="Its input.")]
 

@@ -11,7 +11,7 @@ import typer
 
 from sayso.base.errors import Invalid
 from sayso.base.values import as_text
-from sayso_bot.cli.options import AsJson, assignments, duration_option
+from sayso_bot.cli.options import AsJson, RequestedBy, assignments, duration_option
 
 if TYPE_CHECKING:
     from sayso.client import Asked, AsyncClient
@@ -38,9 +38,7 @@ def ask(
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="A line on the card. Repeatable.")
     ] = None,
     channel: Annotated[str | None, typer.Option(help="Where the card goes.")] = None,
-    requested_by: Annotated[
-        str | None, typer.Option(metavar="USER", help="Who asked for it, and so cannot answer.")
-    ] = None,
+    requested_by: RequestedBy = None,
     expire_after: Annotated[str | None, duration_option("Give up after this long.")] = None,
     key: Annotated[str | None, typer.Option(help="The same key gives the same question.")] = None,
     as_json: AsJson = False,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sayso.base.errors import Refused, TooLate
-from sayso_bot.cli.options import AsJson, ConfigFolder, Org, RunId, Values, assignments
+from sayso_bot.cli.options import AsJson, ConfigFolder, Org, RequestedBy, RunId, Values, assignments
 from sayso_bot.cli.progress import counting
 
 if TYPE_CHECKING:
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+Wait = Annotated[bool, typer.Option(help="Wait until it ends, through its questions.")]
+
 _LONGEST_WAIT = 30
 _STARTED = "When it started: a day (UTC), a time with a zone, or 7d."
 
@@ -26,10 +28,8 @@ _STARTED = "When it started: a day (UTC), a time with a zone, or 7d."
 def run(
     name: Annotated[str, typer.Argument(metavar="NAME|FILE.sns")],
     values: Values = None,
-    requested_by: Annotated[
-        str | None, typer.Option(metavar="USER", help="Who asked for it, and so cannot answer.")
-    ] = None,
-    wait: Annotated[bool, typer.Option(help="Wait until it ends, through its questions.")] = False,
+    requested_by: RequestedBy = None,
+    wait: Wait = False,
     org: Org = "default",
     as_json: AsJson = False,
     config: ConfigFolder = None,
@@ -55,9 +55,7 @@ def run(
         started = await me.runs.start(name, given, requested_by=requested_by)
         return await _follow(engine, started.id, to_the_end=wait)
 
-    ended = with_engine(config, start, people=True)
-    _print(ended, as_json)
-    raise typer.Exit(ended.succeeded is False or ended.parked is not None)
+    return _print_and_exit(with_engine(config, start, people=True), as_json)
 
 
 @app.command()
@@ -205,7 +203,7 @@ def cancel(run: RunId, as_json: AsJson = False, config: ConfigFolder = None) -> 
 @app.command()
 def retry(
     run: RunId,
-    wait: Annotated[bool, typer.Option(help="Wait until it ends, through its questions.")] = False,
+    wait: Wait = False,
     as_json: AsJson = False,
     config: ConfigFolder = None,
 ) -> None:
@@ -217,9 +215,7 @@ def retry(
         started = await me.runs.retry((await me.runs.find(run)).id)
         return await _follow(engine, started.id, to_the_end=wait)
 
-    ended = with_engine(config, again, people=True)
-    _print(ended, as_json)
-    raise typer.Exit(ended.succeeded is False or ended.parked is not None)
+    _print_and_exit(with_engine(config, again, people=True), as_json)
 
 
 async def _question(me: "Session", id: str) -> "Question":
@@ -249,6 +245,11 @@ async def _follow(
         elif not here:
             await me.runs.wait(run_id, at_rest, _LONGEST_WAIT)
     return await me.runs.details(await me.runs.get(run_id))
+
+
+def _print_and_exit(run: "RunDetails", as_json: bool) -> None:
+    _print(run, as_json)
+    raise typer.Exit(run.succeeded is False or run.parked is not None)
 
 
 def _print(run: "RunDetails", as_json: bool) -> None:

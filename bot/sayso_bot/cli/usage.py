@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sayso_bot.cli.options import AsJson, Org
-from sayso_bot.cli.records import Moment
+from sayso_bot.cli.options import AsJson, Moment, Org
 
 if TYPE_CHECKING:
     from sayso.records.spending import Spending

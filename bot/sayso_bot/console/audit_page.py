@@ -1,6 +1,5 @@
 """The audit, for operators."""
 
-import asyncio
 import csv
 import io
 
@@ -28,9 +27,6 @@ async def audit(visit: Visit) -> web.Response:
         entries, older = await me.latest_audit(asked, visit.number("before"), _PAGE)
     except (Invalid, Refused) as error:
         fault = str(error)
-    ids = list({each.who for each in entries if each.who and is_user(each.who)})
-    names = await asyncio.gather(*map(visit.service.directory.label, ids))
-
     clock = visit.service.engine.clock
     return await visit.page(
         "audit.html",
@@ -38,8 +34,8 @@ async def audit(visit: Visit) -> web.Response:
         fault=fault,
         entries=entries,
         older=older,
-        filtered=any(key in AuditSearch.model_fields for key in visit.given),
-        names=dict(zip(ids, names, strict=True)),
+        filtered=visit.gives_any(AuditSearch),
+        names=await visit.names(x.who for x in entries if x.who and is_user(x.who)),
         chain=await visit.request.app[BACKGROUND].latest("chain", me.audit_chain.verify, clock),
     )
 

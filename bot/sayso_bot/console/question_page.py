@@ -20,8 +20,7 @@ async def question(visit: Visit) -> web.Response:
     question, sought = summary.question, visit.given.get("find", "")
     approvers = worth_naming((await service.presenter.card(summary)).approvers)
     seats = (each.seat for each in (*question.earlier_votes, *question.votes))
-    ids = list({*approvers[:_MOST_NAMED], *question.requesters, *seats})
-    names = dict(zip(ids, await asyncio.gather(*map(service.directory.label, ids)), strict=True))
+    names = await visit.names([*approvers[:_MOST_NAMED], *question.requesters, *seats])
     ask = question.shown
     said = {"summary": ask.summary} if "\n" in ask.summary and "summary" not in ask.fields else {}
     return await visit.page(

@@ -30,7 +30,7 @@ async def runs(visit: Visit) -> web.Response:
         )
     except (Invalid, Refused) as error:
         fault = str(error)
-    filtered = any(key in RunSearch.model_fields for key in given)
+    filtered = visit.gives_any(RunSearch)
     pending, trouble = None, []
     if not (filtered or "after" in given):
         pending = await me.overviews.pending([], _MOST_URGENT)

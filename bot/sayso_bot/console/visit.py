@@ -1,5 +1,7 @@
 """What a page is given: who is looking, and at what."""
 
+import asyncio
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -44,6 +46,14 @@ class Visit:
         if text is not None and not (text.isascii() and text.isdigit() and len(text) < 10):
             raise Invalid(f"{key} must be a whole number, not {text[:60]!r}.")
         return None if text is None else int(text)
+
+    def gives_any(self, spec: type[Spec]) -> bool:
+        return any(key in spec.model_fields for key in self.given)
+
+    async def names(self, people: Iterable[str]) -> dict[str, str]:
+        ids = list(set(people))
+        found = await asyncio.gather(*map(self.service.directory.label, ids))
+        return dict(zip(ids, found, strict=True))
 
     async def page(self, template: str, status: int = 200, **values: object) -> web.Response:
         common = {

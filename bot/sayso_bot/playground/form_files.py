@@ -1,13 +1,12 @@
 """Files that people put into a form: uploading one, and the bot's download of it."""
 
-import secrets
 from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
 from aiohttp import web
 
-from .protocol import Json
+from .protocol import Json, new_file_id
 from .state import State
 from .workspace import BOT_TOKEN
 
@@ -28,7 +27,7 @@ class FormFiles:
 
     def upload(self, name: str, content: bytes) -> str:
         """Returns the id that a file input takes as its entry."""
-        id = f"F{secrets.token_hex(5).upper()}"
+        id = new_file_id()
         file = {
             "id": id,
             "name": name,

@@ -1,6 +1,5 @@
 """What a person can do in Slack. The page and the tests both act through this."""
 
-import uuid
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,7 +9,7 @@ from .blockkit import controls
 from .delivery import Ack, Delivery, Kind
 from .form_files import FormFiles
 from .history import Draft
-from .protocol import Json, SlackError
+from .protocol import Json, SlackError, new_file_id
 from .responses import Responses
 from .state import State
 from .surfaces import Message, View, labels
@@ -136,15 +135,9 @@ class People:
             return refusal
         if thread_ts and not self._state.history.find(channel, thread_ts):
             raise LookupError(f"no message {thread_ts} in {channel}")
-        files = [{"id": f"F{uuid.uuid4().hex[:10].upper()}", "name": file, "title": file}] * bool(
-            file
-        )
+        attached = {"id": new_file_id(), "name": file, "title": file, "text": ""}
         message = self._state.history.post(
-            channel,
-            Draft(text),
-            user=user,
-            thread_ts=thread_ts,
-            files=[each | {"text": ""} for each in files],
+            channel, Draft(text), user=user, thread_ts=thread_ts, files=[attached] if file else []
         )
         return await self._announce(message)
 

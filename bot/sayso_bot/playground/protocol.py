@@ -1,5 +1,6 @@
 """The basics of Slack's wire format."""
 
+import secrets
 from typing import Any
 
 Json = dict[str, Any]
@@ -20,6 +21,10 @@ class RateLimited(SlackError):
     def __init__(self, retry_after: float) -> None:
         super().__init__("ratelimited")
         self.retry_after = retry_after
+
+
+def new_file_id() -> str:
+    return f"F{secrets.token_hex(5).upper()}"
 
 
 def length(text: str) -> int:

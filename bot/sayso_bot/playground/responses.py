@@ -12,7 +12,7 @@ LIFETIME = 30 * 60
 
 
 @dataclass
-class Grant:
+class ResponseUrl:
     user: str
     channel: str
     clicked_ts: str | None
@@ -23,29 +23,29 @@ class Grant:
 class Responses:
     def __init__(self, state: State) -> None:
         self._state = state
-        self._grants: dict[str, Grant] = {}
+        self._urls: dict[str, ResponseUrl] = {}
 
     def new_url(self, user: str, channel: str, clicked_ts: str | None = None) -> str:
         token = secrets.token_hex(12)
-        self._grants[token] = Grant(user, channel, clicked_ts, self._state.now() + LIFETIME)
+        self._urls[token] = ResponseUrl(user, channel, clicked_ts, self._state.now() + LIFETIME)
         return f"{self._state.origin}/slack/respond/{token}"
 
     def use(self, token: str, body: Json) -> Json:
-        grant = self._grants.get(token)
-        if grant is None or self._state.now() > grant.expires:
+        url = self._urls.get(token)
+        if url is None or self._state.now() > url.expires:
             raise SlackError("expired_url")
-        if grant.uses >= USES:
+        if url.uses >= USES:
             raise SlackError("used_url")
-        grant.uses += 1
+        url.uses += 1
         history = self._state.history
-        clicked = history.find(grant.channel, grant.clicked_ts or "")
+        clicked = history.find(url.channel, url.clicked_ts or "")
         if clicked and flag(body, "delete_original"):
             history.delete(clicked)
         elif clicked and flag(body, "replace_original", True):
             # The trap of a click: unless told otherwise, a reply overwrites what was clicked.
             history.edit(clicked, Draft.of(body))
         else:
-            self.reply(grant.user, grant.channel, body)
+            self.reply(url.user, url.channel, body)
         return {}
 
     def reply(self, user: str, channel: str, body: Json) -> None:

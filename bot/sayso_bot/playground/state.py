@@ -14,17 +14,9 @@ from .workspace import TEAM, starter_workspace
 
 # Without chat:write.public, which would let the bot post where it has not been invited.
 USUAL_SCOPES = frozenset(
-    {"chat:write", "commands", "users:read", "users:read.email", "usergroups:read"}
-    | {"app_mentions:read"}
-    | {
-        "channels:read",
-        "groups:read",
-        "im:read",
-        "im:write",
-        "im:history",
-        "files:write",
-        "files:read",
-    }
+    {"commands", "chat:write", "app_mentions:read", "files:read", "files:write"}
+    | {"channels:read", "groups:read", "im:read", "im:write", "im:history"}
+    | {"users:read", "users:read.email", "usergroups:read"}
 )
 
 

@@ -24,8 +24,8 @@ class Attachments:
 
     async def attach(self, text: str, name: str, receipt: JsonObject) -> float | None:
         """Upload it once, and note that in the receipt. Returns the seconds until another try."""
-        digest, channel = fingerprint(text), receipt["channel"]
-        if receipt.get("file") == digest:
+        version, channel = fingerprint(text), receipt["channel"]
+        if receipt.get("file") == version:
             return None
         try:
             self.rate_limits.take("upload", channel, urgent=True)
@@ -45,5 +45,5 @@ class Attachments:
             receipt["failed_uploads"] = receipt.get("failed_uploads", 0) + 1
             if receipt["failed_uploads"] < _ATTEMPTS:
                 return _RETRY_SECONDS
-        receipt["file"] = digest
+        receipt["file"] = version
         return None

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 
 from slack_sdk.web.async_client import AsyncWebClient
 
@@ -10,7 +9,6 @@ from sayso.base.principals import CHANNEL, is_channel, is_user
 from sayso.base.sharing import sharing
 from sayso.base.values import JsonObject, fingerprint
 from sayso.interface.sending import NoticeView
-from sayso.interface.views import QuestionSummary, RunSummary
 from sayso.records.notices import BULK, Notice
 from sayso.records.questions import Question
 from sayso.records.sending import Alert, Later, Refused, SendResult, Sent, Spread
@@ -18,10 +16,13 @@ from sayso_bot.slack import attachments
 from sayso_bot.slack.connection import IN_THREAD, thread_of
 from sayso_bot.slack.errors import FAILURES, Kind, failure_of, named
 from sayso_bot.slack.rate_limits import RateLimits, TooSoon
-from sayso_bot.slack.shown import Shown, ShownMessages
-from sayso_bot.slack.views import blocks, cards, comments, folds, grants, review, run_messages
-from sayso_bot.slack.views.blocks import Message, context
-from sayso_bot.slack.views.presenter import Presenter, retry_offer
+from sayso_bot.slack.shown import DRAWN, Shown, ShownMessages
+from sayso_bot.slack.views import (
+    blocks,
+    notices,
+)
+from sayso_bot.slack.views.blocks import Message
+from sayso_bot.slack.views.presenter import Presenter
 
 log = logging.getLogger(__name__)
 
@@ -103,79 +104,27 @@ class SlackSender:
             return Sent(notice.receipt)
         drawn = fingerprint(arguments := message.arguments())
         if shown.latest(receipt) == drawn:
-            receipt["digest"] = drawn
+            receipt[DRAWN] = drawn
             if not message.attachment:
                 return Sent(receipt)
             wait = await self._attachments.attach(message.attachment, notice.subject or "", receipt)
             return Sent(receipt, wait)
         try:
-            receipt |= await self._post_or_update(view, arguments, shown) | {"digest": drawn}
+            receipt |= await self._post_or_update(view, arguments, shown) | {DRAWN: drawn}
         except TooSoon as pause:
             return Later(pause.seconds)
         except Undeliverable as refusal:
             log.warning("Slack refused %s in %s: %s", notice.key, notice.address, refusal)
             return await self._refused(view, str(refusal))
-        shown.digest = drawn
+        shown.drawn = drawn
         # The file goes in a turn of its own, once the card's receipt is safe.
         thread = thread_of(receipt) if notice.type == "card" else None
         return Sent(receipt, again_in=0 if message.attachment else None, thread=thread)
 
     async def draw(self, view: NoticeView) -> Message | None:
-        return await sharing(self._draw, view)
-
-    async def _draw(self, view: NoticeView) -> Message | None:
-        notice = view.notice
-        match notice.type:
-            case "card" if view.fold:
-                return await folds.message(self._presenter, notice, view.fold)
-            case "card" if view.question:
-                return await self._card(notice, view.question, view.run)
-            case "nudge" if view.question:
-                return self._presenter.nudge(view.question, notice.address)
-            case "comment" if view.question:
-                return comments.message(view.question.question, notice.data)
-            case "status" if view.run:
-                return await self._presenter.status(view.run, view.run.gist)
-            case "result" if view.run:
-                run, phase = view.run.run, view.run.situation.phase
-                url = self._presenter.console.run(run.id)
-                return run_messages.result(run, phase, view.run.report, url)
-            case "said":
-                return run_messages.said(notice.data, notice.key if view.offers_options else None)
-            case "grant" if view.grant:
-                return grants.summary(view.grant)
-            case "digest":
-                return await self._digest(notice.address)
-            case _:
-                text = f"🔔 {notice.data['text']}"
-                more = [context(f"`/sayso trace {notice.root_id}`")] if notice.root_id else []
-                if until := notice.data.get("until"):
-                    more.append(context(f"Until {blocks.when(until - 1)}"))
-                more += retry_offer(view.run) if view.run else []
-                return Message(text, [*blocks.just_text(text).blocks, *more])
-
-    async def _card(
-        self, notice: Notice, summary: QuestionSummary, run: RunSummary | None
-    ) -> Message | None:
-        question = summary.question
-        escalated = notice.data.get("why") == "escalated"
-        # A channel's first card is also the record of a decision, so it is posted even if late.
-        record = question.status == "settled" and not (
-            escalated or notice.error or is_user(notice.address)
-        )
-        if notice.receipt is None and question.status != "open" and not record:
-            return None
-        card = await self._presenter.card(summary)
-        if run:
-            status = await self._presenter.status(run, run.gist, on_card=True)
-            below = [{"type": "divider"}, *status.blocks]
-            above = card.message(room=blocks.MESSAGE_ROOM - blocks.size(below))
-            return replace(above, blocks=[*above.blocks, *below])
-        message = card.message(escalated=escalated)
-        may_upload = attachments.SCOPE in (self._presenter.workspace.scopes or ())
-        if may_upload and question.status == "open" and cards.is_cut(message.blocks, question.id):
-            return replace(message, attachment=review.file_text(question))
-        return message
+        if view.notice.type == "digest":
+            return await sharing(self._digest, view.notice.address)
+        return await sharing(notices.message, self._presenter, view)
 
     async def _post_or_update(
         self, view: NoticeView, arguments: JsonObject, shown: Shown
@@ -183,7 +132,7 @@ class SlackSender:
         notice, place = view.notice, await self._place(view)
         method, address = "update" if notice.receipt else "post", place["channel"]
         self._rate_limits.take(method, address, urgent=_may_use_reserve(view))
-        shown.digest = ""
+        shown.drawn = ""
         try:
             if notice.receipt:
                 reply = await self._client.chat_update(**place, **arguments, parse="none")

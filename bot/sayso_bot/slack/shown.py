@@ -9,17 +9,20 @@ from cachetools import TTLCache
 
 from sayso.base.values import JsonObject
 
+DRAWN = "digest"
+"""The key under which stored receipts have their message's fingerprint."""
+
 
 @dataclass
 class Shown:
-    digest: str | None = None
-    """Newer than the receipt's. Empty if a write may or may not have arrived."""
+    drawn: str | None = None
+    """A fingerprint, newer than the receipt's. Empty if a write may or may not have arrived."""
     clicks: int = 0
     """How many clicks are about to redraw it, which spares an update."""
     writing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def latest(self, receipt: JsonObject) -> str | None:
-        return receipt.get("digest") if self.digest is None else self.digest
+        return receipt.get(DRAWN) if self.drawn is None else self.drawn
 
     @contextmanager
     def clicked(self) -> Iterator[None]:

@@ -26,14 +26,13 @@ class Summary(Record):
 
 class Trends(Record):
     figures: dict[tuple[Dimension, ...], list[Figures]]
-    """By day, by definition, by policy, and by each of those two and the day."""
+    """By definition, by policy, and by each of those and the day."""
     spending: dict[tuple[str, str], Spending]
     """By definition and day."""
     suggestions: list[Suggestion]
 
 
 _TRENDS: list[tuple[Dimension, ...]] = [
-    ("day",),
     ("definition",),
     ("policy",),
     ("definition", "day"),

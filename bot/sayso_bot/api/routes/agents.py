@@ -12,11 +12,9 @@ from sayso.records.views import QuestionView, RunView, View
 from sayso_bot.api.pages import Page
 from sayso_bot.api.routes.answers import Answering, answer_in_run
 from sayso_bot.api.routes.runs import Execute, RunQuery, cancel, page_of_runs
-from sayso_bot.api.routing import Routes
+from sayso_bot.api.routing import LONGEST_WAIT, Routes
 
 route = Routes("Agents")
-
-_LONGEST_WAIT = 300
 
 
 class AgentConfig(Spec):
@@ -103,7 +101,7 @@ async def execute_agent(
         key=once,
     )
     if not query.at_once:
-        run = await me.runs.wait(run.id, at_rest, _LONGEST_WAIT)
+        run = await me.runs.wait(run.id, at_rest, LONGEST_WAIT)
     return await _view(me, run)
 
 

@@ -80,14 +80,8 @@ async def answer_in_run(
 def _at_step(run_id: str, step: str, *, form: bool) -> Callable[[Question], bool]:
     if not step.isdecimal() or len(step) > 9:
         raise Invalid("The step is its index, counted from 0.")
-    return lambda each: (
-        (each.run_id, each.ask.step, each.ask.purpose == "form")
-        == (
-            run_id,
-            int(step),
-            form,
-        )
-    )
+    wanted = run_id, int(step), form
+    return lambda each: (each.run_id, each.ask.step, each.ask.purpose == "form") == wanted
 
 
 @route("GET /approvals", "run", "read", "answer")

@@ -6,7 +6,7 @@ from sayso.base.specs import Spec
 from sayso.base.values import JsonObject
 from sayso.interface import Session
 from sayso.records.views import RunDetails
-from sayso_bot.api.routing import Routes
+from sayso_bot.api.routing import LONGEST_WAIT, Routes
 
 route = Routes("Calls")
 
@@ -20,7 +20,7 @@ class NewCall(Spec):
 
 
 class Wait(Spec):
-    wait: float = Field(4, ge=0, le=300)
+    wait: float = Field(4, ge=0, le=LONGEST_WAIT)
     """Seconds to wait for the call to end."""
 
 

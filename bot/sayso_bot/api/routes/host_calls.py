@@ -4,13 +4,13 @@ from pydantic import Field
 
 from sayso.base.specs import Spec
 from sayso.interface import HostVerdict, NewHostCall, Session
-from sayso_bot.api.routing import Routes
+from sayso_bot.api.routing import LONGEST_WAIT, Routes
 
 route = Routes("Host calls")
 
 
 class VerdictPoll(Spec):
-    wait: float = Field(0, ge=0, le=300, description="Seconds to wait for the decision.")
+    wait: float = Field(0, ge=0, le=LONGEST_WAIT, description="Seconds to wait for the decision.")
 
 
 @route("POST /host-calls", "run")

@@ -7,11 +7,9 @@ from sayso.interface import NewQuestion, Session
 from sayso.records.views import QuestionView
 from sayso_bot.api.pages import Page
 from sayso_bot.api.routes.answers import Answering, QuestionQuery, page_of_questions
-from sayso_bot.api.routing import Routes
+from sayso_bot.api.routing import LONGEST_WAIT, Routes
 
 route = Routes("Questions")
-
-_LONGEST_WAIT = 300
 
 
 class LongPoll(Spec):
@@ -53,7 +51,7 @@ async def list_questions(me: Session, query: QuestionQuery) -> Questions:
 @route("GET /questions/{id}", "run", "read", "answer")
 async def get_question(me: Session, id: str, query: LongPoll) -> QuestionView:
     """Read a question and its answer."""
-    return await me.questions.view(await me.questions.wait(id, min(query.wait, _LONGEST_WAIT)))
+    return await me.questions.view(await me.questions.wait(id, min(query.wait, LONGEST_WAIT)))
 
 
 @route("POST /questions/{id}/answer", "answer")

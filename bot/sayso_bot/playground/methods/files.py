@@ -1,10 +1,9 @@
 """files.*: ask for a URL, post the bytes there, and complete the upload."""
 
 import json
-import secrets
 
 from ..history import Draft
-from ..protocol import Json, SlackError, string
+from ..protocol import Json, SlackError, new_file_id, string
 from ..state import State, Upload
 from ..workspace import BOT_USER
 from .conversations import visible_channel
@@ -17,7 +16,7 @@ def upload_url(state: State, args: Json) -> Json:
         raise SlackError("invalid_arguments", "filename and length are required")
     if int(length) == 0:
         raise SlackError("missing_argument", "length must not be 0")
-    id = f"F{secrets.token_hex(5).upper()}"
+    id = new_file_id()
     state.uploads[id] = Upload(name, int(length))
     return {"file_id": id, "upload_url": f"{state.origin}/slack/upload/{id}"}
 

@@ -9,16 +9,16 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from sayso.base.values import JsonObject
 from sayso.interface import Engine
-from sayso_bot.slack.incoming.chat import Chat
+from sayso_bot.slack.incoming import buttons
 from sayso_bot.slack.incoming.clicked_cards import ClickedCards
 from sayso_bot.slack.incoming.clicks import Clicks
 from sayso_bot.slack.incoming.commands import Commands
+from sayso_bot.slack.incoming.dialogs import Dialogs
 from sayso_bot.slack.incoming.grants import Grants
 from sayso_bot.slack.incoming.home import Home
 from sayso_bot.slack.incoming.listeners import Listener, Listeners
 from sayso_bot.slack.incoming.messages import Messages
 from sayso_bot.slack.incoming.replies import Replies
-from sayso_bot.slack.incoming.retries import Retries
 from sayso_bot.slack.incoming.review_list import ReviewList
 from sayso_bot.slack.incoming.start_form import StartForm
 from sayso_bot.slack.incoming.words import WordStarts
@@ -60,24 +60,23 @@ def bolt_app(
     # Any name, so that a second deployment can be installed as /sayso-staging.
     app.command(re.compile(".*"))(listeners.tracked(commands.on_command))
     app.view(modals.START)(listeners.tracked(StartForm(engine, replies).on_submit))
-    chat = Chat(engine, replies)
+    dialogs = Dialogs(engine, replies)
     starts = WordStarts(engine, presenter, replies)
-    messages = Messages(engine, replies, chat, starts)
+    messages = Messages(engine, replies, dialogs, starts)
     for event in ("message", "app_mention"):
         app.event(event, middleware=[messages.take])(listeners.tracked(messages.reply))
     app.message_shortcut(re.compile(".*"))(listeners.tracked(starts.on_shortcut))
     lists = ReviewList(engine, replies)
     app.view(review_list.MARKED)(listeners.tracked(lists.on_marked))
     app.view(review_list.CHECKED)(listeners.tracked(lists.on_checked))
-    granting = Grants(engine, replies)
-    app.view(grants.SUBMIT)(listeners.tracked(granting.on_submit))
+    app.view(grants.SUBMIT)(listeners.tracked(Grants(engine, replies).on_submit))
     by_prefix: dict[str, Listener] = {
         f"{listening.PICK}:": starts.on_pick,
-        f"{run_messages.CHOICE}:": chat.on_choice,
+        f"{run_messages.CHOICE}:": dialogs.on_choice,
         REFRESH: clicks.on_refresh,
         review_list.PREFIX: lists.on_action,
-        grants.REVOKE: granting.on_revoke,
-        run_messages.RETRY: Retries(engine, replies).on_click,
+        grants.REVOKE: buttons.listener(engine, replies, buttons.revoke),
+        run_messages.RETRY: buttons.listener(engine, replies, buttons.retry),
     }
     for prefix, listener in by_prefix.items():
         app.action(re.compile(f"^{prefix}"))(listeners.tracked(listener))

@@ -84,7 +84,7 @@ class ClickedCards:
                 drawn = fingerprint(message.arguments())
                 if drawn == shown.latest(view.notice.receipt or {}):
                     return
-                shown.digest = ""
+                shown.drawn = ""
                 if not await self._replies.respond(click, message, **_IN_PLACE):
                     return
-                shown.digest = drawn
+                shown.drawn = drawn

@@ -1,6 +1,5 @@
 """Clicks on cards, and the modals that they open."""
 
-import json
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -16,7 +15,7 @@ from sayso_bot.slack.incoming.clicked_cards import ClickedCards
 from sayso_bot.slack.incoming.grants import allow_form
 from sayso_bot.slack.incoming.home import Home
 from sayso_bot.slack.incoming.replies import Replies
-from sayso_bot.slack.views import cards, modals
+from sayso_bot.slack.views import cards, inputs, modals
 from sayso_bot.slack.views.blocks import Block, as_button
 from sayso_bot.slack.views.cards import Seen
 from sayso_bot.slack.views.modals import Opened
@@ -45,7 +44,7 @@ class Clicks:
         self, view: Block, seen: Seen, action: JsonObject, body: JsonObject
     ) -> None:
         if action["action_id"].startswith(modals.TURN_PAGE):
-            view = modals.keeping(view, home_list=_kept(body["view"]).get("home_list"))
+            view = modals.keeping(view, home_list=modals.kept(body["view"]).get("home_list"))
             client = self.replies.client
             await self.replies.quietly(client.views_update(view_id=body["view"]["id"], view=view))
         else:
@@ -101,7 +100,7 @@ class Clicks:
             await self.replies.respond(body, listed, replace_original=True)
 
     async def on_submit(self, ack: AsyncAck, body: JsonObject, view: JsonObject) -> None:
-        kept, user = _kept(view), body["user"]["id"]
+        kept, user = modals.kept(view), body["user"]["id"]
         id, state = Seen(*kept["seen"]).question_id, view["state"]["values"]
         async with self.clicked.redrawing(id, self.clicked.recall(id, user)):
             await self.replies.to_submission(ack, self._submit(kept, state, user))
@@ -115,7 +114,9 @@ class Clicks:
         question = await self._on_card(seen)
         try:
             if kept["button"] == cards.ASK:
-                await me.questions.comment(question.id, _typed(state) or "")
+                await me.questions.comment(
+                    question.id, inputs.typed(state, modals.TEXT_INPUT) or ""
+                )
                 return None
             said = _submitted(question, kept, state)
             await me.questions.answer(question.id, revision=seen.revision, confirmed=True, **said)
@@ -125,16 +126,11 @@ class Clicks:
         return None
 
 
-def _kept(view: JsonObject) -> JsonObject:
-    kept: JsonObject = json.loads(view.get("private_metadata") or "{}")
-    return kept
-
-
 def _opened(action: JsonObject, body: JsonObject) -> Opened:
     button, _, number = action["action_id"].partition(":")
     if button != modals.TURN_PAGE:
         return Opened(button, int(number) if button == cards.OPTION else None)
-    kept = _kept(body["view"])
+    kept = modals.kept(body["view"])
     return Opened(kept.get("button", cards.SHOW_ALL), kept.get("option"), int(number))
 
 
@@ -144,18 +140,13 @@ def _may_be_cut(body: JsonObject, seen: Seen) -> bool:
     return "blocks" not in clicked or cards.is_cut(clicked["blocks"], seen.question_id)
 
 
-def _typed(state: JsonObject) -> str | None:
-    text: str | None = state.get(modals.TEXT_INPUT, {}).get("value", {}).get("value")
-    return text
-
-
 def _submitted(question: Question, kept: JsonObject, state: JsonObject) -> JsonObject:
     option = kept["option"]
     if modals.OPTION_INPUT in state:
-        option = int(state[modals.OPTION_INPUT]["value"]["selected_option"]["value"])
+        option = inputs.chosen(state, modals.OPTION_INPUT)
     has_form = kept["button"] in (cards.EDIT, cards.FILL)
     return {
         "option": None if option is None else question.ask.options[option],
-        "text": _typed(state),
+        "text": inputs.typed(state, modals.TEXT_INPUT),
         "data": cards.form_of(question).read(state) if has_form else None,
     }

@@ -17,13 +17,12 @@ from sayso.interface.views import LINK_SECONDS
 from sayso.records.runs import Caller, Run
 from sayso_bot.slack import downloads
 from sayso_bot.slack.incoming import dates, parsing, starting
+from sayso_bot.slack.incoming.buttons import retry, revoke
 from sayso_bot.slack.incoming.finding import find
-from sayso_bot.slack.incoming.grants import revoke
 from sayso_bot.slack.incoming.replies import Replies
-from sayso_bot.slack.incoming.retries import retry
-from sayso_bot.slack.views import blocks, grants, modals, run_messages
+from sayso_bot.slack.views import blocks, grants, help, modals, run_messages
 from sayso_bot.slack.views.blocks import Block, Message
-from sayso_bot.slack.views.overviews import Overviews, help_message
+from sayso_bot.slack.views.overviews import Overviews
 from sayso_bot.slack.views.pending import MOST_CARDS, pending
 from sayso_bot.slack.views.presenter import Presenter
 
@@ -126,11 +125,7 @@ class Commands:
             return Reply(doubt, modal=modals.starting(definition, read.given, channel, takes_files))
         run = await command.me.runs.start(definition.name, read.given, key=command.key)
         # In a channel the run's status message is the reply.
-        return Reply(
-            blocks.just_text(f"Started {run.id}. It goes on in your messages with sayso.")
-            if run.channel == caller.who
-            else None
-        )
+        return Reply(run_messages.started_in_private(run) if run.channel == caller.who else None)
 
     async def _status(self, command: Command) -> Reply:
         me, caller, (word, _) = command.me, command.me.caller, parsing.first_word(command.rest)
@@ -167,7 +162,7 @@ class Commands:
             f"It works once, for {LINK_SECONDS // 60} minutes",
             "whoever opens it is signed in as you",
         )
-        link = {"type": "link", "url": url, "text": "Open the console"}
+        link = blocks.link(url, "Open the console")
         return Reply(
             Message(f"Open the console: {url}", [blocks.rich(blocks.line(link)), small_print])
         )
@@ -213,10 +208,11 @@ class Commands:
         return Reply(blocks.just_text(await revoke(command.me, rest.strip("`.,"))))
 
     async def _list(self, command: Command) -> Reply:
-        return Reply(self._overviews.definitions(await command.me.definitions.startable()))
+        allowed = await command.me.definitions.startable()
+        return Reply(help.startable(allowed, self._engine.clock.now()))
 
     async def _help(self, _: Command) -> Reply:
-        return Reply(help_message())
+        return Reply(help.commands())
 
     async def _readable_run(self, command: Command, verb: str) -> Run:
         word, _ = parsing.first_word(command.rest)

@@ -1,34 +1,28 @@
-"""The form behind Approve and allow…, and the Revoke button."""
+"""The form that approves a call and allows further ones."""
 
-import json
 from dataclasses import dataclass
 
 from slack_bolt.async_app import AsyncAck
 
 from sayso.base.errors import Invalid
 from sayso.base.values import JsonObject, fingerprint
-from sayso.interface import SERVICE, Engine, Session
+from sayso.interface import SERVICE, Engine
 from sayso.policies import grants
 from sayso.policies.policy import Policy
 from sayso.policies.voting import needs_reason
 from sayso.records.questions import Question
 from sayso.records.runs import Caller
 from sayso_bot.slack.directory import SlackDirectory
-from sayso_bot.slack.incoming.clicked_cards import keep_current
 from sayso_bot.slack.incoming.replies import NextView, Replies
+from sayso_bot.slack.views import inputs, modals
 from sayso_bot.slack.views.cards import Seen
-from sayso_bot.slack.views.grants import AllowForm, typed
+from sayso_bot.slack.views.grants import AllowForm
 
 
 async def allow_form(question: Question, policy: Policy, directory: SlackDirectory) -> AllowForm:
     holder = " through ".join([await directory.label(who) for who in question.requesters])
     ceilings = grants.ceilings(question, policy)
     return AllowForm(question, ceilings, holder, needs_reason(policy, True))
-
-
-async def revoke(me: Session, id: str) -> str:
-    grant = await me.grants.revoke(id)
-    return f"{grant.id} has ended, with {grants.usage(grant)}. {grant.ended}"
 
 
 @dataclass(frozen=True)
@@ -40,7 +34,7 @@ class Grants:
         await self.replies.to_submission(ack, self._submit(view, body["user"]["id"]))
 
     async def _submit(self, view: JsonObject, user: str) -> dict[str, str] | NextView | None:
-        kept, state = json.loads(view["private_metadata"]), view["state"]["values"]
+        kept, state = modals.kept(view), view["state"]["values"]
         me, seen = self.engine.session(Caller(who=user, route="modal")), Seen(*kept["seen"])
         rules = await me.questions.admit(*seen)
         question = await self.engine.session(SERVICE).questions.get(seen.question_id)
@@ -49,14 +43,8 @@ class Grants:
             allow = form.read(state)
             if fingerprint(form.sentence(allow)) != kept["shown"]:
                 return NextView(form.view(allow, again=True))
-            said = {"approved": True, "confirmed": True, "text": typed(state, "reason")}
+            said = {"approved": True, "confirmed": True, "text": inputs.typed(state, "reason")}
             await me.questions.answer(question.id, revision=seen.revision, allow=allow, **said)
         except Invalid as error:
             return form.errors(error)
         return None
-
-    async def on_revoke(self, ack: AsyncAck, body: JsonObject, action: JsonObject) -> None:
-        me = self.engine.session(Caller(who=body["user"]["id"], route="button"))
-        if told := await self.replies.to_click(ack, body, revoke(me, action["value"])):
-            await self.replies.tell(body, told)
-        await keep_current(self.engine, action["value"], body)

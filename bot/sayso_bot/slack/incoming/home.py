@@ -38,7 +38,7 @@ _WEEK = 7 * 86_400
 @dataclass
 class _Visit:
     listed: list[str] = field(default_factory=list)
-    digest: str = ""
+    drawn: str = ""
     drawn_at: float = 0
     drawing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -73,7 +73,7 @@ class Home:
         """Draw it now, for someone who has just opened it or clicked in it."""
         self._visits[user] = visit = self._visits.get(user) or _Visit()
         async with visit.drawing:
-            visit.listed, visit.digest = again, ""
+            visit.listed, visit.drawn = again, ""
             await self._draw(user, visit)
 
     def _on_event(self, _: Event) -> None:
@@ -95,7 +95,7 @@ class Home:
             content = await self._content(user, visit.listed)
         except (Refused, Unavailable) as error:
             content = blocks.just_text(str(error)).blocks
-        if (digest := fingerprint(content)) == visit.digest:
+        if (drawn := fingerprint(content)) == visit.drawn:
             return
         now = self._engine.clock.now()
         view = {"type": "home", "blocks": [*content, context(f"Updated {blocks.when(now)}")]}
@@ -107,7 +107,7 @@ class Home:
                 self._rate_limits.limited("publish", failure.retry_after)
                 visit.drawn_at = 0
         else:
-            visit.listed, visit.digest = listed_in(content), digest
+            visit.listed, visit.drawn = listed_in(content), drawn
 
     async def _content(self, user: str, again: list[str]) -> list[Block]:
         me, overviews = self._engine.session(Caller(who=user, route="home")), self._overviews

@@ -10,7 +10,7 @@ from sayso.base.errors import Invalid, Refused, TooLate, Unavailable
 from sayso.base.values import JsonObject
 from sayso.interface import Engine, Session, Thread
 from sayso_bot.slack.connection import thread_of
-from sayso_bot.slack.incoming.chat import Chat
+from sayso_bot.slack.incoming.dialogs import Dialogs
 from sayso_bot.slack.incoming.replies import Replies
 from sayso_bot.slack.incoming.words import Words, WordStarts
 from sayso_bot.slack.views import blocks
@@ -21,8 +21,10 @@ _FILE_NOTE = "\n[A file was attached, which could not be read.]"
 
 
 class Messages:
-    def __init__(self, engine: Engine, replies: Replies, chat: Chat, starts: WordStarts) -> None:
-        self._engine, self._replies, self._chat, self._starts = engine, replies, chat, starts
+    def __init__(
+        self, engine: Engine, replies: Replies, dialogs: Dialogs, starts: WordStarts
+    ) -> None:
+        self._engine, self._replies, self._dialogs, self._starts = engine, replies, dialogs, starts
         self._turns = WeakValueDictionary[str, asyncio.Lock]()
 
     async def take(
@@ -63,7 +65,7 @@ class Messages:
 
     async def _route(self, me: Session, words: Words, thread_ts: str | None) -> Message | None:
         who, direct = me.caller.who, words.way == "dm"
-        if direct and await self._chat.tell(who, words.text, words.key, thread_ts):
+        if direct and await self._dialogs.tell(who, words.text, words.key, thread_ts):
             return None
         thread = await me.threads.here()
         if not thread.runs:

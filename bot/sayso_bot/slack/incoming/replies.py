@@ -56,17 +56,17 @@ class Replies:
         """The same for a modal. The work returns what is wrong with its inputs, if anything."""
         with lookups_within(ACK_SECONDS):
             try:
-                errors = await work
+                outcome = await work
             except Exception as error:
                 # The modal stays open behind the explanation, so that what was typed is not lost.
                 await ack(
                     response_action="push", view=modals.explanation(await self.explain(error))
                 )
             else:
-                if isinstance(errors, NextView):
-                    await ack(response_action="update", view=errors.view)
+                if isinstance(outcome, NextView):
+                    await ack(response_action="update", view=outcome.view)
                 else:
-                    await (ack(response_action="errors", errors=errors) if errors else ack())
+                    await (ack(response_action="errors", errors=outcome) if outcome else ack())
 
     async def explain(self, error: Exception) -> str:
         if isinstance(error, NotAnApprover):
@@ -94,9 +94,9 @@ class Replies:
 
         return not await self.quietly(send())
 
-    async def post(self, channel: str, text: str) -> None:
+    async def post(self, channel: str, text: str) -> Failure | None:
         said = blocks.just_text(text).arguments() | blocks.INERT
-        await self.quietly(self.client.chat_postMessage(channel=channel, **said))
+        return await self.quietly(self.client.chat_postMessage(channel=channel, **said))
 
     async def to_message(self, event: JsonObject, message: Message) -> None:
         """Beside what somebody wrote, and for them alone."""

@@ -19,7 +19,7 @@ from sayso.records.runs import Caller
 from sayso_bot.slack.directory import ACK_SECONDS
 from sayso_bot.slack.incoming.clicked_cards import keep_current
 from sayso_bot.slack.incoming.replies import Replies
-from sayso_bot.slack.views import modals, review_list
+from sayso_bot.slack.views import inputs, modals, review_list
 from sayso_bot.slack.views.blocks import Block
 from sayso_bot.slack.views.cards import ASK, Card, Seen
 from sayso_bot.slack.views.review_list import Marked, Page
@@ -143,14 +143,14 @@ class ReviewList:
         return await self._page(me, page.fold, page.start + len(rows), news)
 
     async def _submit(self, me: Session, view: JsonObject) -> Block:
-        page, typed = Page.read(view), view["state"]["values"]
+        page, state = Page.read(view), view["state"]["values"]
         # The choices are grouped as they were shown, whatever has happened to the rows since.
         everyone, reasons, answers = self._engine.session(SERVICE), dict[str, str | None](), []
         for row in page.rows:
             if row.option is not None:
                 question = await everyone.questions.get(row.question_id)
                 label = question.shown.options[row.option]
-                reason = typed.get(review_list.reason_input(row), {}).get("value", {}).get("value")
+                reason = inputs.typed(state, review_list.reason_input(row))
                 answers.append((question, row, reasons.setdefault(label, reason)))
         results = await asyncio.gather(*(self._answer(me, *each) for each in answers))
         counts, problems = Counter[str](), []

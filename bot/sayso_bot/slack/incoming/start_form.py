@@ -1,7 +1,6 @@
 """The submitted start form. One with files may take longer than Slack waits."""
 
 import asyncio
-import json
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -18,9 +17,9 @@ from sayso.language.table_files import rows
 from sayso.records.runs import Caller, Run
 from sayso_bot.slack import downloads
 from sayso_bot.slack.directory import patiently
-from sayso_bot.slack.errors import Kind
+from sayso_bot.slack.errors import Failure, Kind
 from sayso_bot.slack.incoming.replies import Replies
-from sayso_bot.slack.views import blocks, modals
+from sayso_bot.slack.views import modals
 from sayso_bot.slack.views.forms import Form, has_files
 
 PROMPT_SECONDS = 1.5
@@ -48,7 +47,7 @@ class StartForm:
         return await self._report_later(ack, user, _name(view), with_files)
 
     async def _start(self, view: JsonObject, user: str) -> Run | _Refusal:
-        state, channel = view["state"]["values"], json.loads(view["private_metadata"])["channel"]
+        state, channel = view["state"]["values"], modals.kept(view)["channel"]
         me = self.engine.session(Caller(who=user, route="modal", channel=channel))
         with patiently() if has_files(state) else nullcontext():
             form = Form((await me.definitions.to_start(_name(view))).inputs or {})
@@ -100,23 +99,22 @@ class StartForm:
             external_id=notice["external_id"],
             view=modals.explanation(outcome_text) | notice,
         )
-        await self._persist(update)
+        await self._persist(lambda: self.replies.quietly(update()))
 
     async def _message(self, user: str, text: str) -> None:
-        said = blocks.just_text(text).arguments() | blocks.INERT
-        await self._persist(partial(self.replies.client.chat_postMessage, channel=user, **said))
+        await self._persist(partial(self.replies.post, user, text))
 
-    async def _persist(self, call: Callable[[], Awaitable[object]]) -> None:
+    async def _persist(self, call: Callable[[], Awaitable[Failure | None]]) -> None:
         for seconds in _RETRY_SECONDS:
-            failure = await self.replies.quietly(call())
+            failure = await call()
             if not failure or (failure.kind is not Kind.PASSING and failure.retry_after is None):
                 return
             await asyncio.sleep(failure.retry_after or seconds)
-        await self.replies.quietly(call())
+        await call()
 
 
 def _name(view: JsonObject) -> str:
-    return str(json.loads(view["private_metadata"])["name"])
+    return str(modals.kept(view)["name"])
 
 
 async def _errors(starting: Awaitable[Run | _Refusal]) -> dict[str, str] | None:

@@ -14,9 +14,8 @@ from sayso.records.runs import Caller
 from sayso_bot.slack.connection import thread_of
 from sayso_bot.slack.incoming import parsing
 from sayso_bot.slack.incoming.replies import Replies
-from sayso_bot.slack.views import blocks, listening
+from sayso_bot.slack.views import blocks, help, listening, run_messages
 from sayso_bot.slack.views.blocks import Message
-from sayso_bot.slack.views.overviews import Overviews
 from sayso_bot.slack.views.presenter import Presenter
 
 _LONGEST_VALUE = 2_000
@@ -62,7 +61,7 @@ class WordStarts:
             why = (
                 "Write what you need in the same message." if found else _NOBODY_LISTENS[words.way]
             )
-            return listening.instead(why, Overviews(self._presenter).definitions(startable))
+            return listening.instead(why, help.startable(startable, self._engine.clock.now()))
         if len(found) == 1:
             return await self._start(who, found[0], words)
         value = msgspec.json.encode(words).decode()
@@ -84,7 +83,7 @@ class WordStarts:
         )
         if caller.thread or words.way == "dm":
             return None
-        return blocks.just_text(f"Started {run.id}. It goes on in your messages with sayso.")
+        return run_messages.started_in_private(run)
 
     async def on_pick(self, ack: AsyncAck, body: JsonObject, action: JsonObject) -> None:
         if told := await self._replies.to_click(ack, body, self._pick(body["user"]["id"], action)):

@@ -6,20 +6,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sayso.base.masking import for_display
-from sayso.base.principals import CHANNEL, worth_naming
-from sayso.base.values import as_text, shorten
+from sayso.base.values import shorten
 from sayso.policies import grants
 from sayso.policies.deadlines import Deadlines
 from sayso.policies.policy import Level
 from sayso.policies.voting import needs_confirming, needs_reason
 from sayso.records.effects import Decision
-from sayso.records.questions import Edit, Question, verdict
-from sayso_bot.slack.views import blocks, levels
+from sayso.records.questions import Question, verdict
+from sayso_bot.slack.views import blocks, levels, questions
 from sayso_bot.slack.views.blocks import (
     Block,
     Cutter,
     Message,
-    bold,
     context,
     line,
     quote,
@@ -38,7 +36,6 @@ WHOLE = "whole"
 CONFIRMED = "confirmed"
 """Slack delivers it only after its own "Are you sure?"."""
 
-_MOST_EDITS = 10
 _STYLES = {True: "primary", False: "danger", None: None}
 
 
@@ -87,7 +84,7 @@ class Card:
         question = self.question
         waited = f"⏰ *Escalated:* nobody has settled this since {blocks.when(question.asked_at)}."
         top = [context(waited)] if escalated and question.status == "open" else []
-        body = [rich(*heading(question, cutter)), *edits(question, cutter)]
+        body = [rich(*questions.heading(question, cutter)), *questions.edits(question, cutter)]
         cutter.has_cut |= any(blocks.length(label) > 75 for label in question.shown.options)
         is_open = question.status == "open"
         buttons = list(self._answers(room, is_whole=not cutter.has_cut)) if is_open else []
@@ -190,18 +187,17 @@ class Card:
     def _waiting(self) -> Iterator[str]:
         question, deadlines = self.question, Deadlines(self.question, self.policy)
         voted = {vote.seat for vote in question.votes}
-        people = worth_naming([who for who in self.approvers if who not in (CHANNEL, *voted)])
-        names = [blocks.mentions(people), "anyone in the channel" * (CHANNEL in self.approvers)]
+        awaited = questions.awaited([who for who in self.approvers if who not in voted])
         if question.stale:
             yield "*Stale*"
         if question.lookups_key != self.policy.lookups_key:
             yield "Looking up who approves…"
         elif question.unreachable:
             yield "⚠️ *Too few people may answer this*"
-        elif any(names):
+        elif awaited:
             count = f"{self.policy.quorum} of " if self.policy.quorum > 1 else ""
             count = f"{self.lacking} more of " if voted else count
-            yield f"Waiting for {count}{' or '.join(filter(None, names))}"
+            yield f"Waiting for {count}{awaited}"
         if deadlines.escalates_at and not deadlines.expired(deadlines.escalates_at):
             yield f"escalates {blocks.when(deadlines.escalates_at)}"
         if deadlines.expires_at:
@@ -218,7 +214,7 @@ class Card:
 
     def _voter(self, who: str) -> str:
         seat = next((vote.seat for vote in self.question.votes if vote.by.id == who), who)
-        return blocks.mention(who) + (f" (for {blocks.mention(seat)})" if seat != who else "")
+        return questions.voter(who, seat)
 
 
 def _opener(action_id: str, label: str) -> Block:
@@ -255,51 +251,3 @@ def form_buttons(question: Question) -> dict[str, str]:
 def form_of(question: Question) -> Form:
     ask = question.shown
     return Form(ask.form or {}, ask.fields if ask.editable else {}, in_parts=True)
-
-
-def edits(question: Question, cutter: Cutter) -> Iterator[Block]:
-    """Who changed what, oldest first."""
-    latest = cutter.some(question.edits[::-1])[:_MOST_EDITS][::-1]
-    if earlier := question.edits[: len(question.edits) - len(latest)]:
-        cutter.has_cut = True
-        editors = blocks.mentions(list(dict.fromkeys(edit.by.id for edit in earlier)))
-        yield context(f"✏️ [cut: {len(earlier):,} earlier] edits by {editors}")
-    for edit in latest:
-        who = f"{blocks.mention(edit.by.id)} changed"
-        yield context(f"✏️ {blocks.when(edit.at)}", who, words=cutter.text(_changes(edit)))
-
-
-def _changes(edit: Edit) -> str:
-    before, after = for_display(edit.before), for_display(edit.changes)
-    return ", ".join(
-        f"{name} {_from_to(as_text(before.get(name)), as_text(value))}"
-        for name, value in after.items()
-    )
-
-
-def _from_to(old: str, new: str) -> str:
-    """Long values are shown from near their first difference."""
-    differs = (n for n, (was, now) in enumerate(zip(old, new, strict=False)) if was != now)
-    first = next(differs, min(len(old), len(new)))
-    start = max(first - 20, 0) if max(len(old), len(new)) > 60 else 0
-    old, new = ("…" * bool(start) + shorten(each[start:], 60) for each in (old, new))
-    return f"from {old} to {new}"
-
-
-def heading(question: Question, cutter: Cutter) -> Iterator[Block]:
-    """The question, what its asker says, and its fields."""
-    ask = question.shown
-    yield line(f"{icon(question)} ", bold(cutter.text(ask.text)))
-    if ask.summary and ask.by_model:
-        yield quote(styled("The agent says: ", "italic"), cutter.text(ask.summary))
-    elif ask.summary:
-        yield line(cutter.text(ask.summary))
-    yield from blocks.field_lines(ask.fields, cutter)
-
-
-def icon(question: Question) -> str:
-    if question.work_failed:
-        return "⚠️"
-    if question.decision:
-        return {True: "✅", False: "⛔", None: "💬"}[question.decision.approved]
-    return "🔴" if question.stale else {"open": "🟠", "expired": "⌛"}.get(question.status, "🚫")

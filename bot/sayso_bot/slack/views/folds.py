@@ -2,14 +2,15 @@
 
 from collections import Counter
 
-from sayso.base.principals import CHANNEL, is_user, worth_naming
+from sayso.base.principals import is_user
 from sayso.base.values import shorten
 from sayso.interface.views import FoldSummary
 from sayso.records.notices import Notice
 from sayso.records.questions import RESTORED, Question
-from sayso_bot.slack.views import blocks, cards, review_list
+from sayso_bot.slack.views import blocks, review_list
 from sayso_bot.slack.views.blocks import Block, Message, bold, context, line, rich
 from sayso_bot.slack.views.presenter import Presenter
+from sayso_bot.slack.views.questions import awaited, counted, icon
 
 _LISTED = 10
 
@@ -25,13 +26,13 @@ async def message(presenter: Presenter, fold: Notice, summary: FoldSummary) -> M
         return blocks.just_text("🔔 A later reminder has taken the place of this one.")
     if not questions:  # All pruned.
         return None
-    count = review_list.counted(len(waiting or questions))
+    count = counted(len(waiting or questions))
     title = f"{count} waiting" if waiting else f"{count} closed"
     title = f"{questions[0].chain[0]}: {title}" if why == "run" else title
     title = f"Reminder: {title}" if why == "reminders" and waiting else title
     # What still needs someone comes first: an answer, and then a look at what failed.
     listed = waiting or sorted(questions, key=lambda each: not each.work_failed)
-    lines = [line(f"{cards.icon(each)} {review_list.gist(each)}") for each in listed[:_LISTED]]
+    lines = [line(f"{icon(each)} {review_list.gist(each)}") for each in listed[:_LISTED]]
     if len(listed) > _LISTED:
         lines.append(line(f"…and {len(listed) - _LISTED:,} more"))
     if any(each.restored_at for each in waiting):
@@ -48,13 +49,9 @@ async def message(presenter: Presenter, fold: Notice, summary: FoldSummary) -> M
 
 
 async def _awaited(presenter: Presenter, summary: FoldSummary) -> list[str]:
-    """The mentions are what notifies approvers in a channel."""
     names = [who for each in summary.samples for who in (await presenter.card(each)).approvers]
-    people = worth_naming([who for who in dict.fromkeys(names) if who != CHANNEL])
-    ways = list(
-        filter(None, [blocks.mentions(people), "anyone in the channel" * (CHANNEL in names)])
-    )
-    return [f"Waiting for {' or '.join(ways)}"] if ways else []
+    who = awaited(list(dict.fromkeys(names)))
+    return [f"Waiting for {who}"] if who else []
 
 
 def _tally(questions: list[Question]) -> list[str]:

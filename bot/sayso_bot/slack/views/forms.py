@@ -8,7 +8,8 @@ from sayso.base.masking import holds_mask
 from sayso.base.values import Json, JsonObject, as_text, fingerprint, is_number
 from sayso.language import schemas
 from sayso.language.optional import schema_at
-from sayso_bot.slack.views.blocks import Block, clip, length, plain
+from sayso_bot.slack.views import inputs
+from sayso_bot.slack.views.blocks import Block, clip, length
 
 _LONGEST_TEXT = 3_000
 _MOST_INPUTS = 90
@@ -16,12 +17,7 @@ _MOST_CHOICES = 100
 # A text too long for one input is edited in parts. Each ends with a line, or else with a word.
 _PART = re.compile(r"(\S.{0,1498}\S(?=\r?\n|\Z)|\S.{0,1498}\S(?=\s)|\S{1,1500})", re.DOTALL)
 _LONGEST_IN_PARTS = 12_000
-_FILE_INPUT = {
-    "type": "file_input",
-    "action_id": "value",
-    "filetypes": ["csv", "tsv", "xlsx"],
-    "max_files": 1,
-}
+_FILE_INPUT = {"type": "file_input", "filetypes": ["csv", "tsv", "xlsx"], "max_files": 1}
 _JSON_TYPES = {bool: "boolean", list: "array", dict: "object"}
 
 
@@ -38,7 +34,7 @@ class Form:
     def fields(self) -> dict[str, JsonObject]:
         """What a modal can hold. A value that is masked, fixed or too long is left as it is."""
         declared = schemas.fields(self.schema)
-        found, inputs = {}, 0
+        found, count = {}, 0
         for name in [*declared, *(name for name in self.initial if name not in declared)]:
             value, spec = self.initial.get(name), declared.get(name, {})
             if name in self.initial and "type" not in spec:
@@ -47,8 +43,8 @@ class Form:
             longest = _LONGEST_IN_PARTS if self.in_parts and text.strip() else _LONGEST_TEXT
             if length(text) > longest or holds_mask(text) or "const" in spec:
                 continue
-            inputs += len(self._parts(name)) or 1
-            if inputs <= _MOST_INPUTS:
+            count += len(self._parts(name)) or 1
+            if count <= _MOST_INPUTS:
                 found[name] = spec
         return found
 
@@ -64,35 +60,26 @@ class Form:
         return [each for name, spec in self.fields.items() for each in self._inputs(name, spec)]
 
     def _inputs(self, name: str, spec: JsonObject) -> list[Block]:
-        whole, parts = self._input(name, spec), self._parts(name)
-        return [
-            whole
-            | {
-                "block_id": _block_id(name, n),
-                "label": plain(f"{whole['label']['text']}, part {n + 1} of {len(parts)}", 2_000),
-                "optional": True,
-                "element": _element({"type": "string"}, part),
-            }
-            for n, part in enumerate(parts)
-        ] or [whole]
-
-    def _input(self, name: str, spec: JsonObject) -> Block:
         label = spec.get("title") or name.replace("_", " ").capitalize()
         if self.takes_files and schemas.is_table(spec) and name not in self.initial:
             element, how = _FILE_INPUT, _about_columns(schema_at(self.schema, [name, "*"]))
         else:
             element = _element(spec, self.initial.get(name, spec.get("default")))
             how = _how_to_list(spec)
-        about = " ".join(filter(None, [spec.get("description"), how]))
-        hint = {"hint": plain(about, 2_000)} if about else {}
-        return {
-            "type": "input",
-            "block_id": _block_id(name),
-            "label": plain(label, 2_000),
-            "optional": name not in self.schema.get("required", []),
-            "element": element,
-            **hint,
-        }
+        hint = " ".join(filter(None, [spec.get("description"), how]))
+        if not (parts := self._parts(name)):
+            optional = name not in self.schema.get("required", [])
+            return [inputs.block(_block_id(name), label, element, hint, optional=optional)]
+        return [
+            inputs.block(
+                _block_id(name, n),
+                f"{label}, part {n + 1} of {len(parts)}",
+                _element({"type": "string"}, part),
+                hint,
+                optional=True,
+            )
+            for n, part in enumerate(parts)
+        ]
 
     def read(self, state: JsonObject) -> JsonObject:
         """What was filled in. A field that was emptied is null."""
@@ -101,7 +88,7 @@ class Form:
         for name, spec in fields.items():
             if _block_id(name) not in state:
                 continue
-            text = self._joined(name, state) or _typed(state[_block_id(name)]["value"], spec)
+            text = self._joined(name, state) or _entered(state, _block_id(name), spec)
             if text:
                 typed[name] = text
             elif self.initial.get(name) not in (None, ""):
@@ -111,8 +98,8 @@ class Form:
 
     def files(self, state: JsonObject) -> dict[str, JsonObject]:
         """Slack's record of the file that was chosen for each table."""
-        held = {name: state.get(_block_id(name), {}) for name in schemas.tables(self.schema)}
-        return {x: files[0] for x in held if (files := held[x].get("value", {}).get("files"))}
+        held = {x: inputs.held(state, _block_id(x)) for x in schemas.tables(self.schema)}
+        return {name: each["files"][0] for name, each in held.items() if each.get("files")}
 
     def _joined(self, name: str, state: JsonObject) -> str:
         pieces = self._pieces(name)
@@ -131,7 +118,7 @@ class Form:
 
 
 def has_files(state: JsonObject) -> bool:
-    return any(block.get("value", {}).get("files") for block in state.values())
+    return any(inputs.held(state, id).get("files") for id in state)
 
 
 def _about_columns(row: JsonObject) -> str:
@@ -165,36 +152,28 @@ def _choices(spec: JsonObject) -> list[Json]:
     return choices if len(choices) <= _MOST_CHOICES else []
 
 
-def select(labels: list[str], chosen: int | None = None) -> Block:
-    # Values are positions, because Slack changes labels on their way back.
-    options = [{"text": plain(each, 75), "value": str(n)} for n, each in enumerate(labels)]
-    initial = {} if chosen is None else {"initial_option": options[chosen]}
-    return {"type": "static_select", "action_id": "value", "options": options, **initial}
-
-
 def _element(spec: JsonObject, value: Json) -> Block:
     text, kind = "" if value is None else as_text(value), spec.get("type")
     if choices := _choices(spec):
         labels = [
             ("No", "Yes")[each] if isinstance(each, bool) else as_text(each) for each in choices
         ]
-        return select(labels, choices.index(value) if value in choices else None)
-    element: Block = {"action_id": "value"}
+        return inputs.select(labels, choices.index(value) if value in choices else None)
     if spec.get("format") == "date" and re.fullmatch(r"(\d{4}-\d\d-\d\d)?", text):
-        return element | {"type": "datepicker"} | ({"initial_date": text} if text else {})
+        return {"type": "datepicker"} | ({"initial_date": text} if text else {})
+    element: Block
     if kind in ("number", "integer") and re.fullmatch(r"(-?\d+(\.\d+)?)?", text):
-        element |= {"type": "number_input", "is_decimal_allowed": kind == "number" or "." in text}
+        element = {"type": "number_input", "is_decimal_allowed": kind == "number" or "." in text}
     else:
         roomy = kind in ("object", "array") or "\n" in text or len(text) > 80
-        element |= {
+        element = {
             "type": "plain_text_input",
             "multiline": roomy or spec.get("maxLength", 0) > 200,
         }
     return element | ({"initial_value": text} if text else {})
 
 
-def _typed(state: JsonObject, spec: JsonObject) -> str | None:
-    if chosen := state.get("selected_option"):
-        return as_text(_choices(spec)[int(chosen["value"])])
-    text: str | None = state.get("selected_date") or state.get("value")
-    return text
+def _entered(state: JsonObject, id: str, spec: JsonObject) -> str | None:
+    if (chosen := inputs.chosen(state, id)) is not None:
+        return as_text(_choices(spec)[chosen])
+    return inputs.held(state, id).get("selected_date") or inputs.typed(state, id)

@@ -13,8 +13,8 @@ from sayso.policies.grants import Allow
 from sayso.policies.policy import Ceilings
 from sayso.records.grants import Grant
 from sayso.records.questions import Question
-from sayso_bot.slack.views import blocks, cards, modals
-from sayso_bot.slack.views.blocks import Block, Cutter, Message, bold, context, line, plain, rich
+from sayso_bot.slack.views import blocks, cards, inputs, modals, questions
+from sayso_bot.slack.views.blocks import Block, Cutter, Message, bold, context, line, rich
 
 SUBMIT, REVOKE = "allow", "revoke_grant"
 _MOST_LISTED = 10
@@ -53,7 +53,7 @@ class AllowForm:
         sentence, question = self.sentence(allow), self.question
         lead = "Not approved yet. Read what your changes allow:" if again else "You also allow:"
         content = [
-            rich(*cards.heading(question, Cutter(sys.maxsize))),
+            rich(*questions.heading(question, Cutter(sys.maxsize))),
             {"type": "divider"},
             rich(line(bold(lead)), blocks.quote(sentence)),
             *self._inputs(allow),
@@ -65,23 +65,27 @@ class AllowForm:
 
     def _inputs(self, allow: JsonObject) -> Iterator[Block]:
         most = f"Like 30m or 2h. At most {format_duration(self.ceilings.seconds)}."
-        yield _input("for", "For how long", _text(allow.get("for")), hint=most)
+        yield inputs.block("for", "For how long", _text(allow.get("for")), hint=most)
         count = _number(allow.get("uses")) | {"is_decimal_allowed": False, "min_value": "1"}
-        yield _input("uses", "How many more calls", count, hint=f"At most {self.ceilings.uses}.")
+        yield inputs.block(
+            "uses", "How many more calls", count, hint=f"At most {self.ceilings.uses}."
+        )
         if names := self._names:
-            options = [{"text": plain(x, 75), "value": str(n)} for n, x in enumerate(names)]
+            options = inputs.options(names)
             ticked = [
                 x for x, name in zip(options, names, strict=True) if name in allow.get("any", [])
             ]
             boxes = {"type": "checkboxes", "options": options}
             boxes |= {"initial_options": ticked} if ticked else {}
-            yield _input("any", "May have any value", boxes, optional=True)
+            yield inputs.block("any", "May have any value", boxes, optional=True)
         for n, name in enumerate(self._numbers):
             for key, label in (("each", "each time"), ("total", "in total")):
                 element = _number(allow.get(key, {}).get(name))
-                yield _input(f"{key}-{n}", f"Limit on {name}, {label}", element, optional=True)
+                yield inputs.block(
+                    f"{key}-{n}", f"Limit on {name}, {label}", element, optional=True
+                )
         if self.needs_reason:
-            yield _input("reason", "Reason", _text(None))
+            yield inputs.block("reason", "Reason", _text(None))
 
     @property
     def _names(self) -> list[str]:
@@ -93,18 +97,18 @@ class AllowForm:
         return [x for x in fields if grants.amount(fields[x]) is not None][:_MOST_BOUNDED]
 
     def read(self, state: JsonObject) -> JsonObject:
-        ticked = state.get("any", {}).get("value", {}).get("selected_options") or []
-        uses = typed(state, "uses") or ""
+        ticked = inputs.held(state, "any").get("selected_options") or []
+        uses = inputs.typed(state, "uses") or ""
         bounds = {
             key: {
                 name: most
                 for n, name in enumerate(self._numbers)
-                if (most := typed(state, f"{key}-{n}"))
+                if (most := inputs.typed(state, f"{key}-{n}"))
             }
             for key in ("each", "total")
         }
         return {
-            "for": typed(state, "for"),
+            "for": inputs.typed(state, "for"),
             "uses": int(uses) if uses.isdecimal() and len(uses) < 20 else uses,
             "any": [self._names[int(each["value"])] for each in ticked],
             **bounds,
@@ -118,23 +122,12 @@ class AllowForm:
         return {places.get(x.at, "for"): blocks.clip(x.message, 1_000) for x in error.problems}
 
 
-def typed(state: JsonObject, block_id: str) -> str | None:
-    text: str | None = state.get(block_id, {}).get("value", {}).get("value")
-    return text
-
-
 def _duration(seconds: float) -> str:
     """Exactly, unlike `format_duration`, whose rounding could pass a ceiling."""
     for unit, size in (("h", 3_600), ("m", 60)):
         if not seconds % size:
             return f"{seconds // size:.0f}{unit}"
     return f"{seconds:.12g}s"
-
-
-def _input(id: str, label: str, element: Block, hint: str = "", *, optional: bool = False) -> Block:
-    made = {"type": "input", "block_id": id, "label": plain(label, 200), "optional": optional}
-    made |= {"hint": plain(hint, 200)} if hint else {}
-    return made | {"element": element | {"action_id": "value"}}
 
 
 def _text(value: object) -> Block:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sayso.base.values import shorten
 from sayso.records.questions import Question, Vote
-from sayso_bot.slack.views import blocks
+from sayso_bot.slack.views import questions
 from sayso_bot.slack.views.blocks import Block, context, escape
 
 
@@ -29,8 +29,5 @@ def standing(question: Question) -> Iterator[Block]:
 
 
 def _voters(votes: list[Vote]) -> str:
-    return ", ".join(
-        blocks.mention(each.by.id)
-        + f" (for {blocks.mention(each.seat)})" * (each.seat != each.by.id)
-        for each in votes[:5]
-    ) + f" and {len(votes) - 5} more" * (len(votes) > 5)
+    named = ", ".join(questions.voter(each.by.id, each.seat) for each in votes[:5])
+    return named + f" and {len(votes) - 5} more" * (len(votes) > 5)

@@ -12,10 +12,10 @@ from sayso.policies.policy import Policy
 from sayso.policies.voting import needs_reason
 from sayso.records.questions import Question, verdict
 from sayso_bot.slack import downloads
-from sayso_bot.slack.views import blocks, cards, review
+from sayso_bot.slack.views import blocks, cards, inputs, questions, review
 from sayso_bot.slack.views.blocks import Block, Cutter, context, line, plain, rich
 from sayso_bot.slack.views.cards import Seen
-from sayso_bot.slack.views.forms import Form, select
+from sayso_bot.slack.views.forms import Form
 
 ANSWER, START, TURN_PAGE = "answer", "start", "turn_page"
 TEXT_INPUT, OPTION_INPUT = "-text", "-option"  # No field's block id starts with a dash.
@@ -30,7 +30,7 @@ class Opened(NamedTuple):
 
 
 def modal(
-    title: str, content: list[Block], submit: str = "", callback: str = "", **kept: Json
+    title: str, content: list[Block], submit: str = "", callback: str = "", **keep: Json
 ) -> Block:
     view = {"type": "modal", "title": plain(title, 24), "blocks": content}
     if not submit:
@@ -39,14 +39,19 @@ def modal(
         "submit": plain(submit, blocks.LONGEST_SUBMIT),
         "close": plain("Cancel", 24),
         "callback_id": callback,
-        "private_metadata": json.dumps(kept),
+        "private_metadata": json.dumps(keep),
     }
 
 
 def keeping(view: Block, **more: Json) -> Block:
     """The same modal, whose submission will bring these values back too."""
-    kept = json.loads(view.get("private_metadata", "{}"))
-    return view | {"private_metadata": json.dumps(kept | more)}
+    return view | {"private_metadata": json.dumps(kept(view) | more)}
+
+
+def kept(view: JsonObject) -> JsonObject:
+    """The values that a modal has brought back."""
+    values: JsonObject = json.loads(view.get("private_metadata") or "{}")
+    return values
 
 
 def explanation(text: str) -> Block:
@@ -61,21 +66,21 @@ def answering(question: Question, policy: Policy, opened: Opened) -> Block:
     if opened.button == cards.REVIEW and opened.option is None:
         offered = [n for n, each in enumerate(question.ask.options) if verdict(each) is not False]
         opened = opened._replace(option=offered[0] if len(offered) == 1 else None)
-    title, submit, inputs = _asking(question, policy, opened)
+    title, submit, to_fill = _asking(question, policy, opened)
     pages = [blocks.fit(lambda cutter: _summary(question, cutter))]
     is_whole = pages[0] == _summary(question, Cutter(sys.maxsize))
     in_full = opened.button in (cards.REVIEW, cards.CHOOSE) or not is_whole
     if in_full and _may_say_yes(question, opened):
         title, pages = "Review", review.pages(question)
-        for each in inputs:  # Focus would scroll past what is to be read.
+        for each in to_fill:  # Focus would scroll past what is to be read.
             each.get("element", {}).pop("focus_on_load", None)
-    content, kept = _page(question, pages, opened.page), opened._asdict()
+    content, keep = _page(question, pages, opened.page), opened._asdict()
     if opened.page < len(pages) - 1:
         return keeping(
-            modal(title, [*content, context("You can answer on the last page.")]), **kept
+            modal(title, [*content, context("You can answer on the last page.")]), **keep
         )
     seen = Seen(question.id, question.revision)
-    return modal(title, [*content, *inputs], submit, ANSWER, seen=seen, **kept)
+    return modal(title, [*content, *to_fill], submit, ANSWER, seen=seen, **keep)
 
 
 def commenting(question: Question, most: int) -> Block:
@@ -90,7 +95,7 @@ def commenting(question: Question, most: int) -> Block:
 
 
 def _summary(question: Question, cutter: Cutter) -> list[Block]:
-    return [rich(*cards.heading(question, cutter))]
+    return [rich(*questions.heading(question, cutter))]
 
 
 def _may_say_yes(question: Question, opened: Opened) -> bool:
@@ -113,9 +118,9 @@ def _asking(question: Question, policy: Policy, opened: Opened) -> tuple[str, st
     if opened.button == cards.FILL:
         return "Fill in", "Submit", form.inputs()
     if opened.button in (cards.CHOOSE, cards.REVIEW):
-        choice = {"type": "input", "block_id": OPTION_INPUT, "label": plain("Option", 100)}
+        choice = inputs.block(OPTION_INPUT, "Option", inputs.select(ask.options))
         comment = _text_input("Comment", optional=True)
-        return "Choose", "Answer", [choice | {"element": select(ask.options)}, comment]
+        return "Choose", "Answer", [choice, comment]
     if ask.words_decline:
         return "Deny with reason", "Deny", [_text_input("Reason")]
     return "Reply", "Send", [_text_input("Your reply")]
@@ -131,14 +136,8 @@ def _about_editing(form: Form) -> Iterator[Block]:
 
 
 def _text_input(label: str, *, optional: bool = False) -> Block:
-    element = {"type": "plain_text_input", "action_id": "value", "multiline": True}
-    return {
-        "type": "input",
-        "block_id": TEXT_INPUT,
-        "label": plain(label, 100),
-        "optional": optional,
-        "element": element | {"focus_on_load": not optional},
-    }
+    element = {"type": "plain_text_input", "multiline": True, "focus_on_load": not optional}
+    return inputs.block(TEXT_INPUT, label, element, optional=optional)
 
 
 def whole_text(question: Question, page: int) -> Block:
@@ -162,8 +161,8 @@ def starting(definition: Definition, given: JsonObject, channel: str, takes_file
     about = (
         [rich(line(Cutter(1_000).text(definition.description)))] if definition.description else []
     )
-    inputs = Form(definition.inputs or {}, given, takes_files=takes_files).inputs()
+    to_fill = Form(definition.inputs or {}, given, takes_files=takes_files).inputs()
     if tables(definition.inputs) and not takes_files:
-        inputs.append(context(f"Paste each table as a JSON list. {downloads.HOW_TO_ALLOW}"))
-    kept = {"name": definition.name, "channel": channel}
-    return modal(f"Run {definition.name}", [*about, *inputs], "Start", START, **kept)
+        to_fill.append(context(f"Paste each table as a JSON list. {downloads.HOW_TO_ALLOW}"))
+    keep = {"name": definition.name, "channel": channel}
+    return modal(f"Run {definition.name}", [*about, *to_fill], "Start", START, **keep)

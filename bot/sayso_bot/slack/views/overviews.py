@@ -1,4 +1,4 @@
-"""Lists for people: the status of runs, what waits on someone, and what they can start."""
+"""How runs and questions stand: `/sayso status`, the digest, and the lines of Home."""
 
 import asyncio
 from contextlib import suppress
@@ -10,41 +10,16 @@ from sayso.base.principals import CHANNEL, worth_naming
 from sayso.base.values import shorten
 from sayso.interface.views import (
     MOST_COUNTED,
-    Definition,
     Overview,
     QuestionSummary,
     RunSummary,
     Some,
 )
-from sayso.language.schemas import fields
 from sayso.records.views import StepView
 from sayso_bot.slack.views import blocks, cards, run_messages
 from sayso_bot.slack.views.blocks import Block, Cutter, Message, bold, code, context, line, rich
 from sayso_bot.slack.views.presenter import Presenter
-
-HELP = {
-    "run NAME key=value …": "Start a run. Leave the values out to get a form.",
-    "list": "What you can run.",
-    "status": "This channel's runs, trouble first. Operators can ask for `status all`.",
-    "status RUN": "One run's steps.",
-    "find WORDS": "Search runs. Add status=, workflow=, requester=, approver=, since= or until=.",
-    "pending": "The questions that wait on you, ready to answer.",
-    "trace RUN": "What a run thought, called and was told.",
-    "console": "A private link that signs you in to the web console.",
-    "cancel RUN": "Stop a run that you started.",
-    "retry RUN": "Take a failed run up again, without repeating what succeeded.",
-    "grants": "List what may run without asking, and revoke it.",
-    "away @someone until DATE": "Let someone answer for you. `back` ends it early.",
-}
-
-
-def help_message() -> Message:
-    lines = [
-        line(code(f"/sayso {usage}"), f"  {what.replace('`', '')}") for usage, what in HELP.items()
-    ]
-    first = line(bold("sayso acts only on a person's say-so."))
-    last = line("You can also mention @sayso, or write to it, and say what you need.")
-    return Message("How to use /sayso", [rich(first, *lines, last)])
+from sayso_bot.slack.views.questions import icon
 
 
 @dataclass(frozen=True)
@@ -69,28 +44,6 @@ class Overviews:
     presenter: Presenter
     shown_in: str | None = None
     """The channel whose members will all see it, if it is not for one person alone."""
-
-    def definitions(self, allowed: list[Definition]) -> Message:
-        if not allowed:
-            return blocks.just_text("There is nothing that you can run yet.")
-        now = self.presenter.clock.now()
-
-        def build(cutter: Cutter) -> list[Block]:
-            lines = []
-            for each in (shown := cutter.some(allowed)):
-                inputs = "".join(f" {name}=…" for name in list(fields(each.inputs or {}))[:8])
-                lines.append(
-                    line(
-                        code(f"/sayso run {each.name}{inputs}"),
-                        f"  {cutter.text(each.description)}",
-                    )
-                )
-                for timetable in cutter.some(each.timetables()):
-                    lines.append(line(f"🕘 {cutter.text(timetable.in_words(now))}"))
-            rest = ", ".join(each.name for each in allowed[len(shown) :])
-            return [rich(*lines, *([line(f"Also: {shorten(rest, 2_000)}")] if rest else []))]
-
-        return Message("What you can run", blocks.fit(build))
 
     async def status(self, found: Overview, *, everywhere: bool) -> Message:
         """It names people without notifying them."""
@@ -149,7 +102,7 @@ class Overviews:
             f"<{url}|Open the card>" if url else "",
             words=f"waiting {age} for {more}{shorten(', '.join(names), 120)}",
         )
-        return [rich(line(f"{cards.icon(question)} {text}")), small_print]
+        return [rich(line(f"{icon(question)} {text}")), small_print]
 
     async def _is_private(self, card: cards.Card) -> bool:
         """Whether its card was kept from the channel that is about to read of it."""

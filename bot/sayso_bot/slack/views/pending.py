@@ -1,7 +1,7 @@
 """The cards that wait on one person, as a list in which they can be answered."""
 
 from sayso.interface.views import Pending
-from sayso_bot.slack.views import blocks, review_list
+from sayso_bot.slack.views import blocks, questions, review_list
 from sayso_bot.slack.views.blocks import Block, Message, bold, line, rich
 from sayso_bot.slack.views.presenter import Presenter
 
@@ -33,7 +33,7 @@ async def pending(
     if not found.first:
         unsure = "Nothing was found, but not every question could be checked. Please try again."
         return blocks.just_text("Nothing is waiting on you." if complete else unsure)
-    count = f"{len(waiting):,} question{'s' * (len(waiting) != 1)}"
+    count = questions.counted(len(waiting))
     summary = f"Waiting on you: {'' if complete else 'at least '}{count}"
     summary = summary if waiting else "Nothing is waiting on you any more."
     content: list[Block] = [rich(line(bold(summary)))]

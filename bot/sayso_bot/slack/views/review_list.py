@@ -1,6 +1,5 @@
 """The modal in which a person marks a page of questions, checks the marks, and submits them."""
 
-import json
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from sayso.base.values import JsonObject, as_text, shorten
 from sayso.policies.voting import needs_reason
 from sayso.records.questions import RESTORED, Question, verdict
-from sayso_bot.slack.views import blocks, cards, levels, modals
+from sayso_bot.slack.views import blocks, cards, inputs, levels, modals, questions
 from sayso_bot.slack.views.blocks import Block, Cutter, bold, context, line, plain, rich
 from sayso_bot.slack.views.cards import Card
 
@@ -47,7 +46,7 @@ class Page(NamedTuple):
     @classmethod
     def read(cls, view: JsonObject) -> "Page":
         """With the choices that the modal's menus hold now."""
-        fold, start, total, kept = json.loads(view["private_metadata"])["page"]
+        fold, start, total, kept = modals.kept(view)["page"]
         picked = {
             block_id.partition(":")[0]: (held[PICK]["selected_option"] or {}).get("value", _LEAVE)
             for block_id, held in view["state"]["values"].items()
@@ -75,10 +74,6 @@ class Marked:
     @property
     def row(self) -> Row:
         return Row(self.card.question.id, self.card.question.revision, self.option)
-
-
-def counted(number: int) -> str:
-    return f"{number:,} question{'s' * (number != 1)}"
 
 
 def gist(question: Question) -> str:
@@ -109,7 +104,7 @@ def _body(question: Question) -> tuple[list[Block], bool]:
 
     def build(cutter: Cutter) -> list[Block]:
         cutters.append(cutter)
-        return [rich(*cards.heading(question, cutter)), *cards.edits(question, cutter)]
+        return [rich(*questions.heading(question, cutter)), *questions.edits(question, cutter)]
 
     content, options = blocks.fit(build, _ROW_ROOM), question.shown.options
     fits_menu = len(options) <= _MOST_OPTIONS and all(blocks.length(x) <= 75 for x in options)
@@ -209,23 +204,17 @@ def checking(page: Page, rows: list[Marked], news: list[Block]) -> Block:
     """What is about to be submitted. It is also the confirmation that a policy can ask for."""
     content, groups = list(news), by_choice(rows)
     for label, group in groups.items():
-        title = line(bold(f"{shorten(label, 75)}: {counted(len(group))}"))
+        title = line(bold(f"{shorten(label, 75)}: {questions.counted(len(group))}"))
         content.append(rich(title, *(line(f"• {gist(x.card.question)}") for x in group)))
         needed = any(needs_reason(each.card.policy, verdict(label)) for each in group)
         if needed or verdict(label) is False:
-            content.append(
-                {
-                    "type": "input",
-                    "block_id": reason_input(group[0].row),
-                    "label": plain(f"Reason for {shorten(label, 75)}", 100),
-                    "hint": plain("It is recorded with each of these answers.", 100),
-                    "optional": not needed,
-                    "element": {"type": "plain_text_input", "action_id": "value"},
-                }
-            )
+            id, asks_for = reason_input(group[0].row), f"Reason for {shorten(label, 75)}"
+            hint = "It is recorded with each of these answers."
+            element = {"type": "plain_text_input"}
+            content.append(inputs.block(id, asks_for, element, hint, optional=not needed))
     count = sum(map(len, groups.values()))
     if count < len(rows):
-        content.append(context(f"Left open on this page: {counted(len(rows) - count)}"))
+        content.append(context(f"Left open on this page: {questions.counted(len(rows) - count)}"))
     content += blocks.button_rows([blocks.button("Back to the list", BACK)], BACK)
     page = page._replace(rows=[each.row for each in rows])
     submit = f"Submit {count} answer{'s' * (count != 1)}"

@@ -94,6 +94,10 @@ def status(
     return Message(f"{run.chain[-1]} {words}", [rich(heading, *inputs), *below])
 
 
+def started_in_private(run: Run) -> Message:
+    return blocks.just_text(f"Started {run.id}. It goes on in your messages with sayso.")
+
+
 def retry_button(run_id: str) -> Block:
     return {"type": "actions", "elements": [blocks.button("Retry", RETRY, value=run_id)]}
 

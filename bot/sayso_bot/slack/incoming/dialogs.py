@@ -11,7 +11,7 @@ from sayso_bot.slack.connection import IN_THREAD
 from sayso_bot.slack.incoming.replies import Replies
 
 
-class Chat:
+class Dialogs:
     def __init__(self, engine: Engine, replies: Replies) -> None:
         self._engine, self._replies = engine, replies
 

@@ -1,5 +1,6 @@
-"""Commands about the audit's hash chain: `sayso audit head`, `verify` and `export`."""
+"""`sayso audit`, and the commands about its hash chain: `head`, `verify` and `export`."""
 
+import csv
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -7,14 +8,76 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sayso_bot.cli.options import AsJson
+from sayso.base.errors import Invalid
+from sayso_bot.cli.options import AsJson, Moment
 from sayso_bot.cli.progress import counting
 
 if TYPE_CHECKING:
     from sayso.interface import Engine, Session
     from sayso.records.audit_chain import Head, Verdict
+    from sayso.records.views import AuditView
 
 app = typer.Typer()
+
+
+@app.callback(invoke_without_command=True)
+def audit(
+    context: typer.Context,
+    since: Moment = None,
+    until: Moment = None,
+    run: Annotated[str | None, typer.Option(help="Only this run, with its children.")] = None,
+    org: Annotated[str | None, typer.Option(help="Only this org.")] = None,
+    as_json: AsJson = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+) -> None:
+    """Print who was asked what, and what they answered, oldest first."""
+    if command := context.invoked_subcommand:
+        if any(context.params.values()):
+            raise Invalid(f"`audit {command}` covers the whole audit. Put no option before it.")
+        return
+    from sayso.base.values import dumps
+    from sayso.interface import AuditQuery
+    from sayso_bot import audit_csv
+    from sayso_bot.cli.session import terminal, with_database
+
+    async def show(engine: "Engine") -> None:
+        query = AuditQuery(since=since, until=until, run=run)
+        found = terminal(engine, org or "default").audit(query, every_org=not org)
+        count, writer = 0, csv.writer(sys.stdout)
+        if as_csv:
+            writer.writerow(audit_csv.HEADINGS)
+        async for entry in found:
+            if as_csv:
+                writer.writerow(audit_csv.row(entry))
+            elif as_json:
+                print("," if count else "[", dumps(entry))
+            else:
+                _print(entry)
+            count += 1
+        if as_json or not (count or as_csv):
+            print(("]" if count else "[]") if as_json else "No entries.")
+
+    if as_json and as_csv:
+        raise Invalid("Choose --json or --csv.")
+    with_database(show, existing=True)
+
+
+def _print(entry: "AuditView") -> None:
+    from sayso.base.clock import parse_moment, readable
+    from sayso.base.values import as_text
+    from sayso_bot.cli.printing import print_line
+
+    by = f"{entry.who} ({entry.route})  " if entry.who else ""
+    by += f"policy={entry.policy}  " if entry.policy else ""
+    said = "  ".join(
+        f"{key}={as_text(value)}" for key, value in entry.data.items() if value is not None
+    )
+    print_line(
+        (readable(parse_moment(entry.at)) + "  ", "dim"),
+        (f"{entry.type:<11}", "bold"),
+        f" {entry.root_id or '':<16}  {by}",
+        " ".join(said.splitlines()),
+    )
 
 
 @app.command()
