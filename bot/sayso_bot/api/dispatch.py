@@ -52,8 +52,13 @@ async def errors_as_json(request: web.Request, handler: Handler) -> web.StreamRe
         }
         message = unknown("route", f"{request.method} {request.path}", routes)
         return _error(error.status, "not_found", message)
-    except (web.HTTPException, ConnectionError):
+    except web.HTTPException:
         raise
+    except ConnectionError:
+        if request.transport and not request.transport.is_closing():
+            raise
+        # Nobody is left to read this, but aiohttp would log the error as a fault.
+        return _error(400, "invalid", "The client hung up.")
     except Exception:
         log.exception("%s %s failed", request.method, request.path)
         return _error(500, "error", "Something went wrong in sayso, and its log says what.")
