@@ -1,5 +1,6 @@
 """A message whose posting was not confirmed is posted again. A click makes the first current."""
 
+from sayso.delivery.folding import Folding
 from tests.kit.definitions import APPROVER, LEAD, step, workflow
 from tests.kit.servers import status
 from tests.slack.test_folding import ask, folds, invoices
@@ -42,3 +43,18 @@ async def test_a_stray_summary_of_a_grant_shows_that_it_was_revoked(bot):
     await bot.submit({})
     await bot.click("Revoke", APPROVER, await posted_twice(bot, lambda: summaries(bot)))
     assert ["revoked it" in each.content for each in summaries(bot)] == [True, True]
+
+
+async def test_cards_that_a_rival_has_just_folded_are_not_folded_again(bot, monkeypatch):
+    """A service that was frozen goes on from what it had read, after another took over delivery."""
+    fold = Folding._fold
+
+    async def after_a_rival(self, group, first, now):
+        await fold(self, group._replace(name="backlog", root_id=""), first, now - 1)
+        return await fold(self, group, first, now)
+
+    monkeypatch.setattr(Folding, "_fold", after_a_rival)
+    await ask(bot, invoices(7))
+    await bot.answer(question=(await bot.questions())[0])
+    await bot.settle()
+    assert ["6 questions waiting" in each.content for each in folds(bot)] == [True]

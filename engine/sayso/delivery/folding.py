@@ -13,7 +13,7 @@ from sayso.records.notices import AWAITED, BULK, Notice
 from sayso.records.questions import Question
 from sayso.records.sending import Later, Sent
 from sayso.store import folds
-from sayso.store.change import Change
+from sayso.store.change import Change, Conflict
 from sayso.store.store import Store
 
 MOST_SINGLE = 5
@@ -68,7 +68,10 @@ class Folding:
             group = await self._of_run(notice, waiting) or await self._backlog(waiting, now)
         if group is None:
             return None
-        receipt = {"fold": await self._fold(group, notice, now)}
+        try:
+            receipt = {"fold": await self._fold(group, notice, now)}
+        except Conflict:
+            return Later(0.1)
         return Sent(receipt) if notice in group.notices else None
 
     async def _pass_on(self, notice: Notice, now: float) -> None:
@@ -151,6 +154,8 @@ class Folding:
         change.mark(scope, group.name, group.root_id, {"id": fold_id, "at": now})
         receipt = {"fold": fold_id}
         for each in group.notices:
+            # A rival may have folded it since. Moved to this fold, it would leave that one stale.
+            change.claim("folded", f"{each.key}:{each.due}", each.root_id)
             change.delivered(each.replace(receipt=receipt, error=None))
         followed = {each.subject for each in group.notices}
         for question in {each.id: each for each in questions}.values():
