@@ -37,7 +37,7 @@ async def test_a_stray_report_of_a_failure_loses_its_retry_button(bot, remote):
 
 async def test_a_stray_summary_of_a_grant_shows_that_it_was_revoked(bot):
     await paying(bot)
-    await bot.type("run flow amount=40")
+    await bot.start(amount=40)  # Not in the channel, where its result could be the post to drop.
     await bot.click(ALLOW)
     bot.slack.fail("chat.postMessage", "drop")
     await bot.submit({})
