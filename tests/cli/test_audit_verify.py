@@ -2,11 +2,13 @@ import json
 import sqlite3
 from contextlib import closing
 
-from tests.queries.test_audit_chain import STORED_HEAD, load_stored
+from tests.queries.test_audit_chain import STORED_HEAD
+from tests.stored.kit import load
 
 
 async def test_verify_exits_1_for_a_changed_name_and_checks_an_export_with_no_database(terminal):
-    load_stored(path := terminal.folder / "sayso.db")
+    path = terminal.folder / "sayso.db"
+    await load(f"sqlite:///{path}", "0.1.0")
     terminal.write("audit.jsonl", (await terminal.run("audit", "export")).out)
     with closing(sqlite3.connect(path)) as db:
         db.executescript("DROP TRIGGER audit_no_update; UPDATE audit SET who = 'U1' WHERE id = 2")
