@@ -19,11 +19,11 @@ async def test_starts_that_lose_their_connection_after_the_commit_are_not_made_t
     await rig.start()
     write, cut = batch_function.write, []
 
-    def write_and_lose_the_connection(lock, expected, rows, connection):
-        written = write(lock, expected, rows, connection)
+    async def write_and_lose_the_connection(expected, rows, connection):
+        written = await write(expected, rows, connection)
         if len(rows.get("create_run", ())) > 1 and not cut:
             cut.append(written)
-            connection.exec_driver_sql("SELECT pg_terminate_backend(pg_backend_pid())")
+            await connection.execute("SELECT pg_terminate_backend(pg_backend_pid())")
         return written
 
     monkeypatch.setattr(batch_function, "write", write_and_lose_the_connection)

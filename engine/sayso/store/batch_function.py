@@ -8,26 +8,23 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import asyncpg
 import sqlalchemy as sa
 
+from sayso.base.values import encode
 from sayso.store.database import Expected
 from sayso.store.prepared import Row
 from sayso.store.statements import writes
 from sayso.store.writer import GUARDED
 
-_CALL = "SELECT pg_temp.sayso_write($1)"
+# As JSON, since the driver would call back into Python for each member of each array.
+_CALL = "SELECT pg_temp.sayso_write(json_populate_record(NULL::pg_temp.sayso_batch, $1))"
 _ARRAY = re.compile(r"\$(\d+)::([A-Z ]+\[\])")
 _MAY_CREATE = "SELECT has_database_privilege(current_database(), 'TEMP')"
 
 
-def write(
-    lock_audit: str, expected: Expected, rows: Mapping[str, list[Row]], connection: sa.Connection
-) -> bool:
+async def write(expected: Expected, rows: Mapping[str, list[Row]], connection: Any) -> bool:
     """False if nothing was written, and the batch has to go statement by statement."""
-    if "sayso_write" not in connection.info:
-        connection.info["sayso_write"] = _create(lock_audit, connection)
-    if not connection.info["sayso_write"]:
-        return False
     batch: dict[str, list[Any]] = {}
     for table, guards in expected.items():
         batch[f"{table}_ids"], batch[f"{table}_revisions"] = map(list, zip(*guards, strict=True))
@@ -37,16 +34,20 @@ def write(
             if repeats:
                 return False
             batch.update({f"{verb}_{n}": array for n, array in enumerate(arrays, 1)})
-    return bool(connection.exec_driver_sql(_CALL, (batch,)).scalar())
+    try:
+        return bool(await connection.fetchval(_CALL, encode(batch).decode()))
+    except (asyncpg.IntegrityConstraintViolationError, asyncpg.DeadlockDetectedError):
+        return False
 
 
-def _create(lock_audit: str, connection: sa.Connection) -> bool:
-    if not connection.exec_driver_sql(_MAY_CREATE).scalar():
+async def create(lock_audit: str, dialect: sa.Dialect, connection: Any) -> bool:
+    """False if the role may not."""
+    if not await connection.fetchval(_MAY_CREATE):
         return False
     fields: dict[str, str] = {}
-    body = "\n".join([*_guards(fields), *_writes(fields, lock_audit, connection.dialect)])
+    body = "\n".join([*_guards(fields), *_writes(fields, lock_audit, dialect)])
     declared = ", ".join(f"{name} {type}" for name, type in fields.items())
-    connection.exec_driver_sql(
+    await connection.execute(
         f"""DO $create$ BEGIN
         CREATE TYPE pg_temp.sayso_batch AS ({declared});
         CREATE FUNCTION pg_temp.sayso_write(batch pg_temp.sayso_batch) RETURNS boolean

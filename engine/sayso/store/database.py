@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from sayso.base.errors import Unavailable, Unreachable
 from sayso.store.change import Conflict
-from sayso.store.prepared import Row
+from sayso.store.prepared import ByKey, Row
 
 ResultT = TypeVar("ResultT")
 IsMine: TypeAlias = Callable[[], Awaitable[bool]]
@@ -71,6 +71,10 @@ class Database(ABC):
     async def read_briefly(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
         """For reads that an index answers at once, which a click or a transition waits for."""
         return await self.read(work)
+
+    async def look_up(self, keys: list[str], *queries: ByKey) -> list[list[Row]]:
+        """A brief read of each query's rows, in their order."""
+        return await self.read_briefly(lambda it: [query(it, keys) for query in queries])
 
     @contextmanager
     def translated(self) -> Iterator[None]:

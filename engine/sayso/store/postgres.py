@@ -3,9 +3,8 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import timedelta
-from functools import partial
 from operator import methodcaller
 from typing import Any
 
@@ -15,14 +14,15 @@ from pgqueuer.db import AsyncpgDriver
 from pgqueuer.models import Job
 from pgqueuer.qm import QueueManager
 from pgqueuer.queries import Queries
-from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.util import await_only
 
 from sayso.base.errors import Invalid, Unavailable
 from sayso.base.postgres_url import PostgresUrl
 from sayso.store import batch_function
 from sayso.store.database import Database, Expected, IsMine, ResultT
-from sayso.store.prepared import Row
+from sayso.store.own_connection import OwnConnection
+from sayso.store.prepared import ByKey, Row
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,12 @@ _SETTINGS = {
 
 class Postgres(Database):
     shared = True
-    failures = (*Database.failures, asyncpg.PostgresError, asyncpg.InterfaceError)
+    failures = (
+        *Database.failures,
+        asyncpg.PostgresError,
+        asyncpg.InterfaceError,
+        asyncpg.InternalClientError,
+    )
 
     def __init__(self, url: PostgresUrl) -> None:
         self._url, self._keeps_sessions = url, False
@@ -51,12 +56,13 @@ class Postgres(Database):
             "hide_parameters": True,
         }
         self._writer = create_async_engine("postgresql+asyncpg://", pool_size=2, **usual)
-        self._single = create_async_engine(
-            "postgresql+asyncpg://", pool_size=1, isolation_level="AUTOCOMMIT", **usual
-        )
         self._readers = create_async_engine(
-            "postgresql+asyncpg://", pool_size=4, isolation_level="AUTOCOMMIT", **usual
+            "postgresql+asyncpg://", pool_size=3, isolation_level="AUTOCOMMIT", **usual
         )
+        self._batches, self._look_ups = OwnConnection(self._connect), OwnConnection(self._connect)
+        self._prepared: Any = None
+        """The connection on which the batch function was last wanted."""
+        self._has_function = False
 
     def __str__(self) -> str:
         return self._url.address
@@ -83,31 +89,40 @@ class Postgres(Database):
             async with self._readers.connect() as connection:
                 return await connection.run_sync(work)
 
+    async def look_up(self, keys: list[str], *queries: ByKey) -> list[list[Row]]:
+        async def work(connection: Any) -> list[list[Row]]:
+            dialect = self._readers.dialect
+            return [each.rows(await connection.fetch(each.sql(dialect), keys)) for each in queries]
+
+        with self.translated():
+            return await self._look_ups.run(work)
+
     async def write(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
-        return await self._write(self._writer.begin, work)
-
-    async def write_if(self, expected: Expected, rows: dict[str, list[Row]]) -> bool:
-        work = partial(batch_function.write, _LOCK_AUDIT, expected, rows)
-        return await self._write(self._single.connect, work)
-
-    async def _write(
-        self,
-        connect: Callable[[], AbstractAsyncContextManager[AsyncConnection]],
-        work: Callable[[sa.Connection], ResultT],
-    ) -> ResultT:
         with self.translated():
             while True:
                 try:
-                    async with connect() as connection:
+                    async with self._writer.begin() as connection:
                         return await connection.run_sync(work)
                 except sa.exc.DBAPIError as error:
                     if getattr(error.orig, "sqlstate", None) != _DEADLOCK:
                         raise
 
+    async def write_if(self, expected: Expected, rows: dict[str, list[Row]]) -> bool:
+        async def work(connection: Any) -> bool:
+            if connection is not self._prepared:
+                dialect = self._writer.dialect
+                self._has_function = await batch_function.create(_LOCK_AUDIT, dialect, connection)
+                self._prepared = connection
+            return self._has_function and await batch_function.write(expected, rows, connection)
+
+        with self.translated():
+            return await self._batches.run(work)
+
     async def close(self) -> None:
         await self._readers.dispose()
-        await self._single.dispose()
         await self._writer.dispose()
+        await self._look_ups.close()
+        await self._batches.close()
 
     @asynccontextmanager
     async def lease(self, process: str, takeover: float) -> AsyncIterator[None]:

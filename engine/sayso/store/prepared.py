@@ -117,15 +117,19 @@ class ByKey:
         self._compiled: dict[str, str] = {}
 
     def __call__(self, connection: sa.Connection, keys: list[str]) -> list[Row]:
-        dialect = connection.dialect
-        # All keys travel as one parameter, so that the text is the same for any number of them.
-        as_array = dialect.name == "postgresql"
+        given = keys if connection.dialect.name == "postgresql" else encode(keys).decode()
+        return self.rows(connection.exec_driver_sql(self.sql(connection.dialect), (given,)).all())
+
+    def sql(self, dialect: sa.Dialect) -> str:
+        """All keys travel as one parameter, so that the text is the same for any number of them."""
         if dialect.name not in self._compiled:
+            as_array = dialect.name == "postgresql"
             among = "= ANY(:keys)" if as_array else "IN (SELECT value FROM json_each(:keys))"
             query = self._query.where(sa.text(f"{self._column} {among}"))
             self._compiled[dialect.name] = str(query.compile(dialect=dialect))
-        given = (keys if as_array else encode(keys).decode(),)
-        found = connection.exec_driver_sql(self._compiled[dialect.name], given).all()
+        return self._compiled[dialect.name]
+
+    def rows(self, found: Iterable[Sequence[Any]]) -> list[Row]:
         rows = [dict(zip(self._names, each, strict=True)) for each in found]
         for name in self._json:
             for row in rows:

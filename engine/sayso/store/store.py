@@ -194,11 +194,12 @@ class Store:
                     listener(change)
             except Exception:  # The change is committed, and must not be tried again.
                 log.exception("A listener failed")
+        change.afterwards = None  # It refers back to the change, which only the collector frees.
 
     async def _load(self, ids: list[str]) -> list[Loaded | None]:
         # The run comes first: if the rest is newer, its revision is stale and cannot commit.
-        run_rows, inbox_rows, effect_rows = await self.database.read_briefly(
-            lambda it: [query(it, ids) for query in (_RUNS, _INBOX, _EFFECTS)]
+        run_rows, inbox_rows, effect_rows = await self.database.look_up(
+            ids, _RUNS, _INBOX, _EFFECTS
         )
         await decode_column(inbox_rows, "event")
         found = {row["id"]: row for row in run_rows}
@@ -217,14 +218,16 @@ class Store:
     async def _one_each(
         self, type: type[RecordT], query: ByKey, ids: list[str]
     ) -> list[RecordT | None]:
+        (found,) = await self.database.look_up(ids, query)
+        rows = {row["id"]: row for row in found}
         # Each caller gets an object of its own, since each may go on to change it.
-        rows = {row["id"]: row for row in await self.database.read_briefly(lambda x: query(x, ids))}
         return [from_rows(type, [rows[id]])[0] if id in rows else None for id in ids]
 
     async def _of_roots(
         self, type: type[RecordT], query: ByKey, ids: list[str]
     ) -> list[list[RecordT]]:
-        found = _grouped(await self.database.read_briefly(lambda x: query(x, ids)), "root_id")
+        (rows,) = await self.database.look_up(ids, query)
+        found = _grouped(rows, "root_id")
         return [from_rows(type, found[id]) if id in found else [] for id in ids]
 
     async def _marks(self, wanted: list[tuple[str, str]]) -> list[Row | None]:
