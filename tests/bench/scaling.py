@@ -153,14 +153,14 @@ def watch_writer(database, held):
     """Notes the processor time of each job on the writer's thread, with its commit."""
     submit = ThreadPoolExecutor.submit
 
-    def timed(job):
+    def timed(job, *arguments):
         before = time.thread_time()
         try:
-            return job()
+            return job(*arguments)
         finally:
             held.append(time.thread_time() - before)
 
-    database._thread.submit = lambda job: submit(database._thread, timed, job)
+    database._thread.submit = lambda *job: submit(database._thread, timed, *job)
 
 
 async def measure(rig, work):

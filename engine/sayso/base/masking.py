@@ -43,8 +43,8 @@ _QUERY_PASSWORD = re.compile(
 _PLAIN_PART = re.compile(r"[^/\\?#;|&<>`()']+")
 
 _INVISIBLE = re.compile(
-    "(?!\r\n)"
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
+    "(?<!\r(?=\n))"  # Last, since a pattern that starts with its characters is searched quicker.
 )
 
 

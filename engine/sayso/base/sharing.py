@@ -14,7 +14,7 @@ import greenback
 
 T = TypeVar("T")
 
-SLICE_SECONDS = 0.01
+SLICE_SECONDS = 0.005
 """How long one task may keep the loop to itself."""
 
 _holder: int | None = None

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from sayso.base.errors import LimitPassed
 from sayso.base.limits import Limits
+from sayso.base.sharing import pause
 from sayso.base.values import encode
 
 T = TypeVar("T")
@@ -13,7 +14,7 @@ T = TypeVar("T")
 LIMITS = ContextVar("limits", default=Limits())  # noqa: B039 (it is never changed)
 """Those of the engine that this task works for. Each way into templates and calls sets it."""
 
-_SMALLEST_VALUE = 8
+_SMALLEST_VALUE, _SLOW_TO_ENCODE = 8, 200_000
 _JSON_TEXT = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
@@ -21,7 +22,9 @@ def size_of(value: object) -> int:
     """About what it takes to store."""
     if isinstance(value, bytes) or (isinstance(value, str) and value.isascii()):
         return len(value)
-    return len(encode(value))
+    if (size := len(encode(value))) > _SLOW_TO_ENCODE:
+        pause()
+    return size
 
 
 class Room:

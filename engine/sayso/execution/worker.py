@@ -9,6 +9,8 @@ from functools import partial
 from sayso.base.clock import Clock
 from sayso.base.errors import Unavailable
 from sayso.base.ids import new_id
+from sayso.base.limits import MIB
+from sayso.base.sharing import require_portal
 from sayso.base.tasks import RUN_ID, Tasks
 from sayso.base.values import JsonObject
 from sayso.delivery import notices
@@ -146,6 +148,8 @@ class Worker:
         *,
         gives_up: bool = False,
     ) -> Advance | None:
+        if cached.size > MIB:
+            require_portal()  # Now, since beginning again later would mean loading it all again.
         reads = Reads()
         # Each further round knows more than the one before, so this ends.
         while True:

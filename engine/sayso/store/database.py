@@ -1,7 +1,7 @@
 """What the store needs of a database, and the translation of driver errors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, contextmanager
 from typing import ClassVar, TypeAlias, TypeVar
 
@@ -74,6 +74,10 @@ class Database(ABC):
 
     async def look_up(self, keys: list[str], *queries: ByKey) -> list[list[Row]]:
         """A brief read of each query's rows, in their order."""
+        found = await self._look_up(keys, queries)
+        return [await query.decode(rows) for query, rows in zip(queries, found, strict=True)]
+
+    async def _look_up(self, keys: list[str], queries: Sequence[ByKey]) -> list[list[Row]]:
         return await self.read_briefly(lambda it: [query(it, keys) for query in queries])
 
     @contextmanager

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import timedelta
 from operator import methodcaller
@@ -89,7 +89,7 @@ class Postgres(Database):
             async with self._readers.connect() as connection:
                 return await connection.run_sync(work)
 
-    async def look_up(self, keys: list[str], *queries: ByKey) -> list[list[Row]]:
+    async def _look_up(self, keys: list[str], queries: Sequence[ByKey]) -> list[list[Row]]:
         async def work(connection: Any) -> list[list[Row]]:
             dialect = self._readers.dialect
             return [each.rows(await connection.fetch(each.sql(dialect), keys)) for each in queries]

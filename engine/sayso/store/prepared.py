@@ -12,7 +12,8 @@ from typing import Any, TypeAlias
 import sqlalchemy as sa
 from sqlalchemy.types import TypeEngine
 
-from sayso.base.values import decode, encode
+from sayso.base.offload import decode_column
+from sayso.base.values import encode
 from sayso.store.schema import JsonText
 
 Row: TypeAlias = dict[str, Any]
@@ -108,7 +109,10 @@ def with_text(column: sa.Column[Any]) -> sa.Select[Any]:
 
 
 class ByKey:
-    """A query for the rows whose `column` has any of some texts."""
+    """A query for the rows whose `column` has any of some texts.
+
+    JSON is left as text until `decode`, since the writer's thread must not spend time on it.
+    """
 
     def __init__(self, query: sa.Select[Any], column: sa.Column[str]) -> None:
         self._query, self._column = query, column
@@ -130,9 +134,9 @@ class ByKey:
         return self._compiled[dialect.name]
 
     def rows(self, found: Iterable[Sequence[Any]]) -> list[Row]:
-        rows = [dict(zip(self._names, each, strict=True)) for each in found]
+        return [dict(zip(self._names, each, strict=True)) for each in found]
+
+    async def decode(self, rows: list[Row]) -> list[Row]:
         for name in self._json:
-            for row in rows:
-                if row[name] is not None:
-                    row[name] = decode(row[name])
+            await decode_column(rows, name)
         return rows

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import (
@@ -22,7 +23,7 @@ from sayso.base.private_files import create_private, make_private, move_durably
 from sayso.base.progress import Progress
 from sayso.store.database import Database, IsMine, ResultT
 
-_READERS = 4
+_READERS, _CHECKPOINT_SECONDS = 4, 2
 _PRAGMAS = (
     "busy_timeout=10000",
     "journal_mode=WAL",
@@ -54,6 +55,7 @@ class Sqlite(Database):
         self._writer = sa.create_engine(url, poolclass=sa.NullPool, hide_parameters=True)
         self._connection: sa.Connection | None = None
         self._thread = ThreadPoolExecutor(1, "sayso-writer")
+        self._checkpoint_due = time.monotonic() + _CHECKPOINT_SECONDS
         # Reads open no transaction, so there is none to roll back after each.
         self._readers = sa.create_engine(
             url,
@@ -82,16 +84,21 @@ class Sqlite(Database):
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             return work(connection)
 
+        if time.monotonic() > self._checkpoint_due:
+            # Or the largest commit would also copy the whole log, while clicks wait for both.
+            self._checkpoint_due = time.monotonic() + _CHECKPOINT_SECONDS
+            self._thread.submit(self._on_writer, _checkpoint)
         return await self.read_briefly(transact)
 
     async def read_briefly(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
-        def run() -> ResultT:
-            with self.translated():
-                self._connection = self._connection or self._writer.connect()
-                with self._connection.begin():
-                    return work(self._connection)
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._thread, self._on_writer, work)
 
-        return await asyncio.get_running_loop().run_in_executor(self._thread, run)
+    def _on_writer(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
+        with self.translated():
+            self._connection = self._connection or self._writer.connect()
+            with self._connection.begin():
+                return work(self._connection)
 
     async def close(self) -> None:
         def close_all() -> None:
@@ -167,6 +174,10 @@ def lock_file(path: Path) -> Iterator[None]:
         ) from None
     with held:
         yield
+
+
+def _checkpoint(connection: sa.Connection) -> None:
+    connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").close()
 
 
 def _configure(connection: Any, _: object) -> None:

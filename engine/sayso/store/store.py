@@ -43,9 +43,9 @@ _ATTEMPTS = 200
 _RUNS = ByKey(runs.select(), runs.c.id)
 _PARKED = runs.select().where(runs.c.parked.is_not(None))
 _PARKED_UNDER = ByKey(_PARKED, runs.c.root_id)
-# An event or an entry may hold megabytes, to be decoded by neither the writer nor the event loop.
+# An entry may hold megabytes, which the event loop must not decode.
 _JOURNAL = with_text(journal.c.data)
-_INBOX = ByKey(with_text(inbox.c.event).order_by(inbox.c.id), inbox.c.run_id)
+_INBOX = ByKey(inbox.select().order_by(inbox.c.id), inbox.c.run_id)
 _EFFECTS = ByKey(effects.select(), effects.c.run_id)
 _QUESTIONS = ByKey(questions.select(), questions.c.id)
 # Not `status = 'open'`, or SQLite would walk the index of all open questions.
@@ -201,7 +201,6 @@ class Store:
         run_rows, inbox_rows, effect_rows = await self.database.look_up(
             ids, _RUNS, _INBOX, _EFFECTS
         )
-        await decode_column(inbox_rows, "event")
         found = {row["id"]: row for row in run_rows}
         inboxes, open_effects = _grouped(inbox_rows, "run_id"), _grouped(effect_rows, "run_id")
         return [
@@ -262,11 +261,13 @@ class Store:
         return from_rows(Entry, reversed(rows))
 
     async def _scopes(self, scopes: list[str]) -> list[dict[str, Json]]:
-        found = _grouped(await self.database.read(lambda it: _SCOPES(it, scopes)), "scope")
+        rows = await self.database.read(lambda it: _SCOPES(it, scopes))
+        found = _grouped(await _SCOPES.decode(rows), "scope")
         return [{row["key"]: row["value"] for row in found[scope]} for scope in scopes]
 
     async def _asked_under(self, ids: list[str]) -> list[list[Question]]:
-        found = _grouped(await self.database.read(lambda it: _ASKED_UNDER(it, ids)), "root_id")
+        rows = await self.database.read(lambda it: _ASKED_UNDER(it, ids))
+        found = _grouped(await _ASKED_UNDER.decode(rows), "root_id")
         return [from_rows(Question, found[id]) for id in ids]
 
     async def numbered_marks(self, scope: str) -> range | set[int]:
