@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+# Four workers suit two cores too, since many tests wait for other processes.
 # LangChain brings a plugin, which takes each worker a second to import.
-PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -p no:langsmith_plugin
+PYTEST := $(BIN)/pytest -q -n 4 --dist worksteal -p no:langsmith_plugin
 # Without cached bytecode, every process that a test starts compiles its libraries again.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -14,10 +15,9 @@ demo: $(VENV)/installed
 test: $(VENV)/installed
 	$(PYTEST) -m 'not slow'
 
-# A forked command cannot show an import that is missing, so the manual's run once more, afresh.
+# Afresh, since a forked command cannot show an import that is missing.
 test-slow: $(VENV)/installed
 	$(PYTEST) --afresh -m slow
-	$(PYTEST) --afresh tests/acceptance/test_manual.py
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check

@@ -108,6 +108,7 @@ def starters_names():
     return {*catalog.actions, *catalog.definitions}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [x for x in PAGES if examples(x) and x != TUTORIAL], ids=lambda x: x.name
 )
@@ -143,6 +144,7 @@ async def test_a_pages_examples_work(page, bot, shell, model, remote, starters_n
     assert [x for x in own if not any(each.has(x) for each in reached)] == [], "Nothing ran these."
 
 
+@pytest.mark.slow
 async def test_the_tutorial_in_order_with_a_real_service(shell, slack):
     """The reader clicks when the page says so, which is after a card's command."""
 

@@ -158,8 +158,6 @@ class SlackRig(Rig):
             await self.slack.connected()
 
     async def settle(self):
-        await self.engine.settle()
-        await self.engine.flush()
         await self.service.listeners.finish()
         await self.engine.settle()
         await self.engine.flush()
