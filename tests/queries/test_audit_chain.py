@@ -216,3 +216,11 @@ async def test_the_operators_get_one_head_after_each_day_on_which_something_was_
     bot.clock.advance("3d")
     await bot.restart()
     assert len(heads()) == 2
+
+
+async def test_a_token_in_a_reason_never_enters_the_audit(rig):
+    await rig.up(workflow(approval()))
+    await rig.start()
+    await rig.answer("Deny", text="Rotate ghp_" + "a1" * 18 + " first.")
+    said = [each.data["text"] for each in (await rig.store.listings.audit())[-2:]]
+    assert said == ["Rotate [secret] first."] * 2

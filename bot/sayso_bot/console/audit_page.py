@@ -6,7 +6,6 @@ import io
 from aiohttp import web
 
 from sayso.base.errors import Invalid, Refused
-from sayso.base.masking import for_display
 from sayso.base.principals import is_user
 from sayso.base.values import dumps
 from sayso.interface.views import AuditSearch
@@ -52,8 +51,7 @@ async def export(visit: Visit) -> web.StreamResponse:
     writer = csv.writer(text := io.StringIO())
     writer.writerows([] if as_json else [audit_csv.HEADINGS])
     while True:
-        for stored in entries:
-            entry = AuditView.of(stored.replace(data=for_display(stored.data)))
+        for entry in map(AuditView.masked, entries):
             if as_json:
                 text.write(dumps(entry) + "\n")
             else:

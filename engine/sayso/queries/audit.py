@@ -66,7 +66,7 @@ async def entries(
     while found := await listings.audit(
         org=org, root_id=root_id, run_id=run_id, since=since, until=until, after=after, limit=page
     ):
-        for entry in map(AuditView.of, found):
+        for entry in map(AuditView.masked, found):
             after = entry.id
             yield entry
 

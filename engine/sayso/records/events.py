@@ -154,7 +154,7 @@ class VoteCast(QuestionEvent):
     def details(self) -> JsonObject:
         vote = self.vote
         seat = None if vote.seat == vote.by.id else vote.seat
-        said = {"option": vote.option, "approved": vote.approved, "text": vote.text}
+        said = {"option": vote.option, "approved": vote.approved, "text": for_display(vote.text)}
         told = {"name": vote.by.name, **said, "on_behalf_of": seat, "level": self.question.level}
         allows = {"allow": vote.allow.to_json()} if vote.allow else {}
         return {key: value for key, value in told.items() if value is not None} | allows
@@ -192,7 +192,8 @@ class QuestionSettled(QuestionEvent):
     def details(self) -> JsonObject:
         decision = self.question.decision
         assert decision
-        told = {"approved": decision.approved, "option": decision.option, "text": decision.text}
+        text = for_display(decision.text)
+        told = {"approved": decision.approved, "option": decision.option, "text": text}
         data = {"data": for_display(decision.data)} if decision.data else {}
         return {**told, "by": [person.to_json() for person in decision.by], **data}
 

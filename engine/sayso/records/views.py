@@ -210,3 +210,8 @@ class AuditView(View):
     @classmethod
     def of(cls, entry: AuditEntry) -> Self:
         return cls.model_validate(entry.as_dict() | {"at": iso(entry.at)})
+
+    @classmethod
+    def masked(cls, entry: AuditEntry) -> Self:
+        """An entry can never be changed, even if it was stored with something like a token."""
+        return cls.of(entry.replace(data=for_display(entry.data)))
