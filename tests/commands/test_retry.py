@@ -283,3 +283,27 @@ async def test_a_retry_counts_against_the_start_limit_of_whoever_asks(rig):
     with pytest.raises(sayso.SaysoError, match="starts_per_person"):
         await mine.retry(second.id)
     assert (await rig.me.runs.retry(second.id)).started_by == first.started_by
+
+
+@pytest.mark.parametrize("after", ["1h", "25h"])
+async def test_an_approvers_edit_holds_through_every_retry(rig, bank, after):
+    only_a = [{"when": {"equal": ["@what", "a"]}, "policy": "default"}, {"policy": "none"}]
+    await bank.up(workflow(step("pay", what="a")), gate={"approval": only_a})
+    await rig.start()
+    failed = await bank.retry(await rig.answer(data={"what": "b"}), broken="b")
+    await rig.later(after)
+    run = await bank.retry(failed)
+    if after == "25h":
+        ask = (await rig.question()).ask
+        assert ask.fields == {"what": "b"} and ask.text.startswith("Retry of a call")
+        run = await rig.answer()
+    assert (run.result, bank.tried) == ("paid b", ["b"] * 3)
+
+
+async def test_an_edit_is_not_put_onto_a_call_that_the_mended_step_makes_differently(rig, bank):
+    await bank.up(workflow(step("pay", what="a")), gate={"approval": "default"})
+    await rig.start()
+    failed = await rig.answer(data={"what": "b"})
+    await bank.up(workflow(step("pay", what="c")), gate={"approval": "default"})
+    await bank.retry(failed)
+    assert (await rig.question()).ask.fields == {"what": "c"}

@@ -13,6 +13,7 @@ from sayso.actions.trial import TriedAction
 from sayso.approvals.gates import RETRY, TREAT_AS_DONE, Gates, ask_about_outcome, call_mark
 from sayso.base.errors import Refused
 from sayso.base.ids import derived_id
+from sayso.base.values import JsonObject
 from sayso.execution import failures, restoring
 from sayso.execution.fate import AskPeople, End, Retry, Rules, after_attempt
 from sayso.execution.granted import Granted, Use
@@ -51,7 +52,11 @@ class Calls:
             self._take_over(effect, call, call.earlier)
 
     def _take_over(self, effect: Effect, call: CallAction, earlier: Remains) -> None:
-        """A retried call keeps its approvals if it is the very same, and its doubt in any case."""
+        """A retried call keeps its edits and approvals if it is the same, and its doubt always."""
+        if earlier.edited is not None and earlier.proposed == call.fingerprint:
+            gates = Gates.of(self.config, call.action)
+            _edit(effect, call, gates.pinned.accept(earlier.edited, gates.limits))
+            call.approval = call.approval or earlier.policy  # An edit never removes a gate.
         if earlier.call == call.fingerprint and self.effects.now < earlier.holds_until:
             effect.approved_under = list(earlier.approved_under)
             effect.outcome.decisions = list(earlier.approvals)
@@ -149,6 +154,8 @@ class Calls:
             ask = gates.ask_approval(call, policy, editable=not self._will_be_undone(effect))
             if effect.in_doubt:
                 ask.text = f"Retry, although it may have gone through? {ask.text}"
+            elif call.earlier and call.earlier.call:
+                ask.text = f"Retry of a call that did not succeed: {ask.text}"
             self.effects.ask(effect, ask)
 
     def _will_be_undone(self, effect: Effect) -> bool:
@@ -163,9 +170,7 @@ class Calls:
             self._outcome_decided(effect, decision, closed.policy)
         elif decision.approved is True:
             if closed.changes is not None:
-                edited = effect.outcome.edited = call.edited(closed.changes)
-                call.secrets = [x for x in call.secrets if x.text(edited) == x.text(call.arguments)]
-                call.arguments = edited
+                _edit(effect, call, call.edited(closed.changes))
                 effect.approved_under = []
             effect.approved_under.append(closed.policy)
             self._make_ready(effect, None)
@@ -267,3 +272,9 @@ class Calls:
             result=returned.trouble or returned.outcome.status,
         )
         self.effects.change.record(performed)
+
+
+def _edit(effect: Effect, call: CallAction, arguments: JsonObject) -> None:
+    effect.proposed, effect.outcome.edited = effect.proposed or call.fingerprint, arguments
+    call.secrets = [x for x in call.secrets if x.text(arguments) == x.text(call.arguments)]
+    call.arguments = arguments

@@ -14,6 +14,8 @@ def remains_of(effect: Effect, error: str | None) -> Remains | None:
         return None
     remains = Remains(
         call=call.fingerprint,
+        proposed=effect.proposed,
+        edited=effect.outcome.edited,
         slot=effect.slot if effect.attempt else None,
         approved_under=effect.approved_under,
     )
@@ -23,6 +25,7 @@ def remains_of(effect: Effect, error: str | None) -> Remains | None:
     if asked or effect.in_doubt or effect.went_through or effect.broke_off or earlier.doubt:
         remains.doubt = effect.outcome.error or earlier.doubt or error
         remains.key = call.earlier_key or effect.id
+    if remains.doubt or remains.proposed:
         remains.policy = next(iter(effect.approved_under), earlier.policy)
     return remains
 

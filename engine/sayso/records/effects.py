@@ -81,12 +81,15 @@ class Remains(Record, kw_only=True, omit_defaults=True):
     child: str | None = None
     call: str | None = None
     """A fingerprint of the action and its final arguments."""
+    proposed: str | None = None
+    """If approvers edited it, the fingerprint that it had before."""
+    edited: JsonObject | None = None
     doubt: str | None = None
     """Its error, if it may have taken effect all the same."""
     key: str | None = None
     """The idempotency key of a call in doubt."""
     policy: str | None = None
-    """Whose people to ask about a call in doubt."""
+    """Whose people to ask about a call that is in doubt, or was edited."""
     slot: str | None = None
     approved_under: list[str] = []
     approvals: list[Decision] = []

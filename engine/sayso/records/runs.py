@@ -198,6 +198,8 @@ class Effect(Claim, kw_only=True):
     gated: bool = False
     """Its action has a gate, even if that lets this call pass."""
     approved_under: list[str] = []
+    proposed: str | None = None
+    """If approvers have edited its call, the fingerprint that it had before."""
     granted_in: str | None = None
     """The question whose grant stood in for an approval."""
     slot: str | None = None
