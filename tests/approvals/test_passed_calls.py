@@ -1,7 +1,7 @@
 """The audit keeps the calls that a gate let pass."""
 
 import sayso
-from tests.kit.definitions import step, workflow
+from tests.kit.definitions import REQUESTER, step, workflow
 
 TIERS = [{"when": {"greaterThan": ["@input.amount", 50]}, "policy": "default"}, {"policy": "none"}]
 
@@ -18,4 +18,5 @@ async def test_a_passed_call_is_audited_without_its_secrets_or_long_values(rig):
     await rig.answer()
     (entry,) = await rig.audit("passed")
     fields = {"amount": 50, "token": "[secret]", "note": "[left out]"}
-    assert entry.data == {"action": "pay", "fields": fields, "chain": ["flow"]}
+    called = {"action": "pay", "fields": fields}
+    assert entry.data == called | {"chain": ["flow"], "requesters": [REQUESTER]}

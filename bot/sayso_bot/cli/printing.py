@@ -49,6 +49,8 @@ def print_run(run: RunDetails) -> None:
     elif run.result is not None:
         print_line(as_text(for_display(run.answer or run.result)))
     _print_aftermath(run)
+    if run.started_by != run.requested_by.id:
+        print_line(f"It was started by {run.started_by}, for {run.requested_by.name}.")
     if run.retry_of:
         print_line(f"It is a retry of {run.retry_of}.")
     if run.retried_as:

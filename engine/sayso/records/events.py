@@ -112,7 +112,8 @@ class CallPassed(RunEvent):
             name: LEFT_OUT if self.run.private or len(encode(value)) > _MOST_KEPT_BYTES else value
             for name, value in self.arguments.items()
         }
-        return {"action": self.action, "fields": for_display(kept), "chain": self.run.chain}
+        called = {"action": self.action, "fields": for_display(kept)}
+        return called | {"chain": self.run.chain, "requesters": self.run.requesters}
 
 
 class QuestionEvent(AuditedEvent):

@@ -32,6 +32,7 @@ class RunView(View):
     version: str
     parent_id: str | None
     requested_by: PersonView
+    started_by: str = Field(description="The person, key or trigger that started it.")
     result: Json
     error: str | None
     parked: str | None
