@@ -1,7 +1,8 @@
 """What the runtime lends an action to reach the outside with."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from sayso.actions.mcp.servers import Servers
 from sayso.actions.models.base import Prompt
@@ -12,8 +13,7 @@ from sayso.records.tables import Operation
 from sayso.records.transcript import Reply
 
 
-@dataclass(slots=True)
-class ActionContext:
+class ActionContext(Struct):
     limits: Limits
     network: Network
     ask_model: Callable[[Prompt, float], Awaitable[Reply]]

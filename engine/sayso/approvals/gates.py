@@ -1,7 +1,8 @@
 """Gates: which policies must approve a call, and what its card shows."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from sayso.actions.base import Action
 from sayso.base.errors import Invalid, SaysoError
@@ -14,8 +15,7 @@ from sayso.registry.catalogs import RunConfig
 RETRY, TREAT_AS_DONE, FAIL = "Retry", "Treat as done", "Fail"
 
 
-@dataclass(slots=True)
-class Gates:
+class Gates(Struct):
     """An action as its run pinned it and as it is now. Whichever is tighter applies."""
 
     pinned: Action

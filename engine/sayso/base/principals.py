@@ -7,10 +7,11 @@ from pydantic import AfterValidator
 
 REQUESTER = "requester"
 CHANNEL = "channel"
+_USER, _KEY = re.compile(r"[UW][A-Z0-9]+"), re.compile(r"key:(webhook/)?[\w-]+")
 
 
 def is_user(name: str) -> bool:
-    return re.fullmatch(r"[UW][A-Z0-9]+", name) is not None
+    return _USER.fullmatch(name) is not None
 
 
 def is_group(name: str) -> bool:
@@ -22,7 +23,7 @@ def is_email(name: str) -> bool:
 
 
 def is_key(name: str) -> bool:
-    return re.fullmatch(r"key:(webhook/)?[\w-]+", name) is not None
+    return _KEY.fullmatch(name) is not None
 
 
 def webhook_of(definition: str) -> str:

@@ -8,6 +8,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from itertools import chain
 
+from msgspec import Struct
+
 from sayso.actions.base import Action, Call
 from sayso.actions.context import ActionContext
 from sayso.actions.mcp.servers import Servers
@@ -81,8 +83,7 @@ class Attempts:
         return _Attempt(self, run, effect, action).make()
 
 
-@dataclass(slots=True)
-class _Attempt:
+class _Attempt(Struct):
     using: Attempts
     run: Run
     effect: Effect

@@ -1,7 +1,8 @@
 """What becomes of a call after an attempt at it. Pure."""
 
-from dataclasses import dataclass
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from sayso.base.clock import backoff
 from sayso.records.effects import OutcomeStatus
@@ -10,8 +11,7 @@ from sayso.records.runs import Effect, Returned
 _LONGEST_PAUSE = 300
 
 
-@dataclass(slots=True)
-class Rules:
+class Rules(Struct):
     """What is known of a call, before any attempt."""
 
     retries: int
@@ -23,18 +23,15 @@ class Rules:
     """It is worth repeating even after an error that is otherwise final."""
 
 
-@dataclass(slots=True)
-class Retry:
+class Retry(Struct):
     pause: float
 
 
-@dataclass(slots=True)
-class AskPeople:
+class AskPeople(Struct):
     """It may have gone through, and only a person can find out."""
 
 
-@dataclass(slots=True)
-class End:
+class End(Struct):
     status: OutcomeStatus
 
 

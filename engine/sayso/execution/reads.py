@@ -7,7 +7,8 @@ of the answers was wrong.
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from sayso.base.values import Json
 from sayso.records.grants import Grant
@@ -18,10 +19,9 @@ Standing = Callable[[str], Awaitable[list[Grant]]]
 """Gives the grants of a scope that may be used now."""
 
 
-@dataclass(slots=True)
-class Reads:
-    _known: dict[tuple[str, ...], Json] = field(default_factory=dict)
-    assumed: set[tuple[str, ...]] = field(default_factory=set)
+class Reads(Struct):
+    _known: dict[tuple[str, ...], Json] = {}
+    assumed: set[tuple[str, ...]] = set()
 
     def has_mark(self, scope: str, key: str) -> bool:
         return bool(self._read("mark", scope, key))

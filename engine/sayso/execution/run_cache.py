@@ -1,7 +1,8 @@
 """The runs that moved last, as they were committed, so that the next transition reads nothing."""
 
-from dataclasses import dataclass, field
 from typing import Self
+
+from msgspec import Struct
 
 from sayso.base.limits import MIB
 from sayso.base.values import JsonObject, encode
@@ -15,12 +16,11 @@ _ENTRY_OVERHEAD = 1_000
 _RUN_OVERHEAD = 64_000
 
 
-@dataclass(slots=True)
-class CachedRun:
+class CachedRun(Struct):
     loaded: Loaded | None = None
     """It may be stale. Then its revision is too, and its transition cannot be committed."""
     checkpoint_bytes: int = 0
-    journal: dict[int, JsonObject] = field(default_factory=dict)
+    journal: dict[int, JsonObject] = {}
     """Some of its entries. They never change."""
     journal_bytes: int = 0
 

@@ -4,9 +4,9 @@ A call takes its turn before it is claimed. So one that waits is only a ready ef
 cancellation finds nothing under way, its gates are judged when it goes, and no timeout has begun.
 """
 
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from sayso.kinds.single_call import SingleCall
 from sayso.records.runs import Run
@@ -20,7 +20,7 @@ def holder_of(run: Run) -> str:
 class Turns:
     def __init__(self, limit: Callable[[], int], wake: Callable[[str], None]) -> None:
         self._limit, self._wake = limit, wake
-        self._held, self._total = Counter[str](), 0
+        self._held, self._total = dict[str, int](), 0
         self._queues: dict[bool, dict[str, dict[str, None]]] = {True: {}, False: {}}
         """The runs that wait, by whether a person has just answered them, and by holder."""
         self.waiting: set[str] = set()
@@ -29,13 +29,12 @@ class Turns:
 
     def has_room(self, holder: str) -> bool:
         """A holder never takes more than it leaves free, so that the next one need not wait."""
-        return self._held[holder] < self._limit() - self._total
+        return self._held.get(holder, 0) < self._limit() - self._total
 
     def hold(self, holder: str, count: int = 1) -> None:
         self._total += count
-        self._held[holder] += count
-        if not self._held[holder]:
-            del self._held[holder]
+        if held := self._held.pop(holder, 0) + count:
+            self._held[holder] = held
 
     def release(self, holder: str, count: int = 1) -> None:
         self.hold(holder, -count)
@@ -68,8 +67,7 @@ class Turns:
         return Reservation(self, run_id, holder, kept=int(bool(holder)))
 
 
-@dataclass(slots=True)
-class Reservation:
+class Reservation(Struct):
     """The turns of one transition, kept from when it is computed until it is committed."""
 
     turns: Turns
@@ -97,7 +95,7 @@ class Reservation:
 
     def committed(self, *, answered: bool) -> None:
         """Each turn that was used now belongs to its call, which releases it."""
-        self.turns.hold(self.holder, self.used)
+        self.kept -= self.used
         if self.short:
             self.turns.enqueue(self.run_id, self.holder, answered=answered)
         self.close()

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Protocol
+
+from msgspec import Struct
 
 from sayso.base.errors import LimitPassed
 from sayso.base.limits import Limits
@@ -72,12 +73,11 @@ class Toolbox(Protocol):
     def observation(self, name: str, result: Json) -> Json: ...
 
 
-@dataclass(slots=True)
-class Events:
+class Events(Struct):
     """What has happened since the last transition."""
 
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
-    messages: list[Heard] = field(default_factory=list)
+    outcomes: dict[str, Outcome] = {}
+    messages: list[Heard] = []
     cancelled_by: str | None = None
 
     @property
@@ -91,19 +91,18 @@ def request_size(request: Request) -> int:
     return size_of(request.prompt if isinstance(request, CallModel) else request)
 
 
-@dataclass(slots=True)
-class Transition:
+class Transition(Struct):
     run: Run
     now: float
     limits: Limits
     toolbox: Toolbox
     loaded: Callable[[int], JsonObject | None]
 
-    decided: list[int] = field(default_factory=list)
+    decided: list[int] = []
     """The journal entries that hold people's decisions, if anyone will ask for those."""
-    entries: dict[int, Entry] = field(default_factory=dict)
-    requested: list[Effect] = field(default_factory=list)
-    withdrawn: list[str] = field(default_factory=list)
+    entries: dict[int, Entry] = {}
+    requested: list[Effect] = []
+    withdrawn: list[str] = []
     ending: Ending | None = None
     early_result: Json = None
     """Of a run that has done its job and stays open."""

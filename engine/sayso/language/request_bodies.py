@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote_plus
 
@@ -61,8 +60,7 @@ def _as_json_text(text: Text, shape: str) -> Text:
     return Text(tuple(segments))
 
 
-@dataclass(frozen=True)
-class _InJson(Reference):
+class _InJson(Reference, frozen=True):
     """A reference in a body that is written as JSON text. Its value cannot add fields."""
 
     quoted: bool = False
@@ -74,8 +72,7 @@ class _InJson(Reference):
         return dumps(as_text(value))[1:-1] if self.quoted else dumps(value)
 
 
-@dataclass(frozen=True)
-class _Escaped(Reference):
+class _Escaped(Reference, frozen=True):
     """A reference in a body that is written as XML or as a form. Its value stays text."""
 
     escape: Callable[[str], str] = html.escape

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Self, TypeAlias
 
+from msgspec import Struct
 from pydantic_core import core_schema
 
 from sayso.base.errors import Invalid, Place
@@ -48,8 +49,7 @@ class Missing(Invalid):
         """The start of its path that has no value."""
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(Struct, frozen=True):
     path: tuple[str, ...]
 
     @classmethod
@@ -252,8 +252,11 @@ def _fill(
     if isinstance(node, Text):
         return node.render(scope, secrets, view, room)
     if isinstance(node, dict):
-        kept = ((key, item) for key, item in node.items() if not _is_left_out(item, scope))
-        return {key: _fill(item, scope, secrets, view, room) for key, item in kept}
+        return {
+            key: _fill(item, scope, secrets, view, room)
+            for key, item in node.items()
+            if not _is_left_out(item, scope)
+        }
     if isinstance(node, list):
         # Items keep their places, since a query's parameters go by position.
         return [

@@ -1,13 +1,12 @@
 """When a question is due a reminder, an escalation or its expiry. Pure."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from sayso.policies.policy import Level
 from sayso.records.questions import Question
 
 
-@dataclass(slots=True)
-class Deadlines:
+class Deadlines(Struct):
     question: Question
     policy: Level
 

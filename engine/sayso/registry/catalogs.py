@@ -1,11 +1,11 @@
 """What is configured and registered now, and what each run was started with."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from cachetools import LRUCache
+from msgspec import Struct
 
 from sayso.actions.registry import parse_action
 from sayso.base.limits import Limits
@@ -24,8 +24,7 @@ from sayso.store.store import Store
 _MOST_PINNED = 256
 
 
-@dataclass(slots=True)
-class RunConfig:
+class RunConfig(Struct):
     """What governs a run: the catalog that it pinned, and the configuration as it is now."""
 
     pinned: Catalog

@@ -38,7 +38,7 @@ class Write:
         self._build, self._types = build, types
         self._key = itemgetter(*key) if key else None
         self._sql = self._sql_for_many = ""
-        self._order: list[tuple[str, bool]] = []
+        self._order: list[tuple[Callable[[Row], Any], bool]] = []
 
     def __call__(self, connection: sa.Connection, rows: list[Row]) -> None:
         sql = self.sql(connection.dialect)
@@ -76,7 +76,9 @@ class Write:
             given = dict(rows.c.items())
         compiled = self._build(given).compile(dialect=dialect, column_keys=[])
         names = [each.removeprefix(_GIVEN) for each in compiled.positiontup]
-        self._order = [(name, isinstance(self._types[name], JsonText)) for name in names]
+        self._order = [
+            (itemgetter(name), isinstance(self._types[name], JsonText)) for name in names
+        ]
         self._sql = str(compiled)
         row = f"({', '.join('?' * len(names))})"
         if f"VALUES {row}" in self._sql:
@@ -84,10 +86,10 @@ class Write:
 
     def _columns(self, rows: list[Row]) -> list[list[Any]]:
         return [
-            [None if (value := row[name]) is None else encode(value).decode() for row in rows]
+            [None if value is None else encode(value).decode() for value in map(read, rows)]
             if is_json
-            else [row[name] for row in rows]
-            for name, is_json in self._order
+            else list(map(read, rows))
+            for read, is_json in self._order
         ]
 
     def _without_repeats(self, rows: list[Row]) -> Iterable[list[Row]]:

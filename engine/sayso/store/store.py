@@ -9,6 +9,7 @@ from functools import partial
 from typing import Generic, TypeVar
 
 import sqlalchemy as sa
+from msgspec import Struct
 
 from sayso.base.errors import TooLate, Unavailable
 from sayso.base.ids import new_id
@@ -68,8 +69,7 @@ _NEW_RESOURCES = (
 )
 
 
-@dataclass(slots=True)
-class Loaded:
+class Loaded(Struct):
     """What every transition reads."""
 
     run: Run

@@ -41,9 +41,13 @@ def _suppose(changes: list[Change]) -> tuple[Expected, dict[str, list[Row]]] | N
             stored.setdefault((table, id), {"revision": revision, "ended_at": None})
         if change.locked_work or not _admit(change, stored):
             return None
-        for verb, written in change.rows.items():
-            rows[verb] += written
+        _gather(change, rows)
     return expected, rows
+
+
+def _gather(change: Change, rows: defaultdict[str, list[Row]]) -> None:
+    for verb, written in change.rows.items():
+        rows[verb] += written
 
 
 def apply(
@@ -56,9 +60,9 @@ def apply(
         if not _admit(change, stored):
             results.append(Conflict())
             continue
-        for part in (change, *(work(connection) for work in change.locked_work)):
-            for verb, written in part.rows.items():
-                rows[verb] += written
+        _gather(change, rows)
+        for work in change.locked_work:
+            _gather(work(connection), rows)
         results.append(None)
     entries = rows.pop("audit", None)
     for verb, write in (statements := writes(connection.dialect.name)).items():

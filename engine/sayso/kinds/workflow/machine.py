@@ -5,7 +5,9 @@ whose effect has no outcome yet.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from sayso.base.errors import Place, SaysoError
 from sayso.kinds.definition import Definition, policy_for
@@ -27,8 +29,7 @@ from sayso.records.effects import Outcome, Wait
 _ITEMS_PER_TRANSITION = 200
 
 
-@dataclass(slots=True)
-class Block:
+class Block(Struct):
     """A list of steps, and what surrounds it."""
 
     steps: list[Step]

@@ -2,9 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
+
+from msgspec import Struct
 
 from sayso.base.errors import Place
 from sayso.base.limits import Limits
@@ -16,8 +17,7 @@ from sayso.language.templates import Reference, Scope, Template
 from sayso.records.effects import Outcome, Request
 
 
-@dataclass(slots=True)
-class StepContext:
+class StepContext(Struct):
     """Where a step stands, and what it sees from there."""
 
     scope: StepScope
@@ -27,8 +27,7 @@ class StepContext:
     approval: str | None
 
 
-@dataclass(slots=True)
-class Foresight:
+class Foresight(Struct):
     """What can be told of a step that has not begun."""
 
     type: str
@@ -39,10 +38,9 @@ class Foresight:
     limits: Limits
 
 
-@dataclass(slots=True)
-class Done:
+class Done(Struct):
     outcome: Outcome
-    exports: dict[str, str] = field(default_factory=dict)
+    exports: dict[str, str] = {}
     """Names to set in the context, each to a key of the outcome's value."""
 
 
