@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 SLICE_SECONDS = 0.005
 """How long one task may keep the loop to itself."""
+_LONGEST_GAP = 0.05
 
 _holder: int | None = None
 """The id of the task whose slice is under way."""
@@ -87,7 +88,9 @@ def pause() -> None:
     if _holder == id(task):
         require_portal()
         # Slices follow one another with a gap, however many want one: a click needs many turns.
-        begins = max(now, _booked_until) + SLICE_SECONDS / 5
+        # A slice that ran over, in a step that could not pause, gives that time back.
+        gap = SLICE_SECONDS / 5 + min(now - _slice_end, _LONGEST_GAP)
+        begins = max(now, _booked_until) + gap
         _booked_until = begins + SLICE_SECONDS
         greenback.await_(asyncio.sleep(begins - now))
     _holder, _slice_end = id(task), time.monotonic() + SLICE_SECONDS
