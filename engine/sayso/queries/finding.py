@@ -21,7 +21,7 @@ _STATUSES: dict[str, dict[str, Any]] = {
     "stale": {"ended": False, "stale": True},
     "parked": {"parked": True},
     "retrying": {"finished": False, "waiting": False},
-    "talking": {"finished": False, "waiting": False, "has_partner": True},
+    "talking": {"finished": False, "waiting": False, "conversing": True},
     "done": {"finished": True, "ended": False, "waiting": False},
     "ended": {},
 }

@@ -63,7 +63,7 @@ class Overviews:
         listings, trouble = self.listings, await self.trouble(channels, _DAY)
         asked, runs = QuestionFilter(None, channels), RunFilter(None, channels)
         working = replace(runs, finished=False, waiting=False, parked=False)
-        chatting = replace(runs, finished=True, ended=False)
+        chatting = replace(runs, finished=True, conversing=True)
         stale, fresh, running, ended = await asyncio.gather(
             listings.count(replace(asked, stale=True)),
             listings.count(replace(asked, stale=False)),

@@ -23,6 +23,11 @@ MOST_COUNTED = 1_000
 _MOST_EFFECTS = 200
 
 _PARKED_ROOTS = sa.select(runs.c.root_id).where(runs.c.parked.is_not(None)).correlate(None)
+_CONVERSING = (
+    sa.select(runs.c.id)
+    .where(runs.c.partner.is_not(None), runs.c.ended_at.is_(None))
+    .correlate(None)
+)
 _RETRIED = sa.exists().where(marks.c.scope == RETRIED_AS, marks.c.key == runs.c.id)
 _ROOT = runs.alias("root")
 
@@ -56,7 +61,8 @@ class RunFilter:
     """It, or a run under it."""
     root_names: Sequence[str] | None = None
     """What its root must be named, in lower case."""
-    has_partner: bool = False
+    conversing: bool = False
+    """It is a dialog that has not ended."""
     not_retried: bool = False
     ids: Collection[str] | None = None
 
@@ -72,10 +78,12 @@ class RunFilter:
         if self.kind is None:
             found.append(runs.c.parent_id.is_(None))
         if self.channels is not None:
-            found.append(runs.c.channel.in_(self.channels))
+            # Or SQLite would look for a few dialogs among all of a channel's paused runs.
+            channel = runs.c.channel + "" if self.conversing else runs.c.channel
+            found.append(channel.in_(self.channels))
         if self.root_names is not None:
             found.append(_has_root(runs, sa.func.lower(_ROOT.c.name).in_(self.root_names)))
-        found += [runs.c.partner.is_not(None)] if self.has_partner else []
+        found += [runs.c.id.in_(_CONVERSING)] if self.conversing else []
         found += [~_RETRIED] if self.not_retried else []
         if self.ids is not None:  # Written out, since there may be more than a driver can bind.
             ids = sa.bindparam(None, list(self.ids), sa.Text, expanding=True, literal_execute=True)
