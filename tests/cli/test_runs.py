@@ -4,6 +4,7 @@ from importlib.metadata import version
 import httpx
 import pytest
 
+import sayso
 from tests.kit.definitions import APPROVER, approval, foreach, settings, step, workflow
 from tests.kit.servers import status
 
@@ -115,3 +116,12 @@ async def test_a_draft_configuration_settles_nobodys_question(rig, terminal):
     assert (await terminal.run("run", "other")).code == 0
     await rig.restart()
     assert (await rig.refreshed(run)).status == "paused"
+
+
+async def test_show_names_who_started_a_run_for_someone_else(terminal):
+    terminal.configure(settings(), [], [FLOW])
+    config = sayso.Config.load(terminal.folder / "config")
+    async with sayso.Engine.open(config, terminal.folder / "sayso.db") as engine:
+        robot = sayso.Caller(who="key:ci", route="http")
+        run = await engine.start("flow", {"what": "it"}, robot, requested_by=APPROVER)
+    assert f"started by key:ci, for {APPROVER}" in (await terminal.run("show", run.id)).out
