@@ -49,12 +49,11 @@ class Calls:
         if gates.max_calls:
             self._take_slot(effect, call, gates.max_calls)
         if call.earlier:
-            self._take_over(effect, call, call.earlier)
+            self._take_over(effect, call, call.earlier, gates)
 
-    def _take_over(self, effect: Effect, call: CallAction, earlier: Remains) -> None:
+    def _take_over(self, effect: Effect, call: CallAction, earlier: Remains, gates: Gates) -> None:
         """A retried call keeps its edits and approvals if it is the same, and its doubt always."""
         if earlier.edited is not None and earlier.proposed == call.fingerprint:
-            gates = Gates.of(self.config, call.action)
             _edit(effect, call, gates.pinned.accept(earlier.edited, gates.limits))
             call.approval = call.approval or earlier.policy  # An edit never removes a gate.
         if earlier.call == call.fingerprint and self.effects.now < earlier.holds_until:

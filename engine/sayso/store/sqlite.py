@@ -23,7 +23,7 @@ from sayso.base.private_files import create_private, make_private, move_durably
 from sayso.base.progress import Progress
 from sayso.store.database import Database, IsMine, ResultT
 
-_READERS, _CHECKPOINT_SECONDS = 4, 2
+_READERS, _COPY_LOG_SECONDS = 4, 2
 _PRAGMAS = (
     "busy_timeout=10000",
     "journal_mode=WAL",
@@ -55,7 +55,7 @@ class Sqlite(Database):
         self._writer = sa.create_engine(url, poolclass=sa.NullPool, hide_parameters=True)
         self._connection: sa.Connection | None = None
         self._thread = ThreadPoolExecutor(1, "sayso-writer")
-        self._checkpoint_due = time.monotonic() + _CHECKPOINT_SECONDS
+        self._copy_log_at = time.monotonic() + _COPY_LOG_SECONDS
         # Reads open no transaction, so there is none to roll back after each.
         self._readers = sa.create_engine(
             url,
@@ -84,10 +84,10 @@ class Sqlite(Database):
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             return work(connection)
 
-        if time.monotonic() > self._checkpoint_due:
-            # Or the largest commit would also copy the whole log, while clicks wait for both.
-            self._checkpoint_due = time.monotonic() + _CHECKPOINT_SECONDS
-            self._thread.submit(self._on_writer, _checkpoint)
+        if time.monotonic() > self._copy_log_at:
+            # A long log is copied inside whichever commit fills it, and clicks wait for both.
+            self._copy_log_at = time.monotonic() + _COPY_LOG_SECONDS
+            self._thread.submit(self._on_writer, _copy_log)
         return await self.read_briefly(transact)
 
     async def read_briefly(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
@@ -176,7 +176,8 @@ def lock_file(path: Path) -> Iterator[None]:
         yield
 
 
-def _checkpoint(connection: sa.Connection) -> None:
+def _copy_log(connection: sa.Connection) -> None:
+    """From the write-ahead log into the database file."""
     connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").close()
 
 
