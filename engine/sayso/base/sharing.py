@@ -22,6 +22,7 @@ _holder: int | None = None
 """The id of the task whose slice is under way."""
 _slice_end = _booked_until = 0.0
 _undivided = ContextVar("undivided", default=False)
+_must_be_brief = ContextVar("must_be_brief", default=False)
 _without_portal: set[asyncio.Task[object] | None] = set()
 
 
@@ -54,6 +55,18 @@ async def sharing_if_needed(work: Callable[[], Awaitable[T]]) -> T:
     return await sharing(work)
 
 
+def if_brief(work: Callable[[], object]) -> bool:
+    """For a sharing task. False if the work was stopped where it would have paused or waited."""
+    before = _must_be_brief.set(True)
+    try:
+        work()
+    except _NeedsPortal:
+        return False
+    finally:
+        _must_be_brief.reset(before)
+    return True
+
+
 @contextmanager
 def undivided() -> Iterator[None]:
     """No other task runs within this, as in any plain code."""
@@ -75,7 +88,7 @@ def sharing_task() -> asyncio.Task[object] | None:
 
 def require_portal() -> None:
     """Called by a sharing task, before it begins anything that it will wait for."""
-    if not greenback.has_portal():
+    if _must_be_brief.get() or not greenback.has_portal():
         raise _NeedsPortal
 
 

@@ -59,23 +59,20 @@ class Retrying:
             await self.starter.access.require_may_start(definition, failed.origin.caller)
         if is_mended(await catalogs.pinned(failed.version), pinned):
             resumes.input = definition.accept(resumes.input, catalogs.limits)
-
-        async def write(run: Run) -> None:
-            begin_run(change, run, resumes.input, resumes)
-            await plan.copy_marks(failed, run, change)
-            change.record(RunRetried(at=now, run=failed, by=caller, retry=run.id))
-            change.record(RetryStarted(at=now, run=run, by=caller, retry_of=failed.id))
-            change.mark(RETRY_OF, run.id, run.id, {"run": failed.id})
-            change.refresh(failed.id, now)
-            # Or someone who reads only the card would do the work again by hand.
-            for question in await self.starter.store.asked_under(failed.id):
-                if question.work_failed:
-                    question.note = f"Retried as {run.id}. {question.note}"
-                    change.save_question(question, now)
-
-        return await self.starter.begin_root(
-            change, pinned, failed.name, resumes.input, failed.origin, caller, write
-        )
+        run = await self.starter.new_root(change, pinned, failed.name, resumes.input, failed.origin)
+        begin_run(change, run, resumes.input, resumes)
+        await plan.copy_marks(failed, run, change)
+        change.record(RunRetried(at=now, run=failed, by=caller, retry=run.id))
+        change.record(RetryStarted(at=now, run=run, by=caller, retry_of=failed.id))
+        change.mark(RETRY_OF, run.id, run.id, {"run": failed.id})
+        change.refresh(failed.id, now)
+        # Or someone who reads only the card would do the work again by hand.
+        for question in await self.starter.store.asked_under(failed.id):
+            if question.work_failed:
+                question.note = f"Retried as {run.id}. {question.note}"
+                change.save_question(question, now)
+        self.starter.count(caller)
+        return run
 
     async def _todays(self, failed: Run) -> Catalog:
         catalogs = self.starter.catalogs

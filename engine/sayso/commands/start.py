@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Awaitable, Callable
-from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
@@ -16,7 +15,6 @@ from sayso.base.values import JsonObject, fingerprint
 from sayso.config.catalog import Catalog
 from sayso.config.checks import problems_of
 from sayso.execution.lifecycle import begin_run, partner_named
-from sayso.execution.worker import Worker
 from sayso.policies.policy import DEFAULT_POLICY
 from sayso.queries.access import Access
 from sayso.records.runs import Caller, Exchange, Origin, Run
@@ -37,8 +35,6 @@ class Starter:
     ) -> None:
         self.store, self.catalogs, self.secrets = store, catalogs, secrets
         self.access, self.clock = access, clock
-        self.worker: Worker | None = None
-        """While this process works."""
         self._recent: dict[str, deque[float]] = {}
 
     async def start(
@@ -63,9 +59,8 @@ class Starter:
         once = key or None
         if isinstance(once, str):
             once = self._once(caller, name, once, fingerprint(request))
-        with ExitStack() as stack:
-            decide = partial(self._begin, catalog, name, input, caller, requested_by, join, stack)
-            return await self.store.transact(decide, once)
+        decide = partial(self._begin, catalog, name, input, caller, requested_by, join)
+        return await self.store.transact(decide, once)
 
     def _once(self, caller: Caller, name: str, key: str, asked: str) -> Once[Run]:
         async def recall(kept: JsonObject) -> Run:
@@ -89,7 +84,6 @@ class Starter:
         caller: Caller,
         requested_by: str | None,
         join: Join | None,
-        stack: ExitStack,
         change: Change,
     ) -> Run:
         LIMITS.set(self.catalogs.limits)
@@ -100,32 +94,19 @@ class Starter:
         await self.access.require_may_start(definition, caller)
         input = definition.accept(input, self.catalogs.limits)
         definition.rehearse(input, pinned, self.catalogs.limits)
+        run = await self.new_root(change, pinned, name, input, origin)
+        if join:
+            origin.earlier = await join(change, run.id)
+        begin_run(change, run, input)
+        self.count(caller)
+        return run
 
-        async def write(run: Run) -> None:
-            if join:
-                origin.earlier = await join(change, run.id)
-            # The worker takes only an empty change, since it clears one that it cannot fill.
-            if join or not (self.worker and await self.worker.begin(change, run, input, stack)):
-                begin_run(change, run, input)
-
-        return await self.begin_root(change, pinned, name, input, origin, caller, write)
-
-    async def begin_root(
-        self,
-        change: Change,
-        pinned: Catalog,
-        name: str,
-        input: JsonObject,
-        origin: Origin,
-        by: Caller,
-        write: Callable[[Run], Awaitable[None]],
+    async def new_root(
+        self, change: Change, pinned: Catalog, name: str, input: JsonObject, origin: Origin
     ) -> Run:
-        """Make a run that has no parent, within the start limit of `by`, for `write` to store."""
-        definition, settings, caller = (
-            pinned.definition(name),
-            self.catalogs.settings,
-            origin.caller,
-        )
+        """A run that has no parent, for `begin_run` to store."""
+        definition = pinned.definition(name)
+        settings, caller = self.catalogs.settings, origin.caller
         run_id, now = new_id(definition.id_prefix), self.clock.now()
         policy = settings.policy(definition.policy or DEFAULT_POLICY).every_level[0]
         run = Run(
@@ -146,8 +127,6 @@ class Starter:
             run.partner = (await self.access.person(partner_named(input, run.requester))).id
             # What people say about themselves stays out of the channel that they started it in.
             run.channel = next(filter(is_user, [run.requester, run.partner]), run.channel)
-        await write(run)
-        self._count(by, now)  # Last, so that a start which is begun again counts once.
         if not self.catalogs.is_stored(pinned.version):
             change.pin(pinned.version, pinned.source)
         return run
@@ -163,8 +142,9 @@ class Starter:
         requester = await self.access.person(requested_by) if requested_by else person
         return Origin(caller=caller, requester=requester)
 
-    def _count(self, caller: Caller, now: float) -> None:
-        who = caller.key_or_user
+    def count(self, caller: Caller) -> None:
+        """Against the start limit. It comes last, so that a start begun again counts once."""
+        who, now = caller.key_or_user, self.clock.now()
         if len(self._recent) > _MOST_COUNTED:
             self._recent = {k: v for k, v in self._recent.items() if v and v[-1] > now - _MINUTE}
         starts = self._recent.setdefault(f"{caller.org}:{who}", deque())

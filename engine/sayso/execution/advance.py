@@ -56,17 +56,18 @@ class Advance:
         self,
         effects: OpenEffects,
         inbox: list[InboxEvent],
-        results: list[InboxEvent],
+        unstored: list[InboxEvent],
         process: str,
         turns: Reservation,
     ) -> None:
-        """`results` are of calls that this `process` has made. They are in no inbox yet."""
-        self.effects, self.inbox, self.results = effects, inbox, results
+        """`unstored` events are in no inbox, such as the results of this `process`'s calls."""
+        self.effects, self.inbox, self.unstored = effects, inbox, unstored
         self.run, self.change, self.now = effects.run, effects.change, effects.now
         self.calls = Calls(effects, process, turns)
         self.events = effects.events = Events()
         self.entries: list[Entry] = []
         self.checkpoint_bytes = self.journal_bytes = 0
+        self.answered = False
         self.verdicts = Verdicts()
         """A child's, for its parent."""
 
@@ -74,7 +75,7 @@ class Advance:
         """Without a reader, the run is given up as cancelled and its kind is not consulted."""
         LIMITS.set(self.effects.config.limits)
         if not self.run.finished:
-            for each in (*self.inbox, *self.results):
+            for each in (*self.inbox, *self.unstored):
                 self.receive(each.event)
             for effect in self.due():
                 if isinstance(effect.request, _TIMED):
@@ -143,6 +144,7 @@ class Advance:
             self.failing(effect, lambda it: self.calls.returned(it, event, cancelled=cancelled))
 
     def closed(self, event: Closed) -> None:
+        self.answered = True
         explanations.call_off(self.effects, event.question_id)
         effect = self.effects.open.get(event.effect_id)
         if effect is None or effect.waits_on != event.question_id:

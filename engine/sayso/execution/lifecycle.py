@@ -11,10 +11,10 @@ from sayso.records.runs import Cancelled, Entry, Run, Started
 from sayso.store.change import Change
 
 
-def create_run(
+def begin_run(
     change: Change, run: Run, input: JsonObject, resumes: Resumption | None = None
-) -> Entry:
-    """`input` is what its definition has accepted. Returns the journal entry that holds it."""
+) -> None:
+    """`input` is what its definition has accepted."""
     run.journal_length = STARTED_SEQ + 1
     run.stored_bytes = size_of(input)  # A child's root has counted it, as an effect.
     first = Entry(run.id, STARTED_SEQ, run.created_at, "started", {"input": input})
@@ -25,14 +25,6 @@ def create_run(
     change.record(RunStarted(at=run.created_at, run=run))
     if run.id == run.root_id and run.origin.caller.channel:
         notices.show_status(change, run, run.created_at)
-    return first
-
-
-def begin_run(
-    change: Change, run: Run, input: JsonObject, resumes: Resumption | None = None
-) -> None:
-    """Create it, and leave its first transition to whichever process works."""
-    create_run(change, run, input, resumes)
     change.send(run.id, "started", Started())
 
 

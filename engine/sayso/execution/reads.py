@@ -38,8 +38,8 @@ class Reads(Struct):
         return self._read("grants", scope) or []
 
     @property
-    def assumed_no_grant(self) -> bool:
-        return any(what[0] == "grants" for what in self.assumed)
+    def assumed_only_marks(self) -> bool:
+        return all(what[0] in ("mark", "numbered marks") for what in self.assumed)
 
     def _read(self, *what: str) -> Json:
         if what not in self._known:

@@ -3,25 +3,23 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import suppress
 from functools import partial
 
 from sayso.base.clock import Clock
 from sayso.base.errors import Unavailable
 from sayso.base.ids import new_id
 from sayso.base.limits import MIB
-from sayso.base.sharing import require_portal
+from sayso.base.sharing import if_brief, require_portal
 from sayso.base.tasks import RUN_ID, Tasks
-from sayso.base.values import JsonObject
 from sayso.delivery import notices
 from sayso.execution.advance import Advance
-from sayso.execution.lifecycle import create_run
 from sayso.execution.open_effects import OpenEffects
 from sayso.execution.reads import Reads, Standing
 from sayso.execution.run_cache import CachedRun, RunCache
 from sayso.execution.turns import Reservation, Turns, holder_of
 from sayso.kinds.transition import NotLoaded
-from sayso.records.runs import Cancelled, Closed, Effect, InboxEvent, Run
+from sayso.records.runs import Cancelled, Closed, Effect, InboxEvent, Run, Started
 from sayso.registry.catalogs import Catalogs, RunConfig
 from sayso.registry.secrets import Secrets
 from sayso.store.change import Change
@@ -38,8 +36,8 @@ class Worker:
         self._store, self._catalogs, self._secrets, self._clock = store, catalogs, secrets, clock
         self.process = new_id("process")
         self._cache = RunCache()
-        self._outdated: set[str] = set()
-        """Runs that were written to during their transition, and must be read afresh."""
+        self._under_way: dict[str, bool] = {}
+        """The runs in a transition. False for one that was written to, and must be read afresh."""
         self._results: dict[str, dict[str, InboxEvent]] = {}
         """Of calls, until they are durable."""
         self.runs = Tasks[str](self._advance)
@@ -59,30 +57,56 @@ class Worker:
                 self._forget(run_id)
             self.runs.wake(run_id)
 
-    async def begin(self, change: Change, run: Run, input: JsonObject, stack: ExitStack) -> bool:
-        """Fill an empty change with a new root run and its first transition, to save a commit.
+    def add_transition(self, change: Change) -> None:
+        """Have a start or an answer carry the transition that it leads to, which saves a commit.
 
-        If that cannot be done, the change is left empty. `stack` closes after the commit.
+        One that fails, runs long or needs a read is left out, and so holds up no answer.
         """
-        if self.runs.closed or not self._catalogs.is_stored(run.version):
-            return False
-        config = await self._catalogs.for_run(run.org, run.version)
-        cached = CachedRun.of_new(run, create_run(change, run, input))
-        turns = self.turns.reserve(run.id)
-        stack.callback(turns.close)
-        reads = Reads()
+        if not (cached := self._at_rest(change)) or not (loaded := cached.loaded):
+            return
+        run, reads, own, cached.loaded = loaded.run, Reads(), Change(), None
+        config, turns = self._catalogs.for_stored(run.org, run.version), self._begin(run.id)
+        advance = self._transition(loaded, run, config, reads, own, turns)
+        advance.unstored += [event for _, event in change.sent]
         try:
-            # It has no marks or questions yet, so whatever it assumes of them is so.
-            advance = self._transition(Loaded(run, [], []), run, config, reads, change, turns)
-            advance.compute(cached.journal.get)
-        except Exception:  # It will be met again, and the run parked.
-            change.clear()
-            return False
-        if reads.assumed_no_grant:  # Others may contend for one, which must not hold up a start.
-            change.clear()
-            return False
-        change.afterwards = lambda _: self._act_on(advance, cached)
-        return True
+            computed = if_brief(partial(advance.compute, cached.journal.get))
+        except (Exception, NotLoaded):  # The run's own task will meet it again.
+            computed = False
+        # A new run has no marks, unless it is given some here.
+        unmarked = change.born and not change.sets_marks
+        if computed and (not reads.assumed or (unmarked and reads.assumed_only_marks)):
+            change.include(own)
+            change.afterwards = lambda _: self._act_on(advance, cached)
+            change.at_last = partial(self._end, turns)
+        else:
+            self._cache.put(run.id, cached)
+            self._end(turns)
+
+    def _at_rest(self, change: Change) -> CachedRun | None:
+        """The root run that a change starts or answers, if it is in memory with nothing to do."""
+        (run_id, sent), *more = change.sent
+        if more or change.revised or ("runs", run_id) in change.expected or self.runs.closed:
+            return None
+        if isinstance(sent.event, Started):
+            cached = CachedRun.of_new(*change.born[0])
+        elif isinstance(sent.event, Closed) and run_id not in self.runs:
+            cached = self._cache.peek(run_id)
+        else:
+            return None
+        if not (cached and cached.loaded) or cached.size > MIB:
+            return None
+        run = cached.loaded.run
+        if run.parent_id or not self._catalogs.is_stored(run.version):
+            return None
+        self._cache.take(run_id)
+        return cached
+
+    async def close(self, grace: float) -> None:
+        """Once this returns, no further call is claimed."""
+        await self.runs.close(grace)
+        if self._under_way:  # A start or an answer carries these.
+            with suppress(Unavailable, TimeoutError):
+                await asyncio.wait_for(self._store.commit(Change()), grace)
 
     async def sweep(self) -> None:
         self.turns.share()  # The limit may have been raised.
@@ -119,13 +143,20 @@ class Worker:
     def _forget(self, run_id: str) -> None:
         if known := self._cache.peek(run_id):
             known.loaded = None
-        elif run_id in self.runs:
-            self._outdated.add(run_id)
+        if run_id in self._under_way:
+            self._under_way[run_id] = False
+
+    def _begin(self, run_id: str) -> Reservation:
+        self._under_way[run_id] = True
+        return self.turns.reserve(run_id)
+
+    def _end(self, turns: Reservation) -> None:
+        turns.close()
+        self._under_way.pop(turns.run_id, None)
 
     async def _advance(self, run_id: str) -> None:
         RUN_ID.set(run_id)
-        self._outdated.discard(run_id)
-        cached, turns = self._cache.take(run_id), self.turns.reserve(run_id)
+        cached, turns = self._cache.take(run_id), self._begin(run_id)
         try:
             try:
                 advance = await self._store.transact(partial(self._compute, run_id, cached, turns))
@@ -136,8 +167,7 @@ class Worker:
             if advance:
                 self._act_on(advance, cached)
         finally:
-            turns.close()
-            self._outdated.discard(run_id)
+            self._end(turns)
 
     async def _compute(
         self,
@@ -218,15 +248,14 @@ class Worker:
 
     def _act_on(self, advance: Advance, cached: CachedRun) -> None:
         run, effects = advance.run, advance.effects
-        for result in advance.results:
+        for result in advance.unstored:
             self._results.get(run.id, {}).pop(result.key, None)
         if not run.finished:
             cached.add(advance.entries, advance.journal_bytes)
             cached.checkpoint_bytes = advance.checkpoint_bytes
-            if run.id not in self._outdated:
+            if self._under_way.get(run.id):
                 cached.loaded = Loaded(run, [], list(effects.open.values()))
             self._cache.put(run.id, cached)
-        answered = any(isinstance(each.event, Closed) for each in advance.inbox)
-        advance.calls.turns.committed(answered=answered)
+        advance.calls.turns.committed(answered=advance.answered)
         for effect in effects.claimed:
             self.on_claimed(run, effect.replace())

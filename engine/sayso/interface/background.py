@@ -47,7 +47,7 @@ class Background:
         )
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(dispatch.running())
-            parts.starter.worker = worker
+            store.add_transition = worker.add_transition
             self._tasks = [worker.runs, dispatch.calls, reminders.tasks]
             stack.push_async_callback(reminders.tasks.close, 1)
             stack.enter_context(store.listening(worker.on_commit))

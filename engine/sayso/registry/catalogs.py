@@ -115,5 +115,11 @@ class Catalogs:
 
     async def for_run(self, org: str, version: str | None) -> RunConfig:
         """Without a `version`, nothing is pinned."""
-        pinned = await self.pinned(version) if version else Catalog({}, {}, {})
+        if version and version not in self._pinned:
+            await self.pinned(version)
+        return self.for_stored(org, version)
+
+    def for_stored(self, org: str, version: str | None) -> RunConfig:
+        """For a version that `is_stored`."""
+        pinned = self._pinned[version] if version else Catalog({}, {}, {})
         return RunConfig(pinned, self.live(org), self.settings, self.limits, self.config.code)

@@ -21,6 +21,8 @@ from sayso.records.usage import ModelCall, ModelCalled
 from sayso.store import schema
 from sayso.store.rows import to_row
 
+_USAGE = Usage.__struct_fields__
+
 
 class Conflict(Exception):
     """Someone else got there first. Read again and decide again."""
@@ -39,6 +41,8 @@ class Change:
         """For what can be decided only under a lock. Each gives further rows to write."""
         self.afterwards: Callable[[Change], None] | None = None
         """Called once it is committed, even if nobody waits for that any more."""
+        self.at_last: Callable[[], None] | None = None
+        """Called when `transact` is done with it, committed or not."""
         self.events: list[Event] = []
         self.sent: list[tuple[str, InboxEvent]] = []
         """To which run's inbox, and what."""
@@ -51,6 +55,29 @@ class Change:
         self.notices: list[Notice] = []
         self.redrawn: list[str] = []
         """The subjects whose notices fall due again."""
+
+    def include(self, transition: "Change") -> None:
+        """Take in the transition that acts on the one event which this change sends."""
+        del self.rows["send"]
+        self.sent = transition.sent
+        if self.born:  # The run is written once, as the transition leaves it.
+            (created,), (saved,) = self.rows["create_run"], transition.rows.pop("save_run")
+            created |= saved | {name: created[name] + saved[name] for name in _USAGE}
+            del transition.expected["runs", saved["id"]]
+        for verb, rows in transition.rows.items():
+            self.rows[verb] += rows
+        self.expected |= transition.expected
+        self.moved |= transition.moved
+        self.events += transition.events
+        self.revised += transition.revised
+        self.questions += transition.questions
+        self.born += transition.born
+        self.notices += transition.notices
+        self.redrawn += transition.redrawn
+
+    @property
+    def sets_marks(self) -> bool:
+        return "mark" in self.rows or "claim" in self.rows
 
     def record(self, event: Event) -> None:
         self.events.append(event)
@@ -75,13 +102,10 @@ class Change:
         run.add(used)
         row = run.as_dict()
         row["checkpoint"] = msgspec.Raw(checkpoint) if run.checkpoint else None
-        if self.born and self.born[0][0].id == run.id:
-            self.rows["create_run"][0] = row
-        else:
-            self.expected["runs", run.id] = read_at
-            # Added to the stored figures, which its children add to as well.
-            row |= used.as_dict()
-            self.rows["save_run"].append(row)
+        self.expected["runs", run.id] = read_at
+        # Added to the stored figures, which its children add to as well.
+        row |= used.as_dict()
+        self.rows["save_run"].append(row)
         if run.root_id != run.id:
             self.rows["use"].append(row | {"id": run.root_id})
             self.revised.append(run.root_id)

@@ -107,6 +107,8 @@ class Store:
         self.unfinished = Unfinished(database)
         self.tables = TableStore(database, self.commit)
         self._derive = derive
+        self.add_transition: Callable[[Change], None] = lambda change: None
+        """Set by the worker, which may add to a decision what that decision leads to."""
         self._listeners: list[Callable[[Change], None]] = []
         self._commit = Batcher[Change, None](self._write, in_halves=database.shared)
         self.load = Batcher[str, Loaded | None](self._load)
@@ -153,7 +155,10 @@ class Store:
         """
 
         async def fill() -> tuple[Change, ResultT]:
-            return (change := Change()), await decide(change)
+            result = await decide(change := Change())
+            if change.sent:
+                self.add_transition(change)
+            return change, result
 
         for _ in range(_ATTEMPTS):
             if once and (used := await self.mark((once.scope, once.key))):
@@ -164,13 +169,16 @@ class Store:
                     )
                 return await once.recall(used["value"])
             change, result = await sharing_if_needed(fill)
-            if once and (kept := once.remember(result)):
-                change.claim(once.scope, once.key, *kept)
             try:
+                if once and (kept := once.remember(result)):
+                    change.claim(once.scope, once.key, *kept)
                 if change.rows or change.locked_work:
                     await self.commit(change)
             except Conflict:
                 continue
+            finally:
+                if change.at_last:
+                    change.at_last()
             return result
         raise Unavailable("Too many others are changing the same thing. Please try again.")
 
