@@ -6,11 +6,11 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from sayso.base.batcher import Batcher
 from sayso.base.errors import Invalid, SaysoError
 from sayso.records.events import CameBack
 from sayso.records.runs import Usage
 from sayso.store import migrate, schema, writer
-from sayso.store.batcher import Batcher
 from sayso.store.change import Change, Conflict
 from tests.kit.definitions import approval, workflow
 

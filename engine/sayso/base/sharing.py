@@ -5,7 +5,7 @@ Whatever calls `pause` or `offload.call` is, under `sharing`, a point at which o
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -22,11 +22,10 @@ _holder: int | None = None
 """The id of the task whose slice is under way."""
 _slice_end = _booked_until = 0.0
 _undivided = ContextVar("undivided", default=False)
-_must_be_brief = ContextVar("must_be_brief", default=False)
 _without_portal: set[asyncio.Task[object] | None] = set()
 
 
-class _NeedsPortal(BaseException):
+class NeedsPortal(BaseException):
     """Not an `Exception`, so that no handler on the way takes it for a failure."""
 
 
@@ -48,23 +47,39 @@ async def sharing_if_needed(work: Callable[[], Awaitable[T]]) -> T:
     _without_portal.add(task)
     try:
         return await work()
-    except _NeedsPortal:
+    except NeedsPortal:
         pass
     finally:
         _without_portal.remove(task)
     return await sharing(work)
 
 
-def if_brief(work: Callable[[], object]) -> bool:
-    """For a sharing task. False if the work was stopped where it would have paused or waited."""
-    before = _must_be_brief.set(True)
+def interleave(works: Sequence[Callable[[], bool]]) -> list[BaseException | None]:
+    """Call each work, round after round, until it returns True. Gives what each has raised.
+
+    Each has one slice for all its rounds. Where it would pause, it raises `NeedsPortal`.
+    """
+    global _holder, _slice_end
+    raised: list[BaseException | None] = [None] * len(works)
+    going = [(index, work, SLICE_SECONDS) for index, work in enumerate(works)]
+    _without_portal.add(task := asyncio.current_task())
+    _holder, now = id(task), time.monotonic()
     try:
-        work()
-    except _NeedsPortal:
-        return False
+        while going:
+            last_round, going = going, []
+            for index, work, seconds in last_round:
+                _slice_end = now + seconds
+                try:
+                    ended = work()
+                except BaseException as error:
+                    ended, raised[index] = True, error
+                now = time.monotonic()
+                if not ended:
+                    going.append((index, work, _slice_end - now))
     finally:
-        _must_be_brief.reset(before)
-    return True
+        _without_portal.remove(task)
+        _end_slice()
+    return raised
 
 
 @contextmanager
@@ -88,8 +103,8 @@ def sharing_task() -> asyncio.Task[object] | None:
 
 def require_portal() -> None:
     """Called by a sharing task, before it begins anything that it will wait for."""
-    if _must_be_brief.get() or not greenback.has_portal():
-        raise _NeedsPortal
+    if not greenback.has_portal():
+        raise NeedsPortal
 
 
 def pause() -> None:

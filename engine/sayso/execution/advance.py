@@ -6,6 +6,7 @@ from typing import TypeAlias, assert_never
 from sayso.approvals import lifecycle
 from sayso.base.errors import SaysoError
 from sayso.base.sizes import LIMITS
+from sayso.base.stages import Staged
 from sayso.base.values import JsonObject
 from sayso.delivery import notices
 from sayso.execution import children, explanations, failures
@@ -71,7 +72,7 @@ class Advance:
         self.verdicts = Verdicts()
         """A child's, for its parent."""
 
-    def compute(self, reader: Reader | None) -> None:
+    def compute(self, reader: Reader | None) -> Staged:
         """Without a reader, the run is given up as cancelled and its kind is not consulted."""
         LIMITS.set(self.effects.config.limits)
         if not self.run.finished:
@@ -81,11 +82,21 @@ class Advance:
                 if isinstance(effect.request, _TIMED):
                     self.effects.end(effect, "ok")
             self.effects.events = None
-            if ending := self.consult_kind(reader) if reader else self.give_up():
-                self.finish(ending)
+            yield
+            if reader is None:
+                self.finish(self.give_up())
+            elif step := self.consult_kind(reader):
+                yield
+                self.take_entries(step)
+                yield
+                self.take_requests(step)
+                yield
+                if step.ending:
+                    self.finish(step.ending)
             for effect in self.due():
                 self.failing(effect, self.dispatch)
             failures.report_ended(self.effects)
+        yield
         self.write()
 
     def due(self) -> list[Effect]:
@@ -159,7 +170,7 @@ class Advance:
         else:
             self.effects.end(effect, "ok")
 
-    def consult_kind(self, reader: Reader) -> Ending | None:
+    def consult_kind(self, reader: Reader) -> Transition | None:
         run, saved, events, config = self.run, self.run.checkpoint, self.events, self.effects.config
         if saved and saved.get("format") != CHECKPOINT_FORMAT:
             raise UnknownFormat(f"its checkpoint has the unknown format {saved.get('format')!r}")
@@ -186,11 +197,12 @@ class Advance:
         if step.early_result != run.result:
             run.result = step.early_result
             self.change.refresh(run.id, self.now)
+        return step
+
+    def take_entries(self, step: Transition) -> None:
         self.entries = list(step.entries.values())
         self.journal_bytes = sum(map(self.change.append, self.entries))
         self.effects.used.stored_bytes += self.journal_bytes
-        self.take_requests(step)
-        return step.ending
 
     def take_requests(self, step: Transition) -> None:
         for effect in step.requested:

@@ -10,7 +10,8 @@ from sayso.base.clock import Clock
 from sayso.base.errors import Unavailable
 from sayso.base.ids import new_id
 from sayso.base.limits import MIB
-from sayso.base.sharing import if_brief, require_portal
+from sayso.base.sharing import NeedsPortal, require_portal
+from sayso.base.stages import Stages
 from sayso.base.tasks import RUN_ID, Tasks
 from sayso.delivery import notices
 from sayso.execution.advance import Advance
@@ -35,7 +36,7 @@ class Worker:
         self._standing = standing
         self._store, self._catalogs, self._secrets, self._clock = store, catalogs, secrets, clock
         self.process = new_id("process")
-        self._cache = RunCache()
+        self._cache, self._stages = RunCache(), Stages()
         self._under_way: dict[str, bool] = {}
         """The runs in a transition. False for one that was written to, and must be read afresh."""
         self._results: dict[str, dict[str, InboxEvent]] = {}
@@ -57,7 +58,7 @@ class Worker:
                 self._forget(run_id)
             self.runs.wake(run_id)
 
-    def add_transition(self, change: Change) -> None:
+    async def add_transition(self, change: Change) -> None:
         """Have a start or an answer carry the transition that it leads to, which saves a commit.
 
         One that fails, runs long or needs a read is left out, and so holds up no answer.
@@ -66,21 +67,23 @@ class Worker:
             return
         run, reads, own, cached.loaded = loaded.run, Reads(), Change(), None
         config, turns = self._catalogs.for_stored(run.org, run.version), self._begin(run.id)
-        advance = self._transition(loaded, run, config, reads, own, turns)
-        advance.unstored += [event for _, event in change.sent]
         try:
-            computed = if_brief(partial(advance.compute, cached.journal.get))
-        except (Exception, NotLoaded):  # The run's own task will meet it again.
-            computed = False
-        # A new run has no marks, unless it is given some here.
-        unmarked = change.born and not change.sets_marks
-        if computed and (not reads.assumed or (unmarked and reads.assumed_only_marks)):
-            change.include(own)
-            change.afterwards = lambda _: self._act_on(advance, cached)
-            change.at_last = partial(self._end, turns)
-        else:
-            self._cache.put(run.id, cached)
-            self._end(turns)
+            advance = self._transition(loaded, run, config, reads, own, turns)
+            advance.unstored += [event for _, event in change.sent]
+            await self._stages.run_briefly(advance.compute(cached.journal.get))
+            # A new run has no marks, unless it is given some here.
+            unmarked = change.born and not change.sets_marks
+            sure = not reads.assumed or (unmarked and reads.assumed_only_marks)
+            if sure and not self.runs.closed:
+                change.include(own)
+                change.afterwards = lambda _: self._act_on(advance, cached)
+                change.at_last = partial(self._end, turns)
+        except (Exception, NeedsPortal, NotLoaded):
+            log.debug("%s is left to its own task", run.id, exc_info=True)
+        finally:
+            if not change.at_last:
+                self._end(turns)
+                self._cache.put(run.id, cached)
 
     def _at_rest(self, change: Change) -> CachedRun | None:
         """The root run that a change starts or answers, if it is in memory with nothing to do."""
@@ -194,7 +197,7 @@ class Worker:
             root = run if run.id == run.root_id else await self._store.run(run.root_id) or run
             advance = self._transition(loaded, root, config, reads, change, turns)
             try:
-                advance.compute(None if gives_up else cached.journal.get)
+                await self._stages.run(advance.compute(None if gives_up else cached.journal.get))
             except NotLoaded as missed:
                 await cached.fetch(self._store, run_id, missed)
             else:

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 import sqlalchemy as sa
 from msgspec import Struct
 
+from sayso.base.batcher import Batcher
 from sayso.base.errors import TooLate, Unavailable
 from sayso.base.ids import new_id
 from sayso.base.offload import decode_column
@@ -23,7 +24,6 @@ from sayso.records.runs import Effect, Entry, InboxEvent, Run
 from sayso.store import writer
 from sayso.store.audit_chain import AuditChain
 from sayso.store.audit_scan import AuditScan
-from sayso.store.batcher import Batcher
 from sayso.store.change import Change, Conflict
 from sayso.store.database import Database, fetch
 from sayso.store.listings import Listings
@@ -107,7 +107,7 @@ class Store:
         self.unfinished = Unfinished(database)
         self.tables = TableStore(database, self.commit)
         self._derive = derive
-        self.add_transition: Callable[[Change], None] = lambda change: None
+        self.add_transition: Callable[[Change], Awaitable[None]] | None = None
         """Set by the worker, which may add to a decision what that decision leads to."""
         self._listeners: list[Callable[[Change], None]] = []
         self._commit = Batcher[Change, None](self._write, in_halves=database.shared)
@@ -156,8 +156,8 @@ class Store:
 
         async def fill() -> tuple[Change, ResultT]:
             result = await decide(change := Change())
-            if change.sent:
-                self.add_transition(change)
+            if change.sent and self.add_transition:
+                await self.add_transition(change)
             return change, result
 
         for _ in range(_ATTEMPTS):

@@ -1,4 +1,4 @@
-"""Does all waiting work together. The cost of a database call is per statement, not per row."""
+"""Does all waiting work together, where that is cheaper than doing each piece by itself."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence

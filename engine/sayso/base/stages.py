@@ -1,0 +1,42 @@
+"""Takes work that is due together through each of its stages together.
+
+A stage's code is then still in the processor's caches, so it runs much faster under load.
+"""
+
+from collections.abc import Callable, Generator
+from contextvars import copy_context
+from functools import partial
+from typing import TypeAlias
+
+import greenback
+
+from sayso.base.batcher import Batcher
+from sayso.base.sharing import interleave
+
+Staged: TypeAlias = Generator[None, None, None]
+"""Plain work that yields between its stages."""
+
+
+class Stages:
+    def __init__(self) -> None:
+        self._batcher = Batcher[Callable[[], bool], BaseException | None](_interleave)
+
+    async def run(self, work: Staged) -> None:
+        """Within `sharing_if_needed`. Work that runs long begins again, and then goes alone."""
+        if greenback.has_portal():
+            for _ in work:
+                pass
+        else:
+            await self.run_briefly(work)
+
+    async def run_briefly(self, work: Staged) -> None:
+        """Raises `NeedsPortal` where the work would pause or wait."""
+        try:
+            if raised := await self._batcher(partial(copy_context().run, next, work, True)):
+                raise raised
+        finally:
+            work.close()  # If its caller was cancelled, it must go no further.
+
+
+async def _interleave(works: list[Callable[[], bool]]) -> list[BaseException | None]:
+    return interleave(works)
