@@ -1,8 +1,8 @@
 """Gates: which policies must approve a call, and what its card shows."""
 
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Literal
-
-from msgspec import Struct
 
 from sayso.actions.base import Action
 from sayso.base.errors import Invalid, SaysoError
@@ -15,7 +15,8 @@ from sayso.registry.catalogs import RunConfig
 RETRY, TREAT_AS_DONE, FAIL = "Retry", "Treat as done", "Fail"
 
 
-class Gates(Struct):
+@dataclass(frozen=True)
+class Gates:
     """An action as its run pinned it and as it is now. Whichever is tighter applies."""
 
     pinned: Action
@@ -24,10 +25,11 @@ class Gates(Struct):
     withheld_by: str | None
     """A source that no longer gives this tool. That is tighter than any gate."""
 
-    @classmethod
-    def of(cls, config: RunConfig, name: str) -> "Gates":
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def of(config: RunConfig, name: str) -> "Gates":
         pinned = config.pinned.action(name)
-        return cls(
+        return Gates(
             pinned, config.live.current(pinned), config.limits, config.live.withholding(pinned)
         )
 
@@ -45,15 +47,15 @@ class Gates(Struct):
             raise Invalid(f"Not run, because its gate could not be judged: {error}") from None
         return list(dict.fromkeys(filter(None, [*judged, call.approval])))
 
-    @property
+    @cached_property
     def max_calls(self) -> int | None:
         return min(filter(None, [self.pinned.max_calls, self.live.max_calls]), default=None)
 
-    @property
+    @cached_property
     def gated(self) -> bool:
         return self.pinned.gated or self.live.gated
 
-    @property
+    @cached_property
     def declared_idempotent(self) -> bool:
         both = (self.pinned, self.live)
         return all(each.idempotent and "idempotent" in each.model_fields_set for each in both)

@@ -1,6 +1,6 @@
 """The base of the data that sayso itself makes and stores. What people write is a `Spec`."""
 
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 
@@ -25,5 +25,9 @@ class Record(msgspec.Struct):
         """Its fields by name, with the records among them left as they are."""
         return msgspec.structs.asdict(self)
 
-    def replace(self, **changes: Json) -> Self:
-        return msgspec.structs.replace(self, **changes)
+    if TYPE_CHECKING:
+
+        def replace(self, **changes: Json) -> Self: ...
+
+    else:
+        replace = msgspec.Struct.__replace__

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 
 from sayso.base.errors import Unavailable
 from sayso.base.limits import MIB
@@ -67,19 +67,22 @@ class Dispatch:
     async def _perform(self, key: str) -> None:
         run, effect = self._claimed.pop(key)
         RUN_ID.set(run.id)
-        async with AsyncExitStack() as stack:
-            try:
-                returned = await self._attempt(run, effect)
-                if size_of(returned.outcome.value) > MIB:
-                    # Storing a result copies it several times, so large ones go one by one.
-                    await stack.enter_async_context(self._storing_large)
-            except asyncio.CancelledError as stop:
-                with suppress(Unavailable):
-                    await write_off(self._store, [effect], unsent=isinstance(stop, StoppedUnsent))
-                raise
-            finally:
-                self._worker.turns.release(holder_of(run))
+        try:
+            returned = await self._attempt(run, effect)
+            # Storing a result copies it several times, so large ones go one by one.
+            if large := size_of(returned.outcome.value) > MIB:
+                await self._storing_large.acquire()
+        except asyncio.CancelledError as stop:
+            with suppress(Unavailable):
+                await write_off(self._store, [effect], unsent=isinstance(stop, StoppedUnsent))
+            raise
+        finally:
+            self._worker.turns.release(holder_of(run))
+        try:
             await self._worker.hand_in(run.id, InboxEvent(key, returned))
+        finally:
+            if large:
+                self._storing_large.release()
 
 
 async def write_off(store: Store, claims: Sequence[Claim], *, unsent: bool = False) -> None:

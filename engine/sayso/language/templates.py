@@ -64,7 +64,7 @@ class Reference(Struct, frozen=True):
     def resolve(self, scope: Scope) -> Json:
         value: Json = scope
         for depth, part in enumerate(self.path):
-            if isinstance(value, (dict, Mapping)) and part in value:
+            if (isinstance(value, dict) or not depth) and part in value:
                 value = value[part]
             elif isinstance(value, list) and _is_index(part, value):
                 value = value[int(part)]
@@ -252,24 +252,27 @@ def _fill(
     if isinstance(node, Text):
         return node.render(scope, secrets, view, room)
     if isinstance(node, dict):
-        return {
-            key: _fill(item, scope, secrets, view, room)
-            for key, item in node.items()
-            if not _is_left_out(item, scope)
-        }
+        members = ((key, _fill_member(x, scope, secrets, view, room)) for key, x in node.items())
+        return {key: value for key, value in members if value is not _LEFT_OUT}
     if isinstance(node, list):
         # Items keep their places, since a query's parameters go by position.
-        return [
-            None if _is_left_out(x, scope) else _fill(x, scope, secrets, view, room) for x in node
-        ]
+        items = (_fill_member(each, scope, secrets, view, room) for each in node)
+        return [None if value is _LEFT_OUT else value for value in items]
     return node
 
 
-def _is_left_out(node: Any, scope: Scope) -> bool:
-    """Whether it is only a reference, in either spelling, to an optional value that is left out."""
-    parts = [each for each in node.segments if each] if isinstance(node, Text) else [node]
+def _fill_member(
+    node: Any, scope: Scope, secrets: Mapping[str, str] | None, view: View | None, room: Room
+) -> Json:
+    """It is left out if it is only a reference, in either spelling, to a value that is."""
+    if isinstance(node, Reference):
+        value = node.look_up(scope, _LEFT_OUT)
+        return value if value is _LEFT_OUT else room.take(value)
+    parts = [each for each in node.segments if each] if isinstance(node, Text) else []
     alone = parts[0] if len(parts) == 1 else None
-    return isinstance(alone, Reference) and alone.look_up(scope, _LEFT_OUT) is _LEFT_OUT
+    if isinstance(alone, Reference) and alone.look_up(scope, _LEFT_OUT) is _LEFT_OUT:
+        return _LEFT_OUT
+    return _fill(node, scope, secrets, view, room)
 
 
 def _compile(source: Json) -> Any:

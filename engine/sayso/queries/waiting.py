@@ -27,13 +27,15 @@ class _Waiter:
             self.news = self.news.get_loop().create_future()
         self.news.set_result(record)
 
-    async def next(self, seconds: float) -> Any:
+    async def next(self, deadline: float) -> Any:
         if not self.news.done():
-            timer = self.news.get_loop().call_later(seconds, self.tell, None)
+            loop, soon = self.news.get_loop(), deadline - time.monotonic()
+            timer = loop.call_later(soon, self.tell, None) if soon < _READ_AGAIN_SECONDS else None
             try:
                 await self.news
             finally:
-                timer.cancel()
+                if timer:
+                    timer.cancel()
         news, self.news = self.news, self.news.get_loop().create_future()
         return news.result()
 
@@ -43,6 +45,7 @@ class Waiting:
         self._waiters: dict[str, list[_Waiter]] = {}
         self._known: dict[str, Any] = {}
         """Unfinished runs as this process last announced them. Another may have moved them."""
+        self._timer: asyncio.TimerHandle | None = None
 
     def on_commit(self, change: Change) -> None:
         for run, _ in change.born:
@@ -59,6 +62,14 @@ class Waiting:
             if len(self._known) > _MOST_KNOWN:
                 del self._known[next(iter(self._known))]
 
+    def _read_again(self) -> None:
+        """One timer serves all who wait, so that their reads make one batch."""
+        self._timer = None
+        for waiters in self._waiters.values():
+            for waiter in waiters:
+                if not waiter.news.done():
+                    waiter.tell(None)
+
     async def until(
         self,
         id: str,
@@ -73,8 +84,10 @@ class Waiting:
             # What is known may be stale, so it is good only for a "not yet".
             waits = id in self._known and not await done(self._known[id])
             while True:
-                pause = min(deadline - time.monotonic(), _READ_AGAIN_SECONDS)
-                record: SubjectT = (waits and await waiter.next(pause)) or await read(id)
+                if not self._timer:
+                    loop = asyncio.get_running_loop()
+                    self._timer = loop.call_later(_READ_AGAIN_SECONDS, self._read_again)
+                record: SubjectT = (waits and await waiter.next(deadline)) or await read(id)
                 if await done(record) or time.monotonic() >= deadline:
                     return record
                 waits = True

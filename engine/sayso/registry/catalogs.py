@@ -24,7 +24,7 @@ from sayso.store.store import Store
 _MOST_PINNED = 256
 
 
-class RunConfig(Struct):
+class RunConfig(Struct, eq=False):
     """What governs a run: the catalog that it pinned, and the configuration as it is now."""
 
     pinned: Catalog
@@ -49,6 +49,8 @@ class Catalogs:
     def configure(self, config: Config) -> None:
         self.config, self.settings, self.limits = config, config.settings, config.settings.limits
         self._live: dict[str, tuple[int, Catalog]] = {}
+        self._configs: dict[str | None, RunConfig] = {}
+        """By version, the one that was last given out."""
 
     def under(self, config: Config) -> "Catalogs":
         """What other files would make of the same registered actions and definitions."""
@@ -106,7 +108,8 @@ class Catalogs:
         if (catalog := self._pinned.get(version)) is None:
             catalog = Catalog.from_source(await self._store.catalog(version))
             if len(self._pinned) >= _MOST_PINNED:
-                del self._pinned[next(iter(self._pinned))]
+                del self._pinned[oldest := next(iter(self._pinned))]
+                self._configs.pop(oldest, None)
             self._pinned[version] = catalog
         return catalog
 
@@ -121,5 +124,9 @@ class Catalogs:
 
     def for_stored(self, org: str, version: str | None) -> RunConfig:
         """For a version that `is_stored`."""
-        pinned = self._pinned[version] if version else Catalog({}, {}, {})
-        return RunConfig(pinned, self.live(org), self.settings, self.limits, self.config.code)
+        config, live = self._configs.get(version), self.live(org)
+        if config is None or config.live is not live:
+            pinned = self._pinned[version] if version else Catalog({}, {}, {})
+            config = RunConfig(pinned, live, self.settings, self.limits, self.config.code)
+            self._configs[version] = config
+        return config

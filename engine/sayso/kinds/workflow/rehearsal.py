@@ -21,6 +21,7 @@ from sayso.language.templates import Reference, Scope
 
 # It runs on the event loop, and the caller chooses how long a list is.
 _MOST_STEPS = 500
+_SKIPPED = {name: UNDECIDED[key] for name, key in EXPORTS.items()}
 
 
 @dataclass
@@ -88,12 +89,12 @@ class Rehearsal:
         # What was granted before a wait would be taken back at once, whoever was asked.
         matters = self.asks or isinstance(properties, Waiting)
         try:
-            runs = self.holds(step.filter.condition if step.filter else None, known)
+            runs = self.holds(step.filter.condition, known) if step.filter else True
             if runs and isinstance(properties, Foreach):
                 items = self._items(properties, known)
             elif runs and matters:
                 properties.rehearse(
-                    Foresight(step.type, known, known.tells, self.toolbox, self.limits)
+                    Foresight(step.type, known, known.unknown, self.toolbox, self.limits)
                 )
         except SaysoError as error:
             if matters:
@@ -109,8 +110,7 @@ class Rehearsal:
         if runs:
             self._pass(step, known)
         if isinstance(properties, Approval) and runs is not None:
-            skipped = {name: UNDECIDED[key] for name, key in EXPORTS.items()}
-            known.suppose({"__approved": True} if runs else skipped)
+            known.suppose({"__approved": True} if runs else _SKIPPED)
         return runs
 
     def _items(self, foreach: Foreach, known: Known) -> list[Json]:
@@ -122,6 +122,6 @@ class Rehearsal:
 
     def _pass(self, step: Step, known: Known) -> None:
         """Note what a step that may run will have changed."""
-        sets = [*step.properties.sets(), *filter(None, [step.key(self.toolbox)])]
-        known.unknown = known.unknown | set(sets)
+        key = step.key(self.toolbox)
+        known.unknown = known.unknown.union(step.properties.sets(), [key] if key else ())
         self.asks = self.asks or step.may_ask(self.toolbox)

@@ -1,7 +1,7 @@
 """What a type of step has to provide."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import ClassVar
 
@@ -32,10 +32,13 @@ class Foresight(Struct):
 
     type: str
     scope: Scope
-    tells: Callable[[Iterable[Reference]], bool]
-    """Whether the values of these references are settled already."""
+    unknown: set[str]
+    """The names whose values are not settled yet."""
     toolbox: Toolbox
     limits: Limits
+
+    def tells(self, references: Iterable[Reference]) -> bool:
+        return self.unknown.isdisjoint(each.path[0] for each in references)
 
 
 class Done(Struct):
@@ -65,7 +68,7 @@ class StepType(Spec):
     def rehearse(self, ahead: Foresight) -> None:
         """Raise if the step is sure to fail."""
         for _, reference in self.placed_references:
-            if ahead.tells([reference]):
+            if reference.path[0] not in ahead.unknown:
                 reference.look_up(ahead.scope)
 
     @cached_property

@@ -52,8 +52,8 @@ class Call(StepType):
 
     def rehearse(self, ahead: Foresight) -> None:
         super().rehearse(ahead)
-        unknown = {at[0] for at, each in self.placed_references if not ahead.tells([each])}
-        if unknown and unknown.issuperset(at[0] for at, _ in self.arguments.leaves):
+        unknown = {at[0] for at, each in self.placed_references if each.path[0] in ahead.unknown}
+        if unknown and unknown >= self._varying:
             return None  # The others are fixed, and were checked when it was saved.
         rest = {key: value for key, value in self.arguments.source.items() if key not in unknown}
         written = self._written_for(ahead.type, ahead.toolbox)
@@ -69,6 +69,11 @@ class Call(StepType):
         }
         conform(arguments, each_alone, ahead.limits)
         return None
+
+    @cached_property
+    def _varying(self) -> set[str | int]:
+        """The arguments that are not written out in full."""
+        return {at[0] for at, _ in self.arguments.leaves}
 
     def _written_for(self, name: str, toolbox: Toolbox) -> TransportTemplate:
         return self._as_request if toolbox.sends_requests(name) else self.arguments
