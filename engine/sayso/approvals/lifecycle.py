@@ -18,7 +18,7 @@ from sayso.store.change import Change
 
 def new_question(config: RunConfig, run: Run, effect: Effect, ask: Ask, now: float) -> Question:
     question = Question(
-        id=derived_id("q", f"{effect.id}:{effect.asked}"),
+        id=derived_id("q", f"{effect.id}:{effect.asked}", beside=run.id),
         org=run.org,
         run_id=run.id,
         root_id=run.root_id,

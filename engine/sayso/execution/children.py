@@ -25,7 +25,7 @@ def start(effects: OpenEffects, effect: Effect, partner: str | None) -> None:
     assert isinstance(request, StartChild)
     definition = effects.config.pinned.definition(request.definition)
     child = Run(
-        id=derived_id(definition.child_id_prefix, effect.id),
+        id=derived_id(definition.child_id_prefix, effect.id, beside=run.id),
         kind=definition.kind,
         name=request.definition,
         parent_id=run.id,
