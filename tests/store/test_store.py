@@ -78,12 +78,31 @@ async def test_a_stale_or_ended_run_fails_only_its_own_change(rig, store):
     assert set(await store.marks("scope")) == {"good a", "good b"}
 
 
-async def test_postgres_takes_a_batch_in_one_statement_and_sqlite_does_not(rig, store):
-    run, rows = await rig.start(), marking("key").rows
-    assert not await store.database.write_if({"runs": [(run.id, run.revision - 1)]}, rows)
-    assert not await store.database.write_if({"questions": [("gone", 0)]}, rows)
-    written = await store.database.write_if({"runs": [(run.id, run.revision)]}, rows)
-    assert written == store.database.shared == bool(await store.marks("scope"))
+async def test_a_whole_batch_is_written_only_if_all_its_guards_hold(rig, store):
+    run, ended, rows = await rig.start(), await rig.start(), marking("key").rows
+    change = Change()
+    change.save_run(ended.replace(ended_at=1), Usage())
+    await store.commit(change)
+    current = (run.id, run.revision)
+    for stale in (
+        {"runs": [(run.id, run.revision - 1)]},
+        {"runs": [current, (ended.id, None)]},
+        {"runs": [current], "questions": [("gone", 0)]},
+    ):
+        assert not await store.database.write_if(stale, rows)
+    assert not await store.marks("scope")
+    assert await store.database.write_if({"runs": [current, (run.id, None)]}, rows)
+    assert list(await store.marks("scope")) == ["key"]
+
+
+async def test_a_whole_batch_that_breaks_a_constraint_writes_nothing(store):
+    taken, rival = Change(), Change()
+    rival.pin("version", {})
+    for change in (taken, rival):
+        change.claim("scope", "key", "")
+    await store.commit(taken)
+    assert not await store.database.write_if({}, rival.rows)
+    assert not await store.database.rows(schema.versions.select().filter_by(version="version"))
 
 
 async def test_a_crowd_goes_in_halves_to_work_that_is_done_elsewhere():

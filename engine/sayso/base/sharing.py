@@ -54,7 +54,7 @@ async def sharing_if_needed(work: Callable[[], Awaitable[T]]) -> T:
     return await sharing(work)
 
 
-def interleave(works: Sequence[Callable[[], bool]]) -> list[BaseException | None]:
+def interleave(works: Sequence[Callable[[], object]]) -> list[BaseException | None]:
     """Call each work, round after round, until it returns True. Gives what each has raised.
 
     Each has one slice for all its rounds. Where it would pause, it raises `NeedsPortal`.

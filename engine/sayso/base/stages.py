@@ -19,7 +19,7 @@ Staged: TypeAlias = Generator[None, None, None]
 
 class Stages:
     def __init__(self) -> None:
-        self._batcher = Batcher[Callable[[], bool], BaseException | None](_interleave)
+        self._batcher = Batcher[Callable[[], object], BaseException | None](_interleave)
 
     async def run(self, work: Staged) -> None:
         """Within `sharing_if_needed`. Work that runs long begins again, and then goes alone."""
@@ -38,5 +38,5 @@ class Stages:
             work.close()  # If its caller was cancelled, it must go no further.
 
 
-async def _interleave(works: list[Callable[[], bool]]) -> list[BaseException | None]:
+async def _interleave(works: list[Callable[[], object]]) -> list[BaseException | None]:
     return interleave(works)

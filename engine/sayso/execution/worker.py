@@ -90,12 +90,11 @@ class Worker:
         (run_id, sent), *more = change.sent
         if more or change.revised or ("runs", run_id) in change.expected or self.runs.closed:
             return None
+        cached = None
         if isinstance(sent.event, Started):
             cached = CachedRun.of_new(*change.born[0])
         elif isinstance(sent.event, Closed) and run_id not in self.runs:
             cached = self._cache.peek(run_id)
-        else:
-            return None
         if not (cached and cached.loaded) or cached.size > MIB:
             return None
         run = cached.loaded.run

@@ -25,6 +25,12 @@ class Database(ABC):
         sa.exc.TimeoutError,
         OSError,
     )
+    outages: ClassVar[tuple[type[Exception], ...]] = (
+        sa.exc.OperationalError,
+        sa.exc.TimeoutError,
+        OSError,
+    )
+    """The failures that are no fault of what was asked."""
 
     @abstractmethod
     async def read(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
@@ -34,9 +40,9 @@ class Database(ABC):
     async def write(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
         """Run `work` in one transaction, and return once it is durable."""
 
+    @abstractmethod
     async def write_if(self, expected: Expected, rows: dict[str, list[Row]]) -> bool:
-        """Write each verb's rows in one round trip. False if nothing was written."""
-        return False
+        """Write each verb's rows, without SQLAlchemy's cost. False if nothing was written."""
 
     @abstractmethod
     async def close(self) -> None: ...
@@ -77,8 +83,8 @@ class Database(ABC):
         found = await self._look_up(keys, queries)
         return [await query.decode(rows) for query, rows in zip(queries, found, strict=True)]
 
-    async def _look_up(self, keys: list[str], queries: Sequence[ByKey]) -> list[list[Row]]:
-        return await self.read_briefly(lambda it: [query(it, keys) for query in queries])
+    @abstractmethod
+    async def _look_up(self, keys: list[str], queries: Sequence[ByKey]) -> list[list[Row]]: ...
 
     @contextmanager
     def translated(self) -> Iterator[None]:
@@ -88,8 +94,7 @@ class Database(ABC):
             raise Conflict(str(error.orig)) from error
         except self.failures as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0] or "it gave no answer"
-            away = isinstance(error, sa.exc.OperationalError | sa.exc.TimeoutError | OSError)
-            raise (Unreachable if away else Unavailable)(
+            raise (Unreachable if isinstance(error, self.outages) else Unavailable)(
                 f"The database {self} cannot be used: {cause}."
             ) from error
 

@@ -4,7 +4,7 @@ SQLAlchemy would otherwise spend more on each row than the database does.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from operator import itemgetter
 from typing import Any, TypeAlias
@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from sqlalchemy.types import TypeEngine
 
 from sayso.base.offload import decode_column
-from sayso.base.values import encode
+from sayso.base.values import dumps, encode
 from sayso.store.schema import JsonText
 
 Row: TypeAlias = dict[str, Any]
@@ -41,12 +41,13 @@ class Write:
         self._order: list[tuple[Callable[[Row], Any], bool]] = []
 
     def __call__(self, connection: sa.Connection, rows: list[Row]) -> None:
-        sql = self.sql(connection.dialect)
         if connection.dialect.name == "postgresql":
+            sql = self.sql(connection.dialect)
             for arrays in self.arrays(rows):
                 connection.exec_driver_sql(sql, tuple(arrays))
         else:
-            self._write_to_sqlite(connection, list(zip(*self._columns(rows), strict=True)))
+            for sql, parameters in self.for_sqlite(connection.dialect, rows):
+                connection.exec_driver_sql(sql, parameters)
 
     def sql(self, dialect: sa.Dialect) -> str:
         if not self._sql:
@@ -57,14 +58,18 @@ class Write:
         """Each execution's columns. Most of PostgreSQL's cost is in starting one."""
         return [self._columns(part) for part in self._without_repeats(rows)]
 
-    def _write_to_sqlite(self, connection: sa.Connection, rows: list[tuple[Any, ...]]) -> None:
-        # After each execution this thread waits for the interpreter, which a busy loop holds.
-        whole = len(rows) // _ROWS_AT_ONCE * _ROWS_AT_ONCE if self._sql_for_many else 0
+    def for_sqlite(
+        self, dialect: sa.Dialect, rows: list[Row]
+    ) -> Iterator[tuple[str, list[tuple[Any, ...]]]]:
+        """Statements, each with the parameters of its executions."""
+        sql, values = self.sql(dialect), list(zip(*self._columns(rows), strict=True))
+        # After each execution the thread waits for the interpreter, which a busy loop holds.
+        whole = len(values) // _ROWS_AT_ONCE * _ROWS_AT_ONCE if self._sql_for_many else 0
         for start in range(0, whole, _ROWS_AT_ONCE):
-            values = tuple(chain.from_iterable(rows[start : start + _ROWS_AT_ONCE]))
-            connection.exec_driver_sql(self._sql_for_many, values)
-        if rest := rows[whole:]:
-            connection.exec_driver_sql(self._sql, rest)
+            many = chain.from_iterable(values[start : start + _ROWS_AT_ONCE])
+            yield self._sql_for_many, [tuple(many)]
+        if rest := values[whole:]:
+            yield sql, rest
 
     def _compile(self, dialect: sa.Dialect, *, as_arrays: bool) -> None:
         given: Given = {
@@ -123,7 +128,7 @@ class ByKey:
         self._compiled: dict[str, str] = {}
 
     def __call__(self, connection: sa.Connection, keys: list[str]) -> list[Row]:
-        given = keys if connection.dialect.name == "postgresql" else encode(keys).decode()
+        given = keys if connection.dialect.name == "postgresql" else dumps(keys)
         return self.rows(connection.exec_driver_sql(self.sql(connection.dialect), (given,)).all())
 
     def sql(self, dialect: sa.Dialect) -> str:

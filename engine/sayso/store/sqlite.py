@@ -2,8 +2,9 @@
 
 import asyncio
 import os
+import sqlite3
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import (
     AbstractAsyncContextManager,
@@ -21,7 +22,10 @@ from filelock import FileLock, Timeout
 from sayso.base.errors import AlreadyWorking, Invalid
 from sayso.base.private_files import create_private, make_private, move_durably
 from sayso.base.progress import Progress
-from sayso.store.database import Database, IsMine, ResultT
+from sayso.base.values import dumps
+from sayso.store import sqlite_batch
+from sayso.store.database import Database, Expected, IsMine, ResultT
+from sayso.store.prepared import ByKey, Row
 
 _READERS, _COPY_LOG_SECONDS = 4, 2
 _PRAGMAS = (
@@ -40,6 +44,8 @@ class Sqlite(Database):
     """
 
     shared = False
+    failures = (*Database.failures, sqlite3.Error)
+    outages = (*Database.outages, sqlite3.OperationalError)
 
     def __init__(self, path: Path) -> None:
         if not path.parent.is_dir():
@@ -84,21 +90,43 @@ class Sqlite(Database):
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             return work(connection)
 
+        self._copy_log_if_due()
+        return await self.read_briefly(transact)
+
+    async def write_if(self, expected: Expected, rows: dict[str, list[Row]]) -> bool:
+        self._copy_log_if_due()
+        return await self._on_driver(sqlite_batch.prepare(expected, rows, self._writer.dialect))
+
+    def _copy_log_if_due(self) -> None:
+        """A long log is copied inside whichever commit fills it, and clicks wait for both."""
         if time.monotonic() > self._copy_log_at:
-            # A long log is copied inside whichever commit fills it, and clicks wait for both.
             self._copy_log_at = time.monotonic() + _COPY_LOG_SECONDS
             self._thread.submit(self._on_writer, _copy_log)
-        return await self.read_briefly(transact)
 
     async def read_briefly(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._thread, self._on_writer, work)
 
+    async def _look_up(self, keys: list[str], queries: Sequence[ByKey]) -> list[list[Row]]:
+        given, sqls = [dumps(keys)], [each.sql(self._writer.dialect) for each in queries]
+        found = await self._on_driver(lambda it: [it.execute(x, given).fetchall() for x in sqls])
+        return [each.rows(rows) for each, rows in zip(queries, found, strict=True)]
+
+    async def _on_driver(self, work: Callable[[sqlite3.Connection], ResultT]) -> ResultT:
+        def run() -> ResultT:
+            with self.translated():
+                driver: Any = self._connected().connection.driver_connection
+                return work(driver)
+
+        return await asyncio.get_running_loop().run_in_executor(self._thread, run)
+
     def _on_writer(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
-        with self.translated():
-            self._connection = self._connection or self._writer.connect()
-            with self._connection.begin():
-                return work(self._connection)
+        with self.translated(), (connection := self._connected()).begin():
+            return work(connection)
+
+    def _connected(self) -> sa.Connection:
+        self._connection = self._connection or self._writer.connect()
+        return self._connection
 
     async def close(self) -> None:
         def close_all() -> None:

@@ -22,8 +22,8 @@ GUARDED = {
 
 
 async def commit(database: Database, changes: list[Change]) -> list[Conflict | None]:
-    """Where round trips cost time, first suppose that every guard holds, as nearly always."""
-    supposed = database.shared and _suppose(changes)
+    """First suppose that every guard holds, as nearly always."""
+    supposed = _suppose(changes)
     if supposed and await database.write_if(*supposed):
         return [None] * len(changes)
     return await database.write(partial(apply, database, changes))
