@@ -10,6 +10,7 @@ from sayso.approvals.questions import Questions
 from sayso.approvals.routing import Routing
 from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, Refused, SaysoError, TooLate, Unavailable
+from sayso.base.stages import next_stage
 from sayso.base.values import fingerprint
 from sayso.policies import voting
 from sayso.policies.approvers import Approvers
@@ -108,6 +109,7 @@ class Answering:
         voter = await self._seat(approvers, answer.caller, answer.revision, change)
         if isinstance(voter, SaysoError):
             return voter
+        await next_stage()
         now, chooses = self.clock.now(), answer.option or answer.approved is not None
         if editing := question.ask.editable and answer.data is not None:
             await Editing(self.store, self.catalogs, change, now).apply(question, answer, voter[0])
@@ -151,11 +153,12 @@ class Answering:
         self, approvers: Approvers, caller: Caller, revision: int | None, change: Change
     ) -> tuple[Person, str] | SaysoError:
         """The caller and their seat. A refusal is returned, so that its record is committed."""
-        question, now = approvers.question, self.clock.now()
+        question = approvers.question
         try:
             voting.require_open(question, caller.who, revision)
             return await approvers.seat(caller.who)
         except (Refused, TooLate, Unavailable) as refusal:
+            now = self.clock.now()
             change.record(AnswerRefused(at=now, question=question, by=caller, why=str(refusal)))
             return refusal
 

@@ -3,7 +3,8 @@
 A stage's code is then still in the processor's caches, so it runs much faster under load.
 """
 
-from collections.abc import Callable, Generator
+import asyncio
+from collections.abc import Awaitable, Callable, Generator
 from contextvars import copy_context
 from functools import partial
 from typing import TypeAlias
@@ -17,7 +18,14 @@ Staged: TypeAlias = Generator[None, None, None]
 """Plain work that yields between its stages."""
 
 
+def next_stage() -> Awaitable[None]:
+    """For a coroutine: lets the other tasks that are due come as far as this one."""
+    return asyncio.sleep(0)
+
+
 class Stages:
+    """For plain work, whose stages then need no turn of the event loop each."""
+
     def __init__(self) -> None:
         self._batcher = Batcher[Callable[[], object], BaseException | None](_interleave)
 

@@ -37,8 +37,8 @@ class OpenEffects:
         self._root, self._masker = root, masker
         self.open = {effect.id: effect for effect in stored}
         self.used = Usage()
-        self.events: Events | None = Events()
-        """What the kind will be told. None once it has had its turn."""
+        self.events: Events | None = None
+        """What the kind will be told, until it has had its turn."""
         self.claimed: list[Effect] = []
         """Calls to make once the change is committed."""
         self.released: list[tuple[str, str]] = []

@@ -11,7 +11,7 @@ from sayso.base.errors import Unavailable
 from sayso.base.ids import new_id
 from sayso.base.limits import MIB
 from sayso.base.sharing import NeedsPortal, require_portal
-from sayso.base.stages import Stages
+from sayso.base.stages import Stages, next_stage
 from sayso.base.tasks import RUN_ID, Tasks
 from sayso.delivery import notices
 from sayso.execution.advance import Advance
@@ -63,6 +63,7 @@ class Worker:
 
         One that fails, runs long or needs a read is left out, and so holds up no answer.
         """
+        await next_stage()
         if not (cached := self._at_rest(change)) or not (loaded := cached.loaded):
             return
         run, reads, own, cached.loaded = loaded.run, Reads(), Change(), None

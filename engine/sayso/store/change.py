@@ -5,10 +5,12 @@ It is data, not statements, so that the writer can commit many changes in a few 
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import msgspec
 import sqlalchemy as sa
+from msgspec import Struct, field
 
 from sayso.base.values import Json, JsonObject, encode
 from sayso.records.events import Event
@@ -28,33 +30,33 @@ class Conflict(Exception):
     """Someone else got there first. Read again and decide again."""
 
 
-class Change:
-    def __init__(self) -> None:
-        self.clear()
+class Change(Struct, eq=False):
+    rows: defaultdict[str, list[dict[str, Any]]] = field(default_factory=partial(defaultdict, list))
+    """For each of the store's statements. Nothing outside the store reads them."""
+    expected: dict[tuple[str, str], int | None] = {}
+    """The revision that each row must have. None asks only that a run has not ended."""
+    locked_work: list[Callable[[sa.Connection], "Change"]] = []
+    """For what can be decided only under a lock. Each gives further rows to write."""
+    afterwards: Callable[["Change"], None] | None = None
+    """Called once it is committed, even if nobody waits for that any more."""
+    at_last: Callable[[], None] | None = None
+    """Called when `transact` is done with it, committed or not."""
+    events: list[Event] = []
+    sent: list[tuple[str, InboxEvent]] = []
+    """To which run's inbox, and what."""
+    revised: list[str] = []
+    """Runs whose rows it changes, other than by their own transition."""
+    moved: dict[str, Run | Question | None] = {}
+    """What someone may be waiting for, as it will be stored. None if that is not known."""
+    questions: list[Question] = []
+    born: list[tuple[Run, Entry]] = []
+    notices: list[Notice] = []
+    redrawn: list[str] = []
+    """The subjects whose notices fall due again."""
 
     def clear(self) -> None:
-        self.rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
-        """For each of the store's statements. Nothing outside the store reads them."""
-        self.expected: dict[tuple[str, str], int | None] = {}
-        """The revision that each row must have. None asks only that a run has not ended."""
-        self.locked_work: list[Callable[[sa.Connection], Change]] = []
-        """For what can be decided only under a lock. Each gives further rows to write."""
-        self.afterwards: Callable[[Change], None] | None = None
-        """Called once it is committed, even if nobody waits for that any more."""
-        self.at_last: Callable[[], None] | None = None
-        """Called when `transact` is done with it, committed or not."""
-        self.events: list[Event] = []
-        self.sent: list[tuple[str, InboxEvent]] = []
-        """To which run's inbox, and what."""
-        self.revised: list[str] = []
-        """Runs whose rows it changes, other than by their own transition."""
-        self.moved: dict[str, Run | Question | None] = {}
-        """What someone may be waiting for, as it will be stored. None if that is not known."""
-        self.questions: list[Question] = []
-        self.born: list[tuple[Run, Entry]] = []
-        self.notices: list[Notice] = []
-        self.redrawn: list[str] = []
-        """The subjects whose notices fall due again."""
+        for name, empty in msgspec.structs.asdict(Change()).items():
+            setattr(self, name, empty)
 
     def include(self, transition: "Change") -> None:
         """Take in the transition that acts on the one event which this change sends."""
