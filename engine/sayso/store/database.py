@@ -94,7 +94,9 @@ class Database(ABC):
             raise Conflict(str(error.orig)) from error
         except self.failures as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0] or "it gave no answer"
-            raise (Unreachable if isinstance(error, self.outages) else Unavailable)(
+            # After a lost connection a write may have been committed, and must not be repeated.
+            lost = getattr(error, "connection_invalidated", False)
+            raise (Unreachable if lost or isinstance(error, self.outages) else Unavailable)(
                 f"The database {self} cannot be used: {cause}."
             ) from error
 
