@@ -3,15 +3,24 @@
 import asyncio
 from contextlib import suppress
 
+import pytest
+
 import sayso
 from sayso.base.errors import TooLate
 from sayso.base.sharing import require_portal
 from sayso.kinds.workflow.definition import Workflow
 from sayso.records.events import RunEnded
+from sayso.store import writer
+from sayso.store.change import Change
 from tests.kit.definitions import APPROVER, approval, step, workflow
 
 TURNS = 12
 """Of the event loop: more than an answer takes from its look-up until its commit is under way."""
+
+
+@pytest.fixture(autouse=True)
+def however_slow_the_machine(monkeypatch):
+    monkeypatch.setattr("sayso.base.sharing.SLICE_SECONDS", 60)
 
 
 def approve(engine, question):
@@ -51,8 +60,7 @@ async def interrupted(rig, engine, question, turns):
     return answering
 
 
-async def test_one_commit_takes_the_answer_and_moves_the_run(rig, monkeypatch):
-    monkeypatch.setattr("sayso.base.sharing.SLICE_SECONDS", 60)  # However slow the machine is.
+async def test_one_commit_takes_the_answer_and_moves_the_run(rig):
     run = await paused_in_memory(rig)
     assert await ends_with_its_answer(rig)
     audit = [each.type for each in await rig.audit() if each.run_id == run.id]
@@ -114,3 +122,30 @@ async def test_an_answer_beside_a_stop_leaves_no_call_in_doubt(rig):
             await answering
     await rig.restart()
     assert (await rig.questions(), sorted(rig.done)) == ([], list(range(TURNS)))
+
+
+async def test_an_answer_is_kept_although_its_transition_cannot_be_written(rig, monkeypatch):
+    await paused_in_memory(rig, step("do"))
+    question = await rig.question()
+    monkeypatch.setattr(Change, "save_effect", lambda it, _: it.rows["save_effect"].append({}))
+    assert (await approve(rig.engine, question)).status == "settled"
+    assert (len(await rig.questions("settled")), rig.done) == (1, [])
+
+
+async def test_a_stop_waits_for_the_commit_of_an_answer_whose_caller_has_left(rig, monkeypatch):
+    run = await paused_in_memory(rig, step("do", what="paid"))
+    question, writing, commit = await rig.question(), asyncio.Event(), writer.commit
+
+    async def slowly(database, changes):
+        if any(each.questions for each in changes):
+            writing.set()
+            await asyncio.sleep(0.1)
+        return await commit(database, changes)
+
+    monkeypatch.setattr(writer, "commit", slowly)
+    answering = asyncio.create_task(approve(rig.engine, question))
+    await writing.wait()
+    answering.cancel()
+    await asyncio.wait([answering])
+    await rig.restart()
+    assert ((await rig.refreshed(run)).status, rig.done) == ("completed", ["paid"])

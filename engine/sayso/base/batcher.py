@@ -20,9 +20,13 @@ class Batcher(Generic[ItemT, ResultT]):
         work: Callable[[list[ItemT]], Awaitable[Sequence[ResultT | Exception]]],
         *,
         in_halves: bool = False,
+        at_last: Callable[[ItemT], None] | None = None,
     ) -> None:
-        """Work that another process does goes `in_halves`, so that half the callers can go on."""
-        self._work, self._in_halves = work, in_halves
+        """Work that another process does goes `in_halves`, so that half the callers can go on.
+
+        `at_last` gets each item once its work has ended, even if nobody waits for that any more.
+        """
+        self._work, self._in_halves, self._at_last = work, in_halves, at_last
         self._waiting: list[tuple[ItemT, asyncio.Future[ResultT]]] = []
         self._task: asyncio.Task[None] | None = None
 
@@ -63,7 +67,9 @@ class Batcher(Generic[ItemT, ResultT]):
                     await self._do([member])
                 return
             results = [error] * len(batch)
-        for (_, done), result in zip(batch, results, strict=True):
+        for (item, done), result in zip(batch, results, strict=True):
+            if self._at_last:
+                self._at_last(item)
             if done.cancelled():
                 continue
             if isinstance(result, Exception):

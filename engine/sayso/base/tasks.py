@@ -25,7 +25,7 @@ class Tasks(Generic[KeyT]):
 
     def __init__(self, work: Callable[[KeyT], Awaitable[None]]) -> None:
         self._work = work
-        self._running: dict[KeyT, asyncio.Task[None]] = {}
+        self._running: dict[KeyT, asyncio.Future[None]] = {}
         self._woken: set[KeyT] = set()
         self._waiting: dict[KeyT, list[asyncio.Future[None]]] = {}
         self.closed = False
@@ -51,6 +51,15 @@ class Tasks(Generic[KeyT]):
             self.wake(key)
             await ended
 
+    def hold(self, key: KeyT) -> None:
+        """For an idle key whose work is done elsewhere. It counts as under way until `release`."""
+        self._running[key] = asyncio.get_running_loop().create_future()
+
+    def release(self, key: KeyT) -> None:
+        _finish([self._running.pop(key)])
+        if key in self._woken:
+            self._running[key] = asyncio.create_task(self._run(key))
+
     async def _run(self, key: KeyT) -> None:
         waiting: list[asyncio.Future[None]] = []
         RUN_ID.set(None)
@@ -59,13 +68,13 @@ class Tasks(Generic[KeyT]):
                 self._woken.remove(key)
                 waiting = self._waiting.pop(key, [])
                 await self._work(key)
-                _release(waiting)
+                _finish(waiting)
         except Unavailable as error:
             log.warning("%s has to wait: %s", key, error)
         except Exception:
             log.exception("%s failed", key)
         finally:
-            _release(waiting + self._waiting.pop(key, []))
+            _finish(waiting + self._waiting.pop(key, []))
             self._woken.discard(key)
             del self._running[key]
 
@@ -83,7 +92,7 @@ class Tasks(Generic[KeyT]):
             await asyncio.wait(running)
 
 
-def _release(waiting: list[asyncio.Future[None]]) -> None:
+def _finish(waiting: list[asyncio.Future[None]]) -> None:
     for ended in waiting:
         if not ended.done():
             ended.set_result(None)

@@ -41,7 +41,7 @@ class Dispatch:
             try:
                 yield
             finally:
-                await self._worker.close(self._catalogs.limits.shutdown_seconds)
+                await self._worker.runs.close(self._catalogs.limits.shutdown_seconds)
                 await self.calls.close(self._catalogs.limits.shutdown_seconds)
 
     async def sweep(self) -> None:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 from sayso.base.clock import Clock
@@ -37,8 +36,8 @@ class Worker:
         self._store, self._catalogs, self._secrets, self._clock = store, catalogs, secrets, clock
         self.process = new_id("process")
         self._cache, self._stages = RunCache(), Stages()
-        self._under_way: dict[str, bool] = {}
-        """The runs in a transition. False for one that was written to, and must be read afresh."""
+        self._outdated: set[str] = set()
+        """Runs that were written to during their transition, and must be read afresh."""
         self._results: dict[str, dict[str, InboxEvent]] = {}
         """Of calls, until they are durable."""
         self.runs = Tasks[str](self._advance)
@@ -58,58 +57,59 @@ class Worker:
                 self._forget(run_id)
             self.runs.wake(run_id)
 
-    async def add_transition(self, change: Change) -> None:
+    async def add_transition(self, change: Change) -> bool:
         """Have a start or an answer carry the transition that it leads to, which saves a commit.
 
         One that fails, runs long or needs a read is left out, and so holds up no answer.
         """
         await next_stage()
-        if not (cached := self._at_rest(change)) or not (loaded := cached.loaded):
-            return
-        run, reads, own, cached.loaded = loaded.run, Reads(), Change(), None
-        config, turns = self._catalogs.for_stored(run.org, run.version), self._begin(run.id)
+        if not (cached := self._idle_run(change)) or not (loaded := cached.loaded):
+            return False
+        run, reads, own, carried = loaded.run, Reads(), Change(), False
+        self.runs.hold(run.id)
+        self._cache.take(run.id)
+        cached.loaded = None  # Computing changes it.
+        turns = self._begin(run.id)
         try:
+            config = self._catalogs.for_stored(run.org, run.version)
             advance = self._transition(loaded, run, config, reads, own, turns)
             advance.unstored += [event for _, event in change.sent]
             await self._stages.run_briefly(advance.compute(cached.journal.get))
             # A new run has no marks, unless it is given some here.
-            unmarked = change.born and not change.sets_marks
-            sure = not reads.assumed or (unmarked and reads.assumed_only_marks)
-            if sure and not self.runs.closed:
-                change.include(own)
-                change.afterwards = lambda _: self._act_on(advance, cached)
-                change.at_last = partial(self._end, turns)
+            unmarked = bool(change.born) and not change.sets_marks
+            carried = not reads.assumed or (unmarked and reads.assumed_only_marks)
         except (Exception, NeedsPortal, NotLoaded):
             log.debug("%s is left to its own task", run.id, exc_info=True)
         finally:
-            if not change.at_last:
-                self._end(turns)
+            if not carried:
                 self._cache.put(run.id, cached)
+                self._release(turns)
+        if carried:
+            change.include(own)
+            change.afterwards = lambda _: self._act_on(advance, cached)
+            change.at_last = partial(self._release, turns)
+        return carried
 
-    def _at_rest(self, change: Change) -> CachedRun | None:
-        """The root run that a change starts or answers, if it is in memory with nothing to do."""
+    def _idle_run(self, change: Change) -> CachedRun | None:
+        """The root run that a change starts or answers, if it is small, idle and in memory."""
         (run_id, sent), *more = change.sent
-        if more or change.revised or ("runs", run_id) in change.expected or self.runs.closed:
+        if more or change.revised or ("runs", run_id) in change.expected:
+            return None
+        if self.runs.closed or run_id in self.runs:
             return None
         cached = None
         if isinstance(sent.event, Started):
             cached = CachedRun.of_new(*change.born[0])
-        elif isinstance(sent.event, Closed) and run_id not in self.runs:
+        elif isinstance(sent.event, Closed):
             cached = self._cache.peek(run_id)
         if not (cached and cached.loaded) or cached.size > MIB:
             return None
         run = cached.loaded.run
-        if run.parent_id or not self._catalogs.is_stored(run.version):
-            return None
-        self._cache.take(run_id)
-        return cached
+        return None if run.parent_id or not self._catalogs.is_stored(run.version) else cached
 
-    async def close(self, grace: float) -> None:
-        """Once this returns, no further call is claimed."""
-        await self.runs.close(grace)
-        if self._under_way:  # A start or an answer carries these.
-            with suppress(Unavailable, TimeoutError):
-                await asyncio.wait_for(self._store.commit(Change()), grace)
+    def _release(self, turns: Reservation) -> None:
+        self._end(turns)
+        self.runs.release(turns.run_id)
 
     async def sweep(self) -> None:
         self.turns.share()  # The limit may have been raised.
@@ -146,16 +146,16 @@ class Worker:
     def _forget(self, run_id: str) -> None:
         if known := self._cache.peek(run_id):
             known.loaded = None
-        if run_id in self._under_way:
-            self._under_way[run_id] = False
+        elif run_id in self.runs:
+            self._outdated.add(run_id)
 
     def _begin(self, run_id: str) -> Reservation:
-        self._under_way[run_id] = True
+        self._outdated.discard(run_id)
         return self.turns.reserve(run_id)
 
     def _end(self, turns: Reservation) -> None:
         turns.close()
-        self._under_way.pop(turns.run_id, None)
+        self._outdated.discard(turns.run_id)
 
     async def _advance(self, run_id: str) -> None:
         RUN_ID.set(run_id)
@@ -256,7 +256,7 @@ class Worker:
         if not run.finished:
             cached.add(advance.entries, advance.journal_bytes)
             cached.checkpoint_bytes = advance.checkpoint_bytes
-            if self._under_way.get(run.id):
+            if run.id not in self._outdated:
                 cached.loaded = Loaded(run, [], list(effects.open.values()))
             self._cache.put(run.id, cached)
         advance.calls.turns.committed(answered=advance.answered)

@@ -40,7 +40,7 @@ class Change(Struct, eq=False):
     afterwards: Callable[["Change"], None] | None = None
     """Called once it is committed, even if nobody waits for that any more."""
     at_last: Callable[[], None] | None = None
-    """Called when `transact` is done with it, committed or not."""
+    """Called after that, or once its commit has failed."""
     events: list[Event] = []
     sent: list[tuple[str, InboxEvent]] = []
     """To which run's inbox, and what."""
@@ -70,6 +70,7 @@ class Change(Struct, eq=False):
             self.rows[verb] += rows
         self.expected |= transition.expected
         self.moved |= transition.moved
+        self.locked_work += transition.locked_work
         self.events += transition.events
         self.revised += transition.revised
         self.questions += transition.questions

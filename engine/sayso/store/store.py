@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from msgspec import Struct
 
 from sayso.base.batcher import Batcher
-from sayso.base.errors import TooLate, Unavailable
+from sayso.base.errors import TooLate, Unavailable, Unreachable
 from sayso.base.ids import new_id
 from sayso.base.offload import decode_column
 from sayso.base.sharing import sharing_if_needed
@@ -107,10 +107,12 @@ class Store:
         self.unfinished = Unfinished(database)
         self.tables = TableStore(database, self.commit)
         self._derive = derive
-        self.add_transition: Callable[[Change], Awaitable[None]] | None = None
+        self.add_transition: Callable[[Change], Awaitable[bool]] | None = None
         """Set by the worker, which may add to a decision what that decision leads to."""
         self._listeners: list[Callable[[Change], None]] = []
-        self._commit = Batcher[Change, None](self._write, in_halves=database.shared)
+        self._commit = Batcher[Change, None](
+            self._write, in_halves=database.shared, at_last=_at_last
+        )
         self.load = Batcher[str, Loaded | None](self._load)
         self.run = Batcher[str, Run | None](partial(self._one_each, Run, _RUNS))
         self.question = Batcher[str, Question | None](partial(self._one_each, Question, _QUESTIONS))
@@ -155,12 +157,9 @@ class Store:
         """
 
         async def fill() -> tuple[Change, ResultT]:
-            result = await decide(change := Change())
-            if change.sent and self.add_transition:
-                await self.add_transition(change)
-            return change, result
+            return (change := Change()), await decide(change)
 
-        for _ in range(_ATTEMPTS):
+        for attempt in range(_ATTEMPTS):
             if once and (used := await self.mark((once.scope, once.key))):
                 # Or the approval of one request could be taken for that of another.
                 if not once.matches(used["value"]):
@@ -169,16 +168,20 @@ class Store:
                     )
                 return await once.recall(used["value"])
             change, result = await sharing_if_needed(fill)
+            kept = once and once.remember(result)
+            add = self.add_transition if change.sent and attempt == 0 else None
+            carries = add and await add(change)
+            if once and kept:
+                change.claim(once.scope, once.key, *kept)
             try:
-                if once and (kept := once.remember(result)):
-                    change.claim(once.scope, once.key, *kept)
                 if change.rows or change.locked_work:
                     await self.commit(change)
             except Conflict:
                 continue
-            finally:
-                if change.at_last:
-                    change.at_last()
+            except Exception as error:
+                if carries and not isinstance(error, Unreachable):
+                    continue  # The fault may be the transition's.
+                raise
             return result
         raise Unavailable("Too many others are changing the same thing. Please try again.")
 
@@ -289,6 +292,11 @@ class Store:
 
     async def parked_runs(self) -> list[Run]:
         return from_rows(Run, await self.database.rows(_PARKED))
+
+
+def _at_last(change: Change) -> None:
+    if change.at_last:
+        change.at_last()
 
 
 def _grouped(rows: list[Row], by: str) -> defaultdict[str, list[Row]]:

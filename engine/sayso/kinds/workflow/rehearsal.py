@@ -94,7 +94,9 @@ class Rehearsal:
                 items = self._items(properties, known)
             elif runs and matters:
                 properties.rehearse(
-                    Foresight(step.type, known, known.unknown, self.toolbox, self.limits)
+                    Foresight(
+                        step.type, known, known.unknown, known.tells, self.toolbox, self.limits
+                    )
                 )
         except SaysoError as error:
             if matters:

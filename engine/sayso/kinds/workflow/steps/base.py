@@ -1,7 +1,7 @@
 """What a type of step has to provide."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import ClassVar
 
@@ -34,11 +34,10 @@ class Foresight(Struct):
     scope: Scope
     unknown: set[str]
     """The names whose values are not settled yet."""
+    tells: Callable[[Iterable[Reference]], bool]
+    """Whether none of these references is to such a name."""
     toolbox: Toolbox
     limits: Limits
-
-    def tells(self, references: Iterable[Reference]) -> bool:
-        return self.unknown.isdisjoint(each.path[0] for each in references)
 
 
 class Done(Struct):
