@@ -10,7 +10,7 @@ from sayso.approvals.questions import Questions
 from sayso.approvals.routing import Routing
 from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, Refused, SaysoError, TooLate, Unavailable
-from sayso.base.stages import next_stage
+from sayso.base.lockstep import next_section
 from sayso.base.values import fingerprint
 from sayso.policies import voting
 from sayso.policies.approvers import Approvers
@@ -109,7 +109,7 @@ class Answering:
         voter = await self._seat(approvers, answer.caller, answer.revision, change)
         if isinstance(voter, SaysoError):
             return voter
-        await next_stage()
+        await next_section()
         now, chooses = self.clock.now(), answer.option or answer.approved is not None
         if editing := question.ask.editable and answer.data is not None:
             await Editing(self.store, self.catalogs, change, now).apply(question, answer, voter[0])

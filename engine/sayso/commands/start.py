@@ -9,9 +9,9 @@ from typing import TypeAlias
 from sayso.base.clock import Clock
 from sayso.base.errors import Invalid, Unavailable
 from sayso.base.ids import new_id
+from sayso.base.lockstep import next_section
 from sayso.base.principals import is_key, is_user
 from sayso.base.sizes import LIMITS
-from sayso.base.stages import next_stage
 from sayso.base.values import JsonObject, fingerprint
 from sayso.config.catalog import Catalog
 from sayso.config.checks import problems_of
@@ -94,7 +94,7 @@ class Starter:
         origin = await self._origin(caller, requested_by)
         await self.access.require_may_start(definition, caller)
         input = definition.accept(input, self.catalogs.limits)
-        await next_stage()
+        await next_section()
         definition.rehearse(input, pinned, self.catalogs.limits)
         run = await self.new_root(change, pinned, name, input, origin)
         if join:

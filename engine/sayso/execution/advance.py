@@ -5,8 +5,8 @@ from typing import TypeAlias, assert_never
 
 from sayso.approvals import lifecycle
 from sayso.base.errors import SaysoError
+from sayso.base.lockstep import InSections
 from sayso.base.sizes import LIMITS
-from sayso.base.stages import Staged
 from sayso.base.values import JsonObject
 from sayso.delivery import notices
 from sayso.execution import children, explanations, failures
@@ -72,7 +72,7 @@ class Advance:
         self.verdicts = Verdicts()
         """A child's, for its parent."""
 
-    def compute(self, reader: Reader | None) -> Staged:
+    def compute(self, reader: Reader | None) -> InSections:
         """Without a reader, the run is given up as cancelled and its kind is not consulted."""
         LIMITS.set(self.effects.config.limits)
         if not self.run.finished:

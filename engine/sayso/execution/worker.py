@@ -9,8 +9,8 @@ from sayso.base.clock import Clock
 from sayso.base.errors import Unavailable
 from sayso.base.ids import new_id
 from sayso.base.limits import MIB
+from sayso.base.lockstep import Lockstep, next_section
 from sayso.base.sharing import NeedsPortal, require_portal
-from sayso.base.stages import Stages, next_stage
 from sayso.base.tasks import RUN_ID, Tasks
 from sayso.delivery import notices
 from sayso.execution.advance import Advance
@@ -35,7 +35,7 @@ class Worker:
         self._standing = standing
         self._store, self._catalogs, self._secrets, self._clock = store, catalogs, secrets, clock
         self.process = new_id("process")
-        self._cache, self._stages = RunCache(), Stages()
+        self._cache, self._lockstep = RunCache(), Lockstep()
         self._outdated: set[str] = set()
         """Runs that were written to during their transition, and must be read afresh."""
         self._results: dict[str, dict[str, InboxEvent]] = {}
@@ -62,7 +62,7 @@ class Worker:
 
         One that fails, runs long or needs a read is left out, and so holds up no answer.
         """
-        await next_stage()
+        await next_section()
         if not (cached := self._idle_run(change)) or not (loaded := cached.loaded):
             return False
         run, reads, own, carried = loaded.run, Reads(), Change(), False
@@ -74,7 +74,7 @@ class Worker:
             config = self._catalogs.for_stored(run.org, run.version)
             advance = self._transition(loaded, run, config, reads, own, turns)
             advance.unstored += [event for _, event in change.sent]
-            await self._stages.run_briefly(advance.compute(cached.journal.get))
+            await self._lockstep.run_briefly(advance.compute(cached.journal.get))
             # A new run has no marks, unless it is given some here.
             unmarked = bool(change.born) and not change.sets_marks
             carried = not reads.assumed or (unmarked and reads.assumed_only_marks)
@@ -197,7 +197,7 @@ class Worker:
             root = run if run.id == run.root_id else await self._store.run(run.root_id) or run
             advance = self._transition(loaded, root, config, reads, change, turns)
             try:
-                await self._stages.run(advance.compute(None if gives_up else cached.journal.get))
+                await self._lockstep.run(advance.compute(None if gives_up else cached.journal.get))
             except NotLoaded as missed:
                 await cached.fetch(self._store, run_id, missed)
             else:

@@ -1,6 +1,6 @@
-"""Takes work that is due together through each of its stages together.
+"""Takes work that is due together through each of its sections together.
 
-A stage's code is then still in the processor's caches, so it runs much faster under load.
+A section's code is then still in the processor's caches, so it runs much faster under load.
 """
 
 import asyncio
@@ -14,22 +14,22 @@ import greenback
 from sayso.base.batcher import Batcher
 from sayso.base.sharing import interleave
 
-Staged: TypeAlias = Generator[None, None, None]
-"""Plain work that yields between its stages."""
+InSections: TypeAlias = Generator[None, None, None]
+"""Plain work that yields between its sections."""
 
 
-def next_stage() -> Awaitable[None]:
+def next_section() -> Awaitable[None]:
     """For a coroutine: lets the other tasks that are due come as far as this one."""
     return asyncio.sleep(0)
 
 
-class Stages:
-    """For plain work, whose stages then need no turn of the event loop each."""
+class Lockstep:
+    """For plain work, whose sections then need no turn of the event loop each."""
 
     def __init__(self) -> None:
         self._batcher = Batcher[Callable[[], object], BaseException | None](_interleave)
 
-    async def run(self, work: Staged) -> None:
+    async def run(self, work: InSections) -> None:
         """Within `sharing_if_needed`. Work that runs long begins again, and then goes alone."""
         if greenback.has_portal():
             for _ in work:
@@ -37,7 +37,7 @@ class Stages:
         else:
             await self.run_briefly(work)
 
-    async def run_briefly(self, work: Staged) -> None:
+    async def run_briefly(self, work: InSections) -> None:
         """Raises `NeedsPortal` where the work would pause or wait."""
         try:
             if raised := await self._batcher(partial(copy_context().run, next, work, True)):

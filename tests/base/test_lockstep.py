@@ -2,14 +2,14 @@ import asyncio
 import time
 from contextvars import ContextVar
 
+from sayso.base.lockstep import Lockstep
 from sayso.base.sharing import SLICE_SECONDS, pause, sharing_if_needed
-from sayso.base.stages import Stages
 
 NAME = ContextVar("name")
 
 
-async def test_work_that_is_due_together_takes_each_stage_together_in_its_own_context():
-    stages, taken = Stages(), []
+async def test_work_that_is_due_together_takes_each_section_together_in_its_own_context():
+    lockstep, taken = Lockstep(), []
 
     def work(count):
         for number in range(count):
@@ -20,7 +20,7 @@ async def test_work_that_is_due_together_takes_each_stage_together_in_its_own_co
 
     async def run(name, count):
         NAME.set(name)
-        await stages.run(work(count))
+        await lockstep.run(work(count))
 
     ended = await asyncio.gather(run("a", 3), run("b", 1), run("c", 2), return_exceptions=True)
     assert taken == ["a0", "b0", "c0", "a1", "c1", "a2"]
@@ -28,7 +28,7 @@ async def test_work_that_is_due_together_takes_each_stage_together_in_its_own_co
 
 
 async def test_work_that_runs_long_begins_again_alone_and_the_rest_is_not_repeated():
-    stages, begun, ended = Stages(), [], []
+    lockstep, begun, ended = Lockstep(), [], []
 
     def work(name, seconds):
         begun.append(name)
@@ -40,7 +40,7 @@ async def test_work_that_runs_long_begins_again_alone_and_the_rest_is_not_repeat
         ended.append(name)
 
     await asyncio.gather(
-        sharing_if_needed(lambda: stages.run(work("long", SLICE_SECONDS * 0.6))),
-        sharing_if_needed(lambda: stages.run(work("brief", 0))),
+        sharing_if_needed(lambda: lockstep.run(work("long", SLICE_SECONDS * 0.6))),
+        sharing_if_needed(lambda: lockstep.run(work("brief", 0))),
     )
     assert (begun, ended) == (["long", "brief", "long"], ["brief", "long"])
