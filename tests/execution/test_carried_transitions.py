@@ -132,6 +132,17 @@ async def test_an_answer_is_kept_although_its_transition_cannot_be_written(rig, 
     assert (len(await rig.questions("settled")), rig.done) == (1, [])
 
 
+async def test_a_run_whose_events_cannot_be_announced_is_parked_with_its_answer(rig, monkeypatch):
+    await paused_in_memory(rig)
+
+    def failing(_, change):
+        assert not any(isinstance(each, RunEnded) for each in change.events), "Broken."
+
+    monkeypatch.setattr("sayso.interface.parts.add_webhook_notices", failing)
+    async with asyncio.timeout(30):  # A run that stayed busy would never settle.
+        assert "Broken." in (await rig.answer()).parked
+
+
 async def test_a_stop_waits_for_the_commit_of_an_answer_whose_caller_has_left(rig, monkeypatch):
     run = await paused_in_memory(rig, step("do", what="paid"))
     question, writing, commit = await rig.question(), asyncio.Event(), writer.commit

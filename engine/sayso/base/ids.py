@@ -32,7 +32,8 @@ def derived_id(prefix: str, seed: str, beside: str = "") -> str:
 
 
 @lru_cache(maxsize=1)
-def _beginning(_: int) -> str:
+def _beginning(group: int) -> str:
+    """Drawn afresh for each group."""
     return _spell(secrets.token_bytes(_SHARED))
 
 

@@ -29,5 +29,5 @@ class Record(msgspec.Struct):
 
         def replace(self, **changes: Json) -> Self: ...
 
-    else:
+    else:  # The method itself, since a wrapper would take longer than the copy.
         replace = msgspec.Struct.__replace__

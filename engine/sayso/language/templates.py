@@ -247,8 +247,6 @@ def strings(source: Json, at: Place = ()) -> Iterator[tuple[Place, str, bool]]:
 def _fill(
     node: Any, scope: Scope, secrets: Mapping[str, str] | None, view: View | None, room: Room
 ) -> Json:
-    if isinstance(node, Reference):
-        return room.take(node.look_up(scope))
     if isinstance(node, Text):
         return node.render(scope, secrets, view, room)
     if isinstance(node, dict):

@@ -97,7 +97,7 @@ class Once(Generic[ResultT]):
 
 class Store:
     def __init__(self, database: Database, derive: Callable[[Change], None] | None = None) -> None:
-        """`derive` adds to each change what follows from its events."""
+        """`derive` adds to each change what follows from its events. It may be repeated."""
         self.database = database
         self.listings = Listings(database)
         self.audit_chain = AuditChain(database)
@@ -144,8 +144,6 @@ class Store:
 
     def commit(self, change: Change) -> Awaitable[None]:
         """For a change that rests on nothing which was read. Any other needs `transact`."""
-        if self._derive and change.events:
-            self._derive(change)
         return self._commit(change)
 
     async def transact(
@@ -192,6 +190,9 @@ class Store:
         await self.commit(change)
 
     async def _write(self, changes: list[Change]) -> list[Exception | None]:
+        for change in changes:
+            if self._derive and change.events:
+                self._derive(change)
         conflicts = await writer.commit(self.database, changes)
         for change, conflict in zip(changes, conflicts, strict=True):
             if not conflict:
