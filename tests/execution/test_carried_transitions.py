@@ -124,6 +124,33 @@ async def test_an_answer_beside_a_stop_leaves_no_call_in_doubt(rig):
     assert (await rig.questions(), sorted(rig.done)) == ([], list(range(TURNS)))
 
 
+@pytest.mark.parametrize("turns", range(3))
+async def test_a_call_that_is_claimed_during_a_stop_is_made(rig, monkeypatch, turns):
+    await rig.up(workflow(approval(), step("do", what="paid")))
+    await rig.down()
+    written, commit = asyncio.Event(), writer.commit
+
+    async def heard_of_late(database, changes):
+        conflicts = await commit(database, changes)
+        if any(each.rows.get("save_effect") for each in changes):
+            written.set()
+            for _ in range(turns):
+                await asyncio.sleep(0)
+        return conflicts
+
+    opening = sayso.Engine.open(rig.config, rig.database, clock=rig.clock, work=False)
+    async with opening as engine:
+        async with engine.working():
+            run = await engine.start("flow", {}, rig.requester)
+            await engine.settle()
+            (question,) = await engine.open_questions(run)
+            monkeypatch.setattr(writer, "commit", heard_of_late)
+            answering = asyncio.create_task(approve(engine, question))
+            await written.wait()
+        await answering
+    assert rig.done == ["paid"]
+
+
 async def test_an_answer_is_kept_although_its_transition_cannot_be_written(rig, monkeypatch):
     await paused_in_memory(rig, step("do"))
     question = await rig.question()

@@ -42,6 +42,7 @@ class Dispatch:
                 yield
             finally:
                 await self._worker.runs.close(self._catalogs.limits.shutdown_seconds)
+                await asyncio.sleep(0)  # A call that was just claimed begins, or it is in doubt.
                 await self.calls.close(self._catalogs.limits.shutdown_seconds)
 
     async def sweep(self) -> None:
