@@ -3,6 +3,8 @@
 Every call has a `tag` that names it. Up to its first dot, that is the tag of its run's input.
 """
 
+import json
+
 from tests.kit.definitions import (
     APPROVER,
     COLLEAGUE,
@@ -112,5 +114,7 @@ async def install(terminal, remote, mcp_host):
 
 
 def remove_timetables(terminal):
-    for index in range(len(_TIMED)):
-        (terminal.folder / f"config/workflows/{index}.json").unlink()
+    """The workflows stay, or a run that fails late could not be retried."""
+    for index, timed in enumerate(_TIMED):
+        untimed = workflow(*timed["definition"]["actions"], name=timed["name"])
+        terminal.write(f"config/workflows/{index}.json", json.dumps(untimed))

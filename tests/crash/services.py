@@ -67,7 +67,8 @@ class Services:
         return self._log.read_text()
 
     def require_alive(self):
-        assert all(each.returncode is None for each in self.running), "A service ended by itself."
+        ended = [each.returncode for each in self.running if each.returncode is not None]
+        assert not ended, f"A service ended by itself, with the status {ended}."
 
     async def _announce(self):
         async with self._changed:
