@@ -40,6 +40,15 @@ def fork_server():
             yield program
 
 
+def sqlite_helper(parent):
+    """The id of that process's helper for SQLite, or None. It needs Linux."""
+    with suppress(FileNotFoundError, ProcessLookupError):
+        for child in Path(f"/proc/{parent}/task/{parent}/children").read_text().split():
+            if b"sqlite_write.py" in Path(f"/proc/{child}/cmdline").read_bytes():
+                return int(child)
+    return None
+
+
 def _at_start(env):
     return {name: value for name, value in env.items() if name.startswith(_READ_AT_START)}
 

@@ -105,7 +105,7 @@ async def test_a_whole_batch_that_breaks_a_constraint_writes_nothing(store):
     assert not await store.database.rows(schema.versions.select().filter_by(version="version"))
 
 
-async def test_a_crowd_goes_in_halves_to_work_that_is_done_elsewhere():
+async def test_a_crowd_goes_in_halves():
     sizes = []
 
     async def work(items):
@@ -115,6 +115,27 @@ async def test_a_crowd_goes_in_halves_to_work_that_is_done_elsewhere():
     batcher = Batcher(work, in_halves=True)
     assert await asyncio.gather(*map(batcher, range(50))) == list(range(50))
     assert sizes == [25, 25]
+
+
+async def test_the_other_half_arrives_before_a_batch_wakes_its_callers():
+    late = []
+
+    async def work(items):
+        await batcher.let_other_half_arrive()
+        late.append(len(on_their_way))
+        return items
+
+    async def caller(number):
+        await batcher(number)
+        on_their_way.add(number)
+        for _ in range(4):
+            await asyncio.sleep(0)
+        on_their_way.remove(number)
+        await batcher(number)
+
+    batcher, on_their_way = Batcher(work, in_halves=True), set()
+    await asyncio.gather(*map(caller, range(50)))
+    assert late == [0, 0, 0, 0]
 
 
 @pytest.mark.parametrize("statement", ["DELETE FROM audit", "UPDATE audit SET who = 'U1'"])

@@ -42,8 +42,9 @@ class AuditChain:
     async def seal(self, progress: Progress = unwatched) -> Head:
         """Seal every entry that is committed by now."""
         head, newest = await self._database.read(_ends)
-        while head.id < newest and (seals := await self._database.read(_next_seals)):
-            await self._database.write(partial(_write, seals))
+        while head.id < newest and (seals := await self._database.read_briefly(_next_seals)):
+            if not await self._database.write_if({}, {"seal": seals}):
+                await self._database.write(partial(_write, seals))
             head = Head(seals[-1]["id"], seals[-1]["hash"])
             progress(len(seals))
         return await self.head() if head.id < newest else head

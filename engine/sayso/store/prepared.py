@@ -63,7 +63,7 @@ class Write:
     ) -> Iterator[tuple[str, list[tuple[Any, ...]]]]:
         """Statements, each with the parameters of its executions."""
         sql, values = self.sql(dialect), list(zip(*self._columns(rows), strict=True))
-        # After each execution the thread waits for the interpreter, which a busy loop holds.
+        # After each execution a thread waits for the interpreter, which a busy loop holds.
         whole = len(values) // _ROWS_AT_ONCE * _ROWS_AT_ONCE if self._sql_for_many else 0
         for start in range(0, whole, _ROWS_AT_ONCE):
             many = chain.from_iterable(values[start : start + _ROWS_AT_ONCE])
@@ -118,7 +118,7 @@ def with_text(column: sa.Column[Any]) -> sa.Select[Any]:
 class ByKey:
     """A query for the rows whose `column` has any of some texts.
 
-    JSON is left as text until `decode`, since the writer's thread must not spend time on it.
+    JSON is left as text until `decode`, which keeps much of it off the event loop.
     """
 
     def __init__(self, query: sa.Select[Any], column: sa.Column[str]) -> None:

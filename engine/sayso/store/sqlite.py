@@ -12,22 +12,26 @@ from contextlib import (
     asynccontextmanager,
     contextmanager,
     nullcontext,
+    suppress,
 )
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
-from sayso.base.errors import AlreadyWorking, Invalid
+from sayso.base.errors import AlreadyWorking, Invalid, Unavailable
 from sayso.base.private_files import create_private, make_private, move_durably
 from sayso.base.progress import Progress
 from sayso.base.values import dumps
-from sayso.store import sqlite_batch
+from sayso.store import sqlite_batch, sqlite_write
 from sayso.store.database import Database, Expected, IsMine, ResultT
 from sayso.store.prepared import ByKey, Row
+from sayso.store.sqlite_helper import Helper
 
 _READERS, _COPY_LOG_SECONDS = 4, 2
+_ROWS_FOR_HELPER = 30
+"""The first batch of this size starts the helper. A command or a quiet service never needs it."""
 _PRAGMAS = (
     "busy_timeout=10000",
     "journal_mode=WAL",
@@ -38,9 +42,10 @@ _PRAGMAS = (
 
 
 class Sqlite(Database):
-    """Each piece of work takes one hop to a thread, where aiosqlite would take dozens.
+    """Each piece of work takes at most one hop to a thread, where aiosqlite would take dozens.
 
-    Writes and brief reads share one thread. Longer reads have their own, and hold up no write.
+    Brief reads are done on the event loop, which is quicker than the hop. Longer ones have threads
+    of their own. Writes take turns: on one thread or, once there is load, in a helper process.
     """
 
     shared = False
@@ -60,12 +65,14 @@ class Sqlite(Database):
         url = sa.URL.create("sqlite", database=str(path))
         self._writer = sa.create_engine(url, poolclass=sa.NullPool, hide_parameters=True)
         self._connection: sa.Connection | None = None
+        self._brief: sa.Connection | None = None
+        self._helper, self._turn = Helper(path, _PRAGMAS), asyncio.Lock()
         self._thread = ThreadPoolExecutor(1, "sayso-writer")
         self._copy_log_at = time.monotonic() + _COPY_LOG_SECONDS
         # Reads open no transaction, so there is none to roll back after each.
         self._readers = sa.create_engine(
             url,
-            pool_size=_READERS,
+            pool_size=_READERS + 1,
             isolation_level="AUTOCOMMIT",
             skip_autocommit_rollback=True,
             max_overflow=0,
@@ -85,48 +92,54 @@ class Sqlite(Database):
 
         return await asyncio.get_running_loop().run_in_executor(self._reading, run)
 
+    async def read_briefly(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
+        with self.translated():
+            self._brief = self._brief or self._readers.connect()
+            with self._brief.begin():
+                return work(self._brief)
+
+    async def _look_up(self, keys: list[str], queries: Sequence[ByKey]) -> list[list[Row]]:
+        def work(connection: sa.Connection) -> list[list[Row]]:
+            execute, given = _driver(connection).execute, [dumps(keys)]
+            return [x.rows(execute(x.sql(connection.dialect), given).fetchall()) for x in queries]
+
+        return await self.read_briefly(work)
+
     async def write(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
         def transact(connection: sa.Connection) -> ResultT:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             return work(connection)
 
-        self._copy_log_if_due()
-        return await self.read_briefly(transact)
+        async with self._turn:
+            await self._copy_log_if_due()
+            return await self._on_thread(transact)
 
     async def write_if(self, expected: Expected, rows: dict[str, list[Row]]) -> bool:
-        self._copy_log_if_due()
-        return await self._on_driver(sqlite_batch.prepare(expected, rows, self._writer.dialect))
+        batch = sqlite_batch.guards(expected), sqlite_batch.statements(rows, self._writer.dialect)
+        async with self._turn:
+            await self._copy_log_if_due()
+            if sum(map(len, rows.values())) >= _ROWS_FOR_HELPER:
+                await self._helper.start()
+            if self._helper.runs:
+                with self.translated():
+                    return await self._helper.write(*batch)
+            return await self._on_thread(lambda it: sqlite_write.write(_driver(it), *batch))
 
-    def _copy_log_if_due(self) -> None:
+    async def _copy_log_if_due(self) -> None:
         """A long log is copied inside whichever commit fills it, and clicks wait for both."""
         if time.monotonic() > self._copy_log_at:
             self._copy_log_at = time.monotonic() + _COPY_LOG_SECONDS
-            self._thread.submit(self._on_writer, _copy_log)
+            with suppress(Unavailable):  # The write that follows finds out whether it matters.
+                await self._on_thread(_copy_log)
 
-    async def read_briefly(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._thread, self._on_writer, work)
-
-    async def _look_up(self, keys: list[str], queries: Sequence[ByKey]) -> list[list[Row]]:
-        given, sqls = [dumps(keys)], [each.sql(self._writer.dialect) for each in queries]
-        found = await self._on_driver(lambda it: [it.execute(x, given).fetchall() for x in sqls])
-        return [each.rows(rows) for each, rows in zip(queries, found, strict=True)]
-
-    async def _on_driver(self, work: Callable[[sqlite3.Connection], ResultT]) -> ResultT:
+    async def _on_thread(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
         def run() -> ResultT:
             with self.translated():
-                driver: Any = self._connected().connection.driver_connection
-                return work(driver)
+                self._connection = self._connection or self._writer.connect()
+                with self._connection.begin():
+                    return work(self._connection)
 
         return await asyncio.get_running_loop().run_in_executor(self._thread, run)
-
-    def _on_writer(self, work: Callable[[sa.Connection], ResultT]) -> ResultT:
-        with self.translated(), (connection := self._connected()).begin():
-            return work(connection)
-
-    def _connected(self) -> sa.Connection:
-        self._connection = self._connection or self._writer.connect()
-        return self._connection
 
     async def close(self) -> None:
         def close_all() -> None:
@@ -135,7 +148,11 @@ class Sqlite(Database):
             if self._connection:
                 self._connection.close()
 
-        await asyncio.get_running_loop().run_in_executor(self._thread, close_all)
+        async with self._turn:
+            self._helper.end()
+            if self._brief:
+                self._brief.close()
+            await asyncio.get_running_loop().run_in_executor(self._thread, close_all)
         self._thread.shutdown()
 
     @asynccontextmanager
@@ -202,6 +219,10 @@ def lock_file(path: Path) -> Iterator[None]:
         ) from None
     with held:
         yield
+
+
+def _driver(connection: sa.Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.driver_connection)
 
 
 def _copy_log(connection: sa.Connection) -> None:

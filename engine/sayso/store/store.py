@@ -110,9 +110,7 @@ class Store:
         self.add_transition: Callable[[Change], Awaitable[bool]] | None = None
         """Set by the worker, which may add to a decision what that decision leads to."""
         self._listeners: list[Callable[[Change], None]] = []
-        self._commit = Batcher[Change, None](
-            self._write, in_halves=database.shared, at_last=_at_last
-        )
+        self._commit = Batcher[Change, None](self._write, in_halves=True, at_last=_at_last)
         self.load = Batcher[str, Loaded | None](self._load)
         self.run = Batcher[str, Run | None](partial(self._one_each, Run, _RUNS))
         self.question = Batcher[str, Question | None](partial(self._one_each, Question, _QUESTIONS))
@@ -194,6 +192,7 @@ class Store:
             if self._derive and change.events:
                 self._derive(change)
         conflicts = await writer.commit(self.database, changes)
+        await self._commit.let_other_half_arrive()
         for change, conflict in zip(changes, conflicts, strict=True):
             if not conflict:
                 self._announce(change)

@@ -1,0 +1,89 @@
+"""The helper process that writes SQLite's batches under load, while the service goes on working.
+
+A thread could not do that. It needs the interpreter back after each row, and a busy loop holds it.
+"""
+
+import asyncio
+import logging
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from sayso.base.values import Json, decode, encode
+from sayso.store import sqlite_write
+from sayso.store.sqlite_write import Guard, Statement
+
+log = logging.getLogger(__name__)
+
+_SECONDS_TO_START, _START_AGAIN_SECONDS = 5, 60
+
+
+class Helper:
+    """It takes one batch at a time. It ends when the service does, however that ends."""
+
+    def __init__(self, path: Path, pragmas: Sequence[str]) -> None:
+        self._arguments = [f"{path.absolute().as_uri()}?mode=rw", *pragmas]
+        self._process: subprocess.Popen[bytes] | None = None
+        self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
+        self._start_after = 0.0
+
+    @property
+    def runs(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    async def start(self) -> None:
+        """A failure is only logged, since the service can write without it."""
+        if self.runs or time.monotonic() < self._start_after:
+            return
+        self.end()
+        try:
+            ours, theirs = socket.socketpair()
+            with theirs:
+                self._streams = await asyncio.open_connection(sock=ours)
+                command = [sys.executable, "-PSu", sqlite_write.__file__, *self._arguments]
+                end = theirs.fileno()
+                self._process = subprocess.Popen(command, stdin=end, stdout=end)  # noqa: ASYNC220
+            async with asyncio.timeout(_SECONDS_TO_START):
+                # A program may have put another build of SQLite in place of Python's own.
+                if (version := await self._exchange(b"")) != sqlite3.sqlite_version:
+                    raise sqlite3.NotSupportedError(f"it has SQLite {version}")
+        except Exception as error:
+            self.end()
+            self._start_after = time.monotonic() + _START_AGAIN_SECONDS
+            log.warning("Writes are slower, since their helper process did not start: %r", error)
+
+    async def write(self, guards: list[Guard], statements: list[Statement]) -> bool:
+        """After an error the helper has ended, and the batch may or may not be committed."""
+        return bool(await self._exchange(encode([guards, statements]) + b"\n"))
+
+    async def _exchange(self, request: bytes) -> Json:
+        assert self._streams
+        replies, requests = self._streams
+        try:
+            requests.write(request)
+            line = b""
+            with suppress(ConnectionError):
+                line = await replies.readline()
+            if not line:
+                raise ConnectionError("its helper process ended")
+            result, error = decode(line)
+            if error:
+                raise sqlite3.OperationalError(error)
+        except BaseException:
+            self.end()  # Or a late reply would be taken for that of the next batch.
+            raise
+        return result
+
+    def end(self) -> None:
+        """It holds nothing between batches, and a batch is committed whole or not at all."""
+        if self._streams:
+            self._streams[1].transport.abort()
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+        self._streams = self._process = None

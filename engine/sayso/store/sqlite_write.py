@@ -1,0 +1,60 @@
+"""Writes one batch to SQLite. Run as a program, it is the helper process that writes them all.
+
+It imports only the standard library, so that the process is small and starts quickly.
+"""
+
+import json
+import signal
+import sqlite3
+import sys
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from typing import Any, TypeAlias
+
+Guard: TypeAlias = tuple[str, str, int]
+"""A query, its parameter, and the count that it must give."""
+Statement: TypeAlias = tuple[str, Sequence[Sequence[Any]]]
+"""With the parameters of each execution."""
+
+
+def write(connection: sqlite3.Connection, guards: list[Guard], statements: list[Statement]) -> bool:
+    """False if nothing was written, and the changes have to be judged singly."""
+    try:
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            for sql, wanted, count in guards:
+                if connection.execute(sql, [wanted]).fetchall() != [(count,)]:
+                    return False
+            for sql, parameters in statements:
+                connection.executemany(sql, parameters)
+    except (sqlite3.IntegrityError, sqlite3.DataError, OverflowError):  # Of one change only.
+        return False
+    return True
+
+
+def _serve(uri: str, *pragmas: str) -> None:
+    """Says its version of SQLite when it is ready. Then it answers each line, which is a batch."""
+    # A signal to stop is for the service, which still has its last results to commit.
+    for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(each, signal.SIG_IGN)
+    # It changes no value. Without it, the driver searches for an adapter at each NULL.
+    sqlite3.register_adapter(type(None), lambda _: None)
+    try:
+        with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as connection:
+            for pragma in pragmas:
+                connection.execute(f"PRAGMA {pragma}").close()
+            _reply(sqlite3.sqlite_version)
+            for line in sys.stdin.buffer:
+                if line.endswith(b"\n"):  # Or the service ended while sending it.
+                    _reply(write(connection, *json.loads(line)))
+    except sqlite3.Error as error:
+        _reply(None, str(error))
+
+
+def _reply(result: object, error: str | None = None) -> None:
+    sys.stdout.write(f"{json.dumps([result, error])}\n")
+
+
+if __name__ == "__main__":
+    with suppress(ConnectionError):  # The service has gone.
+        _serve(*sys.argv[1:])
