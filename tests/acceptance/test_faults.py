@@ -80,7 +80,7 @@ async def test_a_full_disk_refuses_a_click_honestly_and_recovers(terminal, slack
     resource.prlimit(service.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
     await slack.click(APPROVER, card, "Approve")
     (told,) = await slack.until(lambda: slack.ephemerals(APPROVER))
-    assert ("Nothing was recorded" in told.content, remote.received) == (True, [])
+    assert ("Check before you try again" in told.content, remote.received) == (True, [])
     assert (await readiness(service.url))["database"] is False
 
     resource.prlimit(service.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
@@ -103,7 +103,7 @@ async def test_a_lost_database_refuses_a_click_honestly_and_recovers(terminal, s
         )
         await slack.click(APPROVER, card, "Approve")
         (told,) = await slack.until(lambda: slack.ephemerals(APPROVER))
-        assert ("Nothing was recorded" in told.content, remote.received) == (True, [])
+        assert ("Check before you try again" in told.content, remote.received) == (True, [])
         assert (await readiness(service.url))["database"] is False
 
         await execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")

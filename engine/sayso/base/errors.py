@@ -37,13 +37,13 @@ class TooLate(SaysoError):
 
 
 class Unavailable(SaysoError):
-    """The database or the directory did not answer. Nothing was recorded; try again."""
+    """The database or the directory did not answer. It is worth trying again."""
 
     code = "unavailable"
 
 
 class Unreachable(Unavailable):
-    """The fault is the database's own, and not that of what was sent to it."""
+    """The fault is the database's own. A write that it did not confirm may still be committed."""
 
 
 class NoSlack(Unavailable):

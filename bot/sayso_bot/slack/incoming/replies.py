@@ -10,7 +10,7 @@ from slack_bolt.async_app import AsyncAck
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
-from sayso.base.errors import SaysoError, Unavailable
+from sayso.base.errors import SaysoError, Unavailable, Unreachable
 from sayso.base.principals import worth_naming
 from sayso.base.values import JsonObject
 from sayso.policies.approvers import NotAnApprover
@@ -74,6 +74,8 @@ class Replies:
             return str(NotAnApprover(worth_naming(names), error.policy))
         if isinstance(error, Unavailable):
             log.warning("%s", error)
+            if isinstance(error, Unreachable):
+                return f"That may not have been recorded. {error} Check before you try again."
             return f"Nothing was recorded. {error}"
         if isinstance(error, SaysoError):
             return str(error)
