@@ -82,12 +82,14 @@ class Callers:
             asking = self.dice.choice([same, waiting])
 
     async def _post(self, path, body, headers):
-        """None if the service died on the way."""
+        """None if the service died on the way, or said that the helper which commits for it did."""
         url = await self.services.any_url() + path
         headers = headers | {"Content-Type": "application/json"}
         try:
             async with self.http.post(url, data=body, headers=headers) as response:
-                assert response.ok, await response.text()
+                if "its helper process ended" in (text := await response.text()):
+                    return None
+                assert response.ok, text
                 return await response.json()
         except (aiohttp.ClientConnectionError, aiohttp.ClientPayloadError):
             return None

@@ -78,7 +78,7 @@ class Evidence:
     gateway: list[Reply] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
     told_to_repeat: int = 0
-    """How often a person was told that their answer was not recorded."""
+    """How often a person was told that their answer may not have been recorded."""
     offers: dict[str, list[Offer]] = field(default_factory=dict)
     """By question."""
     revoked: dict[str, float] = field(default_factory=dict)

@@ -44,7 +44,8 @@ class People:
 
     def count_refusals(self):
         told = [x.content for who in _NAMES.values() for x in self.slack.ephemerals(who)]
-        self.evidence.told_to_repeat = sum("Nothing was recorded" in each for each in told)
+        refusals = ("Nothing was recorded", "That may not have been recorded")
+        self.evidence.told_to_repeat = sum(any(x in each for x in refusals) for each in told)
 
     def _answer(self, question, person, offered):
         approving = "Approve" in offered

@@ -1,7 +1,11 @@
 """The `sayso serve` processes, and the strikes that kill or freeze them."""
 
 import asyncio
+import os
 import signal
+from contextlib import suppress
+
+from tests.kit.processes import sqlite_helper
 
 FREEZE_SECONDS = 3
 """Twice as long as the others wait before they take over."""
@@ -46,11 +50,24 @@ class Services:
             self.counts["freezes"] += 1
             await self._announce()
         else:
+            await self._strike_helper(victim)
             self.running.remove(victim)
             await self.terminal.kill(victim)
             assert victim.returncode == -signal.SIGKILL
             self.counts["kills"] += 1
             await self.add()
+
+    async def _strike_helper(self, victim):
+        """Half the time SQLite's helper is killed first. Otherwise it outlives the service."""
+        if not (helper := sqlite_helper(victim.pid)):
+            return
+        if self.dice.random() < 0.5:
+            self.counts["kills that left a helper"] += 1
+            return
+        with suppress(ProcessLookupError):
+            os.kill(helper, signal.SIGKILL)
+        self.counts["kills of a helper"] += 1
+        await asyncio.sleep(self.dice.random() * 0.3)
 
     async def stop_striking(self):
         self._calm = True

@@ -63,7 +63,8 @@ async def test_every_promise_holds(terminal, slack, model, remote, mcp_host, dat
     evidence.messages = slack.messages()
     evidence.export = (await terminal.run("audit", "export")).out.splitlines()
     verified = await terminal.run("audit", "verify", "--head", evidence.heads[-1])
-    had = totals(evidence) | ({"freezes": evidence.counts["freezes"]} if shared else {})
+    strikes = ["freezes"] if shared else ["kills of a helper", "kills that left a helper"]
+    had = totals(evidence) | {name: evidence.counts[name] for name in strikes}
     print(json.dumps(had))
 
     broken = checks.broken(evidence) | ({"": f"This never ended: {unended}"} if unended else {})
