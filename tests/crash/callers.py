@@ -87,7 +87,7 @@ class Callers:
         headers = headers | {"Content-Type": "application/json"}
         try:
             async with self.http.post(url, data=body, headers=headers) as response:
-                if "its helper process ended" in (text := await response.text()):
+                if "its helper process gave no answer" in (text := await response.text()):
                     return None
                 assert response.ok, text
                 return await response.json()

@@ -5,7 +5,7 @@ import os
 import signal
 from contextlib import suppress
 
-from tests.kit.processes import sqlite_helper
+from tests.kit.processes import helper_of
 
 FREEZE_SECONDS = 3
 """Twice as long as the others wait before they take over."""
@@ -59,7 +59,7 @@ class Services:
 
     async def _strike_helper(self, victim):
         """Half the time SQLite's helper is killed first. Otherwise it outlives the service."""
-        if not (helper := sqlite_helper(victim.pid)):
+        if not (helper := helper_of(victim.pid)):
             return
         if self.dice.random() < 0.5:
             self.counts["kills that left a helper"] += 1

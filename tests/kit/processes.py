@@ -40,7 +40,7 @@ def fork_server():
             yield program
 
 
-def sqlite_helper(parent):
+def helper_of(parent):
     """The id of that process's helper for SQLite, or None. It needs Linux."""
     with suppress(FileNotFoundError, ProcessLookupError):
         for child in Path(f"/proc/{parent}/task/{parent}/children").read_text().split():

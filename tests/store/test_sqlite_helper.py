@@ -12,16 +12,16 @@ from contextlib import closing
 
 import pytest
 
-from sayso.base.errors import Unreachable
+from sayso.base.errors import Unavailable, Unreachable
 from sayso.base.values import dumps, loads
 from sayso.interface import RunFilter
-from sayso.store import schema, sqlite_write
+from sayso.store import schema, sqlite_helper, sqlite_write
 from sayso.store.change import Change, Conflict
 from sayso.store.migrate import migrate
 from sayso.store.sqlite import Sqlite
 from sayso.store.store import Store
 from tests.kit.definitions import approval, workflow
-from tests.kit.processes import sqlite_helper
+from tests.kit.processes import helper_of
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 
@@ -41,7 +41,7 @@ async def helper(store):
 
 
 def helper_now():
-    return sqlite_helper(os.getpid())
+    return helper_of(os.getpid())
 
 
 def marking(key, value=None):
@@ -73,10 +73,13 @@ async def test_only_load_starts_it_and_closing_ends_it(tmp_path):
     await store.close()
     assert helper_now() is None
     assert not (tmp_path / "sayso.db-wal").exists(), "the file alone must be whole"
+    with pytest.raises(RuntimeError):
+        await store.commit(crowded("late"))
+    assert helper_now() is None
 
 
 async def test_it_stores_each_value_as_it_was_given(store, helper):
-    texts = ["", "nul \0 inside", "two\nlines", "é😀\u2028", "'\"\\", "x" * 3_000_000]
+    texts = ["", "nul \0 inside", "two\nlines", "é😀\u2028", "'\"\\", "x" * 500_000]
     value = loads('{"amount": 149.90, "large": 123456789012345678901234567890}')
     change = Change()
     for number, text in enumerate(texts):
@@ -91,14 +94,15 @@ async def test_it_stores_each_value_as_it_was_given(store, helper):
     assert times == [row["at"] for row in change.rows["audit"]]
 
 
-async def test_a_failed_guard_or_constraint_fails_only_its_own_change(store, helper):
+async def test_a_failed_guard_or_a_bad_row_fails_only_its_own_change(store, helper):
     stale = marking("stale")
     stale.expected["questions", "gone"] = 0
-    for bad in (stale, marking("good")):
+    unbindable = marking(["no", "text"])
+    for bad, error in ((stale, Conflict), (marking("good"), Conflict), (unbindable, Unavailable)):
         results = await asyncio.gather(
             *map(store.commit, [marking("good"), bad]), return_exceptions=True
         )
-        assert [type(each) for each in results] == [type(None), Conflict]
+        assert [type(each) for each in results] == [type(None), error]
         assert list(await store.marks("scope")) == ["good"]
         (undo := Change()).release("scope", "good")
         await store.commit(undo)
@@ -156,6 +160,28 @@ async def test_a_cancelled_write_leaves_no_reply_for_the_next(store, helper):
     assert not await store.marks("refused")
 
 
+async def test_writes_that_come_together_each_get_their_own_reply(store, helper):
+    guards = [{"runs": [("gone", 0)]} if number % 2 else {} for number in range(6)]
+    writes = [store.database.write_if(x, marking(str(n)).rows) for n, x in enumerate(guards)]
+    assert await asyncio.gather(*writes) == [True, False] * 3
+
+
+async def test_one_that_hangs_is_ended(store, helper, monkeypatch):
+    os.kill(helper, signal.SIGSTOP)
+    with monkeypatch.context() as patch, pytest.raises(Unreachable, match="gave no answer"):
+        patch.setattr(sqlite_helper, "_SECONDS_TO_WRITE", 0.05)
+        await store.commit(marking("key"))
+    assert helper_now() is None
+    await store.commit(marking("key"))
+    assert list(await store.marks("scope")) == ["key"]
+
+
+async def test_a_large_batch_is_not_sent_to_it(store, helper):
+    os.kill(helper, signal.SIGSTOP)
+    await store.commit(marking("key", "x" * 3_000_000))
+    assert await store.marks("scope") == {"key": "x" * 3_000_000}
+
+
 async def test_a_full_disk_is_an_outage_that_passes(store, helper):
     resource.prlimit(helper, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
     with pytest.raises(Unreachable, match="cannot be used: disk I/O error"):
@@ -185,25 +211,30 @@ async def test_where_it_cannot_start_the_service_writes_alone(
     assert caplog.text.count("helper process did not start") == 1
 
 
-def test_it_ends_with_a_killed_service(tmp_path):
+def test_it_ends_with_a_killed_service_and_begins_no_write_after_that(tmp_path):
     program = """
 import asyncio, pathlib, sys
 from sayso.store.sqlite_helper import Helper
 async def main():
-    await (helper := Helper(pathlib.Path(sys.argv[1]), [])).start()
-    print(helper.runs, flush=True)
-    await asyncio.Event().wait()
+    await (helper := Helper(pathlib.Path(sys.argv[1]), ["busy_timeout=30000"])).start()
+    asyncio.get_running_loop().call_soon(print, "sent")
+    await helper.write([], [("INSERT INTO numbers VALUES (?)", [[1]])])
 asyncio.run(main())
 """
-    (path := tmp_path / "sayso.db").touch()
-    with subprocess.Popen([sys.executable, "-c", program, path], stdout=subprocess.PIPE) as service:
-        try:
-            assert service.stdout.readline() == b"True\n"
-            ended = ending(sqlite_helper(service.pid))
-        finally:
-            service.kill()
-    with ended:
-        assert select.select([ended], [], [], 30)[0]
+    with closing(sqlite3.connect(path := tmp_path / "sayso.db")) as database:
+        database.execute("CREATE TABLE numbers (number)")
+        database.execute("BEGIN IMMEDIATE")
+        command = [sys.executable, "-uc", program, path]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as service:
+            try:
+                assert service.stdout.readline() == b"sent\n"
+                ended = ending(helper_of(service.pid))
+            finally:
+                service.kill()
+        database.rollback()
+        with ended:
+            assert select.select([ended], [], [], 30)[0]
+        assert database.execute("SELECT * FROM numbers").fetchall() == []
 
 
 def test_a_batch_that_was_not_sent_whole_is_not_written(tmp_path):

@@ -91,10 +91,12 @@ def _write(seals: list[Row], connection: sa.Connection) -> None:
 def _entries(first: int, last: int, connection: sa.Connection) -> dict[int, msgspec.Raw]:
     """The first page of these. Each is JSON, with its `data` exactly as it is stored."""
     room, end = _PAGE_CHARACTERS, None
-    for id, size in connection.execute(_SIZES, {"first": first, "last": last}).all():
-        room, end = room - (size or 0), id
-        if room < 0:
-            break
+    # One by one, since SQLite reads a whole text in order to measure it.
+    with connection.execute(_SIZES, {"first": first, "last": last}) as sizes:
+        for id, size in sizes:
+            room, end = room - (size or 0), id
+            if room < 0:
+                break
     if end is None:
         return {}
     return {

@@ -31,7 +31,9 @@ from sayso.store.sqlite_helper import Helper
 
 _READERS, _COPY_LOG_SECONDS = 4, 2
 _ROWS_FOR_HELPER = 30
-"""The first batch of this size starts the helper. A command or a quiet service never needs it."""
+"""The first batch of this size starts the helper. Most commands never have one."""
+_MOST_FOR_HELPER = 2_000_000
+"""Characters. Sending a larger batch would hold up the event loop."""
 _PRAGMAS = (
     "busy_timeout=10000",
     "journal_mode=WAL",
@@ -115,12 +117,13 @@ class Sqlite(Database):
             return await self._on_thread(transact)
 
     async def write_if(self, expected: Expected, rows: dict[str, list[Row]]) -> bool:
-        batch = sqlite_batch.guards(expected), sqlite_batch.statements(rows, self._writer.dialect)
+        statements = sqlite_batch.statements(rows, self._writer.dialect)
+        batch = sqlite_batch.guards(expected), statements
         async with self._turn:
             await self._copy_log_if_due()
             if sum(map(len, rows.values())) >= _ROWS_FOR_HELPER:
                 await self._helper.start()
-            if self._helper.runs:
+            if self._helper.runs and sqlite_batch.characters(statements) <= _MOST_FOR_HELPER:
                 with self.translated():
                     return await self._helper.write(*batch)
             return await self._on_thread(lambda it: sqlite_write.write(_driver(it), *batch))
@@ -149,7 +152,7 @@ class Sqlite(Database):
                 self._connection.close()
 
         async with self._turn:
-            self._helper.end()
+            self._helper.close()
             if self._brief:
                 self._brief.close()
             await asyncio.get_running_loop().run_in_executor(self._thread, close_all)

@@ -1,6 +1,8 @@
 """Makes a batch ready on the event loop, so that SQLite's writer has only to execute it."""
 
 from collections.abc import Mapping
+from itertools import chain
+from operator import length_hint
 
 import sqlalchemy as sa
 
@@ -22,6 +24,11 @@ def statements(rows: Mapping[str, list[Row]], dialect: sa.Dialect) -> list[State
         if (given := rows.get(verb))
         for each in statement.for_sqlite(dialect, given)
     ]
+
+
+def characters(statements: list[Statement]) -> int:
+    executions = chain.from_iterable(parameters for _, parameters in statements)
+    return sum(map(length_hint, filter(None, chain.from_iterable(executions))))
 
 
 def _held(table: str) -> str:

@@ -5,6 +5,7 @@ A thread could not do that. It needs the interpreter back after each row, and a 
 
 import asyncio
 import logging
+import math
 import socket
 import sqlite3
 import subprocess
@@ -20,7 +21,7 @@ from sayso.store.sqlite_write import Guard, Statement
 
 log = logging.getLogger(__name__)
 
-_SECONDS_TO_START, _START_AGAIN_SECONDS = 5, 60
+_SECONDS_TO_START, _SECONDS_TO_WRITE, _START_AGAIN_SECONDS = 5, 60, 60
 
 
 class Helper:
@@ -40,7 +41,7 @@ class Helper:
         """A failure is only logged, since the service can write without it."""
         if self.runs or time.monotonic() < self._start_after:
             return
-        self.end()
+        self._end()
         try:
             ours, theirs = socket.socketpair()
             with theirs:
@@ -48,42 +49,45 @@ class Helper:
                 command = [sys.executable, "-PSu", sqlite_write.__file__, *self._arguments]
                 end = theirs.fileno()
                 self._process = subprocess.Popen(command, stdin=end, stdout=end)  # noqa: ASYNC220
-            async with asyncio.timeout(_SECONDS_TO_START):
-                # A program may have put another build of SQLite in place of Python's own.
-                if (version := await self._exchange(b"")) != sqlite3.sqlite_version:
-                    raise sqlite3.NotSupportedError(f"it has SQLite {version}")
+            # A program may have put another build of SQLite in place of Python's own.
+            if (version := await self._exchange(b"", _SECONDS_TO_START)) != sqlite3.sqlite_version:
+                raise sqlite3.NotSupportedError(f"it has SQLite {version}")
         except Exception as error:
-            self.end()
+            self._end()
             self._start_after = time.monotonic() + _START_AGAIN_SECONDS
             log.warning("Writes are slower, since their helper process did not start: %r", error)
 
     async def write(self, guards: list[Guard], statements: list[Statement]) -> bool:
         """After an error the helper has ended, and the batch may or may not be committed."""
-        return bool(await self._exchange(encode([guards, statements]) + b"\n"))
+        return bool(await self._exchange(encode([guards, statements]) + b"\n", _SECONDS_TO_WRITE))
 
-    async def _exchange(self, request: bytes) -> Json:
+    async def _exchange(self, request: bytes, seconds: float) -> Json:
         assert self._streams
         replies, requests = self._streams
         try:
             requests.write(request)
-            line = b""
-            with suppress(ConnectionError):
-                line = await replies.readline()
-            if not line:
-                raise ConnectionError("its helper process ended")
-            result, error = decode(line)
-            if error:
-                raise sqlite3.OperationalError(error)
-        except BaseException:
-            self.end()  # Or a late reply would be taken for that of the next batch.
+            async with asyncio.timeout(seconds):
+                result, refusal = decode(await replies.readuntil())
+        except BaseException as error:
+            self._end()  # Or a late reply would be taken for that of the next batch.
+            if isinstance(error, Exception):
+                raise ConnectionError("its helper process gave no answer") from error
             raise
+        if refusal:
+            self._end()
+            raise sqlite3.OperationalError(refusal)
         return result
 
-    def end(self) -> None:
+    def close(self) -> None:
+        self._start_after = math.inf
+        self._end()
+
+    def _end(self) -> None:
         """It holds nothing between batches, and a batch is committed whole or not at all."""
-        if self._streams:
-            self._streams[1].transport.abort()
         if self._process:
             self._process.kill()
             self._process.wait()
+        if self._streams:
+            with suppress(RuntimeError):  # Its event loop has closed.
+                self._streams[1].transport.abort()
         self._streams = self._process = None

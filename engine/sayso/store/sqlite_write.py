@@ -4,6 +4,7 @@ It imports only the standard library, so that the process is small and starts qu
 """
 
 import json
+import os
 import signal
 import sqlite3
 import sys
@@ -17,17 +18,26 @@ Statement: TypeAlias = tuple[str, Sequence[Sequence[Any]]]
 """With the parameters of each execution."""
 
 
-def write(connection: sqlite3.Connection, guards: list[Guard], statements: list[Statement]) -> bool:
+def write(
+    connection: sqlite3.Connection,
+    guards: list[Guard],
+    statements: list[Statement],
+    service: int | None = None,
+) -> bool:
     """False if nothing was written, and the changes have to be judged singly."""
     try:
         with connection:
             connection.execute("BEGIN IMMEDIATE")
+            if service not in (None, os.getppid()):
+                return False  # It has ended, and another may have its lock by now.
             for sql, wanted, count in guards:
                 if connection.execute(sql, [wanted]).fetchall() != [(count,)]:
                     return False
             for sql, parameters in statements:
                 connection.executemany(sql, parameters)
-    except (sqlite3.IntegrityError, sqlite3.DataError, OverflowError):  # Of one change only.
+    except sqlite3.OperationalError:
+        raise
+    except Exception:  # The fault may be that of one change only.
         return False
     return True
 
@@ -39,6 +49,7 @@ def _serve(uri: str, *pragmas: str) -> None:
         signal.signal(each, signal.SIG_IGN)
     # It changes no value. Without it, the driver searches for an adapter at each NULL.
     sqlite3.register_adapter(type(None), lambda _: None)
+    service = os.getppid()
     try:
         with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as connection:
             for pragma in pragmas:
@@ -46,7 +57,8 @@ def _serve(uri: str, *pragmas: str) -> None:
             _reply(sqlite3.sqlite_version)
             for line in sys.stdin.buffer:
                 if line.endswith(b"\n"):  # Or the service ended while sending it.
-                    _reply(write(connection, *json.loads(line)))
+                    guards, statements = json.loads(line)
+                    _reply(write(connection, guards, statements, service))
     except sqlite3.Error as error:
         _reply(None, str(error))
 
