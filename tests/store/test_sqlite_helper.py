@@ -218,7 +218,7 @@ from sayso.store.sqlite_helper import Helper
 async def main():
     await (helper := Helper(pathlib.Path(sys.argv[1]), ["busy_timeout=30000"])).start()
     asyncio.get_running_loop().call_soon(print, "sent")
-    await helper.write([], [("INSERT INTO numbers VALUES (?)", [[1]])])
+    await helper.write(([], [("INSERT INTO numbers VALUES (?)", [[1]])]))
 asyncio.run(main())
 """
     with closing(sqlite3.connect(path := tmp_path / "sayso.db")) as database:

@@ -5,7 +5,7 @@ SQLAlchemy would otherwise spend more on each row than the database does.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, compress
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -46,7 +46,7 @@ class Write:
             for arrays in self.arrays(rows):
                 connection.exec_driver_sql(sql, tuple(arrays))
         else:
-            for sql, parameters in self.for_sqlite(connection.dialect, rows):
+            for sql, parameters in self._for_sqlite(connection.dialect, rows):
                 connection.exec_driver_sql(sql, parameters)
 
     def sql(self, dialect: sa.Dialect) -> str:
@@ -56,13 +56,13 @@ class Write:
 
     def arrays(self, rows: list[Row]) -> list[list[list[Any]]]:
         """Each execution's columns. Most of PostgreSQL's cost is in starting one."""
-        return [self._columns(part) for part in self._without_repeats(rows)]
+        return [self.columns(part) for part in self._without_repeats(rows)]
 
-    def for_sqlite(
+    def _for_sqlite(
         self, dialect: sa.Dialect, rows: list[Row]
     ) -> Iterator[tuple[str, list[tuple[Any, ...]]]]:
         """Statements, each with the parameters of its executions."""
-        sql, values = self.sql(dialect), list(zip(*self._columns(rows), strict=True))
+        sql, values = self.sql(dialect), list(zip(*self.columns(rows), strict=True))
         # After each execution a thread waits for the interpreter, which a busy loop holds.
         whole = len(values) // _ROWS_AT_ONCE * _ROWS_AT_ONCE if self._sql_for_many else 0
         for start in range(0, whole, _ROWS_AT_ONCE):
@@ -89,13 +89,19 @@ class Write:
         if f"VALUES {row}" in self._sql:
             self._sql_for_many = self._sql.replace(row, ", ".join([row] * _ROWS_AT_ONCE))
 
-    def _columns(self, rows: list[Row]) -> list[list[Any]]:
+    def columns(self, rows: list[Row]) -> list[list[Any]]:
+        """The values of each parameter of `sql`, which must be called first."""
         return [
             [None if value is None else encode(value).decode() for value in map(read, rows)]
             if is_json
             else list(map(read, rows))
             for read, is_json in self._order
         ]
+
+    def json_size(self, columns: list[list[Any]]) -> int:
+        """In characters. No other column is ever large."""
+        texts = compress(columns, (is_json for _, is_json in self._order))
+        return sum(map(len, filter(None, chain.from_iterable(texts))))
 
     def _without_repeats(self, rows: list[Row]) -> Iterable[list[Row]]:
         """One execution changes a stored row only once, so a second change waits for the next."""

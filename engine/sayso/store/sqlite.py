@@ -117,16 +117,15 @@ class Sqlite(Database):
             return await self._on_thread(transact)
 
     async def write_if(self, expected: Expected, rows: dict[str, list[Row]]) -> bool:
-        statements = sqlite_batch.statements(rows, self._writer.dialect)
-        batch = sqlite_batch.guards(expected), statements
+        batch, size = sqlite_batch.prepare(expected, rows, self._writer.dialect)
         async with self._turn:
             await self._copy_log_if_due()
             if sum(map(len, rows.values())) >= _ROWS_FOR_HELPER:
                 await self._helper.start()
-            if self._helper.runs and sqlite_batch.characters(statements) <= _MOST_FOR_HELPER:
+            if self._helper.runs and size <= _MOST_FOR_HELPER:
                 with self.translated():
-                    return await self._helper.write(*batch)
-            return await self._on_thread(lambda it: sqlite_write.write(_driver(it), *batch))
+                    return await self._helper.write(batch)
+            return await self._on_thread(lambda it: sqlite_write.write(_driver(it), batch))
 
     async def _copy_log_if_due(self) -> None:
         """A long log is copied inside whichever commit fills it, and clicks wait for both."""

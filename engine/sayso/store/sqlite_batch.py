@@ -1,34 +1,28 @@
 """Makes a batch ready on the event loop, so that SQLite's writer has only to execute it."""
 
 from collections.abc import Mapping
-from itertools import chain
-from operator import length_hint
 
 import sqlalchemy as sa
 
 from sayso.base.values import dumps
 from sayso.store.database import Expected
 from sayso.store.prepared import Row
-from sayso.store.sqlite_write import Guard, Statement
+from sayso.store.sqlite_write import Batch
 from sayso.store.statements import writes
 
 
-def guards(expected: Expected) -> list[Guard]:
-    return [(_held(table), dumps(given), len(given)) for table, given in expected.items()]
-
-
-def statements(rows: Mapping[str, list[Row]], dialect: sa.Dialect) -> list[Statement]:
-    return [
-        each
-        for verb, statement in writes(dialect.name).items()
-        if (given := rows.get(verb))
-        for each in statement.for_sqlite(dialect, given)
-    ]
-
-
-def characters(statements: list[Statement]) -> int:
-    executions = chain.from_iterable(parameters for _, parameters in statements)
-    return sum(map(length_hint, filter(None, chain.from_iterable(executions))))
+def prepare(
+    expected: Expected, rows: Mapping[str, list[Row]], dialect: sa.Dialect
+) -> tuple[Batch, int]:
+    """Also gives about how many characters it has."""
+    guards = [(_held(table), dumps(given), len(given)) for table, given in expected.items()]
+    statements, size = [], 0
+    for verb, statement in writes(dialect.name).items():
+        if given := rows.get(verb):
+            sql, columns = statement.sql(dialect), statement.columns(given)
+            statements.append((sql, columns))
+            size += statement.json_size(columns)
+    return (guards, statements), size
 
 
 def _held(table: str) -> str:

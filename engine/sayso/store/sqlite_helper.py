@@ -17,7 +17,7 @@ from pathlib import Path
 
 from sayso.base.values import Json, decode, encode
 from sayso.store import sqlite_write
-from sayso.store.sqlite_write import Guard, Statement
+from sayso.store.sqlite_write import Batch
 
 log = logging.getLogger(__name__)
 
@@ -57,9 +57,9 @@ class Helper:
             self._start_after = time.monotonic() + _START_AGAIN_SECONDS
             log.warning("Writes are slower, since their helper process did not start: %r", error)
 
-    async def write(self, guards: list[Guard], statements: list[Statement]) -> bool:
+    async def write(self, batch: Batch) -> bool:
         """After an error the helper has ended, and the batch may or may not be committed."""
-        return bool(await self._exchange(encode([guards, statements]) + b"\n", _SECONDS_TO_WRITE))
+        return bool(await self._exchange(encode(batch) + b"\n", _SECONDS_TO_WRITE))
 
     async def _exchange(self, request: bytes, seconds: float) -> Json:
         assert self._streams

@@ -8,23 +8,19 @@ import os
 import signal
 import sqlite3
 import sys
-from collections.abc import Sequence
 from contextlib import closing, suppress
 from typing import Any, TypeAlias
 
 Guard: TypeAlias = tuple[str, str, int]
 """A query, its parameter, and the count that it must give."""
-Statement: TypeAlias = tuple[str, Sequence[Sequence[Any]]]
-"""With the parameters of each execution."""
+Statement: TypeAlias = tuple[str, list[list[Any]]]
+"""With a list for each parameter, which has its value in each execution."""
+Batch: TypeAlias = tuple[list[Guard], list[Statement]]
 
 
-def write(
-    connection: sqlite3.Connection,
-    guards: list[Guard],
-    statements: list[Statement],
-    service: int | None = None,
-) -> bool:
+def write(connection: sqlite3.Connection, batch: Batch, service: int | None = None) -> bool:
     """False if nothing was written, and the changes have to be judged singly."""
+    guards, statements = batch
     try:
         with connection:
             connection.execute("BEGIN IMMEDIATE")
@@ -33,8 +29,8 @@ def write(
             for sql, wanted, count in guards:
                 if connection.execute(sql, [wanted]).fetchall() != [(count,)]:
                     return False
-            for sql, parameters in statements:
-                connection.executemany(sql, parameters)
+            for sql, columns in statements:
+                connection.executemany(sql, zip(*columns, strict=True))
     except sqlite3.OperationalError:
         raise
     except Exception:  # The fault may be that of one change only.
@@ -57,8 +53,7 @@ def _serve(uri: str, *pragmas: str) -> None:
             _reply(sqlite3.sqlite_version)
             for line in sys.stdin.buffer:
                 if line.endswith(b"\n"):  # Or the service ended while sending it.
-                    guards, statements = json.loads(line)
-                    _reply(write(connection, guards, statements, service))
+                    _reply(write(connection, json.loads(line), service))
     except sqlite3.Error as error:
         _reply(None, str(error))
 
