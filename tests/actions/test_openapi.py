@@ -168,7 +168,12 @@ def test_nothing_is_sent_that_a_gate_did_not_see():
 
 
 def test_a_broken_description_names_its_fault():
-    for text, cause in [(b"swagger: '2.0'", "Convert"), (b"{", "not JSON"), (b"", "not OpenAPI")]:
+    for text, cause in [
+        (b"swagger: '2.0'", "Convert"),
+        (b"{", "not JSON"),
+        (b"", "not OpenAPI"),
+        (b"paths: " + b"[" * 100_000, "nested too deeply"),
+    ]:
         with pytest.raises(Invalid, match=cause):
             Description(text, Limits())
     for parameter, cause in [({"$ref": "#/gone"}, "lacks"), (at("formData"), "Parameter in")]:

@@ -1,16 +1,20 @@
 """YAML, read as the JSON that its author meant."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
 
 from sayso.base.errors import Invalid
 from sayso.base.values import Json, read_decimal
 
 # Not 007, +1555, 0x1F, 1_000 or 7301e42, which YAML also reads as numbers.
 _NUMBER = re.compile(r"0|-?[1-9]\d*|-?((0|[1-9]\d*)?\.\d+|[1-9](\.\d+)?[eE][+-]\d{1,2})")
+_DEEPEST = 400
 
 
 class _Constructor(SafeConstructor):
@@ -48,6 +52,17 @@ def yaml_reader() -> YAML:
 
 def read_foreign_yaml(text: str) -> object:
     """A large file of someone else's: read by the parser in C, with a key such as 200 as text."""
+    check_depth(text)
     yaml = YAML(typ="safe")
     yaml.Constructor = _TextKeys
     return yaml.load(text)
+
+
+def check_depth(text: str) -> None:
+    """Raises `RecursionError` at once, where the pure parser is slow and the one in C crashes."""
+    depth = 0
+    with suppress(YAMLError):  # Loading says what is wrong.
+        for event in YAML(typ="safe").parse(text):
+            depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
+            if depth > _DEEPEST:
+                raise RecursionError("it is nested too deeply")

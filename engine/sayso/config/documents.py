@@ -15,7 +15,7 @@ from sayso.base.errors import Invalid, LimitPassed, Place, Problem
 from sayso.base.json_faults import json_fault
 from sayso.base.limits import Limits
 from sayso.base.values import Json, plain, read_number, without_repeats
-from sayso.base.yaml_reader import yaml_reader
+from sayso.base.yaml_reader import check_depth, yaml_reader
 
 _TIGHT_COMMENT = re.compile(r"(?<=\S)[ \t]+(#\w[\w-]{0,80})")
 _IN_CURLY_QUOTES = re.compile(r"[“”„][^“”\"]*[“”\"]?|‘.*’")
@@ -58,6 +58,7 @@ class Document:
         try:
             if self.path.suffix.lower() == ".json":
                 return json.loads(text, parse_float=read_number, object_pairs_hook=without_repeats)
+            check_depth(text)
             self._refuse_misread_values(text)
             return yaml_reader().load(text)
         except json.JSONDecodeError as error:
