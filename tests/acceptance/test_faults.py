@@ -103,7 +103,7 @@ async def test_a_lost_database_refuses_a_click_honestly_and_recovers(terminal, s
         )
         await slack.click(APPROVER, card, "Approve")
         (told,) = await slack.until(lambda: slack.ephemerals(APPROVER))
-        assert ("Check before you try again" in told.content, remote.received) == (True, [])
+        assert ("Nothing was recorded" in told.content, remote.received) == (True, [])
         assert (await readiness(service.url))["database"] is False
 
         await execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
