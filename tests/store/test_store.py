@@ -121,7 +121,7 @@ async def test_the_other_half_arrives_before_a_batch_wakes_its_callers():
     late = []
 
     async def work(items):
-        await batcher.let_other_half_arrive()
+        await batcher.let_other_half_arrive(len(items))
         late.append(len(on_their_way))
         return items
 

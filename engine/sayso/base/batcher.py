@@ -29,8 +29,6 @@ class Batcher(Generic[ItemT, ResultT]):
         self._work, self._in_halves, self._at_last = work, in_halves, at_last
         self._waiting: list[tuple[ItemT, asyncio.Future[ResultT]]] = []
         self._task: asyncio.Task[None] | None = None
-        self._size = 0
-        """Of the batch that is being done."""
 
     async def __call__(self, item: ItemT) -> ResultT:
         done: asyncio.Future[ResultT] = asyncio.get_running_loop().create_future()
@@ -43,13 +41,13 @@ class Batcher(Generic[ItemT, ResultT]):
         if self._task:
             await self._task
 
-    async def let_other_half_arrive(self) -> None:
-        """For `work` to call before it wakes anyone, who would slow those that are on their way.
+    async def let_other_half_arrive(self, size: int) -> None:
+        """For `work` to call with its batch's size, before it wakes callers who would slow others.
 
         The next batch then leaves at once, and is being done while this one's callers go on.
         """
         for _ in range(_TURNS_TO_ARRIVE):
-            if self._size < _SMALLEST_HALF or len(self._waiting) >= self._size:
+            if size < _SMALLEST_HALF or len(self._waiting) >= size:
                 return
             await asyncio.sleep(0)
 
@@ -61,7 +59,7 @@ class Batcher(Generic[ItemT, ResultT]):
                 half = max((len(self._waiting) + size + 1) // 2, _SMALLEST_HALF)
                 size = min(len(self._waiting), _LARGEST_BATCH)
                 size = min(size, half) if self._in_halves else size
-                batch, self._size = self._waiting[:size], size
+                batch = self._waiting[:size]
                 del self._waiting[:size]
                 await self._do(batch)
                 if not self._in_halves or len(self._waiting) <= size // 2:

@@ -192,7 +192,7 @@ class Store:
             if self._derive and change.events:
                 self._derive(change)
         conflicts = await writer.commit(self.database, changes)
-        await self._commit.let_other_half_arrive()
+        await self._commit.let_other_half_arrive(len(changes))
         for change, conflict in zip(changes, conflicts, strict=True):
             if not conflict:
                 self._announce(change)
